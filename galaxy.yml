@@ -1,0 +1,26 @@
+---
+namespace: daxready
+name: pmem
+version: 1.0.0
+readme: README.md
+authors:
+  - The daxready maintainers
+description: Takes Linux servers from blank persistent memory to mounted DAX storage, and certifies each one.
+license:
+  - GPL-3.0-or-later
+tags:
+  - infrastructure
+  - linux
+  - storage
+  - pmem
+  - nvdimm
+repository: https://example.org/daxready
+build_ignore:
+  - .*
+  - "*/__pycache__"
+  - build/*.tar.gz
+  - build/work
+  - collections
+  - lab
+  - reports
+  - tests
