@@ -1,0 +1,17 @@
+#!/usr/bin/env bash
+# In the guest: lets go of every module and removes what daxready or a test left behind.
+set -eu
+for device in /dev/pmem*; do
+  swapoff "$device" 2>/dev/null || true
+done
+[ -z "$(losetup -a)" ] || losetup -D
+awk '$1 ~ /^\/dev\/pmem/ { print $2 }' /proc/mounts | tac | while read -r path; do
+  umount "$(printf '%b' "${path//\\/\\0}")"
+done
+if [ -e /sys/bus/acpi/drivers/nfit/ACPI0012:00 ]; then
+  echo ACPI0012:00 >/sys/bus/acpi/drivers/nfit/unbind
+fi
+echo '/dev/vda / ext4 noatime 0 0' >/etc/fstab
+chattr -R -f -i /mnt || true
+rm -rf /mnt/* /var/lib/daxready /etc/daxready /etc/udev/rules.d/*daxready* /dev/daxready
+systemctl daemon-reload

@@ -1,0 +1,163 @@
+"""One lab node: its files, its QEMU process and its SSH connection."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import time
+from dataclasses import asdict
+from pathlib import Path
+
+from .image import LabError, cache_directory
+from .qemu import LABEL_AREA, MODULE_CAPACITY, MODULE_SLOTS, Hardware, command_line, media_file
+
+GUEST_SCRIPTS = Path(__file__).resolve().parent / "guest"
+BOOT_SECONDS = 600
+SSH_OPTIONS = (
+    "-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR "
+    "-o IdentitiesOnly=yes -o KexAlgorithms=curve25519-sha256 -o ServerAliveInterval=20"
+)
+
+
+def nodes_directory() -> Path:
+    """Each checkout has nodes of its own, so that one never stops another's."""
+    checkout = hashlib.sha256(os.fsencode(Path(__file__).resolve().parent)).hexdigest()[:12]
+    return Path(os.environ.get("DAXREADY_LAB_DIR") or cache_directory() / "nodes" / checkout).resolve()
+
+
+def existing_names() -> list[str]:
+    return sorted(path.parent.name for path in nodes_directory().glob("*/hardware.json"))
+
+
+class Node:
+    def __init__(self, name: str) -> None:
+        if not re.fullmatch(r"[a-z][a-z0-9-]{0,30}", name):
+            raise LabError(f"{name!r} is no node name: use lower-case letters, digits and hyphens")
+        self.name = name
+        self.directory = nodes_directory() / name
+
+    @property
+    def exists(self) -> bool:
+        return (self.directory / "hardware.json").exists()
+
+    @property
+    def hardware(self) -> Hardware:
+        if not self.exists:
+            raise LabError(f"there is no node {self.name}; start it with: lab/lab start {self.name}")
+        stored = json.loads((self.directory / "hardware.json").read_text())
+        return Hardware(**{**stored, "slots": tuple(stored["slots"])})
+
+    @property
+    def pid(self) -> int | None:
+        """The node's QEMU, if it runs. A process that merely reuses the number is not ours."""
+        pid_file = self.directory / "pid"
+        try:
+            pid = int(pid_file.read_text())
+            arguments = Path(f"/proc/{pid}/cmdline").read_bytes().split(b"\0")
+        except (OSError, ValueError):
+            return None
+        return pid if os.fsencode(pid_file) in arguments else None
+
+    def power_on(self, image: Path, slots: tuple[int, ...], labels: bool) -> None:
+        if not self.exists:
+            self._create_disks(image)
+        hardware = Hardware(self.name, str(image), _free_port(), slots, labels)
+        (self.directory / "hardware.json").write_text(json.dumps(asdict(hardware)))
+        command = command_line(hardware, self.directory, kvm=os.access("/dev/kvm", os.R_OK | os.W_OK))
+        started = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        if started.returncode:
+            raise LabError(f"QEMU did not start {self.name}: {started.stderr.strip()}")
+
+    def _create_disks(self, image: Path) -> None:
+        self.directory.mkdir(parents=True, exist_ok=True)
+        overlay = ["-f", "qcow2", "-F", "raw", "-b", str(image / "root.img"), str(self.directory / "root.qcow2")]
+        subprocess.run(["qemu-img", "create", "-q", *overlay], check=True)
+        for slot in MODULE_SLOTS:
+            with media_file(self.directory, slot).open("wb") as media:
+                media.truncate(MODULE_CAPACITY + LABEL_AREA)
+
+    def ssh_command(self, *remote: str, user: str = "root") -> list[str]:
+        hardware = self.hardware
+        login = ["-i", f"{hardware.image}/key", "-p", str(hardware.port), "-o", "BatchMode=yes"]
+        return ["ssh", *SSH_OPTIONS.split(), *login, "-o", "ConnectTimeout=30", f"{user}@127.0.0.1", *remote]
+
+    def boot_id(self) -> str | None:
+        command = self.ssh_command("cat /proc/sys/kernel/random/boot_id")
+        command[1:1] = ["-o", "ConnectTimeout=5"]
+        answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
+        return answer.stdout.strip() if answer.returncode == 0 else None
+
+    def wait_for_boot(self, previous_boot: str | None = None) -> None:
+        deadline = time.monotonic() + BOOT_SECONDS
+        while self.boot_id() in (None, previous_boot):
+            if self.pid is None or time.monotonic() > deadline:
+                raise LabError(f"{self.name} did not come up; see {self.directory / 'console.log'}")
+            time.sleep(1)
+
+    def reboot(self) -> None:
+        previous_boot = self.boot_id()
+        subprocess.run(self.ssh_command("systemctl reboot"), stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        self.wait_for_boot(previous_boot)
+
+    def run_script(self, script: str) -> None:
+        with (GUEST_SCRIPTS / script).open() as text:
+            if subprocess.run(self.ssh_command("bash -s"), stdin=text, check=False).returncode:
+                raise LabError(f"{script} failed on {self.name}")
+
+    def blank(self) -> None:
+        """Zero the media and labels while the guest's driver has let go of them."""
+        self.run_script("release-media.sh")
+        for slot in MODULE_SLOTS:
+            whole = ["--length", str(MODULE_CAPACITY + LABEL_AREA), str(media_file(self.directory, slot))]
+            subprocess.run(["fallocate", "--punch-hole", *whole], check=True)
+        self.run_script("attach-media.sh")
+
+    def load_simulator(self) -> None:
+        self.run_script("release-media.sh")
+        self.run_script("load-nfit-test.sh")
+
+    def cut_power(self) -> None:
+        pid = self.pid
+        if pid is not None:
+            os.kill(pid, signal.SIGKILL)
+            _wait_until_gone(pid)
+
+    def remove(self) -> None:
+        self.cut_power()
+        if self.exists:
+            shutil.rmtree(self.directory)
+
+    def inventory_variables(self, user: str) -> dict[str, object]:
+        return {
+            "ansible_host": "127.0.0.1",
+            "ansible_port": self.hardware.port,
+            "ansible_user": user,
+            "ansible_ssh_private_key_file": f"{self.hardware.image}/key",
+            "ansible_ssh_common_args": SSH_OPTIONS,
+            "ansible_ssh_timeout": 60,
+            "ansible_pipelining": True,
+            "ansible_python_interpreter": "/usr/bin/python3",
+        }
+
+
+def _wait_until_gone(pid: int) -> None:
+    """A dying QEMU holds its disk until its last thread ends."""
+    for _ in range(200):
+        try:
+            if os.listdir(f"/proc/{pid}/task") == [str(pid)] and "State:\tZ" in Path(f"/proc/{pid}/status").read_text():
+                return
+        except OSError:
+            return
+        time.sleep(0.05)
+
+
+def _free_port() -> int:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return int(probe.getsockname()[1])
