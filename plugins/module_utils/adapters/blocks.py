@@ -1,0 +1,116 @@
+"""What a namespace's block device holds, and erasing it."""
+
+from __future__ import annotations
+
+import errno
+import mmap
+import os
+from typing import Iterable
+
+from ..model import Signature, Volume
+from ..units import KIB, MIB, round_down
+from .commands import NodeError, attempt
+from .files import list_directory, read_attribute
+
+BLOCK_DEVICES = "/sys/class/block"
+SAMPLE = 64 * KIB
+_EDGE = MIB  # both ends are sampled whole: that is where formats keep their headers
+_SPREAD = 64
+_BLKID_FOUND_NOTHING, _BLKID_AMBIVALENT = 2, 8
+_XFS_IN_PROGRESS, _XFS_READ_ONLY_FEATURES, _XFS_REFLINK = 126, 215, 0x04
+
+
+def sample_offsets(size: int) -> list[int]:
+    edges = [*range(0, _EDGE, SAMPLE), *range(size - _EDGE, size, SAMPLE)]
+    spread = [round_down(size * step // _SPREAD, SAMPLE) for step in range(_SPREAD)]
+    return sorted({offset for offset in edges + spread if 0 <= offset <= size - SAMPLE})
+
+
+def read_volumes(device: str) -> tuple[Volume, ...]:
+    """The whole device, then its partitions."""
+    name = os.path.basename(device)
+    partitions = [entry for entry in list_directory(f"{BLOCK_DEVICES}/{name}") if entry.startswith(f"{name}p")]
+    return tuple(_read_volume(entry) for entry in (name, *partitions))
+
+
+def _read_volume(name: str) -> Volume:
+    sectors, first_sector = (int(read_attribute(f"{BLOCK_DEVICES}/{name}/{key}") or 0) for key in ("size", "start"))
+    number = read_attribute(f"{BLOCK_DEVICES}/{name}/dev") or ""
+    volume = Volume(f"/dev/{name}", sectors * 512, first_sector * 512, number, readable=False)
+    if not volume.size:
+        return volume
+    try:
+        signature = read_signature(volume.device)
+        written = () if signature else _written_samples(volume)
+    except (OSError, NodeError):
+        return volume
+    return volume._replace(readable=True, signature=signature, written_samples=written)
+
+
+def read_signature(device: str) -> Signature | None:
+    # blkid exits alike for "nothing there" and "can't read", so read first.
+    (head,) = _read(device, [0])
+    probed = attempt(["blkid", "--probe", "--output", "export", device])
+    if probed.status == _BLKID_FOUND_NOTHING:
+        return None
+    if probed.status == _BLKID_AMBIVALENT:
+        return Signature("several signatures")
+    if probed.status:
+        raise NodeError(f"blkid can't probe {device}: {probed.stderr.strip()}")
+    return parse_signature(probed.stdout, head)
+
+
+def parse_signature(exported: str, head: bytes) -> Signature | None:
+    fields = dict(line.split("=", 1) for line in exported.splitlines() if "=" in line)
+    if "TYPE" not in fields:
+        return Signature(f"{fields['PTTYPE']} partition table", fields.get("PTUUID")) if "PTTYPE" in fields else None
+    is_xfs = fields["TYPE"] == "xfs"
+    return Signature(
+        type=fields["TYPE"],
+        uuid=fields.get("UUID"),
+        is_filesystem=fields.get("USAGE") == "filesystem",
+        unfinished=is_xfs and head[_XFS_IN_PROGRESS] == 1,
+        reflink=is_xfs and bool(head[_XFS_READ_ONLY_FEATURES] & _XFS_REFLINK),
+    )
+
+
+def _written_samples(volume: Volume) -> tuple[int, ...]:
+    offsets, zeros = sample_offsets(volume.size), bytes(SAMPLE)
+    return tuple(offset for offset, sample in zip(offsets, _read(volume.device, offsets)) if sample != zeros)
+
+
+def _read(device: str, offsets: Iterable[int]) -> Iterable[bytes]:
+    """Past the page cache, which knows nothing of stores through a DAX mapping."""
+    descriptor = os.open(device, os.O_RDONLY | os.O_DIRECT)
+    try:
+        with mmap.mmap(-1, SAMPLE) as aligned:
+            for offset in offsets:
+                if os.preadv(descriptor, [aligned], offset) != SAMPLE:
+                    raise OSError(errno.EIO, "short read")
+                yield aligned[:]
+    finally:
+        os.close(descriptor)
+
+
+def is_claimed(device: str) -> bool:
+    """Whether the kernel holds the device exclusively, for a mount in any namespace, swap, md or device-mapper."""
+    try:
+        os.close(os.open(device, os.O_RDONLY | os.O_EXCL))
+    except OSError as error:
+        return error.errno == errno.EBUSY
+    return False
+
+
+def zero_ranges(device: str, ranges: Iterable[tuple[int, int]]) -> None:
+    """Zero (offset, length) ranges, failing if anything has claimed the device."""
+    descriptor = os.open(device, os.O_WRONLY | os.O_EXCL | os.O_DIRECT)
+    try:
+        with mmap.mmap(-1, 16 * MIB) as zeros:
+            for offset, length in ranges:
+                position, end = offset, offset + length
+                while position < end:
+                    with memoryview(zeros) as whole, whole[: end - position] as part:
+                        position += os.pwrite(descriptor, part, position)
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,63 @@
+"""daxready's own files on a node, and the lock that keeps runs apart."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import time
+from contextlib import contextmanager
+from typing import Iterator
+
+from .. import record
+from . import commands
+from .commands import NodeError
+from .files import read_text, replace_text
+
+DIRECTORY = "/var/lib/daxready"
+RECORD = f"{DIRECTORY}/layout.json"
+LOCK = "/run/daxready.lock"
+
+
+def read_record() -> record.Record:
+    text = read_text(RECORD)
+    try:
+        return record.from_json(json.loads(text)) if text else record.Record()
+    except ValueError as error:
+        raise NodeError(f"{RECORD} can't be read: {error}. Removing it loses no data") from error
+
+
+def write_record(remembered: record.Record) -> None:
+    replace_text(RECORD, json.dumps(record.to_json(remembered), indent=2) + "\n")
+
+
+@contextmanager
+def node_lock(seconds: float) -> Iterator[None]:
+    """Wait for other runs, and for any command that a killed run left behind."""
+    descriptor = os.open(LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        _acquire(descriptor, seconds)
+        commands.inherited_descriptors.append(descriptor)
+        try:
+            yield
+        finally:
+            commands.inherited_descriptors.remove(descriptor)
+            # Explicitly, so that a daemon started by a mount helper doesn't keep it.
+            fcntl.flock(descriptor, fcntl.LOCK_UN)
+    finally:
+        os.close(descriptor)
+
+
+def _acquire(descriptor: int, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                raise NodeError(
+                    f"Another daxready run has held {LOCK} for over {seconds:g} s. "
+                    "Run again when it has ended, or raise pmem_lock_timeout."
+                ) from None
+            time.sleep(0.2)

@@ -1,0 +1,136 @@
+"""What the kernel knows of modules, regions and namespaces, and ndctl doesn't list."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..model import Module, Namespace, Region
+from .commands import NodeError
+from .files import list_directory, read_attribute
+from .ndctl import Listing
+
+DEVICES = "/sys/bus/nd/devices"
+DAX_DEVICES = "/sys/bus/dax/devices"
+NUMA_NODES = "/sys/devices/system/node"
+_OPTANE_VENDORS = ("0x8980", "0x8089")  # Intel's JEDEC code, in both byte orders
+_LABEL_LESS = "4"
+_PERSISTENT_REGION = "DEVTYPE=nd_pmem"
+_MODES = {"memory": "fsdax", "dax": "devdax", "safe": "sector"}
+
+
+def _attribute(dev: str, name: str) -> str | None:
+    return read_attribute(f"{DEVICES}/{dev}/{name}")
+
+
+def _number(dev: str, name: str) -> int | None:
+    try:
+        return int(_attribute(dev, name) or "", 0)
+    except ValueError:
+        return None
+
+
+def device_names(prefix: str) -> list[str]:
+    return [name for name in list_directory(DEVICES) if name.startswith(prefix)]
+
+
+def persistent_regions() -> list[str]:
+    return [dev for dev in device_names("region") if _PERSISTENT_REGION in (_attribute(dev, "uevent") or "")]
+
+
+def sized_namespaces(region: str) -> list[str]:
+    return [dev for dev in device_names(f"namespace{region[len('region') :]}.") if _number(dev, "size") != 0]
+
+
+def complete_module(module: Module) -> Module:
+    return module._replace(
+        locked=module.locked or "lock" in (_attribute(module.dev, "flags") or "").split(),
+        has_label_area="set_data" in (_attribute(module.dev, "commands") or "").split()
+        and _attribute(module.dev, "available_slots") is not None,
+        is_optane=_attribute(module.dev, "nfit/vendor") in _OPTANE_VENDORS,
+    )
+
+
+def complete_region(region: Region, modules: tuple[Module, ...]) -> Region:
+    members = [module for module in modules if module.dev in region.modules]
+    if _attribute(region.dev, "nstype") != _LABEL_LESS:
+        labels = "present"
+    else:
+        labels = "uninitialised" if members and all(module.has_label_area for module in members) else "unsupported"
+    address = _number(region.dev, "resource")
+    namespaces = (_complete_namespace(namespace, address) for namespace in region.namespaces)
+    return region._replace(
+        address=address,
+        socket=socket_of(region.numa_node),
+        labels=labels,
+        read_only=_attribute(region.dev, "read_only") == "1",
+        namespaces=tuple(sorted((n for n in namespaces if n.size), key=lambda n: (n.start or 0, n.dev))),
+    )
+
+
+def _complete_namespace(namespace: Namespace, region_address: int | None) -> Namespace:
+    size, address = _number(namespace.dev, "size"), _number(namespace.dev, "resource")
+    if size is None:
+        raise NodeError(f"the size of {namespace.dev} can't be read from sysfs")
+    driver = f"{DAX_DEVICES}/{os.path.basename(namespace.device or '-')}/driver"
+    return namespace._replace(
+        size=size,
+        start=None if address is None or region_address is None else address - region_address,
+        name=_attribute(namespace.dev, "alt_name") or "",
+        label_uuid=_attribute(namespace.dev, "uuid") or None,
+        system_ram=os.path.realpath(driver).endswith("/kmem"),
+    )
+
+
+def socket_of(numa_node: int | None) -> int | None:
+    """The socket of a NUMA node's CPUs; with sub-NUMA clustering, several nodes share one."""
+    if numa_node is None:
+        return None
+    first_cpu = re.match(r"\d+", read_attribute(f"{NUMA_NODES}/node{numa_node}/cpulist") or "")
+    package = first_cpu and read_attribute(f"{NUMA_NODES}/node{numa_node}/cpu{first_cpu[0]}/topology/physical_package_id")
+    return int(package) if package and package.isdigit() else None
+
+
+def outline() -> Listing:
+    """A rough listing for a node without ndctl: enough to estimate a plan, not to act on."""
+    modules = tuple(Module(dev, _attribute(dev, "nfit/id")) for dev in device_names("nmem"))
+    return Listing(modules, tuple(_outline_region(dev) for dev in persistent_regions()))
+
+
+def _outline_region(dev: str) -> Region:
+    numa_node = _number(dev, "numa_node")
+    mappings = (_attribute(dev, f"mapping{index}") or "" for index in range(_number(dev, "mappings") or 0))
+    return Region(
+        dev=dev,
+        size=_number(dev, "size") or 0,
+        available=_number(dev, "available_size") or 0,
+        align=_number(dev, "align") or 16 << 20,
+        iset_id=_number(dev, "set_cookie"),
+        numa_node=numa_node if numa_node is not None and numa_node >= 0 else None,
+        modules=tuple(mapping.split(",")[0] for mapping in mappings),
+        persistence_domain=_attribute(dev, "persistence_domain") or None,
+        namespaces=tuple(_outline_namespace(namespace) for namespace in sized_namespaces(dev)),
+    )
+
+
+def _outline_namespace(dev: str) -> Namespace:
+    holder = _attribute(dev, "holder")
+    mode = _attribute(dev, "mode") or "raw"
+    block_devices = list_directory(f"{DEVICES}/{holder or dev}/block")
+    devices = block_devices or [name for name in list_directory(f"{DEVICES}/{holder}") if name.startswith("dax")][:1]
+    return Namespace(
+        dev=dev,
+        mode=_MODES.get(mode, mode),
+        size=0,
+        usable=_number(holder or dev, "size") or 0,
+        info_uuid=_attribute(holder, "uuid") if holder else None,
+        map={"pmem": "dev", "ram": "mem"}.get(_attribute(holder, "mode") or "") if holder else None,
+        align=_number(holder, "align") if holder else None,
+        device=f"/dev/{devices[0]}" if devices else None,
+    )
+
+
+def rename_namespace(dev: str, name: str) -> None:
+    """The namespace must be disabled. Unlike ndctl's reconfiguration, this keeps its UUIDs and contents."""
+    with open(f"{DEVICES}/{dev}/alt_name", "w", encoding="ascii") as attribute:
+        attribute.write(name)

@@ -1,0 +1,79 @@
+"""daxready's udev rules, which give a device its stable link and its owner by UUID."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from ..model import DeviceRule
+from .commands import attempt, run
+from .files import list_directory, read_text, replace_text, sync_path
+
+PATH = "/etc/udev/rules.d/90-daxready.rules"
+LINK_DIRECTORY = "/dev/daxready"
+_RULE = re.compile(
+    r'SUBSYSTEM=="(?P<subsystem>dax|block)", (?:ENV\{DEVTYPE\}=="disk", )?ATTRS\{uuid\}=="(?P<uuid>[0-9a-f-]+)", '
+    r'SYMLINK\+="daxready/(?P<name>[^"]+)"'
+    r'(?:, OWNER="(?P<uid>\d+)")?(?:, GROUP="(?P<gid>\d+)")?(?:, MODE="(?P<mode>[0-7]+)")?'
+)
+
+
+def read() -> tuple[DeviceRule, ...]:
+    return parse(read_text(PATH))
+
+
+def read_links() -> dict[str, str]:
+    return {name: os.path.realpath(f"{LINK_DIRECTORY}/{name}") for name in list_directory(LINK_DIRECTORY)}
+
+
+def parse(text: str) -> tuple[DeviceRule, ...]:
+    rules = []
+    for match in filter(None, map(_RULE.fullmatch, text.split("\n"))):
+        uid, gid = (int(match[key]) if match[key] else None for key in ("uid", "gid"))
+        permissions = int(match["mode"], 8) if match["mode"] else None
+        rules.append(DeviceRule(match["name"], match["subsystem"], match["uuid"], uid, gid, permissions))
+    return tuple(rules)
+
+
+def render(rule: DeviceRule) -> str:
+    """Owners are numbers, because udev runs before a directory service answers."""
+    parts = [
+        f'SUBSYSTEM=="{rule.subsystem}"',
+        'ENV{DEVTYPE}=="disk"' if rule.subsystem == "block" else "",
+        f'ATTRS{{uuid}}=="{rule.uuid}"',
+        f'SYMLINK+="daxready/{rule.name}"',
+        "" if rule.uid is None else f'OWNER="{rule.uid}"',
+        "" if rule.gid is None else f'GROUP="{rule.gid}"',
+        "" if rule.permissions is None else f'MODE="{rule.permissions:04o}"',
+    ]
+    return ", ".join(filter(None, parts))
+
+
+def with_rule(text: str, name: str, rule: DeviceRule | None) -> str:
+    """The text with a namespace's rule replaced, added or (given None) removed."""
+    kept = [row for row in text.split("\n") if not any(old.name == name for old in parse(row))]
+    if rule:
+        kept[len(kept) - (kept[-1:] == [""]) :] = [render(rule), ""]
+    return "\n".join(kept)
+
+
+def write_rule(name: str, rule: DeviceRule | None) -> None:
+    text = with_rule(read_text(PATH), name, rule)
+    if text:
+        replace_text(PATH, text)
+    elif os.path.exists(PATH):
+        os.unlink(PATH)
+        sync_path(os.path.dirname(PATH))
+    run(["udevadm", "control", "--reload"])
+
+
+def replay(device: str) -> None:
+    """Apply the rules to a device that is already there."""
+    name = os.path.basename(device)
+    run(["udevadm", "trigger", "--action=change", f"--sysname-match={name}"])
+    settle()
+
+
+def settle() -> None:
+    # Best effort: a busy machine's queue may never drain, and the result is read back anyway.
+    attempt(["udevadm", "settle", "--timeout=60"])

@@ -1,0 +1,60 @@
+"""What daxready remembers about a node between runs. Losing it loses no data: it only makes runs more careful."""
+
+from __future__ import annotations
+
+from typing import Any, Mapping, NamedTuple
+
+FORMAT = 1
+
+
+class KnownRegion(NamedTuple):
+    key: str
+    position: int  # the {index} of names and mounts
+    socket: int | None
+    names: tuple[str, ...] = ()
+
+
+class Released(NamedTuple):
+    """Free space whose contents the operator gave up, so that leftovers there need no second consent."""
+
+    region: str
+    start: int
+    end: int
+    erased_uuids: tuple[str, ...] = ()
+
+
+class Record(NamedTuple):
+    declared: Mapping[str, Any] | None = None  # the pmem_* variables that describe the layout
+    regions: tuple[KnownRegion, ...] = ()
+    adopted: Mapping[str, str] = {}  # declared name -> UUID, where the label doesn't carry the name
+    released: tuple[Released, ...] = ()
+    formatting: tuple[str, ...] = ()  # namespaces on which mkfs was started and not seen to end
+    removing: tuple[str, ...] = ()  # namespaces that a run set out to remove
+
+
+def to_json(record: Record) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        **record._asdict(),
+        "regions": [region._asdict() for region in record.regions],
+        "released": [extent._asdict() for extent in record.released],
+    }
+
+
+def from_json(stored: Any) -> Record:
+    """Raises ValueError for anything but a record in a known format."""
+    try:
+        if stored["format"] != FORMAT:
+            raise ValueError(f"it has format {stored['format']}, and this release reads format {FORMAT}")
+        return Record(
+            declared=None if stored["declared"] is None else dict(stored["declared"]),
+            regions=tuple(KnownRegion(**{**item, "names": tuple(item["names"])}) for item in stored["regions"]),
+            adopted=dict(stored["adopted"]),
+            released=tuple(
+                Released(**{**item, "erased_uuids": tuple(item["erased_uuids"])}) for item in stored["released"]
+            ),
+            formatting=tuple(stored["formatting"]),
+            removing=tuple(stored["removing"]),
+        )
+    except (KeyError, TypeError) as error:
+        raise ValueError(f"it lacks or misstates {error}") from error
