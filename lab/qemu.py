@@ -34,7 +34,7 @@ def media_file(directory: Path, slot: int) -> Path:
 def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
     image = Path(hardware.image)
     options = [
-        ("-machine", "q35,nvdimm=on,nvdimm-persistence=mem-ctrl,sata=off,smm=off,usb=off"),
+        ("-machine", "q35,nvdimm=on,nvdimm-persistence=mem-ctrl,sata=off,usb=off"),
         ("-accel", "kvm" if kvm else "tcg,thread=multi"),
         ("-cpu", "host" if kvm else "max"),
         ("-smp", "2,sockets=2"),
