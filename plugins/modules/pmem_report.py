@@ -1,0 +1,62 @@
+"""Documentation only: plugins/action/pmem_report.py does the work, on the controller."""
+
+DOCUMENTATION = """
+module: pmem_report
+short_description: Write the fleet report for the hosts of a play
+description:
+  - Reads the facts C(pmem_certificate), C(pmem_failure) and C(pmem_benchmark) of every host in the play, and decides
+    each host's verdict.
+  - Writes C(HOST.json) for each of them, C(index.html) and C(junit.xml) on the controller. It contacts no node.
+  - Call it with C(run_once), as the role C(daxready.pmem.report) does.
+options:
+  directory:
+    description: Where the files go. A relative path starts from the directory that Ansible was started in.
+    type: path
+    default: reports
+  write_files:
+    description:
+      - V(false) is for a play that certifies nothing. No file is written, and a host without a failure is V(ok).
+      - Check mode has the same effect.
+    type: bool
+    default: true
+  enforce:
+    description:
+      - The name of the variable that a first call was registered in. Nothing is written, and the task fails on each
+        host among that call's RV(failures), with its reason. Call it on every host.
+    type: str
+author:
+  - The daxready maintainers
+"""
+
+EXAMPLES = """
+- name: Write the fleet report
+  daxready.pmem.pmem_report:
+    directory: /srv/www/pmem
+  run_once: true
+  register: report
+
+- name: Fail the nodes that aren't certified
+  daxready.pmem.pmem_report:
+    enforce: report
+"""
+
+RETURN = """
+verdicts:
+  description: Each host's verdict.
+  returned: success
+  type: dict
+  sample: {node1: certified, node2: failed, node3: unreachable}
+failures:
+  description: The reason, for each host that should fail the play.
+  returned: success
+  type: dict
+summary:
+  description: A few lines for the terminal.
+  returned: always
+  type: list
+  elements: str
+page:
+  description: The absolute path of C(index.html).
+  returned: when files were written
+  type: str
+"""

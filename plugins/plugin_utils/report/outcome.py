@@ -1,0 +1,173 @@
+"""What became of one host in this run, decided from its facts."""
+
+from __future__ import annotations
+
+from typing import Any, Mapping, NamedTuple, Sequence
+
+from .text import one_line, shorten
+
+# Worst first. "ok" is a host without trouble in a run that certifies nothing.
+VERDICTS = ("failed", "error", "unreachable", "refused", "incomplete", "reboot-required", "certified", "ok")
+STATUSES = ("fail", "error", "warn", "pass", "skip")
+_CERTIFICATE_VERDICTS = ("failed", "incomplete", "certified")
+_VERDICT_FOR_STATUS = {"fail": "failed", "error": "incomplete"}
+_WAY_FORWARD = {
+    "unreachable": "Check the node's power, network and SSH login, then run the playbook again.",
+    "refused": "Do what the node's message says, then run the playbook again.",
+    "reboot-required": "Reboot the node, then run the playbook again.",
+    "error": "Mend what the node's message names, then run the playbook again.",
+}
+_NO_RESULT = "The run ended with neither a certificate nor a failure for this node."
+
+
+class Check(NamedTuple):
+    id: str
+    status: str
+    summary: str
+    target: str = ""
+    cause: str = ""
+    remedy: str = ""
+    evidence: Mapping[str, Any] = {}
+    seconds: float = 0.0
+
+    @property
+    def title(self) -> str:
+        return f"{self.id} {self.target}".rstrip()
+
+    @property
+    def is_finding(self) -> bool:
+        return self.status in ("fail", "error", "warn")
+
+
+class Stop(NamedTuple):
+    """Why a host left the play early, where no check says it."""
+
+    state: str
+    message: str
+
+    @property
+    def remedy(self) -> str:
+        return _WAY_FORWARD[self.state]
+
+
+class Outcome(NamedTuple):
+    host: str
+    verdict: str
+    checks: tuple[Check, ...] = ()  # worst first
+    stop: Stop | None = None
+    certificate: Mapping[str, Any] | None = None
+    benchmark: Mapping[str, Any] | None = None
+
+    @property
+    def fails_the_play(self) -> bool:
+        return self.verdict not in ("certified", "reboot-required", "ok")
+
+    @property
+    def reason(self) -> str:
+        """Why the host isn't certified, in full."""
+        lines = [self.stop.message] if self.stop else []
+        for check in self.checks:
+            if check.status in _VERDICT_FOR_STATUS:
+                lines.append(f"{one_line(check.title)}: {check.summary}")
+                if check.remedy:
+                    lines.append(f"  Remedy: {check.remedy}")
+        return "\n".join(lines)
+
+    def document(self, time: str) -> Mapping[str, Any]:
+        """The contents of HOST.json."""
+        if self.certificate:
+            return self.certificate
+        return {
+            "schema": 1,
+            "host": self.host,
+            "verdict": self.verdict,
+            "time": time,
+            "message": self.reason,
+            "checks": [],
+        }
+
+
+def in_words(verdict: str) -> str:
+    return verdict.replace("-", " ")
+
+
+def uncertified_outcome(host: str, failure: Any) -> Outcome:
+    """For a run that certifies nothing, where only a failure counts."""
+    if not failure:
+        return Outcome(host, "ok")
+    stop = _read_stop(failure)
+    return Outcome(host, stop.state, stop=stop)
+
+
+def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Mapping[str, Any]] = ()) -> Outcome:
+    """`added_checks` were judged on the controller. They join the certificate, and count for its verdict."""
+    if not certificate:
+        return uncertified_outcome(host, failure or _NO_RESULT)
+    try:
+        entries = [*certificate["checks"], *added_checks]
+        node_verdict = _verdict(certificate["verdict"], [_read_check(entry) for entry in certificate["checks"]])
+        # The validate role fails a host that isn't certified, and that failure only repeats the certificate.
+        stop = _read_stop(failure) if failure and node_verdict == "certified" else None
+        checks = [_read_check(entry) for entry in entries]
+    except (AttributeError, KeyError, TypeError, ValueError) as error:
+        return uncertified_outcome(host, f"The node's certificate cannot be read: {error!r}")
+
+    verdict = _verdict(node_verdict, checks)
+    if stop:
+        entries.append(_unfinished_run(stop))
+    elif verdict != "certified" and not any(check.status in _VERDICT_FOR_STATUS for check in checks):
+        message = _read_stop(failure).message if failure else f"The certificate says {verdict}, and no check says why."
+        stop = Stop("error", message)
+    amended = {
+        **certificate,
+        "verdict": _verdict(verdict, [_read_check(entry) for entry in entries]),
+        "checks": entries,
+    }
+    if stop and verdict == "certified":
+        verdict = stop.state
+    return Outcome(host, verdict, tuple(sorted(checks, key=lambda check: STATUSES.index(check.status))), stop, amended)
+
+
+def _verdict(claimed: str, checks: Sequence[Check]) -> str:
+    """Never better than the checks bear out."""
+    if claimed not in _CERTIFICATE_VERDICTS:
+        raise ValueError(f"unknown verdict {claimed}")
+    shown = {_VERDICT_FOR_STATUS.get(check.status, "certified") for check in checks}
+    return min({claimed} | shown, key=VERDICTS.index)
+
+
+def _read_check(entry: Mapping[str, Any]) -> Check:
+    if entry["status"] not in STATUSES:
+        raise ValueError(f"unknown status {entry['status']}")
+    texts = {key: str(entry.get(key) or "") for key in ("summary", "target", "cause", "remedy")}
+    return Check(
+        id=str(entry["id"]),
+        status=entry["status"],
+        evidence=dict(entry.get("evidence") or {}),
+        seconds=float(entry.get("seconds") or 0),
+        **texts,
+    )
+
+
+def _read_stop(failure: Any) -> Stop:
+    if not isinstance(failure, Mapping):
+        return Stop("error", str(failure))
+    state = str(failure.get("state"))
+    message = failure.get("message") or "A task failed without a message."
+    text = "\n".join(map(str, message)) if isinstance(message, list) else str(message)
+    return Stop(state if state in _WAY_FORWARD else "error", text)
+
+
+def _unfinished_run(stop: Stop) -> dict[str, Any]:
+    """Keeps HOST.json from saying "certified" of a node that was lost or failed after its validation."""
+    return {
+        "id": "playbook",
+        "target": "node",
+        "status": "error",
+        "cause": stop.state,
+        "summary": f"After validation: {shorten(stop.message, 500)}",
+        "evidence": {},
+        "remedy": stop.remedy,
+        "waived": False,
+        "seconds": 0,
+    }

@@ -1,0 +1,139 @@
+"""The fleet as one HTML page that needs no other file."""
+
+from __future__ import annotations
+
+import base64
+import hashlib
+import json
+import re
+from collections import Counter
+from itertools import groupby
+from pathlib import Path
+from typing import Any, Mapping, NamedTuple
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup, escape
+
+from .fleet import Fleet, worst_statuses
+from .hardware import Mark, RegionBar, describe_node, marks, region_bars
+from .outcome import STATUSES, Outcome, in_words
+from .text import counted, shorten, visible
+
+_TEMPLATES = Path(__file__).parents[3] / "templates" / "report"
+_SIGNS = {
+    "certified": "✓",
+    "pass": "✓",
+    "failed": "✕",
+    "fail": "✕",
+    "warn": "!",
+    "error": "?",
+    "incomplete": "?",
+    "skip": "\N{EN DASH}",
+    "unreachable": "∅",
+    "refused": "■",
+    "reboot-required": "↻",
+}
+
+
+class _Node(NamedTuple):
+    outcome: Outcome
+    anchor: str
+    file_name: str
+    causes: list[int]
+    statuses: Mapping[str, str]
+    marks: list[Mark]
+    regions: list[RegionBar]
+    about: list[str]
+    charts: Markup
+
+
+def render_page(fleet: Fleet, file_stems: Mapping[str, str]) -> str:
+    nodes = [_node(fleet, outcome, file_stems[outcome.host]) for outcome in fleet.outcomes]
+    script = _asset("page.js")
+    page = (
+        _environment()
+        .get_template("page.html.j2")
+        .render(
+            fleet=fleet,
+            headline=_headline(fleet),
+            nodes=nodes,
+            sections=[
+                (heading, list(members)) for heading, members in groupby(nodes, lambda node: _heading(fleet, node))
+            ],
+            columns=fleet.columns,
+            anchors={node.outcome.host: node.anchor for node in nodes},
+            mark_counts=Counter(mark for node in nodes for mark in node.marks),
+            style=Markup(_asset("page.css")),
+            script=Markup(script),
+            script_hash="sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        )
+    )
+    return visible(page)
+
+
+def _node(fleet: Fleet, outcome: Outcome, file_stem: str) -> _Node:
+    certificate = outcome.certificate or {}
+    return _Node(
+        outcome=outcome,
+        anchor=f"node-{file_stem}",
+        file_name=f"{file_stem}.json",
+        causes=fleet.groups_of[outcome.host],
+        statuses=worst_statuses(outcome),
+        marks=marks(certificate),
+        regions=region_bars(certificate),
+        about=describe_node(certificate),
+        charts=Markup(),
+    )
+
+
+def _headline(fleet: Fleet) -> str:
+    total = len(fleet.outcomes)
+    troubled = total - fleet.counts["certified"]
+    if total == 1:
+        return f"{fleet.outcomes[0].host} {'needs attention' if troubled else 'is certified'}"
+    if not troubled:
+        return f"All {total:,} nodes are certified"
+    return f"{troubled:,} of {total:,} nodes {'needs' if troubled == 1 else 'need'} attention"
+
+
+def _heading(fleet: Fleet, node: _Node) -> str:
+    verdict = in_words(node.outcome.verdict).capitalize()
+    if not node.causes:
+        return verdict
+    cause = fleet.groups[node.causes[0]].cause
+    if not cause.check:
+        return verdict
+    return f"{verdict}{', with a warning' if cause.kind == 'warn' else ''} \N{MIDDLE DOT} {cause.title}"
+
+
+def _evidence(evidence: Mapping[str, Any]) -> str:
+    return "; ".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in evidence.items())
+
+
+def _with_commands(text: str) -> Markup:
+    """A remedy's commands stand between backticks."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+
+
+def _asset(name: str) -> str:
+    return (_TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def _environment() -> Environment:
+    environment = Environment(
+        loader=FileSystemLoader(_TEMPLATES),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(signs=_SIGNS, statuses=STATUSES)
+    environment.filters.update(
+        counted=counted,
+        evidence=_evidence,
+        in_words=in_words,
+        shorten=shorten,
+        thousands="{:,}".format,
+        with_commands=_with_commands,
+    )
+    return environment

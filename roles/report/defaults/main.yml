@@ -1,0 +1,2 @@
+---
+pmem_report_dir: reports

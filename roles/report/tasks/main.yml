@@ -1,0 +1,25 @@
+---
+- name: Report on the whole fleet
+  run_once: true # noqa: run-once[task] the playbooks use the linear strategy
+  become: false
+  block:
+    - name: Write the report
+      daxready.pmem.pmem_report:
+        directory: "{{ pmem_report_dir }}"
+        write_files: "{{ __pmem_report_files | default(true) }}"
+      register: __pmem_report
+
+    - name: Summarise the run
+      ansible.builtin.debug:
+        msg: "{{ __pmem_report.summary }}"
+
+    - name: Publish the verdicts
+      ansible.builtin.set_stats:
+        data:
+          pmem_verdicts: "{{ __pmem_report.verdicts }}"
+        aggregate: false
+
+- name: Fail the nodes that need attention
+  daxready.pmem.pmem_report:
+    enforce: __pmem_report
+  become: false
