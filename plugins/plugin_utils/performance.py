@@ -1,0 +1,158 @@
+"""The `performance` check: each node's figures against the operator's floors, and against nodes like it."""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from statistics import median
+from typing import Any, Mapping, NamedTuple
+
+from ..module_utils.benchmark_run import FORMAT
+from .benchmark_settings import DEFAULT_TOLERANCE, FIGURES, Figure
+
+FEWEST_PEERS = 3  # of two nodes that differ, nothing says which is the odd one
+_RUN_AGAIN = "Run benchmark.yml again on this node."
+_SLOW_REMEDY = (
+    "Run benchmark.yml again while the node is idle. If it stays slow, look for a hot, throttled or worn module in "
+    "that region with `ndctl list --dimms --health`, and compare the BIOS power settings with another node's."
+)
+
+
+class _Reading(NamedTuple):
+    region: int
+    figure: Figure
+    value: float
+
+    def is_worse_than(self, limit: float) -> bool:
+        return self.value < limit if self.figure.more_is_better else self.value > limit
+
+    def __str__(self) -> str:
+        return f"region {self.region} {self.figure.verb} {self.figure.show(self.value)}"
+
+
+class _Subject(NamedTuple):
+    kind: str  # equal on nodes whose figures can be compared
+    governor: str
+    readings: tuple[_Reading, ...]
+    gaps: tuple[str, ...]  # measurements that were tried and failed
+
+
+def judge(
+    results_by_host: Mapping[str, dict[str, Any]], settings_by_host: Mapping[str, dict[str, Any]]
+) -> dict[str, dict[str, Any]]:
+    """One check for each host. Its settings hold `floors`, by figure, and `tolerance`, in percent."""
+    checks, subjects = {}, {}
+    for host, result in results_by_host.items():
+        try:
+            excluded = _exclusion(result)
+            if excluded:
+                checks[host] = excluded
+            else:
+                subjects[host] = _subject(result)
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
+            checks[host] = _check("error", "unreadable-results", f"The results can't be read: {error!r}", _RUN_AGAIN)
+    values: dict[tuple[str, int, Figure], list[float]] = defaultdict(list)
+    for subject in subjects.values():
+        for reading in subject.readings:
+            values[subject.kind, reading.region, reading.figure].append(reading.value)
+    medians = {key: (median(alike), len(alike)) for key, alike in values.items() if len(alike) >= FEWEST_PEERS}
+    for host, subject in subjects.items():
+        keys = {reading: (subject.kind, reading.region, reading.figure) for reading in subject.readings}
+        peers = {reading: medians[key] for reading, key in keys.items() if key in medians}
+        checks[host] = _compare(subject, settings_by_host.get(host) or {}, peers)
+    return {host: checks[host] for host in results_by_host}
+
+
+def _exclusion(result: Mapping[str, Any]) -> dict[str, Any] | None:
+    if result["format"] != FORMAT:
+        raise ValueError(f"they have format {result['format']}, and this release reads format {FORMAT}")
+    if result["state"] != "finished":
+        summary = f"The benchmark stopped after {result['progress']['done']} of {result['progress']['total']} steps."
+        return _check("error", "interrupted", summary, _RUN_AGAIN)
+    failures = _gaps(result)
+    if failures and not result["measurements"]:
+        return _check("error", "measurement-failed", f"Nothing could be measured. {failures[0]}", _RUN_AGAIN)
+    if result["emulated"]:
+        return _check("skip", "emulated", "The memory is emulated, so its speed is not judged.")
+    if result["options"]["profile"] == "tiny":
+        return _check("skip", "tiny-profile", "The tiny profile fits in the CPU's cache, so its speed is not judged.")
+    return None
+
+
+def _gaps(result: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(f"{gap['suite']}, {gap['series']}: {gap['reason']}" for gap in result["not_measured"] if gap["failed"])
+
+
+def _subject(result: Mapping[str, Any]) -> _Subject:
+    hardware = result["hardware"]
+    # The governor is left out on purpose: a node that is slow for its governor is one to find.
+    regions = [(region["size"], region["modules"], region["optane"]) for region in hardware["regions"]]
+    kind = json.dumps([hardware["cpu"], hardware["cores"], regions, result["options"]["profile"]])
+    readings = tuple(
+        _Reading(entry["region"], figure, float(entry[name]))
+        for entry in result["figures"]
+        for name, figure in FIGURES.items()
+        if entry.get(name) is not None
+    )
+    return _Subject(kind, hardware["governor"], readings, _gaps(result))
+
+
+def _compare(
+    subject: _Subject, settings: Mapping[str, Any], peers: Mapping[_Reading, tuple[float, int]]
+) -> dict[str, Any]:
+    floors = {FIGURES[name]: limit for name, limit in (settings.get("floors") or {}).items()}
+    tolerance = settings.get("tolerance", DEFAULT_TOLERANCE)
+    evidence: dict[str, Any] = {"governor": subject.governor, "tolerance_percent": tolerance}
+    under, behind = [], []
+    for reading in subject.readings:
+        figure = reading.figure
+        shown = evidence[f"region{reading.region}_{figure.name}"] = {"measured": reading.value}
+        if figure in floors:
+            shown["limit"] = floors[figure]
+            if reading.is_worse_than(floors[figure]):
+                under.append(f"{reading}, and the limit is {figure.show(floors[figure])}")
+        if reading in peers:
+            shown["median"], shown["nodes"] = typical, nodes = peers[reading]
+            if reading.is_worse_than(typical * (1 + (-tolerance if figure.more_is_better else tolerance) / 100)):
+                behind.append(f"{reading}, and the median of {nodes} like nodes is {figure.show(typical)}")
+    if under or behind:
+        cause = "below-floor" if under else "slower-than-peers"
+        return _check("fail", cause, f"Slow: {'; '.join(under + behind)}.", _SLOW_REMEDY, evidence)
+    return _unless_unproven(subject, floors, peers, evidence)
+
+
+def _unless_unproven(
+    subject: _Subject, floors: Mapping[Figure, float], peers: Mapping[_Reading, Any], evidence: dict[str, Any]
+) -> dict[str, Any]:
+    """Nothing was found slow. That is a pass only if the check could look."""
+    if subject.gaps:
+        summary = f"{len(subject.gaps)} of the measurements failed. {subject.gaps[0]}"
+        return _check("error", "measurement-failed", summary, f"Mend what the message names. {_RUN_AGAIN}", evidence)
+    unmeasured = sorted(figure.name for figure in set(floors) - {reading.figure for reading in subject.readings})
+    remedy = "Run the suite `media`, on a node with a DAX mount or a devdax named in pmem_benchmark_scratch."
+    if unmeasured:
+        summary = f"There is a limit for {', '.join(unmeasured)}, which was not measured."
+        return _check("error", "not-measured", summary, remedy, evidence)
+    if not subject.readings:
+        return _check("skip", "not-measured", "The suite `media`, whose figures are judged, was not run.", remedy)
+    references = [*(["the floors"] if floors else []), *(["the median of like nodes"] if peers else [])]
+    if not references:
+        summary = f"No floor is set, and fewer than {FEWEST_PEERS} nodes in this run have this hardware."
+        return _check("skip", "no-reference", summary, "Set pmem_benchmark_floors.", evidence)
+    regions = ", ".join(map(str, sorted({reading.region for reading in subject.readings})))
+    return _check("pass", None, f"Keeps up with {' and '.join(references)} (regions: {regions}).", None, evidence)
+
+
+def _check(
+    status: str, cause: str | None, summary: str, remedy: str | None = None, evidence: dict[str, Any] | None = None
+) -> dict[str, Any]:
+    return {
+        "id": "performance",
+        "target": None,
+        "status": status,
+        "cause": cause,
+        "summary": summary,
+        "evidence": evidence or {},
+        "remedy": remedy,
+        "duration": 0,
+    }
