@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 APPDIRECT = "appdirect"
 NOT_INTERLEAVED = "appdirect_not_interleaved"
+EXISTING = "existing"
+GOAL_RECORD = "/var/lib/daxready/goal.json"
 
 
 class Sensors(NamedTuple):
@@ -84,12 +86,24 @@ class SocketGoal(NamedTuple):
     reserved_percent: int = 0
 
 
-class WrittenGoal(NamedTuple):
-    """The last goal that daxready wrote. ipmctl forgets a goal once the BIOS has answered, even with a no."""
+class Shape(NamedTuple):
+    """How one socket's modules are divided, or will be."""
 
+    memory: int = 0
+    appdirect: int = 0
+    interleave_sets: tuple[tuple[str, ...], ...] = ()  # the OptaneModule.id of each region's members
+
+
+class WrittenGoal(NamedTuple):
+    """The last goal that daxready wrote for a socket. ipmctl forgets one that the BIOS answered, even with a no."""
+
+    goal: SocketGoal
     boot_id: str  # of the boot in which it was written
-    goals: tuple[SocketGoal, ...]
+    promised: Shape  # what ipmctl made of the percentages
     settled: bool = False  # a later run saw it applied
+
+    def awaits_verdict(self, boot_id: str) -> bool:
+        return not self.settled and self.boot_id != boot_id
 
 
 class Optane(NamedTuple):
@@ -98,9 +112,15 @@ class Optane(NamedTuple):
     regions: tuple[OptaneRegion, ...] = ()
     pending: tuple[PendingGoal, ...] = ()
     capabilities: Capabilities | None = None
-    written: WrittenGoal | None = None
-    diagnostic: tuple[str, ...] = ()  # ipmctl's configuration findings; read only after the BIOS has had a goal
-    unknown: tuple[str, ...] = ()  # what could not be read, as sentences; the rest may then be incomplete
+    written: tuple[WrittenGoal, ...] = ()
+    diagnostic: tuple[str, ...] = ()  # ipmctl's configuration findings; read only while a goal awaits its verdict
+    unknown: tuple[str, ...] = ()  # what could not be read, as sentences
+    layout_read: bool = True  # modules, regions, pending and written are whole
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        """03.00.00.0468-1 is (3, 0, 0, 468)."""
+        return tuple(int(part) for part in self.version.partition("-")[0].split(".") if part.isdigit())
 
     @property
     def sockets(self) -> tuple[int, ...]:
@@ -114,3 +134,6 @@ class Optane(NamedTuple):
 
     def pending_on(self, socket: int) -> tuple[PendingGoal, ...]:
         return tuple(goal for goal in self.pending if goal.socket == socket)
+
+    def written_on(self, socket: int) -> WrittenGoal | None:
+        return next((written for written in self.written if written.goal.socket == socket), None)

@@ -1,0 +1,91 @@
+#!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
+"""Describes a node's persistent memory."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: pmem_info
+short_description: Describe a node's persistent memory
+description:
+  - Lists sockets, modules, regions, namespaces and mounts. It changes nothing, and needs root.
+  - Uses ndctl, and ipmctl if it is installed. Modules that ipmctl doesn't manage don't need it.
+  - Sizes are bytes. A null value is not known.
+author: The daxready maintainers
+attributes:
+  check_mode:
+    description: Gives the same result in check mode.
+    support: full
+"""
+
+EXAMPLES = r"""
+- name: Read the persistent memory
+  daxready.pmem.pmem_info:
+  become: true
+  register: pmem
+
+- name: Show the firmware versions
+  ansible.builtin.debug:
+    msg: "{{ pmem.modules | map(attribute='firmware') | unique }}"
+"""
+
+RETURN = r"""
+ipmctl_version:
+  description: Null if ipmctl is absent or manages no module.
+  returned: always
+  type: str
+sockets:
+  description: Each with socket, modules, regions, appdirect_size, memory_size and pending_goal.
+  returned: always
+  type: list
+  elements: dict
+modules:
+  description:
+    - Each with dev, id, handle, socket, health and locked.
+    - slot, firmware, size, configuration and sensors come from ipmctl, and are null without it.
+  returned: always
+  type: list
+  elements: dict
+regions:
+  description: >-
+    Each with dev, socket, numa_node, iset_id, size, available, align, modules, labels, enabled and persistence_domain.
+  returned: always
+  type: list
+  elements: dict
+namespaces:
+  description: Each with dev, name, uuid, region, socket, mode, size, usable, map, align, device and enabled.
+  returned: always
+  type: list
+  elements: dict
+mounts:
+  description: Each with path, device, namespace, filesystem, options and dax.
+  returned: always
+  type: list
+  elements: dict
+unknown:
+  description: What could not be read. Unless this is empty, the other lists may be incomplete.
+  returned: always
+  type: list
+  elements: str
+"""
+
+import os
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.info import describe
+from ..module_utils.reader import read_node
+
+
+def main() -> None:
+    module = AnsibleModule(argument_spec={}, supports_check_mode=True)
+    if os.geteuid():
+        module.fail_json(msg="Only root can read modules and namespaces: set `become: true`.")
+    info = describe(read_node(find_users=False))
+    for sentence in info["unknown"]:
+        module.warn(sentence)
+    module.exit_json(changed=False, **info)
+
+
+if __name__ == "__main__":
+    main()

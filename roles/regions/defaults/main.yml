@@ -1,0 +1,5 @@
+---
+# pmem_region_mode, pmem_memory_percent and pmem_reserved_percent have no default: left out, they are not enforced.
+pmem_allow_reboot: false
+pmem_reboot_batch: 1
+pmem_reboot_timeout: 1800
