@@ -1,0 +1,178 @@
+#!/usr/bin/env python3
+"""Builds pmem-validate and pmem-bench: each one file, a zipapp that holds its sources and the static probe."""
+
+from __future__ import annotations
+
+import argparse
+import fcntl
+import hashlib
+import io
+import os
+import py_compile
+import shlex
+import subprocess
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+from typing import Mapping, NamedTuple
+
+ROOT = Path(__file__).resolve().parent.parent
+PACKAGE = "daxready"  # in an archive, what stands for the collection's directory
+PROBE = "build/work/probe"  # where bundle.py looks for it, in an archive and in a checkout
+C_FLAGS = ("-std=c11", "-D_GNU_SOURCE=", "-O2", "-Wall", "-Wextra", "-Werror", "-pthread")
+_STATIC = ("-static", "-s", "-Wl,--gc-sections", "-Wl,--build-id=none")
+_SHARED_SOURCES = ("plugins/module_utils/**/*.py", "validation/bundle.py", "validation/pmem_validate/**/*.py")
+_PROBE_SOURCES = "validation/probe/*.[ch]"
+_LAUNCHER = "validation/launcher.py"
+
+
+class Program(NamedTuple):
+    package: str
+    sources: tuple[str, ...]
+
+
+PROGRAMS = {
+    "pmem-validate": Program("pmem_validate", ("validation/bats/*",)),
+    "pmem-bench": Program("pmem_bench", ("validation/pmem_bench/**/*.py", "templates/fio/**/*")),
+}
+
+
+class BuildError(Exception):
+    """The message says what to install or set."""
+
+
+def build(name: str, directory: Path, force: bool = False) -> Path:
+    """Bring one program up to date. Of several callers at once, one builds and the others wait."""
+    target = directory / name
+    if not force and is_current(name, directory):
+        return target
+    (directory / "work").mkdir(parents=True, exist_ok=True)
+    with open(directory / "work" / "lock", "a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if force or not is_current(name, directory):
+            fingerprint = fingerprint_of(name)  # first: a source edited meanwhile then causes another build
+            with tempfile.TemporaryDirectory(dir=directory / "work") as scratch:
+                probe = _build_probe(directory / "work", Path(scratch), force)
+                unfinished = Path(scratch, name)
+                unfinished.write_bytes(_archive(_members(PROGRAMS[name], probe, Path(scratch)), fingerprint))
+                unfinished.chmod(0o755)
+                unfinished.replace(target)
+    return target
+
+
+def is_current(name: str, directory: Path) -> bool:
+    """By content, since unpacking a tarball or checking out resets the times."""
+    try:
+        return (directory / name).read_bytes().endswith(fingerprint_of(name).encode())
+    except OSError:
+        return False
+
+
+def fingerprint_of(name: str) -> str:
+    return _digest(_read(*_SHARED_SOURCES, *PROGRAMS[name].sources, _PROBE_SOURCES, _LAUNCHER, "validation/build.py"))
+
+
+def _read(*patterns: str) -> dict[str, bytes]:
+    paths = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+    return {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths if path.is_file()}
+
+
+def _digest(files: Mapping[str, bytes]) -> str:
+    digest = hashlib.sha256()
+    for name, content in files.items():
+        digest.update(f"{name} {len(content)}\n".encode() + content)
+    return digest.hexdigest()
+
+
+def _build_probe(work: Path, scratch: Path, force: bool) -> bytes:
+    probe, stamp = work / "probe", work / "probe.sources"
+    wanted = f"{_digest(_read(_PROBE_SOURCES))} {C_FLAGS} {_STATIC} {os.environ.get('CC', '')}"
+    if force or not (probe.exists() and stamp.exists() and stamp.read_text() == wanted):
+        compile_probe(scratch / "probe", *_STATIC)
+        (scratch / "probe").replace(probe)
+        stamp.write_text(wanted)
+    return probe.read_bytes()
+
+
+def compile_probe(output: Path, *flags: str) -> None:
+    compiler = shlex.split(os.environ.get("CC") or "cc")
+    machine = _run_compiler([*compiler, "-dumpmachine"]).strip()
+    if not (machine.startswith("x86_64") and "linux" in machine):
+        raise BuildError(
+            f"{compiler[0]} builds for {machine}, and the probe is for x86-64 Linux. Set CC to a cross-compiler, "
+            "or install the collection from its tarball, which needs none."
+        )
+    sources = [name for name in _read(_PROBE_SOURCES) if name.endswith(".c")]
+    _run_compiler([*compiler, *C_FLAGS, *flags, "-o", str(output.resolve()), *sources])
+
+
+def _run_compiler(command: list[str]) -> str:
+    try:
+        done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=600, check=False)
+    except OSError as error:
+        raise BuildError(
+            f"The C compiler {command[0]} can't be run: {error.strerror}. Install gcc and the static C library "
+            "(libc6-dev, glibc-static or glibc-devel-static), or set CC."
+        ) from None
+    except subprocess.TimeoutExpired:
+        raise BuildError(f"The C compiler {command[0]} did not finish.") from None
+    if done.returncode:
+        hint = "\nInstall the static C library: glibc-static or glibc-devel-static." if "find -l" in done.stderr else ""
+        raise BuildError(f"The probe could not be built with {command[0]}:\n{done.stderr.strip()}{hint}")
+    return done.stdout
+
+
+def _members(program: Program, probe: bytes, scratch: Path) -> dict[str, bytes]:
+    members = {f"{PACKAGE}/{name}": content for name, content in _read(*_SHARED_SOURCES, *program.sources).items()}
+    for name in [name for name in members if name.endswith(".py")]:
+        for parent in list(Path(name).parents)[:-1]:
+            members.setdefault(f"{parent.as_posix()}/__init__.py", b"")
+    # Python can't cache what it compiles from an archive. Other versions than this one fall back on the sources.
+    members.update({f"{name}c": _bytecode(name, members[name], scratch) for name in members if name.endswith(".py")})
+    launch = f'\n\nlaunch("{PACKAGE}.validation.{program.package}.cli")\n'
+    return {**members, "__main__.py": (ROOT / _LAUNCHER).read_bytes() + launch.encode(), f"{PACKAGE}/{PROBE}": probe}
+
+
+def _bytecode(name: str, source: bytes, scratch: Path) -> bytes:
+    plain, compiled = scratch / "source.py", scratch / "source.pyc"
+    plain.write_bytes(source)
+    unchecked = py_compile.PycInvalidationMode.UNCHECKED_HASH
+    try:
+        py_compile.compile(str(plain), str(compiled), name, doraise=True, optimize=0, invalidation_mode=unchecked)
+    except py_compile.PyCompileError as error:
+        raise BuildError(error.msg) from None
+    return compiled.read_bytes()
+
+
+def _archive(members: Mapping[str, bytes], fingerprint: str) -> bytes:
+    buffer = io.BytesIO()
+    buffer.write(b"#!/usr/bin/env python3\n")
+    with zipfile.ZipFile(buffer, "a") as archive:
+        for name in sorted(members):
+            entry = zipfile.ZipInfo(name)  # dated 1980, so that equal sources give equal bytes
+            entry.external_attr = 0o644 << 16
+            archive.writestr(entry, members[name], zipfile.ZIP_DEFLATED)
+        archive.comment = fingerprint.encode()
+    return buffer.getvalue()
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="PROGRAM", help=f"{' or '.join(PROGRAMS)} (default: both)")
+    parser.add_argument("--output", type=Path, default=ROOT / "build", metavar="DIR")
+    parser.add_argument("--force", action="store_true", help="build even what is current, as after changing CC")
+    options = parser.parse_args()
+    if set(options.names) - set(PROGRAMS):
+        parser.error(f"the programs are {' and '.join(PROGRAMS)}")
+    try:
+        for name in options.names or PROGRAMS:
+            build(name, options.output, options.force)
+    except (BuildError, OSError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

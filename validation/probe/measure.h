@@ -1,0 +1,23 @@
+/* The measurements. Each reports what it saw; judging is left to the caller. */
+#ifndef DAXREADY_MEASURE_H
+#define DAXREADY_MEASURE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* Where to measure: in a scratch file in a directory, or at the start of a devdax device. */
+struct place {
+  const char *path;
+  size_t device_align; /* 0 for a directory */
+};
+
+void measure_page_cache(struct place place);
+void measure_direct_io(const char *directory);
+void measure_faults(struct place place, size_t length);
+void measure_file_stores(const char *directory, const char *block_device);
+
+/* On a device these two write, and then put back what was there. */
+void measure_device_stores(struct place place);
+void measure_cpu_cache(struct place place, bool ordinary_stores);
+
+#endif
