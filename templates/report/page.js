@@ -13,8 +13,14 @@ document.addEventListener("DOMContentLoaded", () => {
   const isOpen = (node) => node.classList.contains("open");
   const needsAttention = (node) => node.dataset.verdict !== "certified";
 
+  function buildDetails(node) {
+    const source = node.querySelector("noscript");
+    if (source) source.parentElement.innerHTML = source.textContent;
+  }
+
   function setOpen(someNodes, open) {
     for (const node of someNodes) {
+      if (open) buildDetails(node);
       node.classList.toggle("open", open);
       buttonOf(node).setAttribute("aria-expanded", open);
     }
@@ -89,6 +95,7 @@ document.addEventListener("DOMContentLoaded", () => {
   byId("clear").addEventListener("click", () => filterByCause(""));
   byId("toggle-all").addEventListener("click", () => setOpen(shown(), !shown().some(isOpen)));
   byId("copy").addEventListener("click", copyNames);
+  window.addEventListener("beforeprint", () => shown().filter(needsAttention).forEach(buildDetails));
   window.addEventListener("hashchange", () => reveal(location.hash));
 
   document.addEventListener("click", ({ target }) => {

@@ -29,7 +29,7 @@ def _suite(outcome: Outcome, time: str) -> Element:
         case = SubElement(suite, "testcase", classname=host, name="playbook")
         message = f"{in_words(stop.state)}: {shorten(stop.message, 200)}"
         result = SubElement(case, _ELEMENT_FOR_STOP.get(stop.state, "error"), message=message)
-        result.text = visible(f"{stop.message}\nRemedy: {stop.remedy}")
+        result.text = visible(f"{stop.message}\n{stop.remedy}".rstrip())
     for check in outcome.checks:
         case = SubElement(suite, "testcase", classname=host, name=one_line(check.title), time=f"{check.seconds:.3f}")
         if tag := _ELEMENT_FOR_STATUS.get(check.status):

@@ -11,11 +11,11 @@ VERDICTS = ("failed", "error", "unreachable", "refused", "incomplete", "reboot-r
 STATUSES = ("fail", "error", "warn", "pass", "skip")
 _CERTIFICATE_VERDICTS = ("failed", "incomplete", "certified")
 _VERDICT_FOR_STATUS = {"fail": "failed", "error": "incomplete"}
+_STOP_STATES = ("unreachable", "refused", "reboot-required", "error")
+# The message of a refusal or an error holds its own.
 _WAY_FORWARD = {
     "unreachable": "Check the node's power, network and SSH login, then run the playbook again.",
-    "refused": "Do what the node's message says, then run the playbook again.",
     "reboot-required": "Reboot the node, then run the playbook again.",
-    "error": "Mend what the node's message names, then run the playbook again.",
 }
 _NO_RESULT = "The run ended with neither a certificate nor a failure for this node."
 
@@ -47,7 +47,7 @@ class Stop(NamedTuple):
 
     @property
     def remedy(self) -> str:
-        return _WAY_FORWARD[self.state]
+        return _WAY_FORWARD.get(self.state, "")
 
 
 class Outcome(NamedTuple):
@@ -56,7 +56,7 @@ class Outcome(NamedTuple):
     checks: tuple[Check, ...] = ()  # worst first
     stop: Stop | None = None
     certificate: Mapping[str, Any] | None = None
-    benchmark: Mapping[str, Any] | None = None
+    benchmark: dict[str, Any] | None = None
 
     @property
     def fails_the_play(self) -> bool:
@@ -104,27 +104,21 @@ def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Map
     if not certificate:
         return uncertified_outcome(host, failure or _NO_RESULT)
     try:
-        entries = [*certificate["checks"], *added_checks]
-        node_verdict = _verdict(certificate["verdict"], [_read_check(entry) for entry in certificate["checks"]])
-        # The validate role fails a host that isn't certified, and that failure only repeats the certificate.
-        stop = _read_stop(failure) if failure and node_verdict == "certified" else None
-        checks = [_read_check(entry) for entry in entries]
+        checks = [_read_check(entry) for entry in certificate["checks"]]
+        node_verdict = _verdict(certificate["verdict"], checks)
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         return uncertified_outcome(host, f"The node's certificate cannot be read: {error!r}")
 
+    # The validate role fails a host that isn't certified, and that failure only repeats the certificate.
+    stop = _read_stop(failure) if failure and node_verdict == "certified" else None
+    if node_verdict != "certified" and not any(check.status in _VERDICT_FOR_STATUS for check in checks):
+        stop = Stop("error", f"The certificate says {node_verdict}, and no check says why.")
+    checks += map(_read_check, added_checks)
     verdict = _verdict(node_verdict, checks)
-    if stop:
-        entries.append(_unfinished_run(stop))
-    elif verdict != "certified" and not any(check.status in _VERDICT_FOR_STATUS for check in checks):
-        message = _read_stop(failure).message if failure else f"The certificate says {verdict}, and no check says why."
-        stop = Stop("error", message)
-    amended = {
-        **certificate,
-        "verdict": _verdict(verdict, [_read_check(entry) for entry in entries]),
-        "checks": entries,
-    }
+    amended = {**certificate, "verdict": verdict, "checks": [*certificate["checks"], *added_checks]}
     if stop and verdict == "certified":
         verdict = stop.state
+        amended.update(verdict="incomplete", checks=[*amended["checks"], _unfinished_run(stop)])
     return Outcome(host, verdict, tuple(sorted(checks, key=lambda check: STATUSES.index(check.status))), stop, amended)
 
 
@@ -155,7 +149,7 @@ def _read_stop(failure: Any) -> Stop:
     state = str(failure.get("state"))
     message = failure.get("message") or "A task failed without a message."
     text = "\n".join(map(str, message)) if isinstance(message, list) else str(message)
-    return Stop(state if state in _WAY_FORWARD else "error", text)
+    return Stop(state if state in _STOP_STATES else "error", text)
 
 
 def _unfinished_run(stop: Stop) -> dict[str, Any]:
@@ -167,7 +161,7 @@ def _unfinished_run(stop: Stop) -> dict[str, Any]:
         "cause": stop.state,
         "summary": f"After validation: {shorten(stop.message, 500)}",
         "evidence": {},
-        "remedy": stop.remedy,
+        "remedy": stop.remedy or None,
         "waived": False,
         "seconds": 0,
     }

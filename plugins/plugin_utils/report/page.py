@@ -14,6 +14,7 @@ from typing import Any, Mapping, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from . import charts
 from .fleet import Fleet, worst_statuses
 from .hardware import Mark, RegionBar, describe_node, marks, region_bars
 from .outcome import STATUSES, Outcome, in_words
@@ -30,7 +31,7 @@ _SIGNS = {
     "incomplete": "?",
     "skip": "\N{EN DASH}",
     "unreachable": "∅",
-    "refused": "■",
+    "refused": "▪",
     "reboot-required": "↻",
 }
 
@@ -63,7 +64,7 @@ def render_page(fleet: Fleet, file_stems: Mapping[str, str]) -> str:
             columns=fleet.columns,
             anchors={node.outcome.host: node.anchor for node in nodes},
             mark_counts=Counter(mark for node in nodes for mark in node.marks),
-            style=Markup(_asset("page.css")),
+            style=Markup(_asset("page.css") + charts.STYLE),
             script=Markup(script),
             script_hash="sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
@@ -82,7 +83,7 @@ def _node(fleet: Fleet, outcome: Outcome, file_stem: str) -> _Node:
         marks=marks(certificate),
         regions=region_bars(certificate),
         about=describe_node(certificate),
-        charts=Markup(),
+        charts=Markup(charts.node_section(outcome.benchmark) if outcome.benchmark else ""),
     )
 
 
