@@ -12,7 +12,7 @@ MODULE_SLOTS = (0, 1)  # a module's slot is also its socket and its NUMA node
 
 # Hardening and self-tests cost most of an emulated boot, and a lab guest needs neither.
 KERNEL_OPTIONS = (
-    "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off nokaslr no5lvl init_on_alloc=0 "
+    "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off no5lvl init_on_alloc=0 "
     "cryptomgr.notests audit=0 apparmor=0 lsm=capability no_timer_check tsc=reliable nowatchdog "
     "initcall_blacklist=tracer_init_tracefs,trace_eval_init,init_kprobe_trace systemd.show_status=0"
 )
