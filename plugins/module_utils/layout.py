@@ -60,4 +60,5 @@ class Layout(NamedTuple):
     install_packages: bool = True
     lock_timeout: int = 300
     teardown: bool = False
+    on_controller: bool = False  # the node is the machine that Ansible runs on
     declared: Mapping[str, Any] = {}  # the variables that describe the layout, as given, for the node's record

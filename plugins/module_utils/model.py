@@ -55,6 +55,7 @@ class Signature(NamedTuple):
     is_filesystem: bool = False
     unfinished: bool = False  # mkfs.xfs was killed
     reflink: bool = False
+    stripe_unit: int | None = None  # XFS only
 
 
 class Mount(NamedTuple):

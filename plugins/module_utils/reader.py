@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from typing import Callable, TypeVar
 
-from .adapters import blocks, fstab, host, mounts, ndctl, state, sysfs, udev
+from .adapters import blocks, fstab, host, ipmctl, mounts, ndctl, state, sysfs, udev
 from .adapters.commands import NodeError
 from .adapters.usage import Usage
 from .model import Module, Mount, Namespace, Node, Region
+from .planner.numbering import in_order
 from .record import Record
 
 T = TypeVar("T")
@@ -30,6 +31,8 @@ def read_node(find_users: bool = True) -> Node:
     machine = host.read()
     mount_table = or_unknown(mounts.read, ())
     modules, regions = or_unknown(lambda: read_topology("ndctl" in machine.tools), ((), ()))
+    optane = ipmctl.read() if "ipmctl" in machine.tools else None
+    regions = ipmctl.with_sockets(regions, optane) if optane else regions
     usage = Usage(mount_table) if find_users and regions else None
     regions = tuple(
         region._replace(namespaces=tuple(with_contents(n, mount_table, usage) for n in region.namespaces))
@@ -40,6 +43,7 @@ def read_node(find_users: bool = True) -> Node:
         host=machine,
         modules=modules,
         regions=in_order(regions),
+        optane=optane,
         mounts=mount_table,
         fstab=or_unknown(lambda: fstab.read(volumes), ()),
         rules=or_unknown(udev.read, ()),
@@ -47,10 +51,6 @@ def read_node(find_users: bool = True) -> Node:
         record=or_unknown(state.read_record, Record()),
         unknown=tuple(unknown),
     )
-
-
-def in_order(regions: tuple[Region, ...]) -> tuple[Region, ...]:
-    return tuple(sorted(regions, key=lambda r: (r.socket is None, r.socket or 0, r.address or 0, r.key)))
 
 
 def read_topology(has_ndctl: bool = True) -> tuple[tuple[Module, ...], tuple[Region, ...]]:

@@ -28,8 +28,8 @@ class Record(NamedTuple):
     regions: tuple[KnownRegion, ...] = ()
     adopted: Mapping[str, str] = {}  # declared name -> UUID, where the label doesn't carry the name
     released: tuple[Released, ...] = ()
-    formatting: tuple[str, ...] = ()  # namespaces on which mkfs was started and not seen to end
-    removing: tuple[str, ...] = ()  # namespaces that a run set out to remove
+    formatting: tuple[str, ...] = ()  # namespaces (by UUID) and label areas (by region key) begun and not seen to end
+    removing: Mapping[str, str] = {}  # UUID -> the consent under which a run set out to remove the namespace
 
 
 def to_json(record: Record) -> dict[str, Any]:
@@ -54,7 +54,18 @@ def from_json(stored: Any) -> Record:
                 Released(**{**item, "erased_uuids": tuple(item["erased_uuids"])}) for item in stored["released"]
             ),
             formatting=tuple(stored["formatting"]),
-            removing=tuple(stored["removing"]),
+            removing=dict(stored["removing"]),
         )
     except (KeyError, TypeError) as error:
         raise ValueError(f"it lacks or misstates {error}") from error
+
+
+def without_extent(released: tuple[Released, ...], region: str, start: int, end: int) -> tuple[Released, ...]:
+    """Space stops being released once a namespace stands on it."""
+    kept = []
+    for extent in released:
+        if extent.region != region or extent.end <= start or end <= extent.start:
+            kept.append(extent)
+        else:
+            kept += [extent._replace(end=start), extent._replace(start=end)]
+    return tuple(extent for extent in kept if extent.start < extent.end)

@@ -17,7 +17,9 @@ SAMPLE = 64 * KIB
 _EDGE = MIB  # both ends are sampled whole: that is where formats keep their headers
 _SPREAD = 64
 _BLKID_FOUND_NOTHING, _BLKID_AMBIVALENT = 2, 8
-_XFS_IN_PROGRESS, _XFS_READ_ONLY_FEATURES, _XFS_REFLINK = 126, 215, 0x04
+# Offsets in the XFS superblock.
+_XFS_BLOCK_SIZE, _XFS_IN_PROGRESS, _XFS_STRIPE_BLOCKS, _XFS_READ_ONLY_FEATURES = 4, 126, 184, 215
+_XFS_REFLINK = 0x04
 
 
 def sample_offsets(size: int) -> list[int]:
@@ -71,7 +73,12 @@ def parse_signature(exported: str, head: bytes) -> Signature | None:
         is_filesystem=fields.get("USAGE") == "filesystem",
         unfinished=is_xfs and head[_XFS_IN_PROGRESS] == 1,
         reflink=is_xfs and bool(head[_XFS_READ_ONLY_FEATURES] & _XFS_REFLINK),
+        stripe_unit=_word(head, _XFS_BLOCK_SIZE) * _word(head, _XFS_STRIPE_BLOCKS) if is_xfs else None,
     )
+
+
+def _word(head: bytes, offset: int) -> int:
+    return int.from_bytes(head[offset : offset + 4], "big")
 
 
 def _written_samples(volume: Volume) -> tuple[int, ...]:

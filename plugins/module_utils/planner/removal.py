@@ -1,0 +1,59 @@
+"""Plans the removal of a namespace, under safety rule 1."""
+
+from __future__ import annotations
+
+from ..model import Namespace, Region
+from .actions import Destroy, SetFstabLine, SetRule, Unmount
+from .draft import Draft, contents_of, how_to_consent, is_blank, users_of
+from .wanted import Wanted, lines_for
+
+
+def remove(
+    draft: Draft,
+    region: Region,
+    namespace: Namespace,
+    why: str,
+    *,
+    wanted: Wanted | None = None,
+    stage: str = "namespaces",
+    otherwise: str = "",
+    if_blank: bool = False,
+) -> None:
+    """Adds the steps, or the refusal. Either way, planning goes on as if the namespace were gone."""
+    draft.removed.add(namespace.dev)
+    name = wanted.name if wanted else namespace.title
+    needs_consent = not (if_blank and is_blank(namespace))
+    consent = draft.use_consent(region, namespace, wanted)
+    if needs_consent and not consent:
+        remedy = f"To destroy it, {how_to_consent(region, namespace, wanted)}. {otherwise}".strip()
+        draft.refuse("needs-consent", f"{name} {why}, and holds {contents_of(namespace)}.", remedy)
+    elif is_free_to_go(draft, name, namespace):
+        draft.add(stage, *(Unmount(mount.path) for mount in namespace.mounts))
+        drop_traces(draft, stage, name, namespace)
+        draft.add(stage, Destroy(region, namespace, name, draft.layout.wipe, consent))
+
+
+def is_free_to_go(draft: Draft, name: str, namespace: Namespace) -> bool:
+    """Refuses, whatever the consent, while something uses the namespace or would miss it at boot."""
+    users = users_of(namespace)
+    if users:
+        ram = " (`daxctl reconfigure-device --mode=devdax` takes it back)" if namespace.system_ram else ""
+        found = f"{name} is in use by {', '.join(users)}{ram}."
+        draft.refuse("in-use", found, "Nothing in use is forced: stop its users, and run again.")
+    foreign = [line for volume in namespace.volumes for line in lines_for(volume, draft.node) if not line.owned_for]
+    for line in foreign:
+        found = f"Line {line.number} of /etc/fstab mounts {name} at {line.path}, and would be left leading nowhere."
+        draft.refuse("foreign-fstab-line", found, "daxready doesn't edit other people's lines: remove it, and run again.")
+    return not users and not foreign
+
+
+def drop_traces(draft: Draft, stage: str, name: str, namespace: Namespace | None) -> None:
+    """Removes the fstab lines and udev rules that daxready wrote for a name, or for the namespace under another."""
+    devices = {volume.device for volume in namespace.volumes} if namespace else set()
+    uuids = {namespace.info_uuid, namespace.label_uuid} if namespace else set()
+    for line in draft.node.fstab:
+        if line.owned_for and (line.device in devices or (line.owned_for == name and not line.device)):
+            draft.add(stage, SetFstabLine(line.owned_for, None, line.path))
+    for rule in draft.node.rules:
+        if rule.uuid in uuids or (rule.name == name and name not in draft.node.links):
+            draft.add(stage, SetRule(rule.name, None, namespace.device if namespace else None))
