@@ -15,6 +15,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from .image import LabError, cache_directory
+from .kvm import kvm_works
 from .qemu import LABEL_AREA, MODULE_CAPACITY, MODULE_SLOTS, Hardware, command_line, media_file
 
 GUEST_SCRIPTS = Path(__file__).resolve().parent / "guest"
@@ -69,7 +70,7 @@ class Node:
             self._create_disks(image)
         hardware = Hardware(self.name, str(image), _free_port(), slots, labels)
         (self.directory / "hardware.json").write_text(json.dumps(asdict(hardware)))
-        command = command_line(hardware, self.directory, kvm=os.access("/dev/kvm", os.R_OK | os.W_OK))
+        command = command_line(hardware, self.directory, kvm_works(image / "kernel"))
         started = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
         if started.returncode:
             raise LabError(f"QEMU did not start {self.name}: {started.stderr.strip()}")
