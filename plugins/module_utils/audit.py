@@ -54,7 +54,9 @@ def _expect(w: Wanted, node: Node) -> Expectation:
         missing = Refusal("namespace-missing", f"{w.name} is declared, and the node doesn't have it.", _PROVISION)
         return declared._replace(shortfalls=(missing,))
     if not namespace.enabled:
-        disabled = Refusal("namespace-disabled", f"{w.name} is disabled.", f"Run `ndctl enable-namespace {namespace.dev}`.")
+        disabled = Refusal(
+            "namespace-disabled", f"{w.name} is disabled.", f"Run `ndctl enable-namespace {namespace.dev}`."
+        )
         return declared._replace(shortfalls=(disabled,))
     found = [Refusal("differs", f"{w.name} {how}.", _PROVISION) for how in drift.differences(w, namespace)]
     if drift.is_applications(w, namespace, node):

@@ -68,7 +68,9 @@ def with_contents(namespace: Namespace, mount_table: tuple[Mount, ...], usage: U
     if not namespace.device:
         return namespace
     volumes = tuple(
-        volume._replace(mounts=tuple(mount for mount in mount_table if _is_mount_of(mount, volume.device_number, volume.device)))
+        volume._replace(
+            mounts=tuple(mount for mount in mount_table if _is_mount_of(mount, volume.device_number, volume.device))
+        )
         for volume in (() if namespace.mode == "devdax" else blocks.read_volumes(namespace.device))
     )
     namespace = namespace._replace(volumes=volumes, ownership=host.ownership_of(namespace.device))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import errno
+import fcntl
 import mmap
 import os
 from typing import Iterable
@@ -16,6 +17,7 @@ BLOCK_DEVICES = "/sys/class/block"
 SAMPLE = 64 * KIB
 _EDGE = MIB  # both ends are sampled whole: that is where formats keep their headers
 _SPREAD = 64
+_REREAD_PARTITIONS = 0x125F  # BLKRRPART
 _BLKID_FOUND_NOTHING, _BLKID_AMBIVALENT = 2, 8
 # Offsets in the XFS superblock.
 _XFS_BLOCK_SIZE, _XFS_IN_PROGRESS, _XFS_STRIPE_BLOCKS, _XFS_READ_ONLY_FEATURES = 4, 126, 184, 215
@@ -119,5 +121,14 @@ def zero_ranges(device: str, ranges: Iterable[tuple[int, int]]) -> None:
                     with memoryview(zeros) as whole, whole[: end - position] as part:
                         position += os.pwrite(descriptor, part, position)
         os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def forget_partitions(device: str) -> None:
+    descriptor = os.open(device, os.O_RDONLY)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)  # keeps udev from opening a partition meanwhile
+        fcntl.ioctl(descriptor, _REREAD_PARTITIONS)
     finally:
         os.close(descriptor)

@@ -1,11 +1,17 @@
-"""The kernel's mount table."""
+"""The kernel's mount table, mounting, and the directories beneath mounts."""
 
 from __future__ import annotations
 
+import os
 import re
+from contextlib import suppress
 
-from ..model import Mount
+from ..model import FstabLine, Mount
+from .commands import attempt, run
 from .files import read_text
+
+
+MOUNT_SECONDS = 1800  # log recovery, or writing back a page cache
 
 
 def unescape(field: str) -> str:
@@ -34,3 +40,33 @@ def _mount(line: str) -> Mount:
         device_number=of_mount[2],
         root=unescape(of_mount[3]),
     )
+
+
+def is_mounted(path: str) -> bool:
+    return any(mount.path == path for mount in read())
+
+
+def mount(device: str, line: FstabLine) -> None:
+    run(["mount", "-t", line.filesystem, "-o", ",".join(line.options), device, line.path], MOUNT_SECONDS)
+
+
+def unmount(path: str) -> None:
+    run(["umount", path], MOUNT_SECONDS)
+
+
+def seal_mount_point(path: str) -> bool:
+    """Make the bare directory immutable, so that nothing fills the root disk while the memory is missing."""
+    os.makedirs(path, mode=0o755, exist_ok=True)
+    command = ["chattr", "+i", path]
+    if is_mounted(path):
+        # Reach beneath the mount in a private copy of the mount table; the real mount stays.
+        beneath = 'umount --lazy --no-mtab "$1" && ! mountpoint -q "$1" && chattr +i "$1"'
+        command = ["unshare", "--mount", "--propagation", "private", "sh", "-c", beneath, "sh", path]
+    return attempt(command).status == 0
+
+
+def release_mount_point(path: str) -> None:
+    if os.path.isdir(path) and not is_mounted(path):
+        attempt(["chattr", "-i", path])
+        with suppress(OSError):  # whatever is in it isn't ours
+            os.rmdir(path)

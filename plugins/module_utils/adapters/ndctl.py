@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 import re
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Sequence
 
 from ..model import BadRange, Health, Module, Namespace, Region
 from .commands import NodeError, attempt, run
@@ -152,37 +152,35 @@ def _optional_number(value: Any) -> int | None:
     return None if value is None else _number(value)
 
 
-def initialise_labels(region: Region) -> None:
-    """Never forced: ndctl then leaves alone any module whose label index is valid."""
-    run(["ndctl", "disable-region", region.dev])
+def initialise_labels(regions: Sequence[Region]) -> None:
+    """Never forced: a module whose label index is valid is left alone."""
+    names = [region.dev for region in regions]
     try:
-        for module in region.modules:
+        run(["ndctl", "disable-region", *names])
+        for module in sorted({module for region in regions for module in region.modules}):
             if attempt(["ndctl", "check-labels", module]).status:
                 run(["ndctl", "init-labels", "--label-version=1.2", module])
     finally:
-        enable_region(region)
+        run(["ndctl", "enable-region", *names], CREATE_SECONDS)
 
 
-def enable_region(region: Region) -> None:
-    run(["ndctl", "enable-region", region.dev], CREATE_SECONDS)
-
-
-def create_namespace(region: Region, name: str, size: int, mode: str, page_map: str | None, align: int | None) -> str:
-    """Return the new namespace's kernel name."""
+def create_namespace(
+    region: Region, name: str, size: int, mode: str, page_map: str | None, align: int | None
+) -> Namespace:
     place = [f"--region={region.dev}", f"--name={name}", f"--size={size}"]
     return _create([*place, *_shape(mode, page_map, align)])
 
 
-def convert_namespace(namespace: Namespace, mode: str, page_map: str | None, align: int | None) -> str:
+def convert_namespace(namespace: Namespace, mode: str, page_map: str | None, align: int | None) -> Namespace:
     """Give a label-less region's one namespace another mode. This discards its contents."""
     return _create(["--force", f"--reconfig={namespace.dev}", *_shape(mode, page_map, align)])
 
 
-def _create(options: list[str]) -> str:
+def _create(options: list[str]) -> Namespace:
     created = parse(run(["ndctl", "create-namespace", "--no-autolabel", *options], CREATE_SECONDS)).namespaces
     if len(created) != 1:
         raise NodeError("`ndctl create-namespace` did not say which namespace it made")
-    return created[0].dev
+    return created[0]
 
 
 def _shape(mode: str, page_map: str | None, align: int | None) -> list[str]:

@@ -7,7 +7,7 @@ import json
 import os
 import time
 from contextlib import contextmanager
-from typing import Iterator
+from typing import Callable, Iterator
 
 from .. import record
 from . import commands
@@ -29,6 +29,13 @@ def read_record() -> record.Record:
 
 def write_record(remembered: record.Record) -> None:
     replace_text(RECORD, json.dumps(record.to_json(remembered), indent=2) + "\n")
+
+
+def update_record(change: Callable[[record.Record], record.Record]) -> None:
+    before = read_record()
+    after = change(before)
+    if after != before:
+        write_record(after)
 
 
 @contextmanager

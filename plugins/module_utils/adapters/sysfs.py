@@ -58,7 +58,7 @@ def complete_region(region: Region, modules: tuple[Module, ...]) -> Region:
     else:
         labels = "uninitialised" if members and all(module.has_label_area for module in members) else "unsupported"
     address = _number(region.dev, "resource")
-    namespaces = (_complete_namespace(namespace, address) for namespace in region.namespaces)
+    namespaces = (complete_namespace(namespace, address) for namespace in region.namespaces)
     return region._replace(
         address=address,
         socket=socket_of(region.numa_node),
@@ -68,7 +68,7 @@ def complete_region(region: Region, modules: tuple[Module, ...]) -> Region:
     )
 
 
-def _complete_namespace(namespace: Namespace, region_address: int | None) -> Namespace:
+def complete_namespace(namespace: Namespace, region_address: int | None) -> Namespace:
     size, address = _number(namespace.dev, "size"), _number(namespace.dev, "resource")
     if size is None:
         raise NodeError(f"the size of {namespace.dev} can't be read from sysfs")
@@ -87,7 +87,9 @@ def socket_of(numa_node: int | None) -> int | None:
     if numa_node is None:
         return None
     first_cpu = re.match(r"\d+", read_attribute(f"{NUMA_NODES}/node{numa_node}/cpulist") or "")
-    package = first_cpu and read_attribute(f"{NUMA_NODES}/node{numa_node}/cpu{first_cpu[0]}/topology/physical_package_id")
+    package = first_cpu and read_attribute(
+        f"{NUMA_NODES}/node{numa_node}/cpu{first_cpu[0]}/topology/physical_package_id"
+    )
     return int(package) if package and package.isdigit() else None
 
 
@@ -132,5 +134,21 @@ def _outline_namespace(dev: str) -> Namespace:
 
 def rename_namespace(dev: str, name: str) -> None:
     """The namespace must be disabled. Unlike ndctl's reconfiguration, this keeps its UUIDs and contents."""
-    with open(f"{DEVICES}/{dev}/alt_name", "w", encoding="ascii") as attribute:
-        attribute.write(name)
+    _write(dev, "alt_name", name)
+
+
+def force_raw(dev: str, forced: bool) -> None:
+    """While forced, a namespace that is enabled shows all its bytes, info block included, as one block device."""
+    _write(dev, "force_raw", str(int(forced)))
+
+
+def raw_device(dev: str) -> str:
+    devices = list_directory(f"{DEVICES}/{dev}/block")
+    if not devices:
+        raise NodeError(f"{dev} has no block device")
+    return f"/dev/{devices[0]}"
+
+
+def _write(dev: str, name: str, value: str) -> None:
+    with open(f"{DEVICES}/{dev}/{name}", "w", encoding="ascii") as attribute:
+        attribute.write(value)

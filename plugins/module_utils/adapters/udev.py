@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from typing import Iterable
 
 from ..model import DeviceRule
 from .commands import attempt, run
@@ -64,14 +65,15 @@ def write_rule(name: str, rule: DeviceRule | None) -> None:
     elif os.path.exists(PATH):
         os.unlink(PATH)
         sync_path(os.path.dirname(PATH))
+
+
+def replay(devices: Iterable[str]) -> None:
+    """Have udev look again at devices that are already there, under the rules as they now stand."""
+    matches = [f"--sysname-match={os.path.basename(device)}" for device in devices]
     run(["udevadm", "control", "--reload"])
-
-
-def replay(device: str) -> None:
-    """Apply the rules to a device that is already there."""
-    name = os.path.basename(device)
-    run(["udevadm", "trigger", "--action=change", f"--sysname-match={name}"])
-    settle()
+    if matches:
+        run(["udevadm", "trigger", "--action=change", "--subsystem-match=block", "--subsystem-match=dax", *matches])
+        settle()
 
 
 def settle() -> None:

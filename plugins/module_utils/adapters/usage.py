@@ -95,7 +95,9 @@ class Usage:
         self._scan_mounts(home[len("/proc/") :], user)
 
     def _scan_mappings(self, home: str, maps: str, user: str) -> None:
-        files = {(fields[3], fields[4]): fields for fields in (line.split(None, 5) for line in maps.split("\n") if line)}
+        files = {
+            (fields[3], fields[4]): fields for fields in (line.split(None, 5) for line in maps.split("\n") if line)
+        }
         for (device, inode), fields in files.items():
             if inode != "0":
                 self._of_filesystem[":".join(str(int(part, 16)) for part in device.split(":"))].add(user)

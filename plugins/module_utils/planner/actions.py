@@ -84,7 +84,9 @@ class Convert(NamedTuple):
     shape: Shape
 
     def describe(self) -> str:
-        return f"make all of label-less {_where(self.region)} into {self.name}: {_made_as(self.shape, self.region.size)}"
+        return (
+            f"make all of label-less {_where(self.region)} into {self.name}: {_made_as(self.shape, self.region.size)}"
+        )
 
 
 class Enable(NamedTuple):

@@ -28,7 +28,11 @@ def is_applications(wanted: Wanted, namespace: Namespace, node: Node) -> bool:
     """Whether the contents are none of daxready's business."""
     entry = wanted.entry
     was_so = any(rule.uuid in (namespace.info_uuid, namespace.label_uuid) for rule in node.rules)
-    return namespace.mode == "devdax" or entry.filesystem == "none" or (was_so and not entry.filesystem and not entry.mount)
+    return (
+        namespace.mode == "devdax"
+        or entry.filesystem == "none"
+        or (was_so and not entry.filesystem and not entry.mount)
+    )
 
 
 def kept_volume(wanted: Wanted, namespace: Namespace, node: Node) -> Volume | None:

@@ -37,7 +37,10 @@ def plan_filesystems(draft: Draft, wanted: Sequence[Wanted]) -> None:
 
 def _owner(draft: Draft, w: Wanted) -> Owner:
     ids: list[int | None] = []
-    for key, account, known in (("owner", w.entry.owner, draft.node.users), ("group", w.entry.group, draft.node.groups)):
+    for key, account, known in (
+        ("owner", w.entry.owner, draft.node.users),
+        ("group", w.entry.group, draft.node.groups),
+    ):
         ids.append(known.get(account) if isinstance(account, str) else account)
         if account is not None and ids[-1] is None:
             found = f"{w.entry.name}: the {key} {account} doesn't exist on this node."
@@ -50,7 +53,7 @@ def _plan_contents(
 ) -> Filesystem | None:
     kept = drift.kept_volume(w, namespace, draft.node)
     if kept and kept.signature and w.entry.filesystem in (None, kept.signature.type):
-        return Filesystem(w, namespace, kept, kept.signature, owner, is_new=False)
+        return Filesystem(w, namespace, kept, kept.signature, owner)
     if not namespace.volumes or not all(volume.readable for volume in namespace.volumes):
         remedy = "See `dmesg` and `ndctl list --media-errors`; daxready doesn't write to what it can't read."
         draft.refuse("unreadable", f"{w.name} ({namespace.device or namespace.dev}) can't be read.", remedy)
@@ -67,14 +70,16 @@ def _plan_contents(
         action = Format(namespace, w.name, kind, contents_of(namespace), consent)
     if namespace.mode == "raw" or whole.size < sizes.SMALLEST_FILESYSTEM[kind]:
         least = format_size(sizes.SMALLEST_FILESYSTEM[kind])
-        found = f"{w.name} is {namespace.mode} with {format_size(whole.size)}; {kind} needs fsdax or sector, and {least}."
+        found = (
+            f"{w.name} is {namespace.mode} with {format_size(whole.size)}; {kind} needs fsdax or sector, and {least}."
+        )
         draft.refuse("too-small", found, "Declare a mode and size that fit, or another filesystem.")
         return None
     if namespace.label_uuid is None and namespace.info_uuid is None:
         draft.use_consent(w.region, namespace, w)  # it may yet be needed, for old data that shows through
     draft.add(STAGE, *(Unmount(mount.path) for mount in namespace.mounts), action)
     signature = Signature(kind, naming.filesystem_uuid(namespace.uuid or ""), is_filesystem=True)
-    return Filesystem(w, namespace, whole._replace(mounts=(), mount_users=()), signature, owner, is_new=True)
+    return Filesystem(w, namespace, whole._replace(mounts=(), mount_users=()), signature, owner)
 
 
 def _is_fresh(draft: Draft, namespace: Namespace) -> bool:
@@ -109,7 +114,7 @@ def _refuse_contents(draft: Draft, w: Wanted, namespace: Namespace, kept: Volume
 def _give_to_application(draft: Draft, w: Wanted, namespace: Namespace) -> None:
     """Going from a filesystem that daxready mounts to none is a change of filesystem, and needs consent."""
     line = next((line for line in draft.node.fstab if line.owned_for == w.name), None)
-    if not line or any(step.action == SetFstabLine(w.name, None, line.path) for step in draft.steps):
+    if not line:
         return
     if line.device in {volume.device for volume in namespace.volumes}:
         consent = draft.use_consent(w.region, namespace, w)

@@ -31,7 +31,9 @@ def check_visibility(draft: Draft) -> None:
             found = f"{region.dev} is disabled, so its namespaces can't be seen."
             draft.refuse("disabled", found, f"Run `ndctl enable-region {region.dev}`, and run again.")
         elif region.labels == "present" and space.unaccounted(region):
-            found = f"{format_size(space.unaccounted(region))} of {region.dev} is neither free nor in a visible namespace."
+            found = (
+                f"{format_size(space.unaccounted(region))} of {region.dev} is neither free nor in a visible namespace."
+            )
             remedy = "Its labels may belong to modules that were moved or are missing: see `ndctl read-labels -j all`."
             draft.refuse("unaccounted", found, remedy)
 

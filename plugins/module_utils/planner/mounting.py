@@ -11,7 +11,7 @@ from ..inputs.values import is_system_path
 from ..model import FstabLine, Mount, Namespace, Ownership, Place, Signature, Volume
 from .actions import MountAt, SetFstabLine, SetOwner, Unmount
 from .draft import Draft
-from .recipe import ALWAYS, AT_BOOT, DAX_FILESYSTEMS, shortfalls
+from .recipe import ALWAYS, AT_BOOT, DAX_FILESYSTEMS, extra_options, shortfalls
 from .wanted import Wanted, is_own_filesystem, lines_for, paths_of, real_path
 
 STAGE = "filesystems"
@@ -33,7 +33,6 @@ class Filesystem(NamedTuple):
     volume: Volume
     signature: Signature
     owner: Owner
-    is_new: bool
 
 
 class _Move(NamedTuple):
@@ -120,8 +119,8 @@ def _options(filesystem: Filesystem, old: FstabLine | None, live: Mount | None) 
     standing_dax = True
     standing_extras: tuple[str, ...] = ()
     if old:
-        standing_extras = tuple(option for option in old.options if option not in (*ALWAYS, *AT_BOOT, "nodiscard", "dax"))
-        standing_dax = "dax" in old.options or (filesystem.is_new and not old.device) or namespace.device is None
+        standing_extras = extra_options(old)
+        standing_dax = "dax" in old.options or not old.device
     elif live and not is_own_filesystem(namespace, filesystem.volume):
         standing_dax, standing_extras = live.dax, tuple(flag for flag in _VISIBLE_FLAGS if flag in live.options)
     knows_dax = filesystem.signature.type in DAX_FILESYSTEMS
@@ -157,7 +156,9 @@ def _check_place(draft: Draft, move: _Move, moves: Sequence[_Move]) -> None:
     # A refused removal has been reported once already.
     vacated |= any(mount.path == path for n in node.namespaces if n.dev in draft.removed for mount in n.mounts)
     rewritten = {action.name for action in actions if isinstance(action, SetFstabLine)}
-    rewritten |= {owner for m in moves for owner in (m.filesystem.wanted.name, m.old_line and m.old_line.owned_for) if owner}
+    rewritten |= {
+        owner for m in moves for owner in (m.filesystem.wanted.name, m.old_line and m.old_line.owned_for) if owner
+    }
     leaving = {volume.device for n in node.namespaces if n.dev in draft.removed for volume in n.volumes}
     rivals = [line for line in node.fstab if real_path(line.path, node) == path and line.number != move.line.number]
     rivals = [line for line in rivals if line.owned_for not in rewritten and line.device not in leaving]
@@ -172,7 +173,9 @@ def _check_place(draft: Draft, move: _Move, moves: Sequence[_Move]) -> None:
     elif vacated or (move.live and move.live.path == path):
         return
     elif occupant:
-        draft.refuse("mount-point-taken", f"{name}: {occupant.source} is mounted at {path}.", f"Unmount it, {elsewhere}")
+        draft.refuse(
+            "mount-point-taken", f"{name}: {occupant.source} is mounted at {path}.", f"Unmount it, {elsewhere}"
+        )
     elif is_system_path(path) or kind == "obstructed":
         found = f"{name}: {path} is a system directory, or no directory at all."
         draft.refuse("bad-mount-point", found, "Declare another mount point.")

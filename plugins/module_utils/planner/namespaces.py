@@ -26,7 +26,7 @@ def plan_namespaces(draft: Draft, wanted: Sequence[Wanted]) -> list[Wanted]:
         elif w.namespace and _can_keep(draft, w, w.namespace, wanted):
             kept.append(w)
         else:
-            requests.append(space.request_for(w, w.namespace))
+            requests.append(space.request_for(w))
     requests = [request for request in requests if _is_large_enough(draft, request)]
     _check_dram(draft, requests)
     labelled = _plan_labels(draft, requests, kept)
@@ -141,7 +141,9 @@ def _plan_labels(draft: Draft, requests: Sequence[space.Request], kept: Sequence
     labelled: set[str] = set()
     asking = {request.wanted.region.dev for request in requests}
     for region in draft.node.regions:
-        interrupted = region.key in draft.node.record.formatting and (region.labels != "present" or not region.namespaces)
+        interrupted = region.key in draft.node.record.formatting and (
+            region.labels != "present" or not region.namespaces
+        )
         if region.dev in labelled or not (interrupted or (region.labels == "uninitialised" and region.dev in asking)):
             continue
         group = _sharing_modules(region, draft.node.regions)
@@ -266,7 +268,9 @@ def _refuse_shortage(
 
 
 def _expected(request: space.Request, size: int) -> Wanted:
-    return request.wanted._replace(namespace=_expected_namespace(request.wanted.name, request.shape, size), guessed=False)
+    return request.wanted._replace(
+        namespace=_expected_namespace(request.wanted.name, request.shape, size), guessed=False
+    )
 
 
 def _expected_namespace(name: str, shape: sizes.Shape, size: int, leftover: Namespace | None = None) -> Namespace:
@@ -274,4 +278,6 @@ def _expected_namespace(name: str, shape: sizes.Shape, size: int, leftover: Name
     usable = sizes.usable(size, shape)
     volumes = () if shape.mode == "devdax" else (Volume(f"the device of {name}", usable),)
     dev, start = (leftover.dev, leftover.start) if leftover else (f"new {name}", None)
-    return Namespace(dev, shape.mode, size, usable, name, start=start, map=shape.map, align=shape.align, volumes=volumes)
+    return Namespace(
+        dev, shape.mode, size, usable, name, start=start, map=shape.map, align=shape.align, volumes=volumes
+    )

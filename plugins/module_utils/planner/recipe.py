@@ -15,6 +15,10 @@ AT_BOOT = ("nofail", "x-systemd.device-timeout=60s", "x-systemd.before=local-fs.
 DAX_FILESYSTEMS = ("xfs", "ext4")
 
 
+def extra_options(line: FstabLine) -> tuple[str, ...]:
+    return tuple(option for option in line.options if option not in (*ALWAYS, *AT_BOOT, "nodiscard", "dax"))
+
+
 def shortfalls(wanted: Wanted, namespace: Namespace, volume: Volume, line: FstabLine) -> list[str]:
     found = [*_of_device(wanted, namespace, volume, line), *([] if line.owned_for else _of_line(wanted, line))]
     return [f"{wanted.name} is kept as it is, and falls short of the recipe: {'; '.join(found)}."] if found else []
@@ -40,6 +44,8 @@ def _of_line(wanted: Wanted, line: FstabLine) -> Iterator[str]:
     which = f"line {line.number} of /etc/fstab, which daxready doesn't edit,"
     if line.source.startswith("/dev/pmem"):
         yield f"{which} names {line.source}, a number that can change between boots (use UUID=)"
-    lacking = [option for option in ("noatime", "nofail", *(wanted.entry.mount_options or ())) if option not in line.options]
+    lacking = [
+        option for option in ("noatime", "nofail", *(wanted.entry.mount_options or ())) if option not in line.options
+    ]
     if lacking:
         yield f"{which} lacks {', '.join(lacking)}"

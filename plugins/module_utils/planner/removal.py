@@ -43,7 +43,9 @@ def is_free_to_go(draft: Draft, name: str, namespace: Namespace) -> bool:
     foreign = [line for volume in namespace.volumes for line in lines_for(volume, draft.node) if not line.owned_for]
     for line in foreign:
         found = f"Line {line.number} of /etc/fstab mounts {name} at {line.path}, and would be left leading nowhere."
-        draft.refuse("foreign-fstab-line", found, "daxready doesn't edit other people's lines: remove it, and run again.")
+        draft.refuse(
+            "foreign-fstab-line", found, "daxready doesn't edit other people's lines: remove it, and run again."
+        )
     return not users and not foreign
 
 
@@ -51,9 +53,14 @@ def drop_traces(draft: Draft, stage: str, name: str, namespace: Namespace | None
     """Removes the fstab lines and udev rules that daxready wrote for a name, or for the namespace under another."""
     devices = {volume.device for volume in namespace.volumes} if namespace else set()
     uuids = {namespace.info_uuid, namespace.label_uuid} if namespace else set()
-    for line in draft.node.fstab:
-        if line.owned_for and (line.device in devices or (line.owned_for == name and not line.device)):
-            draft.add(stage, SetFstabLine(line.owned_for, None, line.path))
-    for rule in draft.node.rules:
-        if rule.uuid in uuids or (rule.name == name and name not in draft.node.links):
-            draft.add(stage, SetRule(rule.name, None, namespace.device if namespace else None))
+    node = draft.node
+    lines = [
+        ln for ln in node.fstab if ln.owned_for and (ln.device in devices or (ln.owned_for == name and not ln.device))
+    ]
+    rules = [rule for rule in node.rules if rule.uuid in uuids or (rule.name == name and name not in node.links)]
+    draft.add(stage, *(SetFstabLine(line.owned_for or name, None, line.path) for line in lines))
+    draft.add(stage, *(SetRule(rule.name, None, None) for rule in rules))
+    draft.node = node._replace(
+        fstab=tuple(line for line in node.fstab if line not in lines),
+        rules=tuple(rule for rule in node.rules if rule not in rules),
+    )

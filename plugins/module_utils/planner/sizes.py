@@ -23,13 +23,10 @@ class Shape(NamedTuple):
     align: int | None
 
 
-def shape_for(entry: Entry, replaced: Namespace | None = None) -> Shape:
-    """Keys that are left out come from the namespace being replaced, or else take their defaults."""
-    old = replaced if replaced and replaced.mode != "raw" else None
-    mode = entry.mode or (old.mode if old and suits(entry, old.mode) else "fsdax")
-    if mode == "sector":
-        return Shape(mode, None, None)
-    return Shape(mode, entry.map or (old and old.map) or "dev", entry.align or (old and old.align) or HUGE_PAGE)
+def shape_for(entry: Entry) -> Shape:
+    if entry.mode == "sector":
+        return Shape("sector", None, None)
+    return Shape(entry.mode or "fsdax", entry.map or "dev", entry.align or HUGE_PAGE)
 
 
 def suits(entry: Entry, mode: str) -> bool:

@@ -22,9 +22,9 @@ class Placement(NamedTuple):
     size: int
 
 
-def request_for(wanted: Wanted, replaced: Namespace | None) -> Request:
+def request_for(wanted: Wanted) -> Request:
     entry, region = wanted.entry, wanted.region
-    shape = sizes.shape_for(entry, replaced)
+    shape = sizes.shape_for(entry)
     filesystem = None if shape.mode == "devdax" else entry.filesystem or "xfs"
     size = entry.size and round_down(entry.size.of(region.size), sizes.granule(region, shape.align))
     return Request(wanted, shape, size, sizes.smallest(region, shape, filesystem))

@@ -54,10 +54,10 @@ def _plan_regions(draft: Draft, goals: GoalPlan) -> None:
         gone = {region.key for region in replaced}
         devices = {volume.device for region in replaced for n in region.namespaces for volume in n.volumes}
         paths = {mount.path for region in replaced for n in region.namespaces for mount in n.mounts}
-        draft.node = node._replace(
+        draft.node = draft.node._replace(
             regions=in_order((*(region for region in node.regions if region not in replaced), *goals.expected)),
             mounts=tuple(mount for mount in node.mounts if mount.path not in paths),
-            fstab=tuple(line for line in node.fstab if line.device not in devices),
+            fstab=tuple(line for line in draft.node.fstab if line.device not in devices),
             places={path: place for path, place in node.places.items() if place.real_path not in paths},
             record=node.record._replace(regions=tuple(r for r in node.record.regions if r.key not in gone)),
         )

@@ -1,0 +1,17 @@
+---
+name: test
+"on":
+  push:
+    branches: [main]
+  pull_request:
+permissions:
+  contents: read
+jobs:
+  test:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 90
+    steps:
+      - uses: actions/checkout@v4
+      - name: Let the lab use KVM
+        run: sudo chmod a+rw /dev/kvm || true
+      - run: .ci/run

@@ -1,0 +1,80 @@
+PYTHON ?= python3
+BIN := .venv/bin
+AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
+COLLECTION := ansible_collections.daxready.pmem
+SHELL_SOURCES = .ci/run scripts/install-packages lab/lab lab/demo tests/lab/run \
+	$(shell find lab tests validation benchmarks -name '*.sh' -o -name '*.bash' -o -name '*.bats')
+C_SOURCES = $(shell find validation tests benchmarks -name '*.[ch]')
+
+.PHONY: help demo test test-full check lint unit validate bench build programs tools lab-tools clean
+
+help:
+	@echo 'make demo       boot a lab node, provision it and certify it'
+	@echo 'make validate   certify this machine (ARGS=... for pmem-validate)'
+	@echo 'make bench      benchmark this machine (ARGS=... for pmem-bench)'
+	@echo 'make build      write build/pmem-validate and the collection tarball'
+	@echo 'make check      linters and unit tests, no guest'
+	@echo 'make test       check, and the core lab scenarios'
+	@echo 'make test-full  every lab scenario on Debian 12 and 13 (GROUP=... DEBIAN=... for fewer)'
+
+demo: lab-tools
+	lab/demo
+
+test: check lab-tools
+	tests/lab/run core
+
+GROUP ?= all
+DEBIAN ?= 12 13
+test-full: lab-tools
+	@scripts/install-packages test
+	status=0; for release in $(DEBIAN); do DAXREADY_DEBIAN=$$release tests/lab/run $(GROUP) || status=1; done; exit $$status
+
+check: tools
+	@scripts/install-packages test
+	$(MAKE) --no-print-directory --jobs=2 --output-sync lint unit
+
+lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
+lint: tools
+	ruff check .
+	ruff format --check .
+	mypy -p $(COLLECTION).plugins -p $(COLLECTION).validation -p $(COLLECTION).lab -p $(COLLECTION).benchmarks
+	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_SOURCES)
+	clang-format --dry-run --Werror $(C_SOURCES)
+	ansible-lint --offline
+
+unit: export PATH := $(CURDIR)/$(BIN):$(PATH)
+unit: tools
+	pytest
+
+validate: programs
+	@$(AS_ROOT) build/pmem-validate $(ARGS)
+
+bench: programs
+	@$(AS_ROOT) build/pmem-bench $(ARGS)
+
+programs:
+	@command -v $(PYTHON) >/dev/null || { echo 'This needs Python 3.8 or later, and $(PYTHON) is not installed.' >&2; exit 1; }
+	@$(PYTHON) validation/build.py
+
+build: tools programs
+	$(BIN)/ansible-galaxy collection build --force --output-path build
+
+tools: .venv/installed
+
+lab-tools: tools
+	@scripts/install-packages lab
+
+.venv/installed: requirements-dev.txt
+	@scripts/install-packages build
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement $<
+	touch $@
+
+# The oldest ansible-core that the collection supports, for the lab's installation scenario.
+.venv-2.16/installed:
+	$(PYTHON) -m venv .venv-2.16
+	.venv-2.16/bin/pip install --quiet ansible-core==2.16.14
+	touch $@
+
+clean:
+	rm -rf build reports .venv .venv-2.16

@@ -1,0 +1,25 @@
+---
+- name: Benchmark persistent memory
+  hosts: pmem
+  become: true
+  gather_facts: false
+  ignore_unreachable: true
+  tasks:
+    - name: Begin
+      ansible.builtin.import_tasks: tasks/begin.yml
+
+    - name: Take each node as far as it goes
+      block:
+        - name: Certify
+          ansible.builtin.import_role:
+            name: daxready.pmem.validate
+        - name: Benchmark
+          ansible.builtin.import_role:
+            name: daxready.pmem.benchmark
+      rescue:
+        - name: Carry on to the report
+          ansible.builtin.import_tasks: tasks/record_failure.yml
+
+    - name: Report
+      ansible.builtin.import_role:
+        name: daxready.pmem.report

@@ -1,0 +1,33 @@
+---
+- name: Provision persistent memory
+  hosts: pmem
+  become: true
+  gather_facts: false
+  ignore_unreachable: true
+  vars:
+    __pmem_report_files: false
+  tasks:
+    - name: Begin
+      ansible.builtin.import_tasks: tasks/begin.yml
+
+    - name: Take each node as far as it goes
+      block:
+        - name: Check and plan
+          ansible.builtin.import_role:
+            name: daxready.pmem.preflight
+        - name: Regions
+          ansible.builtin.import_role:
+            name: daxready.pmem.regions
+        - name: Namespaces
+          ansible.builtin.import_role:
+            name: daxready.pmem.namespaces
+        - name: Filesystems
+          ansible.builtin.import_role:
+            name: daxready.pmem.filesystems
+      rescue:
+        - name: Carry on to the report
+          ansible.builtin.import_tasks: tasks/record_failure.yml
+
+    - name: Report
+      ansible.builtin.import_role:
+        name: daxready.pmem.report

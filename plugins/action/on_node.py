@@ -1,0 +1,46 @@
+"""Runs one of daxready's modules on a node. meta/runtime.yml sends them all here.
+
+A lost connection becomes an ordinary failure, which a play can rescue, so that the host still reaches the report.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from ansible.errors import AnsibleConnectionFailure
+from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
+
+from ..module_utils.adapters.files import read_attribute
+from ..module_utils.inputs.values import InputError
+from ..module_utils.inputs.variables import parse
+
+PLANNING_MODULES = ("pmem_plan", "pmem_apply")
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
+        name, arguments = self._task.action.rpartition(".")[2], dict(self._task.args)
+        if name in PLANNING_MODULES:
+            try:
+                parse(arguments.get("variables") or {})
+            except InputError as error:
+                return {"failed": True, "outcome": "refused", "msg": str(error)}
+            arguments.setdefault("controller_boot_id", read_attribute("/proc/sys/kernel/random/boot_id"))
+        try:
+            result: dict[str, Any] = self._execute_module(f"daxready.pmem.{name}", arguments, task_vars=task_vars)
+            self._remove_tmp_path(self._connection._shell.tmpdir)
+        except AnsibleConnectionFailure as error:
+            self._connection._shell.tmpdir = None  # cleaning up would only wait for the same dead node
+            return {"failed": True, "outcome": "unreachable", "msg": str(error).strip()}
+        if name in PLANNING_MODULES:
+            self._show_new_warnings(result, task_vars or {})
+        return result
+
+    @staticmethod
+    def _show_new_warnings(result: dict[str, Any], task_vars: dict[str, Any]) -> None:
+        """With the host's name, which Ansible leaves out of a module's own warnings."""
+        shown = (task_vars.get("__pmem_plan") or {}).get("warnings", [])
+        for warning in result.get("plan", {}).get("warnings", []):
+            if warning not in shown:
+                Display().warning(f"{task_vars.get('inventory_hostname')}: {warning}")

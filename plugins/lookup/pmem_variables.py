@@ -1,0 +1,37 @@
+"""Collects a host's pmem_* variables."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+name: pmem_variables
+short_description: The host's daxready variables, for pmem_plan and pmem_apply
+description:
+  - Gives one dictionary. Other variables that start with C(pmem_) are listed without their values,
+    so that a misspelt name is noticed.
+author: The daxready maintainers
+"""
+
+EXAMPLES = r"""
+- name: Plan the node
+  daxready.pmem.pmem_plan:
+    variables: "{{ lookup('daxready.pmem.pmem_variables') }}"
+"""
+
+RETURN = r"""
+_raw:
+  description: The variables by name.
+  type: list
+  elements: dict
+"""
+
+from typing import Any, Mapping
+
+from ansible.plugins.lookup import LookupBase
+
+from ..module_utils.inputs.variables import VARIABLES
+
+
+class LookupModule(LookupBase):  # type: ignore[misc]
+    def run(self, terms: list[str], variables: Mapping[str, Any], **_options: Any) -> list[dict[str, Any]]:
+        names = [name for name in variables if str(name).startswith("pmem_")]
+        return [{name: self._templar.template(variables[name]) if name in VARIABLES else None for name in names}]

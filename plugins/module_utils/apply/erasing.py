@@ -1,0 +1,49 @@
+"""Which bytes an erase covers, and which leftovers were already given up. Pure."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from ..adapters.blocks import SAMPLE, sample_offsets
+from ..model import Namespace, Region, Volume
+from ..planner import sizes
+from ..record import Released
+from ..units import KIB
+
+_BTT_HEADER = 8 * KIB  # the most that lies before a sector namespace's first block
+
+
+def volume_ranges(volume: Volume) -> list[tuple[int, int]]:
+    """Whatever a later look for data will sample, which takes in every signature."""
+    return [(volume.start + offset, SAMPLE) for offset in sample_offsets(volume.size)]
+
+
+def raw_ranges(namespace: Namespace, wipe: str) -> list[tuple[int, int]]:
+    """As offsets into the raw namespace. The info block comes first, so that nothing half erased is ever mounted."""
+    if wipe == "zero":
+        return [(0, namespace.size)]
+    default_usable = sizes.usable(namespace.size, sizes.Shape("fsdax", "dev", sizes.HUGE_PAGE))
+    views = [(0, namespace.size), (namespace.size - default_usable, default_usable)]
+    if namespace.enabled:
+        start = data_start(namespace)
+        views += [(start, namespace.usable), *((start + volume.start, volume.size) for volume in namespace.volumes)]
+    offsets = {start + offset for start, size in views for offset in sample_offsets(size)}
+    return [(offset, min(SAMPLE + _BTT_HEADER, namespace.size - offset)) for offset in sorted(offsets)]
+
+
+def data_start(namespace: Namespace) -> int:
+    return namespace.size - namespace.usable if namespace.mode in ("fsdax", "devdax") else 0
+
+
+def is_given_up(region: Region, namespace: Namespace, released: Sequence[Released]) -> bool:
+    """Whether all that shows through a new namespace lies where the operator had something destroyed.
+
+    A signature counts only if it is that of an erased filesystem, such as one of its spare superblocks.
+    """
+    extents = [extent for extent in released if extent.region == region.key]
+    if namespace.start is None or not namespace.volumes or not namespace.volumes[0].readable:
+        return False
+    whole, start = namespace.volumes[0], namespace.start + data_start(namespace)
+    if whole.signature:
+        return any(e.start <= start < e.end and whole.signature.uuid in e.erased_uuids for e in extents)
+    return all(any(e.start <= start + offset < e.end for e in extents) for offset in whole.written_samples)

@@ -1,0 +1,54 @@
+"""Describes a node as host variables."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: pmem_export
+short_description: Describe a node's persistent memory as daxready's variables
+description:
+  - Changes nothing. With the variables it returns, C(site.yml) changes no storage.
+author: The daxready maintainers
+"""
+
+EXAMPLES = r"""
+- name: Describe the node
+  daxready.pmem.pmem_export:
+  register: exported
+"""
+
+RETURN = r"""
+variables:
+  description: C(pmem_region_mode) and C(pmem_namespaces).
+  returned: success
+  type: dict
+"""
+
+from typing import Any
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils import provisioning
+from ..module_utils.export import export_variables
+from ..module_utils.layout import Layout
+from ..module_utils.planner.draft import Draft
+from ..module_utils.planner.hardware import check_visibility
+
+
+def export(layout: Layout) -> dict[str, Any]:
+    draft = Draft(provisioning.read(layout), layout)
+    check_visibility(draft)
+    if draft.refusals:
+        return provisioning.refused(draft.refusals)
+    disabled = [namespace.title for namespace in draft.node.namespaces if not namespace.enabled]
+    return {"variables": export_variables(draft.node), "left_out": disabled}
+
+
+def main() -> None:
+    module = AnsibleModule({}, supports_check_mode=True)
+    nothing_declared = {"variables": {"pmem_namespaces": []}, "teardown": False, "controller_boot_id": None}
+    result = provisioning.under_lock(nothing_declared, export)
+    (module.fail_json if result.get("failed") else module.exit_json)(**result)
+
+
+if __name__ == "__main__":
+    main()

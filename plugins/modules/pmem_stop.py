@@ -1,0 +1,24 @@
+"""Documentation of the action plugin of the same name."""
+
+DOCUMENTATION = r"""
+module: pmem_stop
+short_description: End a host's run with an outcome for the fleet report
+description: Fails like M(ansible.builtin.fail), and says in what state the host is left.
+options:
+  outcome:
+    description: The state that the report shows.
+    type: str
+    required: true
+  msg:
+    description: The reason, and the way forward.
+    type: str
+    required: true
+author: The daxready maintainers
+"""
+
+EXAMPLES = r"""
+- name: Leave the reboot to the operator
+  daxready.pmem.pmem_stop:
+    outcome: reboot-required
+    msg: Reboot the node, and run again.
+"""

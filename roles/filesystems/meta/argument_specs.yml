@@ -1,0 +1,6 @@
+---
+argument_specs:
+  main:
+    short_description: Carry out the filesystems stage of the plan
+    description: The layout and the consent come from the variables of the role daxready.pmem.preflight.
+    options: {}

@@ -1,0 +1,7 @@
+---
+galaxy_info:
+  author: The daxready maintainers
+  description: Formats, mounts and links persistent memory namespaces.
+  license: GPL-3.0-or-later
+  min_ansible_version: "2.16"
+dependencies: []
