@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import glob
 import json
 import os
 import subprocess
@@ -34,9 +35,15 @@ def _regions_of(modules: list[Module]) -> list[tuple[dict[str, Any], dict[str, A
     return [(region, module) for region, module in _listing() if any(module["id"] == m.uid for m in modules)]
 
 
+def _iset_id(region: str) -> int:
+    """ndctl leaves it out for a region without labels."""
+    with open(f"/sys/bus/nd/devices/{region}/set_cookie") as cookie:
+        return int(cookie.read(), 16)
+
+
 def discover() -> Machine:
     modules = [
-        Module(module["handle"], region["numa_node"], module["id"], region["size"], region["iset_id"] % (1 << 64))
+        Module(module["handle"], region["numa_node"], module["id"], region["size"], _iset_id(region["dev"]))
         for region, module in _listing()
     ]
     return Machine(sorted(modules, key=lambda module: module.handle))
@@ -49,15 +56,29 @@ class RealLabels(Labels):
         return any(namespace.get("size") and "uuid" in namespace for namespace in namespaces)
 
     def wipe(self, modules: list[Module]) -> None:
+        was_attached = _is_attached()
+        _attach(True)
         for region, module in _regions_of(modules):
             _ndctl("disable-region", region["dev"])
             _ndctl("init-labels", "--force", "--label-version=1.2", module["dev"])
             _ndctl("enable-region", region["dev"])
+        _attach(was_attached)
 
 
 def map_regions(machine: Machine) -> None:
     """QEMU's tables are fixed, so the kernel is shown all of its regions or none."""
     subprocess.run(["modprobe", "nfit"], check=True)
-    if os.path.exists(f"{DRIVER}/{ROOT_DEVICE}") != bool(machine.regions()):
-        with open(f"{DRIVER}/{'bind' if machine.regions() else 'unbind'}", "w") as control:
+    _attach(bool(machine.regions()))
+
+
+def _is_attached() -> bool:
+    return os.path.exists(f"{DRIVER}/{ROOT_DEVICE}")
+
+
+def _attach(wanted: bool) -> None:
+    if _is_attached() != wanted:
+        with open(f"{DRIVER}/{'bind' if wanted else 'unbind'}", "w") as control:
             control.write(ROOT_DEVICE)
+    for path in glob.glob("/sys/bus/nd/devices/ndbus*/wait_probe"):
+        with open(path) as probing:
+            probing.read()

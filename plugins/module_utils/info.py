@@ -15,7 +15,7 @@ def describe(node: Node) -> dict[str, Any]:
     sockets = {item["socket"] for item in modules} | {region.socket for region in node.regions}
     return {
         "ipmctl_version": optane.version or None,
-        "sockets": [_socket(node, optane, modules, number) for number in sorted(sockets - {None})],
+        "sockets": [_socket(node, optane, modules, number) for number in sorted(n for n in sockets if n is not None)],
         "modules": modules,
         "regions": [_region(region) for region in node.regions],
         "namespaces": [_namespace(region, namespace) for region in node.regions for namespace in region.namespaces],
