@@ -1,0 +1,36 @@
+"""Fails a host that isn't certified. A module can't: a task that fails sets no fact, and the report needs this one."""
+
+from __future__ import annotations
+
+from typing import Any, Mapping
+
+from ansible.plugins.action import ActionBase
+
+_MOST_CHECKS = 10
+
+
+def judge(certificate: Mapping[str, Any] | None) -> dict[str, Any]:
+    if not certificate:
+        return {"failed": True, "outcome": "incomplete", "msg": "The node has no certificate from this run."}
+    verdict = certificate["verdict"]
+    if verdict == "certified":
+        return {"changed": False, "msg": f"Certified. {certificate['memory']['note']}"}
+    problems = [check for check in certificate["checks"] if check["status"] in ("fail", "error")]
+    lines = [f"Not certified: {verdict}."]
+    for check in problems[:_MOST_CHECKS]:
+        lines += [f"{check['id']} {check['target']}: {check['summary']}", f"  Remedy: {check['remedy']}"]
+    if problems[_MOST_CHECKS:]:
+        lines.append(f"The certificate has {len(problems) - _MOST_CHECKS} more.")
+    return {"failed": True, "outcome": verdict, "msg": "\n".join(lines)}
+
+
+class ActionModule(ActionBase):  # type: ignore[misc]
+    _requires_connection = False
+    _VALID_ARGS: frozenset[str] = frozenset()
+
+    def run(self, tmp: None = None, task_vars: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        result = super().run(tmp, task_vars)
+        certificate = (task_vars or {}).get("pmem_certificate")
+        if self._task.check_mode and not certificate:
+            return {**result, "skipped": True, "msg": "Check mode certifies nothing."}
+        return {**result, **judge(certificate)}

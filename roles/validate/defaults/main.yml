@@ -1,0 +1,6 @@
+---
+pmem_waive: []
+pmem_thresholds: {}
+pmem_validate_passive: false
+pmem_validate_scratch: []
+pmem_validate_timeout: 120

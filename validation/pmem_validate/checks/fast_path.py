@@ -1,0 +1,145 @@
+"""The four checks that measure a target: what to ask the probe, and when it isn't safe to."""
+
+from __future__ import annotations
+
+from typing import Callable
+
+from ....plugins.module_utils.units import MIB, format_size, round_down
+from .. import geometry, probe
+from ..facts import Facts
+from ..options import Options
+from ..result import CouldNotRun, Result, passed, skipped, unprivileged
+from ..targets import Target
+from . import causes, judging
+from .causes import HUGE_PAGE
+
+_FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
+_PASSIVE = skipped("passive", "--passive writes and times nothing")
+_NO_DAX_WANTED = skipped("no-dax-wanted", "the filesystem is meant to run without DAX")
+_NOT_SCRATCH = skipped("not-scratch", "a raw device is written only if --scratch names it")
+
+
+class FastPath:
+    def __init__(self, target: Target, facts: Facts, options: Options) -> None:
+        self._target, self._facts, self._options = target, facts, options
+        self._mount = target.mount
+        self._align = target.namespace.align or HUGE_PAGE
+        self._place = (self._mount.path, 0) if self._mount else (target.device, self._align)
+
+    def untimed(self) -> dict[str, Callable[[], Result]]:
+        return {"page-cache-bypass": self.page_cache_bypass, "huge-pages": self.huge_pages, "nt-store": self.nt_store}
+
+    def page_cache_bypass(self) -> Result:
+        if self._target.nothing_to_measure:
+            return self._target.nothing_to_measure
+        obstacle = self._obstacle() if self._target.wants_dax else None
+        if self._options.passive:
+            return obstacle or _PASSIVE
+        if self._mount and not self._target.wants_dax:
+            geometry.read(self._mount)
+            seen = self._measure("direct-io", self._mount.path)
+            return judging.direct_io(seen).showing(seen)
+        try:
+            seen = self._measure("page-cache", *self._place)
+        except CouldNotRun:
+            if obstacle:  # a known fault is worse news than a measurement that couldn't be made
+                return obstacle
+            raise
+        return judging.page_cache(seen, obstacle).showing(seen)
+
+    def huge_pages(self) -> Result:
+        declared = self._target.declared
+        if declared and declared.align and declared.align < HUGE_PAGE and self._mount:
+            return skipped("small-pages-declared", "the namespace is declared with align: 4KiB")
+        return self._not_applicable() or (self._file_faults() if self._mount else self._device_faults())
+
+    def _file_faults(self) -> Result:
+        assert self._mount
+        shape = geometry.read(self._mount)
+        # Never more than half of what is free: the node's own work comes first.
+        length = min(_FAULT_BYTES, round_down(shape.free // 2, HUGE_PAGE))
+        if length < _LEAST_FAULT_BYTES:
+            remedy = f"Free 128 MiB in {self._mount.path}, or use --passive."
+            raise CouldNotRun("filesystem-full", f"only {format_size(shape.free)} is free", remedy)
+        seen = self._measure("faults", *self._place, length)
+        covered = judging.covered_percent(seen) if seen["map_sync"] else 0
+        effect = f"{judging.describe_faults(seen)}, {covered:g}% in huge pages"
+        if not seen["map_sync"]:
+            result = judging.without_dax(self._obstacle(), effect)
+        elif covered < self._options.thresholds.huge_page_percent:
+            aligned = seen["aligned_units"] * 100 >= self._options.thresholds.huge_page_percent * seen["units"]
+            result = judging.because(causes.why_small_pages(self._target, self._mount, shape, aligned), effect)
+        else:
+            result = passed(effect)
+        return result.showing({**seen, "covered_percent": covered})
+
+    def _device_faults(self) -> Result:
+        length = round_down(min(max(_FAULT_BYTES, self._align), self._target.namespace.usable), self._align)
+        seen = self._measure("faults", *self._place, length)
+        covered, declared = judging.covered_percent(seen), self._target.declared
+        effect = f"{judging.describe_faults(seen)}, {covered:g}% in pages of {format_size(self._align)}"
+        if self._align < HUGE_PAGE and not (declared and declared.align == self._align):
+            result = judging.because(causes.small_alignment(self._target), effect)
+        elif covered < self._options.thresholds.huge_page_percent:
+            remedy = "Boot a kernel with CONFIG_TRANSPARENT_HUGEPAGE."
+            result = Result("fail", "kernel-small-pages", f"{effect}: the kernel maps smaller pages", remedy)
+        else:
+            result = passed(effect)
+        return result.showing({**seen, "covered_percent": covered})
+
+    def nt_store(self) -> Result:
+        reason = self._not_applicable() or self._not_writable()
+        if reason:
+            return reason
+        obstacle = self._obstacle()
+        if self._mount:
+            seen = self._measure("file-stores", self._mount.path, self._target.device)
+        else:
+            seen = self._measure("device-stores", *self._place)
+        return judging.stores(seen, obstacle).showing(seen)
+
+    def cpu_cache_bypass(self) -> Result:
+        if self._facts.cpu.emulated:
+            return skipped("emulated-cpu", "an emulated CPU has no cache to observe")
+        reason = self._not_applicable() or self._not_writable()
+        if reason:
+            return reason
+        if self._obstacle():
+            return skipped("no-dax", "without DAX this would time the page cache")
+        seen = self._measure("cpu-cache", *self._place, "streaming")
+        result = judging.cpu_cache(seen).showing(seen)
+        virtual = " (a virtual machine's times, not the hardware's)" if self._facts.node.host.hypervisor else ""
+        return result._replace(summary=result.summary + virtual)
+
+    def _not_applicable(self) -> Result | None:
+        if self._target.nothing_to_measure:
+            return self._target.nothing_to_measure
+        if self._mount and not self._target.wants_dax:
+            return _NO_DAX_WANTED
+        return _PASSIVE if self._options.passive else None
+
+    def _not_writable(self) -> Result | None:
+        if self._mount:
+            return None
+        if not any(map(self._target.answers_to, self._options.scratch)):
+            return _NOT_SCRATCH
+        if not self._facts.privileged:
+            raise unprivileged("see who uses the scratch device")
+        if self._target.namespace.users:
+            summary = f"not written, since it is in use by {', '.join(self._target.namespace.users)}"
+            raise CouldNotRun("scratch-in-use", summary, "Stop its users, or leave it out of --scratch.")
+        return None
+
+    def _obstacle(self) -> Result | None:
+        if not self._mount:
+            return None
+        return causes.why_no_dax(self._target, self._mount, geometry.read(self._mount), self._facts.node.host.kernel)
+
+    def _measure(self, command: str, *operands: str | int) -> judging.Measured:
+        # Allocating over a bad block would clear it, and loading from one can stop the machine.
+        if any(namespace.bad_ranges for namespace in self._target.namespaces):
+            raise CouldNotRun("bad-blocks", "not probed, since it has bad blocks", "Follow the remedy of bad-blocks.")
+        if "ndctl" not in self._facts.node.host.tools:
+            summary = "not probed, since without ndctl bad blocks can't be ruled out"
+            raise CouldNotRun("missing-tool", summary, "Install the package ndctl.")
+        return probe.measure(self._options.timeout, command, *operands)

@@ -1,0 +1,82 @@
+"""What the probe's numbers mean. Nothing here touches the node."""
+
+from __future__ import annotations
+
+import math
+from typing import Any, Mapping
+
+from ....plugins.module_utils.units import format_size
+from ..probe import WIDTHS
+from ..result import CouldNotRun, Result, passed
+from .causes import no_synchronous_faults
+
+Measured = Mapping[str, Any]
+_LEAST_CONTRAST = 2  # between flushed and cached lines; real CPUs show 5 and more
+
+
+def page_cache(seen: Measured, obstacle: Result | None) -> Result:
+    if seen["map_sync"] and seen.get("statx_dax", True) and not seen["cached_pages"]:
+        return passed(f"DAX with MAP_SYNC; none of {seen['pages']} pages cached")
+    if seen.get("statx_dax") and not seen["map_sync"]:
+        return no_synchronous_faults()
+    return without_dax(obstacle, f"{seen['cached_pages']} of {seen['pages']} pages went through the page cache")
+
+
+def without_dax(obstacle: Result | None, effect: str) -> Result:
+    remedy = "See `dmesg` for why the kernel turned DAX off, or refused MAP_SYNC, when it was mounted."
+    return because(obstacle or Result("fail", "dax-inactive", "DAX is asked for, and not in effect", remedy), effect)
+
+
+def because(cause: Result, effect: str) -> Result:
+    return cause._replace(summary=f"{effect}: {cause.summary}")
+
+
+def direct_io(seen: Measured) -> Result:
+    if not seen["read_back"]:
+        return _wrong_bytes("what was written with O_DIRECT read back differently")
+    if seen["cached_pages"]:
+        summary = f"O_DIRECT left {seen['cached_pages']} of {seen['pages']} pages in the cache"
+        remedy = "Use XFS, or ext4 without data=journal: others fall back on the page cache."
+        return Result("fail", "direct-io-cached", summary, remedy)
+    return passed(f"O_DIRECT left none of {seen['pages']} pages in the cache")
+
+
+def covered_percent(seen: Measured) -> float:
+    if not seen["faults"]:
+        raise CouldNotRun("faults-not-counted", "the kernel counted no page faults", "Run outside the sandbox.")
+    return float(round(100 * seen["whole_units"] / seen["units"], 1))
+
+
+def describe_faults(seen: Measured) -> str:
+    return f"{seen['faults']:,} fault{'s' * (seen['faults'] != 1)} for {format_size(seen['bytes'])}"
+
+
+def stores(seen: Measured, obstacle: Result | None) -> Result:
+    if not seen.get("control", True):
+        remedy = "Keep the filesystem's data on its own device, unencrypted and uncompressed."
+        raise CouldNotRun("control-failed", "even a synced write was not found on the device", remedy)
+    widths = [width for width in WIDTHS if width in seen]
+    lost = [width for width in widths if not seen[width]]
+    # Without MAP_SYNC, bytes that did arrive were only lucky in the timing of writeback.
+    if not seen["map_sync"]:
+        return without_dax(obstacle, "streaming stores don't last without a sync")
+    if lost:
+        return _wrong_bytes(f"the device doesn't hold what {', '.join(lost)} streaming stores wrote")
+    return passed(f"{', '.join(widths)} streaming stores reached the device with no sync")
+
+
+def _wrong_bytes(summary: str) -> Result:
+    return Result("fail", "wrong-bytes", summary, "Take the node out of service, and have its modules tested.")
+
+
+def cpu_cache(seen: Measured) -> Result:
+    cached, flushed = seen["cached_ns"], seen["flushed_ns"]
+    streamed, width = min((seen[f"{width}_ns"], width) for width in WIDTHS if f"{width}_ns" in seen)
+    times = f"{streamed:.0f} ns a line after streaming stores, {flushed:.0f} ns flushed, {cached:.0f} ns cached"
+    if not 0 < cached * _LEAST_CONTRAST <= flushed:
+        remedy = "Run again when the node is less busy."
+        return Result("warn", "no-contrast", f"flushed and cached lines can't be told apart: {times}", remedy)
+    if streamed < math.sqrt(cached * flushed):  # by ratio, nearer to cached than to flushed
+        remedy = "Have applications flush after streaming stores (PMDK: PMEM_NO_MOVNT=1), and ask the CPU's vendor."
+        return Result("fail", "stores-cached", f"{width} streaming stores stay in the CPU's cache: {times}", remedy)
+    return passed(times)

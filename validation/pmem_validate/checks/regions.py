@@ -1,0 +1,108 @@
+"""bad-blocks, persistence and numa, which judge a region; and what kind of memory the node has."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ....plugins.module_utils.model import BadRange, Region
+from ....plugins.module_utils.units import format_size
+from ..facts import Facts
+from ..result import Result, missing_tool, passed, unprivileged
+
+_MOST_NAMED, _MOST_RECORDED = 3, 256
+_DOMAINS = {
+    "cpu_cache": "stores last once they reach the CPU's cache",
+    "memory_controller": "stores last once they are flushed to the memory controller",
+}
+
+
+def bad_blocks(region: Region, facts: Facts) -> Result:
+    places = [(namespace.title, bad) for namespace in region.namespaces for bad in namespace.bad_ranges]
+    places = places or [(region.dev, bad) for bad in region.bad_ranges]
+    if places:
+        named = ", ".join(
+            f"{format_size(bad.length)} at byte {bad.offset} of {name}" for name, bad in places[:_MOST_NAMED]
+        )
+        more = f", and {len(places) - _MOST_NAMED} more" if len(places) > _MOST_NAMED else ""
+        ranges = [{"in": name, **bad._asdict()} for name, bad in places[:_MOST_RECORDED]]
+        evidence = {"count": len(places), "ranges": ranges}
+        return Result("fail", "bad-blocks", f"media errors: {named}{more}", " ".join(_repairs(region)), evidence)
+    if "ndctl" not in facts.node.host.tools:
+        raise missing_tool("ndctl", "ndctl")
+    if not facts.privileged:
+        raise unprivileged("list media errors")
+    if not region.enabled:
+        return Result("error", "region-disabled", "a disabled region lists no media errors", enable_remedy(region))
+    return passed("no known media errors")
+
+
+def _repairs(region: Region) -> Iterator[str]:
+    yield "The data in those blocks is lost, and reading it raises SIGBUS or EIO."
+    damaged = [namespace.dev for namespace in region.namespaces if namespace.bad_ranges]
+    if damaged:
+        commands = " && ".join(f"ndctl clear-errors {dev}" for dev in damaged)
+        yield f"Stop what uses the namespace and unmount it, run `{commands}`, and restore its data from a backup."
+    else:
+        yield f"They lie outside any namespace's data. Run `ndctl clear-errors --region {region.dev} all`."
+    yield f"If more appear, replace {_modules_under(region.bad_ranges) or 'the module'}."
+
+
+def _modules_under(ranges: tuple[BadRange, ...]) -> str:
+    return ", ".join(sorted({module for bad in ranges for module in bad.modules}))
+
+
+def enable_remedy(region: Region) -> str:
+    return f"Run `ndctl enable-region {region.dev}`."
+
+
+def is_dram(region: Region, facts: Facts) -> bool:
+    return facts.dram_as_pmem and (region.bus == "e820" or not region.modules)
+
+
+def persistence(region: Region, facts: Facts) -> Result:
+    evidence = {"persistence_domain": region.persistence_domain, "bus": region.bus}
+    if is_dram(region, facts):
+        remedy = "Use real modules; on a test machine, waive persistence."
+        return Result(
+            "fail", "not-persistent", "this is DRAM set aside by memmap=, and loses its data", remedy, evidence
+        )
+    if region.read_only:
+        remedy = (
+            "If health finds a module that isn't armed, mend that first. "
+            f"Then run `echo 0 >/sys/bus/nd/devices/{region.dev}/read_only`."
+        )
+        return Result("fail", "region-read-only", "the kernel holds the region read-only", remedy, evidence)
+    if region.persistence_domain in _DOMAINS:
+        return passed(_DOMAINS[region.persistence_domain]).showing(evidence)
+    remedy = "Update the BIOS and turn ADR on; under QEMU, set nvdimm-persistence."
+    return Result("warn", "domain-unknown", "the platform doesn't say when a store becomes durable", remedy, evidence)
+
+
+def numa(region: Region, facts: Facts) -> Result:
+    evidence = {"numa_node": region.numa_node, "socket": region.socket}
+    if region.numa_node is not None:
+        socket = "" if region.socket is None else f", socket {region.socket}"
+        return passed(f"local to NUMA node {region.numa_node}{socket}").showing(evidence)
+    if facts.numa_nodes == 1:
+        return passed("the machine has one NUMA node").showing(evidence)
+    remedy = "Turn NUMA on in the BIOS, and update it so that its tables place the region."
+    return Result("warn", "numa-unknown", "no NUMA node is known, so work can't be pinned near it", remedy, evidence)
+
+
+def memory_kind(facts: Facts) -> tuple[str, str]:
+    """The kind, and the same as a sentence."""
+    node = facts.node
+    if not node.regions and node.unknown:
+        return "unknown", "The node's memory could not be read."
+    if not node.regions:
+        return "none", "This machine has no persistent memory."
+    if any(is_dram(region, facts) for region in node.regions):
+        return "volatile", "The memory is not persistent: it is DRAM set aside by memmap=."
+    if any((region.bus or "").startswith("nfit_test") for region in node.regions):
+        return "emulated", "The memory is emulated by the kernel's simulator, nfit_test, and is not persistent."
+    if node.host.hypervisor:
+        return (
+            "emulated",
+            f"The memory is emulated by a hypervisor ({node.host.hypervisor}); what backs it can't be seen.",
+        )
+    return "real", "The memory is real."

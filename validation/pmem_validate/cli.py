@@ -1,0 +1,71 @@
+"""Read the node, run the checks, print the certificate."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+import threading
+import time
+from typing import Sequence
+
+from ...plugins.module_utils.adapters.files import replace_text
+from . import certificate, formats
+from .certificate import EXIT_STATUS, Certificate
+from .facts import KEPT_CERTIFICATE, gather
+from .options import Options, UsageError, parse
+from .schedule import run_checks
+
+WRONG_USAGE = 2
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    try:
+        options = parse(arguments)
+        result = certify(options)
+    except UsageError as error:
+        print(f"pmem-validate: {error}", file=sys.stderr)
+        return WRONG_USAGE
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    status = EXIT_STATUS[result["verdict"]]
+    return status if _deliver(result, options) else status or EXIT_STATUS["incomplete"]
+
+
+def certify(options: Options) -> Certificate:
+    started = time.time()
+    facts = gather(options)
+    versions: dict[str, str | None] = {}
+    asking = threading.Thread(target=lambda: versions.update(certificate.read_versions(facts, options)), daemon=True)
+    asking.start()
+    findings = run_checks(facts, options)
+    asking.join()
+    return certificate.assemble(facts, options, findings, versions, started)
+
+
+def _deliver(result: Certificate, options: Options) -> bool:
+    # A run that couldn't read the modules would make the next one forget them.
+    keep = options.keep and result["memory"]["kind"] != "unknown"
+    kept = not keep or _write(KEPT_CERTIFICATE, formats.as_json(result))
+    terminal = not options.output and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
+    colour = options.format == "text" and terminal and not os.environ.get("NO_COLOR")
+    text = formats.as_text(result, colour=True) if colour else formats.RENDERERS[options.format](result)
+    return _write(options.output, text) and kept
+
+
+def _write(path: str | None, text: str) -> bool:
+    try:
+        if path is None:
+            with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as output:
+                output.write(text)
+        elif os.path.exists(path) and not os.path.isfile(path):
+            # Replacing /dev/null, or any other device, would harm the node.
+            raise OSError(0, "it is not a regular file")
+        else:
+            replace_text(path, text)
+    except BrokenPipeError:
+        pass  # the reader has seen enough
+    except OSError as error:
+        print(f"pmem-validate: {path or 'the output'} can't be written: {error.strerror}", file=sys.stderr)
+        return False
+    return True

@@ -1,0 +1,137 @@
+"""The certificate for people and for programs. Names come from the node, so every format escapes them."""
+
+from __future__ import annotations
+
+import json
+from collections import Counter
+from typing import Any, Callable, Mapping
+
+from .certificate import EXIT_STATUS, Certificate
+from .result import STATUSES
+
+_COLOURS = {"pass": 32, "certified": 32, "warn": 33, "fail": 31, "failed": 31, "error": 35, "incomplete": 35, "skip": 2}
+_WIDEST_TARGET = 28
+
+
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def _summary(check: Mapping[str, Any]) -> str:
+    return _printable(check["summary"]) + (" (waived)" if check["waived"] else "")
+
+
+def as_text(certificate: Certificate, colour: bool = False) -> str:
+    def paint(word: str, width: int = 0) -> str:
+        shown = word.upper().ljust(width)
+        return f"\x1b[{_COLOURS[word]}m{shown}\x1b[0m" if colour else shown
+
+    checks, options = certificate["checks"], certificate["options"]
+    id_width = max((len(check["id"]) for check in checks), default=0)
+    target_width = min(_WIDEST_TARGET, max((len(check["target"]) for check in checks), default=0))
+    lines, advised = [], set()
+    for check in checks:
+        subject = f"{_printable(check['id']):{id_width}}  {_printable(check['target']):{target_width}}"
+        lines.append(f"{paint(check['status'], 5)}  {subject}  {_summary(check)}")
+        if check["remedy"] and (check["target"], check["remedy"]) not in advised:
+            advised.add((check["target"], check["remedy"]))
+            lines.append(f"       remedy: {_printable(check['remedy'])}")
+    counts = Counter(check["status"] for check in checks)
+    tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status]) or "no check applies"
+    limits = ["passive"] * options["passive"] + [
+        f"only {', '.join(options[k])}" for k in ("only", "targets") if options[k]
+    ]
+    scope = _printable("".join(f"; {limit}" for limit in limits))
+    closing = f"{_printable(certificate['host'])}: {paint(certificate['verdict'])} ({tally}{scope})"
+    return "\n".join(
+        [*lines, "", _printable(certificate["memory"]["note"]), f"{closing} in {certificate['seconds']:.1f} s", ""]
+    )
+
+
+def as_json(certificate: Certificate) -> str:
+    return json.dumps(certificate, indent=2) + "\n"
+
+
+def as_tap(certificate: Certificate) -> str:
+    lines = ["TAP version 13", f"1..{len(certificate['checks'])}"]
+    for number, check in enumerate(certificate["checks"], start=1):
+        status = check["status"]
+        name = _printable(f"{check['id']} {check['target']}").replace("\\", "\\\\").replace("#", "\\#")
+        directive = f" # SKIP {_summary(check)}" if status == "skip" else ""
+        lines.append(f"{'not ok' if status in ('fail', 'error') else 'ok'} {number} - {name}{directive}")
+        if status not in ("pass", "skip"):
+            details = (
+                f"  {key}: {json.dumps(check[key])}" for key in ("status", "cause", "summary", "remedy", "waived")
+            )
+            lines += ["  ---", *details, "  ..."]
+    closing = f"# {certificate['host']}: {certificate['verdict']}. {certificate['memory']['note']}"
+    return "\n".join([*lines, _printable(closing), ""])
+
+
+def as_junit(certificate: Certificate) -> str:
+    from xml.etree.ElementTree import Element, SubElement, tostring  # too slow to import for every format
+
+    host, checks = _printable(certificate["host"]), certificate["checks"]
+    counts = Counter(check["status"] for check in checks)
+    totals = {"tests": len(checks), "failures": counts["fail"], "errors": counts["error"], "skipped": counts["skip"]}
+    root = Element("testsuites", name="pmem-validate")
+    suite = SubElement(root, "testsuite", {key: str(count) for key, count in totals.items()}, name=host)
+    suite.attrib.update(timestamp=certificate["time"].rstrip("Z"), time=str(certificate["seconds"]))
+    properties = SubElement(suite, "properties")
+    SubElement(properties, "property", name="verdict", value=certificate["verdict"])
+    SubElement(properties, "property", name="memory", value=certificate["memory"]["kind"])
+    for check in checks:
+        name = _printable(f"{check['id']} {check['target']}")
+        case = SubElement(suite, "testcase", classname=host, name=name, time=str(check["seconds"]))
+        tag = {"fail": "failure", "error": "error", "skip": "skipped"}.get(check["status"])
+        remedy = _printable(check["remedy"] or "")
+        if tag:
+            kind = {} if tag == "skipped" else {"type": check["cause"]}
+            SubElement(case, tag, kind, message=_summary(check)).text = remedy
+        else:
+            SubElement(case, "system-out").text = f"{check['status']}: {_summary(check)}\n{remedy}".strip()
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'
+
+
+def as_prometheus(certificate: Certificate) -> str:
+    from calendar import timegm
+    from time import strptime
+
+    # A series may appear only once, so of a check's findings on one target the worst stands.
+    worst: dict[str, Mapping[str, Any]] = {}
+    for check in sorted(certificate["checks"], key=lambda check: STATUSES.index(check["status"])):
+        worst.setdefault(_labels(check=check["id"], target=check["target"]), check)
+    verdict, began = certificate["verdict"], timegm(strptime(certificate["time"], "%Y-%m-%dT%H:%M:%SZ"))
+    statuses = {
+        f"{subject},{_labels(status=status)}": int(check["status"] == status)
+        for subject, check in worst.items()
+        for status in STATUSES
+    }
+    gauges: list[tuple[str, str, Mapping[str, Any]]] = [
+        ("certified", "1 if the node is certified.", {"": int(verdict == "certified")}),
+        ("verdict", "1 for the node's verdict.", {_labels(verdict=v): int(v == verdict) for v in EXIT_STATUS}),
+        ("memory_info", "Whether the memory is real.", {_labels(kind=certificate["memory"]["kind"]): 1}),
+        ("last_run_timestamp_seconds", "When the run began.", {"": began}),
+        ("duration_seconds", "How long the run took.", {"": certificate["seconds"]}),
+        ("check_status", "1 for the status of a check on a target.", statuses),
+        ("check_duration_seconds", "How long a check took.", {s: check["seconds"] for s, check in worst.items()}),
+    ]
+    lines = []
+    for name, text, series in gauges:
+        lines += [f"# HELP pmem_validate_{name} {text}", f"# TYPE pmem_validate_{name} gauge"]
+        lines += [f"pmem_validate_{name}{labels and f'{{{labels}}}'} {value}" for labels, value in series.items()]
+    return "\n".join([*lines, ""])
+
+
+def _labels(**labels: str) -> str:
+    escaped = {key: _printable(value).replace("\\", "\\\\").replace('"', '\\"') for key, value in labels.items()}
+    return ",".join(f'{key}="{value}"' for key, value in escaped.items())
+
+
+RENDERERS: Mapping[str, Callable[[Certificate], str]] = {
+    "text": as_text,
+    "json": as_json,
+    "tap": as_tap,
+    "junit": as_junit,
+    "prometheus": as_prometheus,
+}

@@ -1,0 +1,80 @@
+"""Runs checks side by side, each within a time limit, so that one that breaks or hangs costs only its own result."""
+
+from __future__ import annotations
+
+import threading
+import time
+from typing import Callable, Iterable, NamedTuple, Sequence, TypeVar
+
+from .result import CouldNotRun, Finding, Result, timed_out
+
+T = TypeVar("T")
+_MOST_THREADS = 16
+
+
+class Job(NamedTuple):
+    subjects: Sequence[tuple[str, str]]  # the (check, target) pairs that get an error if the work can't be done
+    work: Callable[[], Iterable[Finding]]
+    seconds: float
+
+
+def single(check: str, target: str, work: Callable[[], Result], seconds: float) -> Job:
+    return Job([(check, target)], lambda: [Finding(check, target, work())], seconds)
+
+
+def within(seconds: float, work: Callable[[], T]) -> T:
+    """A call that hangs in the kernel can't be interrupted, so it is left behind in its thread."""
+    values: list[T] = []
+    errors: list[Exception] = []
+
+    def attempt() -> None:
+        try:
+            values.append(work())
+        except Exception as error:
+            errors.append(error)
+
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    if not values:
+        raise errors[0] if errors else timed_out(seconds)
+    return values[0]
+
+
+def as_result(error: Exception) -> Result:
+    if isinstance(error, CouldNotRun):
+        return error.result
+    remedy = "This is a fault in pmem-validate. Report it, with the certificate."
+    return Result("error", "internal-error", f"the check broke: {error!r}", remedy)
+
+
+def run(job: Job) -> list[Finding]:
+    started = time.monotonic()
+    try:
+        findings = within(job.seconds, lambda: list(job.work()))
+    except Exception as error:
+        findings = [Finding(check, target, as_result(error)) for check, target in job.subjects]
+    seconds = time.monotonic() - started
+    return [finding._replace(seconds=seconds) if finding.seconds is None else finding for finding in findings]
+
+
+def run_lanes(lanes: Sequence[Sequence[Job]]) -> list[Finding]:
+    """A lane's jobs run one after another, and the lanes side by side. The findings keep the lanes' order."""
+    found: list[list[Finding]] = [[] for _ in lanes]
+    waiting, lock = iter(zip(lanes, found)), threading.Lock()
+
+    def serve() -> None:
+        while True:
+            with lock:
+                taken = next(waiting, None)
+            if taken is None:
+                return
+            lane, findings = taken
+            findings.extend(finding for job in lane for finding in run(job))
+
+    threads = [threading.Thread(target=serve, daemon=True) for _ in lanes[:_MOST_THREADS]]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
+    return [finding for findings in found for finding in findings]

@@ -1,0 +1,64 @@
+"""Runs the C probe, and says in an operator's words why a measurement could not be made."""
+
+from __future__ import annotations
+
+import errno
+import json
+import os
+from shlex import quote
+from typing import Any, NamedTuple
+
+from ...plugins.module_utils.adapters.commands import NodeError, attempt
+from ..bundle import probe_path
+from .result import CouldNotRun, unprivileged
+
+WIDTHS = ("sse2", "avx", "avx512")
+
+
+class Cpu(NamedTuple):
+    model: str | None = None
+    emulated: bool | None = None
+    stores: tuple[str, ...] = ()
+    flush: str | None = None
+
+
+def measure(seconds: float, command: str, *operands: str | int) -> dict[str, Any]:
+    try:
+        completed = attempt([probe_path(), command, *map(str, operands)], seconds)
+    except (NodeError, OSError) as error:
+        cause = "timed-out" if "did not finish" in str(error) else "probe-not-run"
+        remedy = "The probe needs x86-64, /proc, and leave to run from memory; `dmesg` shows a denial or a hang."
+        raise CouldNotRun(cause, f"the probe gave no answer: {error}", remedy) from None
+    try:
+        answer = dict(json.loads(completed.stdout))
+    except (ValueError, TypeError):
+        answer = {}
+    if "failed" in answer:
+        raise explain(answer["failed"], answer.get("errno"), str(operands[0]) if operands else "")
+    if completed.status or not answer:
+        ending = f"signal {-completed.status}" if completed.status < 0 else f"status {completed.status}"
+        raise CouldNotRun("probe-died", f"the probe ended with {ending}", "See `dmesg` for the reason, and run again.")
+    return answer
+
+
+def explain(step: str, number: int | None, path: str) -> CouldNotRun:
+    """`number` is an errno, or None for SIGBUS."""
+    if number is None:
+        remedy = "List media errors with `ndctl list --media-errors`, and see `dmesg` for the address."
+        return CouldNotRun("sigbus", f"touching a mapping of {path} raised SIGBUS", remedy)
+    if number in (errno.EACCES, errno.EPERM) and os.geteuid():
+        return unprivileged(step)
+    summary = f"could not {step}: {os.strerror(number)}"
+    if number in (errno.ENOSPC, errno.EDQUOT):
+        return CouldNotRun("filesystem-full", summary, f"Free 128 MiB in {path}, or use --passive.")
+    if number == errno.EROFS:
+        return CouldNotRun("read-only", summary, f"Run `mount -o remount,rw {quote(path)}`, or use --passive.")
+    return CouldNotRun("io-error", summary, f"See `dmesg` for what the kernel says of {path}.")
+
+
+def read_cpu(seconds: float) -> Cpu:
+    try:
+        answer = measure(seconds, "cpu")
+    except CouldNotRun:
+        return Cpu()  # each check that needs the probe will say why
+    return Cpu(answer["model"].strip(), answer["emulated"], tuple(w for w in WIDTHS if answer[w]), answer["flush"])

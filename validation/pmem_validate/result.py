@@ -1,0 +1,61 @@
+"""What a check says."""
+
+from __future__ import annotations
+
+from typing import Any, Iterable, Mapping, NamedTuple
+
+STATUSES = ("fail", "error", "warn", "pass", "skip")  # worst first
+NODE = "node"  # the target of what concerns no single part
+
+
+class Result(NamedTuple):
+    status: str
+    cause: str | None
+    summary: str
+    remedy: str | None = None
+    evidence: Mapping[str, Any] = {}
+
+    def showing(self, evidence: Mapping[str, Any]) -> Result:
+        return self._replace(evidence={**self.evidence, **evidence})
+
+
+class Finding(NamedTuple):
+    id: str
+    target: str
+    result: Result
+    seconds: float | None = None  # None: as long as the job that found it
+
+
+class CouldNotRun(Exception):
+    """Ends one check with the status `error`."""
+
+    def __init__(self, cause: str, summary: str, remedy: str) -> None:
+        super().__init__(summary)
+        self.result = Result("error", cause, summary, remedy)
+
+
+def passed(summary: str) -> Result:
+    return Result("pass", None, summary)
+
+
+def skipped(cause: str, reason: str) -> Result:
+    return Result("skip", cause, reason)
+
+
+def worst_of(results: Iterable[Result]) -> Result | None:
+    """One result for several problems: the worst one's cause and remedy, and every summary."""
+    ordered = sorted(results, key=lambda result: STATUSES.index(result.status))
+    return ordered[0]._replace(summary="; ".join(result.summary for result in ordered)) if ordered else None
+
+
+def unprivileged(what: str) -> CouldNotRun:
+    return CouldNotRun("unprivileged", f"not allowed to {what}", "Run pmem-validate as root, with sudo.")
+
+
+def missing_tool(tool: str, package: str) -> CouldNotRun:
+    return CouldNotRun("missing-tool", f"{tool} is not installed", f"Install the package {package}.")
+
+
+def timed_out(seconds: float) -> CouldNotRun:
+    remedy = "Look in `dmesg` for a frozen filesystem or failing media. If the node is only slow, raise --timeout."
+    return CouldNotRun("timed-out", f"no answer within {seconds:g} s", remedy)

@@ -1,0 +1,67 @@
+"""Which checks run on what, and which may run at the same time."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import Iterator
+
+from .checks import health, layout, regions, suites
+from .checks.fast_path import FastPath
+from .facts import Facts
+from .jobs import Job, run_lanes, single
+from .options import CHECKS, Options, suggestion
+from .result import NODE, Finding, Result
+from .targets import Scope, select
+
+_REGION_CHECKS = {"bad-blocks": regions.bad_blocks, "persistence": regions.persistence, "numa": regions.numa}
+
+
+def run_checks(facts: Facts, options: Options) -> list[Finding]:
+    scope = select(facts, options.targets)
+    paths = [(target.title, FastPath(target, facts, options)) for target in scope.targets]
+
+    # One lane a target: its scratch files would otherwise compete for space and alignment.
+    lanes = [[job] for job in suites.jobs(scope.targets, options)]
+    lanes.append(list(_judgements(facts, scope, options)))
+    for title, path in paths:
+        lanes.append(
+            [single(c, title, work, options.timeout) for c, work in path.untimed().items() if options.wants(c)]
+        )
+    findings = run_lanes(lanes)
+
+    # Last and alone, since it is timed.
+    if options.wants("cpu-cache-bypass"):
+        findings += run_lanes([[single("cpu-cache-bypass", t, p.cpu_cache_bypass, options.timeout) for t, p in paths]])
+    return sorted(findings, key=lambda finding: CHECKS.index(finding.id) if finding.id in CHECKS else len(CHECKS))
+
+
+def _judgements(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
+    """The checks that need only what has been read."""
+    seconds = options.timeout
+    yield Job([("layout", NODE)], partial(layout.grounds, facts, scope), seconds)
+    if options.wants("layout"):
+        yield Job([("layout", NODE)], partial(layout.judge, facts, scope), seconds)
+    if options.wants("health"):
+        for module in scope.modules:
+            yield single(
+                "health", health.title_of(module), partial(health.judge, module, facts, options.thresholds), seconds
+            )
+        if scope.whole_node:
+            yield Job(
+                [("health", NODE)], lambda: (Finding("health", *f) for f in health.unseen_by_kernel(facts)), seconds
+            )
+    for check, judge in _REGION_CHECKS.items():
+        if options.wants(check):
+            yield from (single(check, region.dev, partial(judge, region, facts), seconds) for region in scope.regions)
+    if options.wants("nt-store"):
+        yield Job([("nt-store", NODE)], partial(_unknown_scratch, scope, options), seconds)
+
+
+def _unknown_scratch(scope: Scope, options: Options) -> Iterator[Finding]:
+    devices = [target for target in scope.targets if target.namespace.mode == "devdax"]
+    for word in options.scratch:
+        if not any(target.answers_to(word) for target in devices):
+            remedy = suggestion(word, [target.title for target in devices])
+            yield Finding(
+                "nt-store", word, Result("error", "no-such-scratch", "--scratch names no devdax target", remedy)
+            )
