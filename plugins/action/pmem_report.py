@@ -11,7 +11,7 @@ from ansible.plugins.action import ActionBase
 
 from ..plugin_utils.report.files import PAGE, write_report
 from ..plugin_utils.report.fleet import Fleet
-from ..plugin_utils.report.judging import judge_fleet
+from ..plugin_utils.report.judging import FACTS, judge_fleet
 from ..plugin_utils.report.outcome import in_words, uncertified_outcome
 from ..plugin_utils.report.summary import summarise
 from ..plugin_utils.report.text import one_line, visible
@@ -21,7 +21,6 @@ _ARGUMENTS = {
     "write_files": {"type": "bool", "default": True},
     "enforce": {"type": "str"},
 }
-_FACTS = ("pmem_certificate", "pmem_failure", "pmem_benchmark")
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -76,7 +75,7 @@ def _enforce(report: Mapping[str, Any], host: str) -> dict[str, Any]:
 def _facts(hostvars: Any, host: str) -> Mapping[str, Any]:
     """Untemplated: that is much quicker, and what a node said is never evaluated."""
     variables = hostvars.raw_get(host)
-    return {name: _plain(variables.get(name)) for name in _FACTS}
+    return {name: _plain(variables.get(name)) for name in FACTS}
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,7 @@
 """The fleet report as a reader meets it."""
 
 import pytest
+from benchmark_results import generated
 
 from benchmarks.generated_nodes import facts, fleet_facts
 
@@ -69,6 +70,12 @@ def test_a_link_leads_to_its_node_through_any_filter(browser, three):
     browser.press("/", "g")
     browser.click("#causes a")
     assert browser.evaluate(FOCUSED) == "bad"
+
+
+def test_a_benchmark_adds_a_column_and_charts(browser, publish):
+    browser.open(publish({"n": facts("n") | {"pmem_benchmark": generated()}}))
+    assert "performance" in browser.texts("thead .check")
+    assert browser.evaluate("document.querySelector('.details svg').getBBox().width") > 100
 
 
 def test_paper_carries_the_details_of_troubled_nodes(browser, publish):

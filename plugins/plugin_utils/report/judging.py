@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
+from ...module_utils.inputs.values import list_of
 from ..performance import judge
 from .outcome import Outcome, decide
+
+FACTS = ("pmem_certificate", "pmem_failure", "pmem_benchmark", "__pmem_report_waive")
 
 
 def judge_fleet(facts: Mapping[str, Mapping[str, Any]]) -> list[Outcome]:
@@ -13,14 +16,20 @@ def judge_fleet(facts: Mapping[str, Mapping[str, Any]]) -> list[Outcome]:
     performance = judge(results, {host: result.get("settings") or {} for host, result in results.items()})
     outcomes = []
     for host, own in facts.items():
-        certificate = own.get("pmem_certificate")
-        added = [_as_on_the_node(performance[host], certificate)] if host in performance and certificate else []
-        outcomes.append(decide(host, certificate, own.get("pmem_failure"), added)._replace(benchmark=results.get(host)))
+        added = [_as_on_the_node(performance[host], own.get("__pmem_report_waive"))] if host in performance else []
+        outcome = decide(host, own.get("pmem_certificate"), own.get("pmem_failure"), added)
+        outcomes.append(outcome._replace(benchmark=results.get(host)))
     return outcomes
 
 
-def _as_on_the_node(check: Mapping[str, Any], certificate: Mapping[str, Any]) -> dict[str, Any]:
-    """Completes a check as the validator would. The certificate's options hold the host's own pmem_waive."""
-    waived = check["status"] == "fail" and check["id"] in certificate.get("options", {}).get("waive", ())
-    status = "warn" if waived else check["status"]
-    return {"seconds": 0, **check, "target": check["target"] or "node", "status": status, "waived": waived}
+def _as_on_the_node(check: Mapping[str, Any], waive: Any) -> dict[str, Any]:
+    """Completes a check as the validator would, waiver included."""
+    waivers = list_of(lambda item: str(item).strip(" '\"").lower())(waive or [])
+    waived = check["status"] == "fail" and check["id"] in waivers
+    return {
+        **{key: check[key] for key in ("id", "summary", "cause", "evidence", "remedy")},
+        "target": check["target"] or "node",
+        "status": "warn" if waived else check["status"],
+        "waived": waived,
+        "seconds": 0,
+    }

@@ -21,6 +21,7 @@ from .outcome import STATUSES, Outcome, in_words
 from .text import counted, shorten, visible
 
 _TEMPLATES = Path(__file__).parents[3] / "templates" / "report"
+_SHORT_EVIDENCE = 120
 _SIGNS = {
     "certified": "✓",
     "pass": "✓",
@@ -108,7 +109,18 @@ def _heading(fleet: Fleet, node: _Node) -> str:
 
 
 def _evidence(evidence: Mapping[str, Any]) -> str:
-    return "; ".join(f"{name}: {json.dumps(value, ensure_ascii=False)}" for name, value in evidence.items())
+    entries = [f"{name}: {_value(value)}" for name, value in evidence.items()]
+    return ("; " if sum(map(len, entries)) < _SHORT_EVIDENCE else "\n").join(entries)
+
+
+def _value(value: Any) -> str:
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{name}: {_value(each)}" for name, each in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(_value, value)) + "]"
+    if isinstance(value, float):
+        return str(round(value, 4))
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _with_commands(text: str) -> Markup:

@@ -1,4 +1,10 @@
 ---
+# Only a task of the host's own sees its variables with Ansible's full precedence.
+- name: Note the waivers of each benchmarked node
+  ansible.builtin.set_fact:
+    __pmem_report_waive: "{{ pmem_waive | default([]) }}"
+  when: pmem_benchmark | default(none) is not none
+
 - name: Report on the whole fleet
   run_once: true # noqa: run-once[task] the playbooks use the linear strategy
   become: false

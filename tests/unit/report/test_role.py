@@ -9,6 +9,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+from benchmark_results import generated
 
 from benchmarks.generated_nodes import facts
 
@@ -24,8 +25,11 @@ PLAY = """
     - ansible.builtin.set_fact:
         pmem_certificate: "{{ (given | from_json).pmem_certificate }}"
         pmem_failure: "{{ (given | from_json).pmem_failure }}"
+        pmem_benchmark: "{{ (given | from_json).pmem_benchmark | default(none) }}"
     - ansible.builtin.import_role:
         name: daxready.pmem.report
+      vars:
+        pmem_waive: "{{ (given | from_json).waive | default([]) }}"
 """
 
 
@@ -59,6 +63,7 @@ def test_a_mixed_fleet_is_reported_and_then_fails(tmp_path):
     reports.mkdir()
     for host in ("off", "other"):
         (reports / f"{host}.json").write_text('{"verdict": "certified"}')
+    too_slow = generated(chosen=["media"]) | {"settings": {"floors": {"read_gb_s": 1000}}}
     hosts = {
         "off": facts("off", "unreachable"),
         "good": facts("good"),
@@ -66,12 +71,14 @@ def test_a_mixed_fleet_is_reported_and_then_fails(tmp_path):
         "waiting": facts("waiting", "reboot-required"),
         "silent": {"pmem_certificate": None, "pmem_failure": None},
         "odd": {"pmem_certificate": None, "pmem_failure": {"state": "refused", "message": f"name {JINJA} \x1b[2J"}},
+        "slow": facts("slow") | {"pmem_benchmark": too_slow},
+        "excused": facts("excused") | {"pmem_benchmark": too_slow, "waive": ["performance"]},
         "other": facts("other"),
     }
     run = play(tmp_path, hosts, "--limit", "!other")
 
     assert run.returncode == 2, run.stdout
-    assert failed_hosts(run) == {"off", "bad", "silent", "odd"}
+    assert failed_hosts(run) == {"off", "bad", "silent", "odd", "slow"}
     verdicts = {path.stem: json.loads(path.read_text())["verdict"] for path in reports.glob("*.json")}
     assert verdicts.pop("other") == "certified"
     assert verdicts == {
@@ -81,6 +88,8 @@ def test_a_mixed_fleet_is_reported_and_then_fails(tmp_path):
         "waiting": "reboot-required",
         "silent": "error",
         "odd": "refused",
+        "slow": "failed",
+        "excused": "certified",
     }
     assert dict(re.findall(r"(\w+)'?: ([\w-]+)", run.stdout.split("pmem_verdicts:")[1])) == verdicts
     assert json.loads((reports / "good.json").read_text()) == hosts["good"]["pmem_certificate"]
