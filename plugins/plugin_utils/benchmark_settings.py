@@ -42,6 +42,9 @@ class Settings(NamedTuple):
     scratch: list[str]
     floors: dict[str, float]
     tolerance: float
+    seconds: float | None
+    progress_seconds: float
+    reconnect_seconds: float
 
 
 def parse(given: Mapping[str, Any]) -> Settings:
@@ -78,6 +81,9 @@ def parse(given: Mapping[str, Any]) -> Settings:
         scratch=sorted(set(_listed(given["scratch"]))),
         floors=floors,
         tolerance=amount("tolerance", given["tolerance"], "%", below=100),
+        seconds=None if given["seconds"] in (None, "") else amount("seconds", given["seconds"], "s"),
+        progress_seconds=amount("progress_seconds", given["progress_seconds"], "s"),
+        reconnect_seconds=amount("reconnect_seconds", given["reconnect_seconds"], "s"),
     )
     if problems:
         raise SettingsError("\n".join(problems))

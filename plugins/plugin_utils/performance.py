@@ -33,6 +33,7 @@ class _Reading(NamedTuple):
 class _Subject(NamedTuple):
     kind: str  # equal on nodes whose figures can be compared
     governor: str
+    regions: int
     readings: tuple[_Reading, ...]
     gaps: tuple[str, ...]  # measurements that were tried and failed
 
@@ -94,7 +95,7 @@ def _subject(result: Mapping[str, Any]) -> _Subject:
         for name, figure in FIGURES.items()
         if entry.get(name) is not None
     )
-    return _Subject(kind, hardware["governor"], readings, _gaps(result))
+    return _Subject(kind, hardware["governor"], len(regions), readings, _gaps(result))
 
 
 def _compare(
@@ -128,13 +129,14 @@ def _unless_unproven(
     if subject.gaps:
         summary = f"{len(subject.gaps)} of the measurements failed. {subject.gaps[0]}"
         return _check("error", "measurement-failed", summary, f"Mend what the message names. {_RUN_AGAIN}", evidence)
-    unmeasured = sorted(figure.name for figure in set(floors) - {reading.figure for reading in subject.readings})
-    remedy = "Run the suite `media`, on a node with a DAX mount or a devdax named in pmem_benchmark_scratch."
+    seen = {(reading.region, reading.figure) for reading in subject.readings}
+    unmeasured = [f"{f.name} on region {r}" for r in range(subject.regions) for f in floors if (r, f) not in seen]
+    remedy = "Run the suite `media`, with a DAX mount, or a devdax named in pmem_benchmark_scratch, on each region."
     if unmeasured:
         summary = f"There is a limit for {', '.join(unmeasured)}, which was not measured."
         return _check("error", "not-measured", summary, remedy, evidence)
     if not subject.readings:
-        return _check("skip", "not-measured", "The suite `media`, whose figures are judged, was not run.", remedy)
+        return _check("skip", "not-measured", "The suite `media`, whose figures are judged, measured nothing.", remedy)
     references = [*(["the floors"] if floors else []), *(["the median of like nodes"] if peers else [])]
     if not references:
         summary = f"No floor is set, and fewer than {FEWEST_PEERS} nodes in this run have this hardware."

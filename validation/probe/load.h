@@ -1,6 +1,6 @@
 /* The probe as a load generator. */
-#ifndef PROBE_LOAD_H
-#define PROBE_LOAD_H
+#ifndef DAXREADY_LOAD_H
+#define DAXREADY_LOAD_H
 
 /* argv[0] is the subcommand's name. Prints one JSON object, and returns the exit status. */
 int load_main(int argc, char **argv);

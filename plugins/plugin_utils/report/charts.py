@@ -18,7 +18,9 @@ STYLE = """
 .bench p, .bench ul { margin: .3rem 0; overflow-wrap: anywhere; }
 .bench .caution { padding: .3rem .6rem; border-left: 3px solid #805c00; background: #fdf3d0; }
 .bench .aside { color: #566272; font-size: .9em; }
-.bench .charts { display: grid; grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)); gap: .6rem 1.6rem; }
+.bench .charts {
+  display: grid; grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)); gap: .6rem 1.6rem;
+}
 .bench figure { margin: 0; break-inside: avoid; }
 .bench figcaption { font-size: .9em; font-weight: 600; }
 .bench svg { display: block; width: 100%; }
@@ -32,10 +34,16 @@ STYLE = """
 .bench .dots { stroke-width: 6; stroke-linecap: round; }
 .bench :is(.s1, .s3, .s5, .s7) .line { stroke-dasharray: 5 3; }
 .bench .legend { display: flex; flex-wrap: wrap; gap: 0 .9em; margin: 0; font-size: .85em; }
-.bench .legend i { display: inline-block; width: 1.3em; margin-right: .35em; border-top: 3px solid; vertical-align: middle; }
+.bench .legend i { display: inline-block; width: 1.3em; margin: 0 .35em .25em 0; border-top: 3px solid; }
 .bench .legend i:is(.s1, .s3, .s5, .s7) { border-top-style: dotted; }
-.bench .s0 { color: #0072b2; } .bench .s1 { color: #d55e00; } .bench .s2 { color: #009e73; } .bench .s3 { color: #1b2430; }
-.bench .s4 { color: #cc79a7; } .bench .s5 { color: #b58900; } .bench .s6 { color: #56b4e9; } .bench .s7 { color: #7b2fa3; }
+.bench .s0 { color: #0072b2; }
+.bench .s1 { color: #d55e00; }
+.bench .s2 { color: #009e73; }
+.bench .s3 { color: #1b2430; }
+.bench .s4 { color: #cc79a7; }
+.bench .s5 { color: #b58900; }
+.bench .s6 { color: #56b4e9; }
+.bench .s7 { color: #7b2fa3; }
 """
 
 
@@ -138,8 +146,10 @@ def _flush(rows: Rows) -> Iterator[str]:
 
 
 def _log_sync(rows: Rows) -> Iterator[str]:
-    yield _bars("Fixed-size file, writes a second", _where(rows, "overwrite"), "iops")
-    yield _bars("Growing file, writes a second", _where(rows, "append"), "iops")
+    files = {"overwrite": "fixed-size file", "append": "growing file"}
+    named = [{**row, "series": f"{row['series']}, {files[row['operation']]}"} for row in rows]
+    yield _bars("Writes a second", named, "iops")
+    yield _bars("p99 in ns", named, "p99_ns")
 
 
 def _numa(rows: Rows) -> Iterator[str]:

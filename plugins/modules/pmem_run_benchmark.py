@@ -1,0 +1,40 @@
+#!/usr/bin/python
+"""The documentation of an action plugin, which runs on the controller."""
+
+DOCUMENTATION = """
+module: pmem_run_benchmark
+short_description: See a node's benchmark through to its end, and bring the results home
+description:
+  - Calls M(daxready.pmem.pmem_benchmark) until the run has ended, shows progress, and outlasts a lost connection.
+author: The daxready maintainers
+options:
+  settings:
+    description: The role's C(pmem_benchmark_*) variables, without that prefix.
+    type: dict
+    required: true
+  directory:
+    description: The results go to C(benchmarks/HOST) in this directory, on the controller.
+    type: path
+    default: reports
+  install_packages:
+    description: Install fio and its engines if they are missing.
+    type: bool
+    default: true
+  start_only:
+    description: Return as soon as the run has begun.
+    type: bool
+    default: false
+"""
+
+EXAMPLES = """
+- name: Use it through its role
+  ansible.builtin.import_role:
+    name: daxready.pmem.benchmark
+"""
+
+RETURN = """
+benchmark:
+  description: The results, with the floors and the tolerance under C(settings).
+  type: dict
+  returned: when the run has ended
+"""

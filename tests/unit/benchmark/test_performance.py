@@ -1,0 +1,124 @@
+import pytest
+from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_settings
+from ansible_collections.daxready.pmem.plugins.plugin_utils.performance import judge
+from benchmark_results import generated
+
+DEFAULTS = {
+    **{"profile": "quick", "suites": [], "scratch": [], "floors": {}, "tolerance": 15},
+    **{"seconds": None, "progress_seconds": 120, "reconnect_seconds": 300},
+}
+
+
+def node(seed=0, speeds=(1, 1)):
+    return generated(seed, speeds, chosen=["media"])
+
+
+def fleet(count=10, start=0):
+    return {f"n{index}": node(start + index) for index in range(count)}
+
+
+def verdict(result, **settings):
+    check = judge({"n": result}, {"n": settings})["n"]
+    return check["status"], check["cause"]
+
+
+def statuses(checks):
+    return {host: check["status"] for host, check in checks.items() if check["status"] != "pass"}
+
+
+@pytest.mark.parametrize("start", range(0, 50, 10))
+def test_none_of_ten_alike_is_flagged(start):
+    checks = judge(fleet(start=start), {})
+    assert len(checks) == 10
+    assert statuses(checks) == {}
+
+
+def test_one_slow_region_among_ten_nodes_is_flagged():
+    checks = judge({**fleet(), "n4": node(4, speeds=(1, 0.75))}, {})
+    assert statuses(checks) == {"n4": "fail"}
+    assert (checks["n4"]["id"], checks["n4"]["cause"]) == ("performance", "slower-than-peers")
+    assert "region 1 reads" in checks["n4"]["summary"]
+    assert "region 0" not in checks["n4"]["summary"]
+
+
+def test_a_fast_node_is_not_flagged_and_does_not_shame_the_others():
+    assert statuses(judge({**fleet(), "n4": node(4, speeds=(2, 2))}, {})) == {}
+
+
+def test_the_tolerance_is_each_hosts_own():
+    nodes = {**fleet(), "n4": node(4, (0.75, 1)), "n5": node(5, (0.75, 1))}
+    assert statuses(judge(nodes, {"n4": {"tolerance": 50}})) == {"n5": "fail"}
+
+
+@pytest.mark.parametrize(
+    "differ",
+    [
+        lambda result: result["hardware"].update(cpu="another"),
+        lambda result: result["hardware"]["regions"][0].update(modules=4),
+        lambda result: result["options"].update(profile="full"),
+    ],
+)
+def test_other_hardware_is_not_compared(differ):
+    slow = node(speeds=(0.5, 0.5))
+    differ(slow)
+    assert judge({**fleet(), "other": slow}, {})["other"]["cause"] == "no-reference"
+
+
+def test_two_nodes_are_too_few_for_a_median():
+    assert statuses(judge({"a": node(), "b": node(1, (0.5, 0.5))}, {})) == {"a": "skip", "b": "skip"}
+
+
+@pytest.mark.parametrize(
+    ("floors", "expected"),
+    [
+        ({"read_gb_s": 30, "write_gb_s": 10, "read_latency_ns": 400}, ("pass", None)),
+        ({"read_gb_s": 50}, ("fail", "below-floor")),
+        ({"write_gb_s": 20}, ("fail", "below-floor")),
+        ({"read_latency_ns": 200}, ("fail", "below-floor")),
+        ({"write_latency_ns": 50}, ("fail", "below-floor")),
+    ],
+)
+def test_floors(floors, expected):
+    assert verdict(node(), floors=floors) == expected
+
+
+def test_emulated_nodes_are_neither_judged_nor_counted():
+    emulated = {f"e{index}": {**node(index, (9, 9)), "emulated": True} for index in range(5)}
+    checks = judge({**fleet(3), **emulated}, {"e0": {"floors": {"read_gb_s": 9999}}})
+    assert statuses(checks) == dict.fromkeys(emulated, "skip")
+    assert checks["e0"]["cause"] == "emulated"
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"state": "interrupted"}, ("error", "interrupted")),
+        ({"format": 2}, ("error", "unreadable-results")),
+        ({"hardware": None}, ("error", "unreadable-results")),
+        ({"figures": []}, ("error", "not-measured")),
+        ({"figures": [{"region": 0, "read_gb_s": 39}]}, ("error", "not-measured")),
+        ({"options": {"profile": "tiny"}}, ("skip", "tiny-profile")),
+        (
+            {"not_measured": [{"suite": "media", "series": "region 1", "reason": "SIGBUS", "failed": True}]},
+            ("error", "measurement-failed"),
+        ),
+    ],
+)
+def test_what_could_not_be_seen_never_passes(changes, expected):
+    assert verdict({**node(), **changes}, floors={"read_gb_s": 1}) == expected
+
+
+def test_settings_as_people_type_them():
+    typed = {"profile": " Quick", "suites": "Media, flush", "scratch": "scratch", "tolerance": "20 %", "seconds": ""}
+    clean = {"suites": ["flush", "media"], "scratch": ["scratch"], "tolerance": 20}
+    assert benchmark_settings.parse({**DEFAULTS, **typed, "floors": {"read_gb_s": "30 GB/s"}}) == (
+        benchmark_settings.parse({**DEFAULTS, **clean, "floors": {"read_gb_s": 30}})
+    )
+
+
+def test_every_wrong_setting_is_reported_at_once():
+    wrong = {"profile": "quik", "suites": ["nuna"], "tolerance": 100, "floors": {"read_gbs": 1, "write_gb_s": "3 MB/s"}}
+    with pytest.raises(benchmark_settings.SettingsError) as raised:
+        benchmark_settings.parse({**DEFAULTS, **wrong})
+    for hint in ("mean quick?", "mean numa?", "mean read_gb_s?", "between 0 and 100", "in GB/s"):
+        assert hint in str(raised.value)

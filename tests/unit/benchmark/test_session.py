@@ -1,0 +1,70 @@
+import os
+import signal
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils import benchmark_session as session
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import NodeError
+
+# Plays pmem-bench: it reports progress, and finishes once the file `go` appears.
+PROGRAM = b"""
+import json, os, sys, time
+os.chdir(sys.argv[-1].split("=", 1)[1])
+def save(state):
+    with open("draft", "w") as file:
+        json.dump({"state": state, "progress": {"done": 1}}, file)
+    os.rename("draft", "results.json")
+save("running")
+deadline = time.time() + 60
+while not os.path.exists("go") and time.time() < deadline:
+    time.sleep(0.01)
+save("finished")
+"""
+QUICK = ["--profile=quick"]
+
+
+@pytest.fixture
+def running(tmp_path, monkeypatch):
+    monkeypatch.setattr(session, "_POLL_SECONDS", 0.01)
+    run = session.find("first", QUICK, str(tmp_path))
+    run.start(PROGRAM, QUICK)
+    yield run
+    finish(run)
+
+
+def finish(run):
+    open(os.path.join(run.directory, "go"), "w").close()
+    return run.wait(30)
+
+
+def test_the_next_playbook_takes_over_a_run_until_it_is_collected(running, tmp_path):
+    assert running.wait(0) == {"ended": False, "progress": {"done": 1}}
+    assert session.find("second", QUICK, str(tmp_path)).name == "first"
+    assert finish(running)["measured"]["state"] == "finished"
+    assert session.find("second", QUICK, str(tmp_path)).name == "first"
+    running.mark_collected()
+    assert session.find("second", QUICK, str(tmp_path)).name == "second"
+    assert session.find("first", QUICK, str(tmp_path)).wait(0)["ended"]
+
+
+def test_old_results_are_not_passed_off_as_new(running, tmp_path):
+    finish(running)
+    os.utime(tmp_path / "first" / "results.json", (0, 0))
+    assert session.find("second", QUICK, str(tmp_path)).name == "second"
+
+
+def test_other_settings_are_refused_while_a_run_lives(running, tmp_path):
+    with pytest.raises(session.Refused, match=r"--profile=quick.*kill \d+"):
+        session.find("second", ["--profile=full"], str(tmp_path))
+
+
+def test_a_killed_run_is_interrupted_and_not_taken_over(running, tmp_path):
+    os.kill(running._json("request.json")["pid"], signal.SIGKILL)
+    assert running.wait(30)["measured"]["state"] == "interrupted"
+    assert session.find("second", QUICK, str(tmp_path)).name == "second"
+
+
+@pytest.mark.parametrize(("status", "kind"), [(2, session.Refused), (3, NodeError)])
+def test_a_program_that_does_not_start_is_quoted(tmp_path, status, kind):
+    with pytest.raises(NodeError, match="the cause") as raised:
+        session.Run("first", str(tmp_path)).start(f"print('the cause'); exit({status})".encode(), QUICK)
+    assert raised.type is kind

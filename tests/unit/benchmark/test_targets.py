@@ -1,0 +1,67 @@
+import os
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.model import (
+    BadRange,
+    Mount,
+    Namespace,
+    Node,
+    Region,
+    Volume,
+)
+from ansible_collections.daxready.pmem.validation.pmem_bench import targets
+
+DEVDAX = Namespace("namespace0.1", "devdax", 1 << 30, 1 << 30, "spare", "some-uuid", device="/dev/no-such-dax")
+
+
+def node_with(*namespaces):
+    return Node(regions=(Region("region0", 8 << 30, 0, numa_node=1, namespaces=namespaces),))
+
+
+def mounted_at(path, *options):
+    device = os.stat(path).st_dev
+    mount = Mount(str(path), "xfs", options, device_number=f"{os.major(device)}:{os.minor(device)}")
+    volumes = (Volume("/dev/no-such-pmem", 1 << 30, mounts=(mount,)),)
+    return Namespace("namespace0.0", "fsdax", 1 << 30, 1 << 30, "data", device=volumes[0].device, volumes=volumes)
+
+
+def test_a_devdax_is_a_target_only_when_named():
+    assert targets.find_targets(node_with(DEVDAX), []) == (
+        [],
+        ["spare was left alone: it is a devdax that is not named as scratch."],
+    )
+    for name in ("spare", "some-uuid", DEVDAX.device):
+        assert [target.path for target in targets.find_targets(node_with(DEVDAX), [name])[0]] == [DEVDAX.device]
+
+
+@pytest.mark.parametrize(
+    ("namespaces", "name", "reason"),
+    [
+        ([DEVDAX], "spar", "no such namespace. Its devdax namespaces: spare"),
+        ([DEVDAX._replace(name="")], "", "no such namespace"),
+        ([DEVDAX, DEVDAX._replace(dev="namespace0.2")], "spare", "several"),
+        ([DEVDAX._replace(mode="fsdax")], "spare", "fsdax mode"),
+        ([DEVDAX._replace(system_ram=True)], "spare", "system RAM"),
+        ([DEVDAX._replace(enabled=False)], "spare", "disabled"),
+        ([DEVDAX._replace(bad_ranges=(BadRange(0, 512),))], "spare", "bad blocks"),
+    ],
+)
+def test_scratch_that_may_not_be_written_is_refused(namespaces, name, reason):
+    with pytest.raises(targets.ScratchRefused, match=reason):
+        targets.find_targets(node_with(*namespaces), [name])
+
+
+def test_a_mount_that_only_says_dax_is_measured_as_cached(tmp_path):
+    (target,), _ = targets.find_targets(node_with(mounted_at(tmp_path, "dax")), [])
+    assert (target.kind, target.region, target.numa_node) == ("cached", 0, 1)
+    assert os.listdir(tmp_path) == []
+
+
+def test_a_read_only_mount_is_left_alone(tmp_path):
+    found, passed_over = targets.find_targets(node_with(mounted_at(tmp_path, "ro")), [])
+    assert (found, passed_over) == ([], ["data was left alone: it is mounted read-only."])
+
+
+def test_no_scratch_file_is_made_on_another_filesystem(tmp_path):
+    with pytest.raises(OSError, match="another filesystem"):
+        targets.open_scratch_file(str(tmp_path), mounted_at("/proc"))

@@ -1,0 +1,61 @@
+"""Generated benchmark results for two-socket Optane servers. The figures are made up, near the published ones."""
+
+import random
+
+from ansible_collections.daxready.pmem.plugins.module_utils.benchmark_run import FORMAT, SUITES
+from ansible_collections.daxready.pmem.validation.pmem_bench import profiles, published, results, suites
+from ansible_collections.daxready.pmem.validation.pmem_bench.hardware import Processor
+from ansible_collections.daxready.pmem.validation.pmem_bench.targets import Target
+
+GIB = 1 << 30
+XEON = Processor("Xeon 8260", {0: tuple(range(24)), 1: tuple(range(24, 48))}, 36 << 20, "off", "performance", True)
+METHODS = ["stream-avx512", "stream-avx", "stream-sse2", "flush-clwb", "flush-clflushopt", "flush-clflush"]
+TARGETS = [
+    *(Target(kind, kind, f"/mnt/{kind}", 70 * GIB, 0, 0) for kind in ("sector", "cached", "devdax")),
+    *(Target("dax", f"data{index}", f"/mnt/data{index}", 150 * GIB, index, index) for index in (0, 1)),
+]
+
+
+def server(**changes):
+    engines = ("psync", "libpmem", "dev-dax")
+    return suites.Bench(profiles.QUICK, XEON, TARGETS, 2, engines, METHODS, 180 * GIB)._replace(**changes)
+
+
+def generated(seed=0, speeds=(1, 1), bench=None, chosen=SUITES):
+    """`speeds` scales each region's memory; every measurement has 3% of noise."""
+    noise, bench = random.Random(seed), bench or server()
+    points, gaps = suites.plan(bench, chosen)
+    rows = [results.measurement(point, _figures(point, speeds, noise)) for point in points]
+    document = {
+        "format": FORMAT,
+        "host": f"node{seed}",
+        "state": "finished",
+        "started": "2025-01-01T00:00:00Z",
+        "progress": {"done": len(points), "total": len(points), "seconds_left": 0},
+        "emulated": False,
+        "options": {"profile": bench.profile.name, "suites": list(chosen)},
+        "hardware": {
+            **dict(cpu=XEON.model, cascade_lake=True, cores=48, hyper_threading="off", governor="performance"),  # noqa: C408
+            "regions": [{"size": 756 * GIB, "modules": 6, "optane": True} for _ in speeds],
+        },
+        "measurements": rows,
+        "figures": results.judged_figures(rows),
+        "not_measured": [gap._asdict() for gap in gaps],
+        "passed_over": [],
+    }
+    return {**document, "published": published.beside(document)}
+
+
+def _figures(point, speeds, noise):
+    region = point.crews[0].target.region
+    speed = (3 if region is None else speeds[region]) * noise.uniform(0.97, 1.03)
+    speed /= 1 + sum(point.series.encode()) % 7 / 4 * (point.suite != "media")
+    nanoseconds = (280 + point.block / 2.5) / speed
+    ceiling = (39.4e9 if point.operation == "read" else 13.9e9) * speed * len(point.crews) / point.block
+    return {
+        "operations": round(min(point.threads * 1e9 / nanoseconds, ceiling)),
+        "seconds": 1.0,
+        **{name: nanoseconds * factor for name, factor in (("mean_ns", 1), ("p50_ns", 0.9), ("p99_ns", 2.5))},
+        "user_seconds": point.threads * min(speed, 1) * 0.9,
+        "system_seconds": point.threads * (1 - min(speed, 1) * 0.9),
+    }

@@ -1,0 +1,1 @@
+"""pmem-bench: the published experiments on persistent memory, repeated on this node."""

@@ -1,0 +1,139 @@
+"""pmem-bench's command line."""
+
+from __future__ import annotations
+
+import argparse
+import math
+import os
+import resource
+import signal
+import sys
+from contextlib import suppress
+from typing import Any, Sequence
+
+from ...plugins.module_utils.adapters import fio_engines
+from ...plugins.module_utils.adapters.commands import NodeError
+from ...plugins.module_utils.adapters.state import node_lock
+from ...plugins.module_utils.benchmark_run import FORMAT, INCOMPLETE, PROFILES, RESULTS_JSON, SUITES, WRONG_USAGE
+from ...plugins.module_utils.model import Node
+from ...plugins.module_utils.reader import read_node, read_topology
+from . import probe, profiles, results, runner, suites
+from .hardware import read_processor
+from .summary import summarise
+from .targets import ScratchRefused, find_targets
+
+INTERRUPTED = 130
+_LOCK_SECONDS = 10
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    options = _parse(arguments)
+    # With PMEM_IS_PMEM_FORCE and its like, libpmem reports the page cache's speed or leaves out its flushes.
+    for name in [name for name in os.environ if name.startswith(("PMEM_", "FIO_PMEM_"))]:
+        del os.environ[name]
+    signal.signal(signal.SIGHUP, signal.SIG_IGN)  # a dropped connection doesn't end the run
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, signal.default_int_handler)
+    try:
+        if not read_topology(has_ndctl=False)[1]:
+            raise NodeError("this machine has no persistent memory. `make demo` shows daxready on an emulated node.")
+        if os.geteuid():
+            raise NodeError("it needs root, to read the modules and to see who uses a device. Run it with sudo.")
+        with node_lock(_LOCK_SECONDS):
+            return _benchmark(options)
+    except (ScratchRefused, NodeError, OSError) as error:
+        _say(f"pmem-bench: {error}")
+        return WRONG_USAGE if isinstance(error, ScratchRefused) else INCOMPLETE
+    except KeyboardInterrupt:
+        kept = os.path.exists(os.path.join(options.output, RESULTS_JSON))
+        _say(f"pmem-bench: interrupted.{f' What was measured is in {options.output}' if kept else ''}")
+        return INTERRUPTED
+
+
+def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        prog="pmem-bench",
+        description="Repeats the published persistent-memory experiments on this node, in scratch files that vanish.",
+        allow_abbrev=False,
+    )
+    parser.add_argument(
+        "--profile",
+        choices=PROFILES,
+        default="quick",
+        help="quick: about a minute (default); full: the published parameters, for hours; tiny: only to try it out",
+    )
+    parser.add_argument("--suites", type=_suites, default=SUITES, metavar="NAME,...", help=", ".join(SUITES))
+    parser.add_argument(
+        "--scratch", action="append", default=[], metavar="NAME", help="a devdax whose contents may be OVERWRITTEN"
+    )
+    parser.add_argument("--seconds", type=_seconds, help="the time for each measurement, instead of the profile's")
+    parser.add_argument(
+        "--output",
+        default=os.path.join("reports", f"benchmark-{results.now().replace(':', '')}"),
+        metavar="DIR",
+        help="where the results and fio's jobs go (default: reports/benchmark-TIME)",
+    )
+    options = parser.parse_args(arguments)
+    if os.path.exists(os.path.join(options.output, RESULTS_JSON)):
+        parser.error(f"{options.output} already holds results; name another directory")
+    return options
+
+
+def _suites(text: str) -> list[str]:
+    names = {name.strip().lower() for name in text.split(",")}
+    if names - set(SUITES):
+        raise argparse.ArgumentTypeError(f"{min(names - set(SUITES))!r} is not one of {', '.join(SUITES)}")
+    return [suite for suite in SUITES if suite in names]
+
+
+def _seconds(text: str) -> float:
+    with suppress(ValueError):
+        if math.isfinite(float(text)) and 0.01 <= float(text) <= 86400:
+            return float(text)
+    raise argparse.ArgumentTypeError(f"{text!r} is not a number of seconds from 0.01 to 86400")
+
+
+def _say(text: str, descriptor: int = 2) -> None:
+    """Unbuffered, and never fatal: the terminal may be gone. A name's control characters are spelt out."""
+    shown = "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+    with suppress(OSError):
+        os.write(descriptor, f"{shown}\n".encode())
+
+
+def _benchmark(options: argparse.Namespace) -> int:
+    node = read_node(find_users=False)
+    if "ndctl" not in node.host.tools:
+        raise NodeError("ndctl is not installed.")
+    if node.unknown:
+        raise NodeError(f"the node can't be read: {'; '.join(node.unknown)}")
+    profile = profiles.BY_NAME[options.profile]
+    if options.seconds:
+        ramp = min(profile.ramp_seconds, options.seconds / 4)
+        profile = profile._replace(fio_seconds=options.seconds, probe_seconds=options.seconds, ramp_seconds=ramp)
+    targets, passed_over = find_targets(node, options.scratch)
+    fio = fio_engines.read() if fio_engines.are_needed(options.suites) else fio_engines.Fio()
+    bench = suites.Bench(
+        profile, read_processor(), targets, len(node.regions), fio.engines, probe.methods(), node.host.memory_available
+    )
+    points, gaps = suites.plan(bench, options.suites)
+    document = _new_results(options, node, bench, fio.version)
+    document.update(not_measured=[gap._asdict() for gap in gaps], passed_over=passed_over)
+    # Each thread has a file of its own, on each target.
+    resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
+    runner.run(points, profile, document, options.output, _say)
+    _say("\n".join([*summarise(document), f"The results are in {options.output}"]), sys.stdout.fileno())
+    failed = not document["measurements"] or any(gap["failed"] for gap in document["not_measured"])
+    return INCOMPLETE if failed else 0
+
+
+def _new_results(options: argparse.Namespace, node: Node, bench: suites.Bench, fio: str | None) -> dict[str, Any]:
+    return {
+        "format": FORMAT,
+        "host": node.host.name,
+        "started": results.now(),
+        "emulated": results.is_emulated(node),
+        "options": {name: getattr(options, name) for name in ("profile", "suites", "scratch", "seconds")},
+        "hardware": results.describe_hardware(node, bench.processor),
+        "versions": {"kernel": node.host.kernel, "fio": fio},
+        "measurements": [],
+    }

@@ -1,0 +1,122 @@
+"""fio: its jobs, and what it says of them."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shlex
+import tempfile
+from typing import Any, Sequence
+
+from ...plugins.module_utils.adapters import commands
+from ...plugins.module_utils.adapters.commands import NodeError
+from ..bundle import read_bundled
+from . import probe, template
+from .points import Crew, Point
+from .probe import Share
+from .profiles import Profile
+from .targets import DEVDAX
+
+
+def job_name(point: Point) -> str:
+    words = f"{point.suite} {point.series} {point.operation} {point.block}B {point.threads}t"
+    return re.sub(r"\W+", "-", words) + ".fio"
+
+
+def read_template(name: str) -> str:
+    return read_bundled(f"templates/fio/{name}").decode()
+
+
+def job_variables(point: Point, profile: Profile, token: str) -> dict[str, Any]:
+    """No path enters a job's options: fio would read `:`, `#` and `${` in one as its own syntax."""
+    places = [f"{_variable(crew)}={_for_a_comment(_by_hand(crew))}" for crew in point.crews]
+    return {
+        "title": f"{point.suite}: {point.series}, random {point.operation}s of {point.block} B",
+        "command": f"{' '.join(places)} fio {job_name(point)}",
+        "operation": point.operation,
+        "reads": point.operation == "read",
+        "block": point.block,
+        "runtime_ms": max(1, round(profile.fio_seconds * 1000)),
+        "ramp_ms": round(profile.ramp_seconds * 1000),
+        "direct": int("direct" in point.options),
+        "fdatasync": int("fdatasync" in point.options),
+        "workers": [
+            {
+                "name": f"region{crew.target.region}-thread{index}",
+                "place": f"${{{_variable(crew)}}}",
+                "file": _file_name(token, index),
+                # The dev-dax engine ignores offsets, so its threads share the whole working set.
+                "size": crew.length * (len(crew.cpus) if crew.target.kind == DEVDAX else 1),
+                "pinned": cpu is not None,
+                "cpu": cpu,
+            }
+            for crew in point.crews
+            for index, cpu in enumerate(crew.cpus)
+        ],
+    }
+
+
+def _variable(crew: Crew) -> str:
+    return "SCRATCH_DEVICE" if crew.target.kind == DEVDAX else f"REGION{crew.target.region}"
+
+
+def _by_hand(crew: Crew) -> str:
+    # Never the device's name: by the time the job is rerun it may hold data, or be another device's.
+    return "..." if crew.target.kind == DEVDAX else crew.target.path
+
+
+def _for_a_comment(path: str) -> str:
+    return shlex.quote(path) if path.isprintable() and len(path) < 200 else "..."
+
+
+def _file_name(token: str, index: int) -> str:
+    return f"pmem-bench-{token}.{index}"
+
+
+def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs: str) -> dict[str, Any]:
+    """Writes the job into `jobs`, and runs that very file, with links that lead its file names to scratch files."""
+    token = os.urandom(8).hex()
+    path = os.path.join(jobs, job_name(point))
+    with open(path, "w", encoding="utf-8") as job:
+        job.write(template.render(f"{point.engine}.fio.j2", job_variables(point, profile, token), read_template))
+    with tempfile.TemporaryDirectory(prefix="pmem-bench-") as links:
+        settings = [f"{_variable(crew)}={_link(crew, own, links, token)}" for crew, own in zip(point.crews, shares)]
+        # Unless told to be read-only, the libpmem engine first rewrites its files, which are already filled.
+        flags = ["--output-format=json", "--eta=never", *(["--readonly"] if point.operation == "read" else [])]
+        completed = commands.attempt(
+            probe.tethered(["env", *settings, "fio", *flags, os.path.abspath(path)]),
+            probe.time_limit(profile.fio_seconds + profile.ramp_seconds, point.working_set),
+        )
+    if completed.status:
+        raise NodeError(f"fio failed: {probe.describe_failure(completed)}")
+    return {**parse(completed.stdout, point), "job": job_name(point)}
+
+
+def _link(crew: Crew, shares: Sequence[Share], links: str, token: str) -> str:
+    if crew.target.kind == DEVDAX:
+        return f"/proc/self/fd/{shares[0].descriptor}"
+    directory = os.path.join(links, _variable(crew))
+    os.mkdir(directory)
+    for index, share in enumerate(shares):
+        os.symlink(f"/proc/self/fd/{share.descriptor}", os.path.join(directory, _file_name(token, index)))
+    return directory
+
+
+def parse(output: str, point: Point) -> dict[str, Any]:
+    try:
+        # Warnings may come before and after the JSON.
+        job = json.JSONDecoder().raw_decode(output, output.index("{\n"))[0]["jobs"][0]
+        if job["error"]:
+            raise NodeError(f"fio failed: {os.strerror(job['error'])}")
+        side = job[point.operation]
+        figures = {"operations": side["total_ios"], "seconds": side["runtime"] / 1000}
+        # fio times a write and its fdatasync apart, so it has no latency for the two together.
+        if side["total_ios"] and not (point.operation == "write" and "fdatasync" in point.options):
+            percentiles = side["clat_ns"]["percentile"]
+            figures["mean_ns"] = side["clat_ns"]["mean"]
+            for name, key in (("p50_ns", "50.000000"), ("p99_ns", "99.000000"), ("p999_ns", "99.900000")):
+                figures[name] = percentiles[key]
+    except (IndexError, KeyError, TypeError, ValueError) as error:
+        raise NodeError(f"fio's output can't be read ({error!r}): {output[:200]!r}") from error
+    return figures

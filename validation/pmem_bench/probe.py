@@ -1,0 +1,59 @@
+"""The probe as a load generator."""
+
+from __future__ import annotations
+
+import json
+from typing import Any, NamedTuple, Sequence
+
+from ...plugins.module_utils.adapters import commands
+from ...plugins.module_utils.adapters.commands import NodeError
+from ...plugins.module_utils.units import MIB
+from ..bundle import probe_path
+from .points import Crew
+
+_SLOWEST_BYTES_A_SECOND = 20 * MIB  # only to set time limits
+
+
+class Share(NamedTuple):
+    """Where one thread works. DRAM has no descriptor."""
+
+    descriptor: int | None
+    offset: int = 0
+
+
+def time_limit(seconds: float, working_set: int) -> float:
+    """Leaves time to map or write the working set before the clock starts."""
+    return commands.DEFAULT_SECONDS + 2 * seconds + working_set / _SLOWEST_BYTES_A_SECOND
+
+
+def methods() -> list[str]:
+    return list(_ask(["methods"], commands.DEFAULT_SECONDS)["methods"])
+
+
+def load(crew: Crew, shares: Sequence[Share], block: int, seconds: float, options: Sequence[str]) -> dict[str, Any]:
+    arguments = [*options, "--block", str(block), "--align", str(crew.target.align)]
+    arguments += ["--milliseconds", str(max(1, round(seconds * 1000)))]
+    for cpu, (descriptor, offset) in zip(crew.cpus, shares):
+        place = "dram" if descriptor is None else descriptor
+        arguments += ["--worker", f"{'any' if cpu is None else cpu},{place},{offset},{crew.length}"]
+    return _ask(arguments, time_limit(seconds, len(shares) * crew.length))
+
+
+def tethered(command: Sequence[str]) -> list[str]:
+    """The command, made to die with this process."""
+    return [probe_path(), "load", "tether", *command]
+
+
+def _ask(arguments: Sequence[str], seconds: float) -> dict[str, Any]:
+    completed = commands.attempt([probe_path(), "load", *arguments], seconds)
+    if completed.status:
+        raise NodeError(f"the probe stopped: {describe_failure(completed)}")
+    return dict(json.loads(completed.stdout))
+
+
+def describe_failure(completed: commands.Completed) -> str:
+    if completed.status == -7:
+        return "it met a media error (SIGBUS); `ndctl list --media-errors` shows where"
+    if completed.status < 0:
+        return f"it was killed by signal {-completed.status}"
+    return " ".join((completed.stderr or completed.stdout).split("usage:")[0].split())[:500]

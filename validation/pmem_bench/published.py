@@ -1,0 +1,53 @@
+"""The published figures, for nodes with hardware like the authors': six first-generation Optane modules a socket."""
+
+from __future__ import annotations
+
+from typing import Any, Mapping, NamedTuple, Sequence
+
+from ...plugins.module_utils.units import KIB
+
+
+class Figure(NamedTuple):
+    suite: str
+    text: str
+    where: Mapping[str, Any]  # the measurements among which the best is the counterpart
+    key: str
+    unit: str
+    regions: int | None = None  # if the figure is for a whole machine
+
+
+_UNITS = {"M IOPS": 1e6}
+_ONE = {"series": "region 0"}
+FIGURES = (
+    Figure("io-modes", "6.7 M IOPS read", {"series": "libpmem", "operation": "read"}, "iops", "M IOPS"),
+    Figure("io-modes", "2 M IOPS written", {"series": "libpmem", "operation": "write"}, "iops", "M IOPS"),
+    Figure("block-size", "57.8 M IOPS at 128 B", {"block": 128}, "iops", "M IOPS", regions=2),
+    Figure("block-size", "70.6 GiB/s at 256 KiB", {"block": 256 * KIB}, "gib_s", "GiB/s", regions=2),
+    Figure("media", "305 ns for a random load", {**_ONE, "operation": "random load"}, "mean_ns", "ns"),
+    Figure("media", "169 ns for a sequential load", {**_ONE, "operation": "sequential load"}, "mean_ns", "ns"),
+    Figure("media", "94 ns for a store and flush", {**_ONE, "operation": "store and flush"}, "mean_ns", "ns"),
+    Figure("media", "39.4 GB/s read", {**_ONE, "operation": "read"}, "gb_s", "GB/s"),
+    Figure("media", "13.9 GB/s written", {**_ONE, "operation": "write"}, "gb_s", "GB/s"),
+)
+
+
+def beside(results: Mapping[str, Any]) -> list[dict[str, str]]:
+    hardware = results["hardware"]
+    alike = hardware["cascade_lake"] and all(r["optane"] and r["modules"] == 6 for r in hardware["regions"])
+    if not alike or results["emulated"] or results["options"]["profile"] == "tiny":
+        return []
+    return [
+        {"suite": figure.suite, "text": figure.text, "measured": f"{best:.3g} {figure.unit}"}
+        for figure in FIGURES
+        if (best := _counterpart(figure, results["measurements"]))
+    ]
+
+
+def _counterpart(figure: Figure, measurements: Sequence[Mapping[str, Any]]) -> float:
+    wanted = {"suite": figure.suite, **figure.where}
+    values = [
+        float(row[figure.key])
+        for row in measurements
+        if all(row[key] == value for key, value in wanted.items()) and figure.regions in (None, len(row["regions"]))
+    ]
+    return max(values, default=0) / _UNITS.get(figure.unit, 1)

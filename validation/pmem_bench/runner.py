@@ -1,0 +1,106 @@
+"""Takes the measurements one by one, and saves after each, so that an interrupt loses at most one."""
+
+from __future__ import annotations
+
+import os
+import time
+from contextlib import closing
+from typing import Any, Callable, Sequence
+
+from ...plugins.module_utils.adapters.commands import NodeError
+from ...plugins.module_utils.benchmark_run import JOBS, describe_progress
+from ...plugins.module_utils.units import KIB, format_size
+from . import fio, probe, results
+from .points import PROBE, Gap, Point
+from .profiles import Profile
+from .scratch import Scratch
+from .suites import HUGE_PAGES
+from .targets import HUGE_PAGE
+
+_FIRST_GUESS = {True: 0.1, False: 0.5}  # seconds around a measurement, by whether it is the probe's
+
+
+class Clock:
+    """Estimates the time left from each measurement's own time, and what has been spent around them so far."""
+
+    def __init__(self, profile: Profile) -> None:
+        self._profile = profile
+        self._overheads: dict[bool, list[float]] = {True: [], False: []}
+
+    def _nominal(self, point: Point) -> float:
+        profile = self._profile
+        return profile.probe_seconds if point.engine == PROBE else profile.fio_seconds + profile.ramp_seconds
+
+    def took(self, point: Point, seconds: float) -> None:
+        self._overheads[point.engine == PROBE].append(seconds - self._nominal(point))
+
+    def left(self, points: Sequence[Point]) -> int:
+        usual = {kind: sum(seen) / len(seen) if seen else _FIRST_GUESS[kind] for kind, seen in self._overheads.items()}
+        return round(sum(max(0, self._nominal(point) + usual[point.engine == PROBE]) for point in points))
+
+
+def run(
+    points: Sequence[Point], profile: Profile, document: dict[str, Any], directory: str, say: Callable[[str], None]
+) -> None:
+    clock = Clock(profile)
+    jobs = os.path.join(directory, JOBS)
+    os.makedirs(jobs, exist_ok=True)
+    document["state"] = "running"
+    try:
+        with closing(Scratch()) as scratch:
+            for done, point in enumerate(points):
+                document["progress"] = {"done": done, "total": len(points), "seconds_left": clock.left(points[done:])}
+                results.save(document, directory)
+                say(f"{describe_progress(**document['progress'])}: {_title(point)}")
+                started = time.monotonic()
+                try:
+                    document["measurements"].append(results.measurement(point, _measure(point, profile, scratch, jobs)))
+                except (NodeError, OSError) as error:
+                    _note_gap(point, error, document["not_measured"])
+                clock.took(point, time.monotonic() - started)
+        document.update(state="finished", progress={"done": len(points), "total": len(points), "seconds_left": 0})
+    finally:
+        if document["state"] != "finished":
+            document["state"] = "interrupted"
+        results.save(document, directory)
+
+
+def _title(point: Point) -> str:
+    return f"{point.suite}, {point.series}, {point.operation}, {format_size(point.block)} x {point.threads}"
+
+
+def _note_gap(point: Point, error: Exception, gaps: list[dict[str, Any]]) -> None:
+    names = " and ".join(crew.target.name for crew in point.crews)
+    gap = Gap(point.suite, point.series, f"On {names}: {error}.", failed=not isinstance(error, _NoHugePages))._asdict()
+    if gap not in gaps:
+        gaps.append(gap)
+
+
+class _NoHugePages(NodeError):
+    """The filesystem's doing, and no fault of the run."""
+
+
+def _measure(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> dict[str, Any]:
+    figures = _attempt(point, profile, scratch, jobs)
+    if figures["operations"] and figures["seconds"]:
+        return figures
+    # On a starved node, a short measurement can end before its threads have had a turn.
+    patient = profile._replace(fio_seconds=profile.fio_seconds + 2, probe_seconds=profile.probe_seconds + 2)
+    return _attempt(point, patient, scratch, jobs)
+
+
+def _attempt(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> dict[str, Any]:
+    shares = [scratch.provide(crew, point.files) for crew in point.crews]
+    if point.engine != PROBE:
+        return fio.run(point, shares, profile, jobs)
+    figures = probe.load(point.crews[0], shares[0], point.block, profile.probe_seconds, point.options)
+    if point.series == HUGE_PAGES and took_small_faults(point, figures):
+        raise _NoHugePages("files there don't get huge pages, and `pmem-validate --only huge-pages` says why")
+    return figures
+
+
+def took_small_faults(point: Point, figures: dict[str, Any]) -> bool:
+    """Many more faults than huge pages explain, and a fair part of what small ones would."""
+    with_huge = point.working_set // HUGE_PAGE + 16 * point.threads
+    with_small = min(figures["operations"], point.working_set // (4 * KIB))
+    return bool(figures["faults"] > max(with_huge, with_small / 4))

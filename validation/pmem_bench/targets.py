@@ -1,0 +1,126 @@
+"""Where a benchmark may write: scratch files on mounted filesystems, and a devdax that is named as scratch."""
+
+from __future__ import annotations
+
+import errno
+import mmap
+import os
+from typing import NamedTuple, Sequence
+
+from ...plugins.module_utils.adapters import mounts
+from ...plugins.module_utils.adapters.commands import NodeError
+from ...plugins.module_utils.adapters.usage import Usage
+from ...plugins.module_utils.model import Mount, Namespace, Node
+from ...plugins.module_utils.units import MIB
+
+DAX, CACHED, SECTOR, DEVDAX, DRAM = "dax", "cached", "sector", "devdax", "dram"
+HUGE_PAGE = 2 * MIB
+_MAP_SHARED_VALIDATE_SYNC = 0x80003
+
+
+class Target(NamedTuple):
+    kind: str
+    name: str
+    path: str  # a mount point or a device
+    room: int  # what the benchmark may take
+    region: int | None = None  # the index, by socket and then address
+    numa_node: int | None = None
+    align: int = HUGE_PAGE
+    namespace: Namespace | None = None
+
+
+class ScratchRefused(Exception):
+    """What was named as scratch can't be written to."""
+
+
+def find_targets(node: Node, scratch_names: Sequence[str]) -> tuple[list[Target], list[str]]:
+    """The targets, and a sentence on each namespace that was passed over."""
+    scratch = {_scratch_namespace(node, name).dev for name in scratch_names}
+    targets, passed_over = [], []
+    for index, region in enumerate(node.regions):
+        for namespace in region.namespaces:
+            try:
+                target = _device_target(namespace, scratch) if namespace.mode == "devdax" else _file_target(namespace)
+                targets.append(target._replace(region=index, numa_node=region.numa_node))
+            except NodeError as reason:
+                passed_over.append(f"{namespace.title} was left alone: {reason}.")
+    return targets, passed_over
+
+
+def _scratch_namespace(node: Node, name: str) -> Namespace:
+    device = node.links.get(name) or (os.path.realpath(name) if name.startswith("/") else name)
+    matches = [n for n in node.namespaces if name and (name in (n.name, n.uuid, n.info_uuid) or device == n.device)]
+    if len(matches) != 1:
+        known = ", ".join(n.name or str(n.device) for n in node.namespaces if n.mode == "devdax") or "none"
+        found = "several namespaces have that name" if matches else "this node has no such namespace"
+        raise ScratchRefused(f"{name} is named as scratch, but {found}. Its devdax namespaces: {known}.")
+    if matches[0].mode != "devdax":
+        raise ScratchRefused(
+            f"{name} is named as scratch, but it is in {matches[0].mode} mode. Only a devdax needs naming: "
+            "a mounted filesystem is measured through scratch files."
+        )
+    try:
+        _require_sound(matches[0])
+        require_unused(matches[0])
+    except NodeError as reason:
+        raise ScratchRefused(f"{name} is named as scratch, but {reason}. Nothing was written.") from None
+    return matches[0]
+
+
+def require_unused(namespace: Namespace) -> None:
+    users = Usage(mounts.read()).add_to(namespace).users
+    if users:
+        raise NodeError(f"it is in use by {', '.join(users)}")
+
+
+def _require_sound(namespace: Namespace) -> None:
+    if not namespace.enabled or not namespace.device:
+        raise NodeError("it is disabled")
+    if namespace.bad_ranges:  # a write through the kernel would clear them
+        raise NodeError("it has bad blocks")
+
+
+def _device_target(namespace: Namespace, scratch: set[str]) -> Target:
+    if namespace.dev not in scratch:
+        raise NodeError("it is a devdax that is not named as scratch")
+    align = max(namespace.align or 0, HUGE_PAGE)
+    return Target(DEVDAX, namespace.title, str(namespace.device), namespace.usable, align=align, namespace=namespace)
+
+
+def _file_target(namespace: Namespace) -> Target:
+    _require_sound(namespace)
+    if namespace.mode == "raw":
+        raise NodeError("it is in raw mode")
+    mount = next((mount for mount in namespace.mounts if "ro" not in mount.options), None)
+    if not mount:
+        raise NodeError("it is mounted read-only" if namespace.mounts else "it is not mounted")
+    try:
+        kind = SECTOR if namespace.mode == "sector" else DAX if _maps_directly(mount) else CACHED
+        space = os.statvfs(mount.path)
+    except OSError as error:
+        raise NodeError(f"a scratch file can't be made in {mount.path}: {error.strerror}") from None
+    # Half, so that the node's own work doesn't run out of space.
+    return Target(kind, namespace.title, mount.path, space.f_bavail * space.f_frsize // 2, namespace=namespace)
+
+
+def open_scratch_file(directory: str, namespace: Namespace | None) -> int:
+    """A file that never has a name, and so vanishes however this program ends."""
+    descriptor = os.open(directory, os.O_TMPFILE | os.O_EXCL | os.O_RDWR, 0o600)
+    device = os.fstat(descriptor).st_dev
+    if namespace and f"{os.major(device)}:{os.minor(device)}" not in (m.device_number for m in namespace.mounts):
+        os.close(descriptor)
+        raise OSError(errno.EXDEV, "another filesystem is there")
+    return descriptor
+
+
+def _maps_directly(mount: Mount) -> bool:
+    """Asks the kernel, since a filesystem may accept the option `dax` and run without it."""
+    with open(os.open(mount.path, os.O_TMPFILE | os.O_EXCL | os.O_RDWR, 0o600), "rb+") as file:
+        file.truncate(mmap.PAGESIZE)
+        try:
+            mmap.mmap(file.fileno(), mmap.PAGESIZE, _MAP_SHARED_VALIDATE_SYNC).close()
+        except OSError as error:
+            if error.errno in (errno.EOPNOTSUPP, errno.EINVAL):
+                return False
+            raise
+    return True
