@@ -5,6 +5,9 @@
 # pmem-validate names the mounts, one a line, in DAXREADY_MOUNTS, and those meant for DAX in DAXREADY_DAX_MOUNTS.
 # Run by hand, the suite looks at every mount of a /dev/pmem device.
 
+# The functions that use for_each_mount's variables run inside its subshell.
+# shellcheck disable=SC2030,SC2031
+
 HUGE_PAGE=2097152
 
 setup() {

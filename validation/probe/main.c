@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "cpu.h"
+#include "load.h"
 #include "mapping.h"
 #include "measure.h"
 #include "report.h"
-#include "load.h"
 
 static _Noreturn void usage(void) {
   fputs("usage: probe cpu\n"

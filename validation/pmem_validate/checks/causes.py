@@ -104,7 +104,8 @@ def _remount(target: Target, mount: Mount) -> str:
     """DAX can't be turned on by `mount -o remount`. Options that the operator chose are kept."""
     dropped = ("dax", "noalign", "seclabel", "attr2")
     kept = [option for option in mount.options if option.partition("=")[0] not in dropped]
-    return f"umount {quote(mount.path)} && mount -o {quote(','.join([*kept, 'dax']))} {_source(target)} {quote(mount.path)}"
+    path, options = quote(mount.path), quote(",".join([*kept, "dax"]))
+    return f"umount {path} && mount -o {options} {_source(target)} {path}"
 
 
 def _mount_with_dax(target: Target, mount: Mount) -> str:

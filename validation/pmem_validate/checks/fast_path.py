@@ -12,6 +12,7 @@ from ..result import CouldNotRun, Result, passed, skipped, unprivileged
 from ..targets import Target
 from . import causes, judging
 from .causes import HUGE_PAGE
+from .regions import is_damaged
 
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
 _PASSIVE = skipped("passive", "--passive writes and times nothing")
@@ -137,7 +138,7 @@ class FastPath:
 
     def _measure(self, command: str, *operands: str | int) -> judging.Measured:
         # Allocating over a bad block would clear it, and loading from one can stop the machine.
-        if any(namespace.bad_ranges for namespace in self._target.namespaces):
+        if any(is_damaged(namespace, self._facts.node.region_of(namespace)) for namespace in self._target.namespaces):
             raise CouldNotRun("bad-blocks", "not probed, since it has bad blocks", "Follow the remedy of bad-blocks.")
         if "ndctl" not in self._facts.node.host.tools:
             summary = "not probed, since without ndctl bad blocks can't be ruled out"

@@ -70,7 +70,7 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
         findings += _idle_namespaces(facts, scope)
     if facts.declares_none and not findings:
         yield Finding(CHECK, NODE, passed("the layout declares no namespaces"))
-    elif facts.layout is None and facts.node.regions and not findings:
+    elif facts.layout is None and scope.whole_node and facts.node.regions and not findings:
         yield Finding(CHECK, NODE, skipped("no-layout", "no layout is declared, so the node is judged as it is"))
     yield from findings
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ....plugins.module_utils.model import BadRange, Region
+from ....plugins.module_utils.model import BadRange, Namespace, Region
 from ....plugins.module_utils.units import format_size
 from ..facts import Facts
 from ..result import Result, missing_tool, passed, unprivileged
@@ -36,14 +36,26 @@ def bad_blocks(region: Region, facts: Facts) -> Result:
     return passed("no known media errors")
 
 
+def is_damaged(namespace: Namespace, region: Region) -> bool:
+    """ndctl lists the errors in a sector namespace, or in any namespace's metadata, under the region alone."""
+    start = namespace.start
+    return bool(namespace.bad_ranges) or any(
+        start is None or start - bad.length < bad.offset < start + namespace.size for bad in region.bad_ranges
+    )
+
+
 def _repairs(region: Region) -> Iterator[str]:
     yield "The data in those blocks is lost, and reading it raises SIGBUS or EIO."
-    damaged = [namespace.dev for namespace in region.namespaces if namespace.bad_ranges]
-    if damaged:
-        commands = " && ".join(f"ndctl clear-errors {dev}" for dev in damaged)
+    damaged = [namespace for namespace in region.namespaces if is_damaged(namespace, region)]
+    clearable = [namespace for namespace in damaged if namespace.bad_ranges and namespace.mode != "sector"]
+    if clearable:
+        commands = " && ".join(f"ndctl clear-errors {namespace.dev}" for namespace in clearable)
         yield f"Stop what uses the namespace and unmount it, run `{commands}`, and restore its data from a backup."
-    else:
-        yield f"They lie outside any namespace's data. Run `ndctl clear-errors --region {region.dev} all`."
+    for namespace in damaged:
+        if namespace not in clearable:
+            yield f"Make {namespace.title} again, and restore its data from a backup."
+    if not damaged:
+        yield "They lie in free space: make a raw namespace of that, and give it to ndctl clear-errors."
     yield f"If more appear, replace {_modules_under(region.bad_ranges) or 'the module'}."
 
 

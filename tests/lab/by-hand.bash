@@ -1,0 +1,60 @@
+# In the guest: what an operator does without daxready. tests/lab/validator.bash sends this ahead of a script.
+
+label_modules() {
+  ndctl disable-region all 2>/dev/null
+  ndctl init-labels all 2>/dev/null
+  ndctl enable-region all 2>/dev/null
+}
+
+# new_namespace REGION NAME OPTION...: links /run/NAME to its device.
+new_namespace() {
+  local device
+  device=$(ndctl create-namespace --region "$1" --name "$2" "${@:3}" | sed -n 's/.*"\(block\|char\)dev":"\(.*\)".*/\2/p')
+  ln -sfn "/dev/$device" "/run/$2"
+}
+
+# boot_entry NAME OPTIONS [SOURCE]: replaces the fstab line of /mnt/NAME.
+boot_entry() {
+  sed -i "\\| /mnt/$1 |d" /etc/fstab
+  echo "${3:-UUID=$(blkid -p -s UUID -o value "/run/$1")} /mnt/$1 auto $2 0 0" >>/etc/fstab
+}
+
+release() {
+  while mountpoint -q "/mnt/$1"; do umount "/mnt/$1"; done
+  sed -i "\\| /mnt/$1 |d" /etc/fstab
+}
+
+# remount NAME OPTIONS: mounts /run/NAME at /mnt/NAME afresh, and leaves fstab alone.
+remount() {
+  ! mountpoint -q "/mnt/$1" || umount "/mnt/$1"
+  mkdir -p "/mnt/$1"
+  mount -o "$2" "$(realpath "/run/$1")" "/mnt/$1"
+}
+
+# new_filesystem NAME [MKFS [OPTIONS]]: formats /run/NAME, mounts it and puts it in fstab; by default, as the recipe has it.
+new_filesystem() {
+  release "$1"
+  ${2:-$RECIPE_XFS} "$(realpath "/run/$1")"
+  udevadm settle
+  boot_entry "$1" "${3:-$RECIPE_OPTIONS}"
+  remount "$1" "${3:-$RECIPE_OPTIONS}"
+}
+
+# new_partition NAME SECTOR: links /run/NAME-part to one partition of /run/NAME.
+new_partition() {
+  release "$1"
+  release "$1-part"
+  echo "start=$2" | sfdisk -q --wipe always --wipe-partitions always --label dos "$(realpath "/run/$1")"
+  udevadm settle
+  ln -sfn "$(realpath "/run/$1")p1" "/run/$1-part"
+}
+
+namespace_of() {
+  ndctl list --idle | awk -F'"' -v name="$1" '$2 == "dev" { dev = $4 } $2 == "name" && $4 == name { print dev }'
+}
+
+remove_namespace() {
+  release "$1"
+  release "$1-part"
+  ndctl destroy-namespace --force "$(namespace_of "$1")" 2>/dev/null
+}

@@ -1,0 +1,51 @@
+#!/usr/bin/env bats
+# Each fast-path check passes on the recipe, and fails when it should.
+
+load helpers
+load validator
+
+setup_file() {
+  blank_node
+  install_validator
+}
+
+@test "a blank node is not certified" {
+  certify ''
+  expect_status 3
+  expect_check layout node error nothing-to-certify
+}
+
+@test "the recipe passes, and each departure from it fails the right checks" {
+  # shellcheck disable=SC2016
+  certify 'label_modules
+    for name in recipe nodax plain; do new_namespace 0 $name --size 1G; done
+    new_namespace 1 split --size 1G
+    new_partition split 2048
+    new_filesystem recipe
+    new_filesystem nodax "$RECIPE_XFS" noatime,nofail
+    new_filesystem plain "mkfs.xfs -q -K"
+    new_filesystem split-part'
+  expect_only_failures page-cache-bypass huge-pages nt-store
+  expect_text 'failed on emulated memory' 'huge-pages /mnt/recipe pass -: 32 faults for 64 MiB'
+  for check in page-cache-bypass nt-store stripe-unit extent-hint mount-options boot-entry; do
+    expect_check "$check" /mnt/recipe pass
+  done
+
+  expect_check page-cache-bypass /mnt/nodax fail mounted-without-dax
+  expect_check nt-store /mnt/nodax fail mounted-without-dax
+
+  expect_check huge-pages /mnt/plain fail stripe-unit
+  expect_check stripe-unit /mnt/plain warn stripe-unit
+  expect_check extent-hint /mnt/plain warn extent-hint
+  expect_check page-cache-bypass /mnt/plain pass
+
+  expect_check huge-pages /mnt/split-part fail partition-misaligned
+  expect_check nt-store /mnt/split-part pass
+}
+
+@test "one target is certified alone, in plain text through a pipe" {
+  run on_node "pmem-validate --only $FAST_PATH recipe"
+  expect_status 0
+  expect_text 'PASS   huge-pages' 'CERTIFIED (3 pass; only'
+  expect_no_text $'\e'
+}

@@ -1,0 +1,159 @@
+"""layout, health, bad-blocks, persistence and numa, through to the verdict."""
+
+import json
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.audit import Audit
+from ansible_collections.daxready.pmem.plugins.module_utils.layout import Entry, Layout
+from ansible_collections.daxready.pmem.plugins.module_utils.model import BadRange, DeviceRule, FstabLine, Health
+from ansible_collections.daxready.pmem.plugins.module_utils.optane import Optane, OptaneModule, Sensors
+from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
+from ansible_collections.daxready.pmem.validation.pmem_validate.facts import History, parse_history
+from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options, Thresholds
+from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
+from pictured_node import HEALTH, HOST, MODULE, NAMESPACE, REGION, facts, unmounted
+
+READ_ONLY = ("layout", "health", "bad-blocks", "persistence", "numa")
+TWIN = OptaneModule("0x0001", 0, 1, MODULE.id, "CPU1_A2", health="Healthy")
+ENTRY = FstabLine(3, "UUID=1", "/mnt/other", "xfs", ("dax",))
+NOTHING = {"module": None, "region": None, "namespace": None}
+
+
+def certify(node, **options):
+    chosen = Options(**{"only": READ_ONLY, **options})
+    return assemble(node, chosen, run_checks(node, chosen), {}, 0)
+
+
+def trouble(certificate):
+    return [(c["id"], c["status"], c["cause"]) for c in certificate["checks"] if c["status"] not in ("pass", "skip")]
+
+
+def with_health(**reading):
+    return facts(MODULE._replace(health=HEALTH._replace(**reading)))
+
+
+def with_ipmctl(*others, **twin):
+    return facts(node={"optane": Optane("3", (TWIN._replace(**twin), *others))})
+
+
+def test_a_healthy_node_is_certified_as_real():
+    certificate = certify(with_ipmctl())
+    assert (certificate["verdict"], certificate["memory"]["kind"], trouble(certificate)) == ("certified", "real", [])
+
+
+@pytest.mark.parametrize(
+    ("node", "expected"),
+    [
+        (with_health(state="fatal"), "health fail health-fatal"),
+        (with_health(state="non-critical"), "health warn health-non-critical"),
+        (with_health(media_celsius=83), "health fail media-hot"),
+        (with_health(controller_celsius=99), "health fail controller-hot"),
+        (with_health(spares_percent=0), "health fail spares-low"),
+        (with_health(life_used_percent=96), "health fail worn-out"),
+        (with_health(alarms=("spares",)), "health warn spares-alarm"),
+        (with_health(last_shutdown_dirty=True), "health warn dirty-shutdown"),
+        (facts(history=History({MODULE.id: 2})), "health warn dirty-shutdown"),
+        (facts(MODULE._replace(health=Health("unknown"))), "health error health-unknown"),
+        (facts(MODULE._replace(locked=True)), "health fail module-locked"),
+        (facts(MODULE._replace(flags=("failed_arm",))), "health fail failed-arm"),
+        (with_ipmctl(health="Critical failure"), "health fail health-critical"),
+        (with_ipmctl(lock_state=("Locked",)), "health fail module-locked"),
+        (with_ipmctl(population_violation=True), "health fail population-violation"),
+        (with_ipmctl(configuration="Failed - Broken interleave"), "health fail module-unconfigured"),
+        (with_ipmctl(sensors=Sensors(life_remaining_percent=1)), "health fail worn-out"),
+        (with_ipmctl(sensors=Sensors(media_celsius=70, media_alarm_celsius=60)), "health warn temperature-alarm"),
+        (with_ipmctl(OptaneModule("0x0011", 0, 17)), "health fail module-missing"),
+        (facts(node={"optane": Optane(unknown=("It hung.",))}), "health warn sensors-unread"),
+        (facts(region=REGION._replace(bad_ranges=(BadRange(4096, 512),))), "bad-blocks fail bad-blocks"),
+        (facts(region=REGION._replace(persistence_domain="unknown")), "persistence warn domain-unknown"),
+        (facts(region=REGION._replace(bus="e820"), dram_as_pmem=True), "persistence fail not-persistent"),
+        (facts(region=REGION._replace(numa_node=None), numa_nodes=2), "numa warn numa-unknown"),
+        (facts(history=History(handles=(1, 17))), "layout fail module-missing"),
+        (facts(audit=Audit((), ("Region 1 is missing.",))), "layout fail region-missing"),
+        (facts(node={"fstab": (ENTRY,)}), "layout fail device-missing"),
+        (facts(node={"rules": (DeviceRule("raw1", "dax", "gone"),)}), "layout fail device-missing"),
+        (facts(node={"unknown": ("fstab can't be read",)}), "layout error node-unreadable"),
+        (facts(**NOTHING), "layout error no-persistent-memory"),
+        (facts(**NOTHING, layout=Layout((Entry("data"),))), "layout error no-persistent-memory"),
+        (facts(region=None, namespace=None), "layout error no-regions"),
+        (facts(namespace=None), "layout error nothing-to-certify"),
+    ],
+)
+def test_one_fault_gives_one_finding(node, expected):
+    certificate = certify(node)
+    assert trouble(certificate) == [tuple(expected.split())]
+    assert certificate["verdict"] == {"fail": "failed", "error": "incomplete", "warn": "certified"}[expected.split()[1]]
+    assert all(check["remedy"] for check in certificate["checks"] if check["cause"] == expected.split()[2])
+
+
+@pytest.mark.parametrize(
+    "node",
+    [
+        facts(**NOTHING, layout=Layout()),
+        facts(namespace=None, layout=Layout((Entry("data", absent=True),))),
+        facts(region=REGION._replace(numa_node=None)),
+        facts(MODULE._replace(health=None, is_optane=False)),
+        facts(node={"fstab": (ENTRY._replace(options=("dax", "noauto")), ENTRY._replace(options=("defaults",)))}),
+        with_health(last_shutdown_dirty=True)._replace(history=History({MODULE.id: 3})),
+    ],
+)
+def test_what_is_no_fault(node):
+    assert (certify(node)["verdict"], trouble(certify(node))) == ("certified", [])
+
+
+@pytest.mark.parametrize("options", [{}, {"only": ("numa",)}, {"waive": ("layout",)}, {"targets": ("data0",)}])
+def test_no_option_certifies_a_blank_namespace(options):
+    assert certify(facts(namespace=unmounted()._replace(mode="raw")), **options)["verdict"] == "incomplete"
+
+
+def test_a_missing_module_stays_missing_in_later_certificates():
+    history = History(handles=(1, 17))
+    for _ in range(3):
+        certificate = certify(facts(history=history))
+        assert certificate["verdict"] == "failed"
+        history = parse_history(json.dumps(certificate))
+    assert history == History({MODULE.id: 3}, (1, 17))
+
+
+@pytest.mark.parametrize("text", ["", "[]", "{", '{"topology": {"modules": [1]}}'])
+def test_a_damaged_certificate_is_no_history(text):
+    assert parse_history(text) == History()
+
+
+def test_thresholds_can_be_set():
+    assert certify(facts(), thresholds=Thresholds(media_celsius=39))["verdict"] == "failed"
+    assert certify(with_health(media_celsius=83), thresholds=Thresholds(media_celsius=83))["verdict"] == "certified"
+
+
+def test_a_waiver_turns_a_failure_into_a_recorded_warning_and_leaves_errors():
+    certificate = certify(with_health(state="fatal"), waive=("health",))
+    assert certificate["verdict"] == "certified"
+    assert [(c["status"], c["waived"]) for c in certificate["checks"] if c["id"] == "health"] == [("warn", True)]
+    assert certify(facts(privileged=False), waive=READ_ONLY)["verdict"] == "incomplete"
+
+
+@pytest.mark.parametrize("word", ["/mnt/data0/", "/dev/pmem0", "data0", "namespace0.0", NAMESPACE.uuid])
+def test_a_target_by_any_of_its_names(word):
+    assert certify(facts(), targets=(word,))["verdict"] == "certified"
+
+
+def test_an_unknown_target_is_never_certified():
+    (check,) = certify(facts(), targets=("dta0",))["checks"]
+    assert (check["status"], check["remedy"]) == ("error", "Did you mean data0?")
+
+
+def test_a_run_in_which_nothing_applies_is_incomplete():
+    assert certify(facts(module=None), only=("health",))["verdict"] == "incomplete"
+
+
+@pytest.mark.parametrize(
+    ("node", "kind"),
+    [
+        (facts(host=HOST._replace(hypervisor="QEMU")), "emulated"),
+        (facts(region=REGION._replace(bus="nfit_test.0")), "emulated"),
+        (facts(region=REGION._replace(bus="e820"), dram_as_pmem=True), "volatile"),
+        (facts(**NOTHING, node={"unknown": ("ndctl hung",)}), "unknown"),
+    ],
+)
+def test_the_certificate_states_what_the_memory_is(node, kind):
+    assert certify(node)["memory"]["kind"] == kind

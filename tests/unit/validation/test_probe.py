@@ -1,0 +1,124 @@
+"""The probe on this machine's real CPU and ordinary memory, as shipped and under the sanitizers."""
+
+import json
+import os
+import subprocess
+
+import pytest
+from ansible_collections.daxready.pmem.validation import build, bundle
+from ansible_collections.daxready.pmem.validation.pmem_validate import probe
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks import judging
+from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun
+
+MIB = 1 << 20
+
+
+@pytest.fixture(scope="module", params=["shipped", "sanitized"])
+def binary(request, program, tmp_path_factory):
+    if request.param == "shipped":
+        return bundle.probe_path()
+    path = tmp_path_factory.mktemp("probe") / "probe"
+    build.compile_probe(path, "-O0", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
+    return str(path)
+
+
+@pytest.fixture
+def measure(binary, monkeypatch):
+    monkeypatch.setattr(probe, "probe_path", lambda: binary)
+    monkeypatch.setenv("ASAN_OPTIONS", "detect_leaks=0")  # the probe has no heap, and the detector needs ptrace
+    return lambda *words: probe.measure(60, *words)
+
+
+@pytest.fixture
+def device(tmp_path):
+    """A file can be mapped as a devdax can."""
+    path = tmp_path / "device"
+    path.write_bytes(os.urandom(2 * MIB))
+    return path
+
+
+def test_it_finds_the_instructions_that_the_kernel_lists(measure):
+    with open("/proc/cpuinfo") as cpuinfo:
+        flags = next(line for line in cpuinfo if line.startswith("flags")).split()
+    cpu = measure("cpu")
+    assert (cpu["sse2"], cpu["avx"], cpu["avx512"]) == (True, "avx" in flags, "avx512f" in flags)
+    assert cpu["flush"] == next(flush for flush in ("clwb", "clflushopt", "clflush") if flush in flags)
+
+
+def test_an_ordinary_file_fails_page_cache_bypass_and_is_gone_afterwards(measure, tmp_path):
+    seen = measure("page-cache", tmp_path, 0)
+    assert (seen["map_sync"], seen["cached_pages"]) == (False, seen["pages"])
+    assert judging.page_cache(seen, None).status == "fail"
+    assert not list(tmp_path.iterdir())
+
+
+def test_direct_io_reads_back_what_it_wrote(measure):
+    assert measure("direct-io", build.ROOT / "build")["read_back"]
+
+
+def test_faults_are_counted(measure, tmp_path):
+    seen = measure("faults", tmp_path, 0, 4 * MIB)
+    assert (seen["units"], seen["map_sync"]) == (2, False)
+    assert 0 < seen["faults"] < 1100
+
+
+def test_the_control_notices_the_wrong_device(measure):
+    elsewhere = build.ROOT / "build" / "work" / f"not-the-device-{os.getpid()}"
+    with open(elsewhere, "wb") as file, pytest.raises(CouldNotRun) as error:
+        try:
+            file.truncate(4 << 40)
+            judging.stores(measure("file-stores", elsewhere.parent, elsewhere), None)
+        finally:
+            elsewhere.unlink()
+    assert error.value.result.cause in ("control-failed", "io-error")  # the latter where there is no FIEMAP
+
+
+def test_every_width_stores_the_right_bytes_and_the_device_is_put_back(measure, device):
+    before, cpu = device.read_bytes(), measure("cpu")
+    seen = measure("device-stores", device, 2 * MIB)
+    assert {width: seen.get(width, False) for width in probe.WIDTHS} == {width: cpu[width] for width in probe.WIDTHS}
+    assert "cached_ns" in measure("cpu-cache", device, 2 * MIB, "streaming")
+    assert device.read_bytes() == before
+
+
+def test_sigbus_is_reported(measure, device):
+    with pytest.raises(CouldNotRun) as error:
+        measure("faults", device, 2 * MIB, 8 * MIB)
+    assert error.value.result.cause == "sigbus"
+
+
+def test_a_failed_step_is_named(binary, tmp_path):
+    done = subprocess.run([binary, "page-cache", tmp_path / "absent", "0"], capture_output=True)
+    assert (done.returncode, json.loads(done.stdout)) == (1, {"failed": "create a scratch file", "errno": 2})
+
+
+@pytest.mark.parametrize("words", ["", "nonsense", "faults /tmp 0", "faults /tmp 0 -4096", "page-cache /tmp 100"])
+def test_wrong_usage(binary, words):
+    done = subprocess.run([binary, *words.split()], capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr.startswith("usage")
+
+
+@pytest.mark.parametrize(("stores", "status"), [("streaming", "pass"), ("ordinary", "fail")])
+def test_cpu_cache_bypass_tells_streaming_stores_from_ordinary_ones(program, tmp_path, stores, status):
+    if probe.read_cpu(60).emulated:
+        pytest.skip("an emulated CPU has no cache")
+    result = judging.cpu_cache(probe.measure(60, "cpu-cache", tmp_path, 0, stores))
+    assert result.status == status, result.summary
+
+
+@pytest.mark.parametrize(
+    ("number", "cause"), [(28, "filesystem-full"), (122, "filesystem-full"), (30, "read-only"), (5, "io-error")]
+)
+def test_errors_get_their_own_causes(number, cause):
+    assert probe.explain("allocate", number, "/mnt/x").result[:2] == ("error", cause)
+
+
+def test_the_probe_runs_where_memory_files_may_not(program, monkeypatch):
+    def refuse(*_arguments):
+        raise PermissionError
+
+    monkeypatch.setattr(os, "memfd_create", refuse)
+    monkeypatch.setattr(bundle, "_probe_descriptor", None)
+    assert "memfd" not in os.readlink(bundle.probe_path())
+    assert probe.read_cpu(60).flush

@@ -1,0 +1,80 @@
+"""Time limits, side-by-side checks, and a site's files through the real Bats."""
+
+import glob
+import threading
+
+import pytest
+from ansible_collections.daxready.pmem.validation.pmem_validate import jobs
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks import suites
+from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
+from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun, passed
+
+SITE = """
+@test "fine" { echo "$BATS_TMPDIR" >"$BATS_TEST_DIRNAME/scratch"; }
+@test "elsewhere" { skip "not here"; }
+@test "wrong" {
+  echo "remedy: Mend it."
+  echo "it is broken"
+  false
+}
+"""
+
+
+def run_site(directory, **options):
+    lanes = [[job] for job in suites.jobs([], Options(site_checks=str(directory), **options))]
+    return {(found.id, found.target): found.result for found in jobs.run_lanes(lanes)}
+
+
+def test_a_check_that_hangs_or_breaks_costs_only_its_own_result():
+    release = threading.Event()
+    works = (release.wait, lambda: 1 / 0, lambda: passed("fine"))
+    found = jobs.run_lanes([[jobs.single("c", "t", work, 0.05 if work == release.wait else 60) for work in works]])
+    release.set()
+    assert [finding.result[:2] for finding in found] == [
+        ("error", "timed-out"),
+        ("error", "internal-error"),
+        ("pass", None),
+    ]
+    assert found[0].seconds >= 0.05
+
+
+def test_lanes_run_side_by_side():
+    together = threading.Barrier(3, timeout=30)
+    found = jobs.run_lanes([[jobs.single("c", name, lambda: passed(str(together.wait())), 60)] for name in "abc"])
+    assert [(finding.target, finding.result.status) for finding in found] == [(name, "pass") for name in "abc"]
+
+
+def test_each_of_a_sites_tests_is_a_finding_and_bats_leaves_nothing(tmp_path):
+    (tmp_path / "own.bats").write_text(SITE)
+    (tmp_path / "broken.bats").write_text("# no test\n")
+    found = run_site(tmp_path)
+    assert found["site-own", "fine"].status == "pass"
+    assert found["site-own", "elsewhere"][:3] == ("skip", "site-skip", "not here")
+    assert found["site-own", "wrong"][:4] == ("fail", "site-check", "it is broken", "Mend it.")
+    assert found["site-broken", str(tmp_path / "broken.bats")][:2] == ("error", "suite-broken")
+    assert not glob.glob((tmp_path / "scratch").read_text().strip())
+
+
+def test_a_site_check_that_hangs_is_ended(tmp_path):
+    (tmp_path / "slow.bats").write_text('@test "slow" { sleep 600; }\n')
+    assert [result[:2] for result in run_site(tmp_path, timeout=0.3).values()] == [("error", "timed-out")]
+
+
+def test_passive_runs_no_site_check(tmp_path):
+    (tmp_path / "own.bats").write_text(SITE)
+    assert [result.status for result in run_site(tmp_path, passive=True).values()] == ["skip"]
+    assert not (tmp_path / "scratch").exists()
+
+
+def test_asking_for_a_site_check_that_is_not_there_is_an_error(tmp_path):
+    assert run_site(tmp_path, only=("site-own",))["site-own", "node"].status == "error"
+
+
+def test_a_suite_that_stops_early_is_an_error():
+    with pytest.raises(CouldNotRun):
+        suites.parse_tap("1..2\nok 1 first in 3ms\n")
+
+
+def test_a_recipe_test_that_says_nothing_of_a_mount_does_not_pass_it():
+    (finding,) = suites.recipe_findings("1..1\nok 1 boot-entry in 3ms\n", [("boot-entry", "/mnt/a")])
+    assert finding.result.status == "error"
