@@ -81,3 +81,57 @@ expect_planted() {
 checksum() {
   on_node "head -c 2M '$1' | sha256sum"
 }
+
+# Like expect_text, but blind to how Ansible folds and quotes a long message.
+expect_words() {
+  local output
+  # shellcheck disable=SC2154 # bats sets lines
+  output=$(printf '%s ' "${lines[@]}" | tr -s ' ' | sed "s/''/'/g")
+  expect_text "$@"
+}
+
+expect_certified() {
+  python3 - "$BATS_FILE_TMPDIR/reports/$NODE.json" <<'PYTHON'
+import json, sys
+certificate = json.load(open(sys.argv[1]))
+passed = {check["id"] for check in certificate["checks"] if check["status"] == "pass"}
+assert certificate["verdict"] == "certified", certificate
+assert passed >= {"page-cache-bypass", "huge-pages", "nt-store", "layout"}, certificate
+PYTHON
+}
+
+# After a playbook run with -vvv: the SSH commands and file transfers that it made.
+expect_remote_calls_at_most() {
+  local calls
+  calls=$(grep -c 'SSH: EXEC' <<<"$output")
+  echo "remote calls: $calls"
+  [ "$calls" -ge 1 ] && [ "$calls" -le "$1" ]
+}
+
+# store_unsynced PATH WORD: stores through a shared mapping, and neither syncs nor flushes.
+store_unsynced() {
+  on_node "python3 -c 'import mmap, os
+mmap.mmap(os.open(\"$1\", os.O_RDWR), 2 << 20)[:${#2}] = b\"$2\"'"
+}
+
+load_stored() {
+  on_node "python3 -c 'import mmap, os
+print(mmap.mmap(os.open(\"$1\", os.O_RDWR), 2 << 20)[:16].rstrip(bytes(1)).decode())'"
+}
+
+# Starts a process on the node that keeps the value of a Python expression, such as an open file, until stop_holder.
+start_holder() {
+  on_node "setsid python3 -c 'import mmap, os, time
+held = $1
+open(\"/run/holder\", \"w\").write(str(os.getpid())); time.sleep(3600)' >/dev/null 2>&1 &
+    for _ in \$(seq 120); do [ -s /run/holder ] && exit; sleep 0.5; done; exit 1"
+}
+
+holder_pid() {
+  on_node 'cat /run/holder'
+}
+
+stop_holder() {
+  # shellcheck disable=SC2016 # the guest expands it
+  on_node '[ ! -e /run/holder ] || { pid=$(cat /run/holder); rm /run/holder; kill "$pid"; tail --pid="$pid" -f /dev/null; }'
+}

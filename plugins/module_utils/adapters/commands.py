@@ -10,7 +10,7 @@ from typing import NamedTuple, Sequence
 DEFAULT_SECONDS = 120
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
-# Descriptors that commands inherit. The node's lock is one, so that a command that outlives a killed run still holds it.
+# Descriptors that commands inherit. The node's lock is one, so a command that outlives a killed run still holds it.
 inherited_descriptors: list[int] = []
 
 

@@ -10,7 +10,6 @@ from ..model import FstabLine, Mount
 from .commands import attempt, run
 from .files import read_text
 
-
 MOUNT_SECONDS = 1800  # log recovery, or writing back a page cache
 
 

@@ -50,7 +50,7 @@ class Usage:
         users = {"the kernel, as system RAM"} if namespace.system_ram else set()
         for device in {namespace.device, *(volume.device for volume in namespace.volumes)}:
             status = _stat(device) if device else None
-            users |= self._of_device.get(status and _device_key(status) or "", set())
+            users |= self._of_device.get((status and _device_key(status)) or "", set())
         for volume in namespace.volumes:
             users.update(self._holders(volume))
         if not users and not namespace.mounts and namespace.volumes and blocks.is_claimed(namespace.volumes[0].device):

@@ -148,7 +148,7 @@ def _plan_labels(draft: Draft, requests: Sequence[space.Request], kept: Sequence
             continue
         group = _sharing_modules(region, draft.node.regions)
         labelled.update(member.dev for member in group)
-        for member, namespace in ((member, n) for member in group for n in member.namespaces):
+        for member, namespace in ((r, n) for r in group for n in r.namespaces):
             keeper = next((w for w in kept if w.namespace == namespace), None)
             if keeper:
                 found = f"Labels for {region.dev} would discard {keeper.name}, which is on the same modules."

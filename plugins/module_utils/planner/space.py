@@ -64,7 +64,8 @@ def describe_shortage(region: Region, requests: Sequence[Request], staying: Sequ
         for r in requests
     )
     in_pieces = f", at most {format_size(max(gaps))} in one piece" if max(gaps) < sum(gaps) else ""
-    return f"{region.dev} has {format_size(sum(gaps))} free of {format_size(region.size)}{in_pieces}: too little for {needs}."
+    free = f"{format_size(sum(gaps))} free of {format_size(region.size)}"
+    return f"{region.dev} has {free}{in_pieces}: too little for {needs}."
 
 
 def unaccounted(region: Region) -> int:

@@ -1,0 +1,245 @@
+"""The adapters, on real files and processes, the project's own listings, and captures from Optane machines."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+import zipfile
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils import bytecode, record
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
+    blocks,
+    commands,
+    files,
+    fstab,
+    host,
+    mounts,
+    ndctl,
+    state,
+    sysfs,
+    udev,
+)
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.usage import Usage
+from ansible_collections.daxready.pmem.plugins.module_utils.model import (
+    BadRange,
+    DeviceRule,
+    FstabLine,
+    Mount,
+    Namespace,
+    Region,
+    Volume,
+)
+
+GIB = 1 << 30
+UUID = "aaaaaaaa-0000-4000-8000-00000000000b"
+
+
+def test_captured_namespaces(captures):
+    listing = ndctl.parse((captures / "ndctl/a-list-N.json").read_text())
+    found = [(n.dev, n.mode, n.map, n.usable, n.device, n.name) for n in listing.namespaces]
+    assert found == [(f"namespace{n}.0", "fsdax", "dev", 1598128390144, f"/dev/pmem{n}", "") for n in (1, 0)]
+
+
+@pytest.mark.parametrize("name", ["a-list-R.json", "a-list-RHu.json", "a-list-NDRH.json"])
+def test_captured_regions(captures, name):
+    regions = ndctl.parse((captures / "ndctl" / name).read_text()).regions
+    assert {r.dev: (r.size, r.available, r.iset_id, r.numa_node) for r in regions} == {
+        "region0": (1512 * GIB, 0, 0x9CB27F4810752CCC, None),
+        "region1": (1512 * GIB, 0, 0x22E07F4857602CCC, None),
+    }
+
+
+def test_captured_modules(captures):
+    listing = ndctl.parse((captures / "ndctl/a-list-NDRH.json").read_text())
+    assert [(m.health.state, m.locked, m.enabled) for m in listing.modules] == [("ok", False, True)] * 12
+    assert [(region.ways, len(region.namespaces)) for region in listing.regions] == [(6, 1)] * 2
+
+
+def test_captured_bad_blocks(captures):
+    bad, clean = ndctl.parse((captures / "ndctl/list-M-badblocks.json").read_text()).namespaces
+    assert (bad.bad_ranges, clean.bad_ranges) == ((BadRange(42 * 512, 8 * 512, ("nmem8", "nmem10")),), ())
+
+
+def test_a_listing_with_buses_locks_and_a_disabled_namespace():
+    namespaces = [
+        {"dev": "namespace0.1", "mode": "raw", "size": GIB, "uuid": UUID, "state": "disabled", "name": "a"},
+        {"dev": "namespace0.0", "mode": "devdax", "size": GIB, "uuid": "info", "raw_uuid": "label"}
+        | {"daxregion": {"align": 4096, "devices": [{"chardev": "dax0.0"}]}},
+    ]
+    region = {"dev": "region0", "size": 4 * GIB, "available_size": 0, "iset_id": -2, "namespaces": namespaces}
+    modules = [{"dev": "nmem0", "security": "locked", "state": "disabled", "flag_failed_arm": True}]
+    listing = ndctl.parse(json.dumps({"provider": "ACPI.NFIT", "dev": "ndbus0", "dimms": modules, "regions": [region]}))
+    assert [(m.locked, m.enabled, m.flags) for m in listing.modules] == [(True, False, ("failed_arm",))]
+    assert (listing.regions[0].bus, listing.regions[0].key) == ("ACPI.NFIT", "0xfffffffffffffffe")
+    assert [(n.enabled, n.label_uuid, n.info_uuid, n.device, n.align) for n in listing.regions[0].namespaces] == [
+        (False, UUID, None, None, None),
+        (True, "label", "info", "/dev/dax0.0", 4096),
+    ]
+
+
+@pytest.mark.parametrize("text", ["Segmentation fault", '[{"dev": "region0"', '{"dev": "region0"}', "{}", "[1]"])
+def test_an_unreadable_listing_is_unknown_and_only_silence_is_empty(text):
+    assert ndctl.parse("") == ndctl.Listing()
+    with pytest.raises(NodeError, match="can't be read"):
+        ndctl.parse(text)
+
+
+def test_sysfs_gives_taken_sizes_and_sockets_and_drops_a_named_seed(tmp_path, monkeypatch):
+    attributes = {
+        "region0/nstype": 5,
+        "region0/resource": hex(8 * GIB),
+        "namespace0.0/size": GIB,
+        "namespace0.0/resource": hex(9 * GIB),
+        "namespace0.0/alt_name": "data0",
+        "namespace0.1/size": 0,
+        "namespace0.1/alt_name": "data0",
+        "node2/cpulist": "24-35,72-83",
+        "node2/cpu24/topology/physical_package_id": 1,
+    }
+    for name, value in attributes.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{value}\n")
+    monkeypatch.setattr(sysfs, "DEVICES", str(tmp_path))
+    monkeypatch.setattr(sysfs, "NUMA_NODES", str(tmp_path))
+    listed = tuple(Namespace(f"namespace0.{n}", "fsdax", 5, 5) for n in (1, 0))
+    region = sysfs.complete_region(Region("region0", 4 * GIB, 0, numa_node=2, namespaces=listed), ())
+    assert (region.socket, region.labels) == (1, "present")
+    assert [(n.name, n.size, n.usable, n.start) for n in region.namespaces] == [("data0", GIB, 5, GIB)]
+
+
+@pytest.mark.parametrize("foreign", ["", "a b c d 0 0", "# caf\udce9 \r\n\n\x0c\n/dev/pmem0\t/x  ext4 dax 0 2 \r\n"])
+def test_fstab_edits_leave_other_lines_byte_for_byte(foreign):
+    line = FstabLine(0, f"UUID={UUID}", '/mnt/it\'s a \\ "path"', "xfs", ("dax", "nofail"), None, "data0")
+    added = fstab.with_line(foreign, "data0", line)
+    assert added.startswith(foreign) and len(added.split("\n")[-2].split()) == 6
+    assert fstab.parse(added)[-1]._replace(number=0) == line
+    moved = fstab.with_line(added + "later /l auto\n", "data0", line._replace(path="/new"))
+    assert [entry.path for entry in fstab.parse(moved)][-2:] == ["/new", "/l"]
+    assert fstab.with_line(added, "data0", None).rstrip("\n") == foreign.rstrip("\n")
+
+
+def test_udev_rules_read_back_and_leave_other_lines():
+    rule = DeviceRule("heap0", "dax", UUID, 0, None, 0o660)
+    other = DeviceRule("heap00", "block", UUID)
+    text = udev.with_rule(udev.with_rule("# mine\n", "heap0", rule), "heap00", other)
+    assert udev.parse(text) == (rule, other)
+    assert udev.with_rule(udev.with_rule(text, "heap0", None), "heap00", None) == "# mine\n"
+
+
+def test_a_file_is_replaced_whole_through_its_link_with_its_mode_and_bytes(tmp_path):
+    real, link = tmp_path / "real", tmp_path / "fstab"
+    real.write_bytes(b"caf\xe9\r\n")
+    real.chmod(0o640)
+    link.symlink_to(real)
+    with real.open("rb") as reader_of_old:
+        files.replace_text(str(link), files.read_text(str(link)) + "new\n")
+        assert reader_of_old.read() == b"caf\xe9\r\n"
+    assert (real.read_bytes(), real.stat().st_mode & 0o777, link.is_symlink()) == (b"caf\xe9\r\nnew\n", 0o640, True)
+
+
+def test_the_mount_table_is_unescaped_and_read_only_wins():
+    (mount,) = mounts.parse("40 1 259:0 / /mnt/a\\040b rw,noatime shared:5 - xfs /dev/pmem0 ro,dax=always\n")
+    assert mount == Mount("/mnt/a b", "xfs", ("noatime", "ro", "dax=always"), "/dev/pmem0", "259:0")
+    assert mount.dax
+
+
+def test_signatures():
+    head = bytearray(512)
+    head[6], head[126], head[186], head[215] = 0x10, 1, 2, 0x04
+    found = blocks.parse_signature(f"UUID={UUID}\nTYPE=xfs\nUSAGE=filesystem\n", bytes(head))
+    assert found == ("xfs", UUID, True, True, True, 2 << 20)
+    assert blocks.parse_signature("PTTYPE=gpt\n", b"")[:3] == ("gpt partition table", None, False)
+    assert blocks.parse_signature("DEVNAME=/dev/pmem0p1\nPART_ENTRY_NUMBER=1\n", b"") is None
+
+
+def test_a_process_that_holds_a_device_or_a_file_is_named(tmp_path):
+    number = f"{os.major(tmp_path.stat().st_dev)}:{os.minor(tmp_path.stat().st_dev)}"
+    mount = Mount(str(tmp_path), "ext4", device_number=number)
+    mounted = Namespace("n", "fsdax", 1, 1, volumes=(Volume("/dev/absent", 1, 0, number, mounts=(mount,)),))
+    with open("/dev/full") as device:
+        holder = subprocess.Popen(["sleep", "60"], stdin=device, cwd=tmp_path)
+    try:
+        usage = Usage((mount, Mount(f"{tmp_path}/inner", "tmpfs")))
+    finally:
+        holder.kill()
+        holder.wait()
+    assert usage.add_to(Namespace("n", "devdax", 1, 1, device="/dev/full")).users == (f"process {holder.pid} (sleep)",)
+    users = usage.add_to(mounted).volumes[0].mount_users
+    assert f"process {holder.pid} (sleep)" in users and f"the mount at {tmp_path}/inner" in users
+    assert usage.add_to(Namespace("n", "devdax", 1, 1, system_ram=True)).users == ("the kernel, as system RAM",)
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        (["sleep", "9"], "did not finish"),
+        (["no-such-tool"], "not installed"),
+        (["sh", "-c", "echo why; exit 4"], "4: why"),
+    ],
+)
+def test_a_command_that_hangs_is_missing_or_fails_says_so(command, words):
+    with pytest.raises(NodeError, match=words):
+        commands.run(command, seconds=0.3 if command[0] == "sleep" else 30)
+
+
+def test_a_command_that_outlives_a_killed_run_keeps_the_lock(tmp_path, monkeypatch):
+    monkeypatch.setattr(state, "LOCK", str(tmp_path / "lock"))
+    release = tmp_path / "release"
+    run = os.fork()
+    if not run:
+        with state.node_lock(0):
+            commands.run(["sh", "-c", 'kill -9 $PPID; until [ -e "$0" ]; do sleep 0.02; done', str(release)])
+    os.waitpid(run, 0)
+    try:
+        with pytest.raises(NodeError, match="Another daxready run"), state.node_lock(0):
+            pass
+    finally:
+        release.touch()
+    with state.node_lock(30):
+        assert release.exists()
+
+
+def test_a_record_of_format_1_opens_whole():
+    stored = {
+        "format": 1,
+        "declared": {"pmem_namespaces": []},
+        "regions": [{"key": "0x01", "position": 1, "socket": None, "names": ["a"]}],
+        "adopted": {"a": UUID},
+        "released": [{"region": "0x01", "start": 0, "end": 9, "erased_uuids": [UUID]}],
+        "formatting": [UUID],
+        "removing": {UUID: "all"},
+    }
+    assert json.loads(json.dumps(record.to_json(record.from_json(stored)))) == stored
+
+
+@pytest.mark.parametrize("text", ["{", "[]", '{"format": 2}', '{"format": 1}'])
+def test_a_damaged_or_newer_record_is_an_error_and_not_an_empty_one(tmp_path, monkeypatch, text):
+    (tmp_path / "layout.json").write_text(text)
+    monkeypatch.setattr(state, "RECORD", str(tmp_path / "layout.json"))
+    with pytest.raises(NodeError, match="loses no data"):
+        state.read_record()
+
+
+@pytest.mark.parametrize(
+    ("release", "family"),
+    [('ID=rocky\nID_LIKE="rhel centos"', "redhat"), ('ID="sles"\nID_LIKE="suse"', "suse"), ("ID=arch", "unknown")],
+)
+def test_families(release, family):
+    assert host.family_of(release) == family
+
+
+def test_cached_bytecode_follows_the_source(tmp_path):
+    script = "import sys; sys.path.insert(0, sys.argv[1]); from p import bytecode; bytecode.CACHE = sys.argv[2]\n"
+    script += "bytecode.use_cache(); from p import answer; print(answer.VALUE)"
+    printed = []
+    for value in (1, 1, 2):
+        payload = tmp_path / f"{time.monotonic_ns()}.zip"
+        with zipfile.ZipFile(payload, "w") as archive:
+            archive.writestr("p/__init__.py", "")
+            archive.writestr("p/answer.py", f"VALUE = {value}")
+            archive.write(bytecode.__file__, "p/bytecode.py")
+        printed.append(subprocess.check_output([sys.executable, "-c", script, payload, tmp_path / "cache"], text=True))
+    assert (printed, len(os.listdir(tmp_path / "cache"))) == (["1\n", "1\n", "2\n"], 2)
