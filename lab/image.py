@@ -10,7 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-RECIPE = Path(__file__).resolve().parent / "image"
+RECIPE = Path(__file__).resolve().parent / "recipe"
 RELEASES = {"12": "bookworm", "13": "trixie"}
 
 

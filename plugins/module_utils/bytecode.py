@@ -40,9 +40,8 @@ class CachingImporter:
     def _code(self, name: str, source: bytes) -> CodeType:
         short_name = name[len(self._prefix) :]
         cached = f"{self._cache}/{short_name}-{MAGIC_NUMBER.hex()}-{source_hash(source).hex()}"
-        code: CodeType
         with suppress(OSError, EOFError, ValueError), open(cached, "rb") as file:
-            code = marshal.loads(file.read())
+            code: CodeType = marshal.loads(file.read())
             return code
         code = compile(source, f"{short_name.replace('.', '/')}.py", "exec", dont_inherit=True)
         with suppress(OSError):

@@ -38,7 +38,8 @@ def _entries(
     in_service = [volume for volume in namespace.volumes if _mount_point(volume, node)]
     known_as = [name for name, uuid in node.record.adopted.items() if uuid == namespace.uuid]
     by_name = stored.count(namespace.name) == 1 and not naming.name_problem(namespace.name) and len(in_service) < 2
-    for volume in in_service or [None]:
+    volumes: list[Volume | None] = [*in_service] or [None]
+    for volume in volumes:
         name = namespace.name if by_name else known_as.pop(0) if known_as else next(spare_names)
         filesystem_uuid = volume.signature.uuid if volume and volume.signature else None
         uuid = (

@@ -29,7 +29,9 @@ def read_node(find_users: bool = True) -> Node:
             return fallback
 
     machine = host.read()
-    mount_table = or_unknown(mounts.read, ())
+    mount_table: tuple[Mount, ...] = or_unknown(mounts.read, ())
+    modules: tuple[Module, ...]
+    regions: tuple[Region, ...]
     modules, regions = or_unknown(lambda: read_topology("ndctl" in machine.tools), ((), ()))
     optane = ipmctl.read() if "ipmctl" in machine.tools else None
     regions = ipmctl.with_sockets(regions, optane) if optane else regions
@@ -57,7 +59,7 @@ def read_topology(has_ndctl: bool = True) -> tuple[tuple[Module, ...], tuple[Reg
     listing = ndctl.read() if has_ndctl and sysfs.device_names("ndbus") else sysfs.outline()
     modules = tuple(sorted(map(sysfs.complete_module, listing.modules), key=lambda m: (m.handle or 0, m.dev)))
     regions = tuple(sysfs.complete_region(region, modules) for region in listing.regions)
-    listed = {item.dev for region in regions for item in (region, *region.namespaces)}
+    listed = {dev for region in regions for dev in (region.dev, *(namespace.dev for namespace in region.namespaces))}
     present = {dev for region in sysfs.persistent_regions() for dev in (region, *sysfs.sized_namespaces(region))}
     if present - listed:
         raise NodeError(f"the kernel has {', '.join(sorted(present - listed))}, which `ndctl list` leaves out")

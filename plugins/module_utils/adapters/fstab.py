@@ -29,7 +29,9 @@ def parse(text: str) -> tuple[FstabLine, ...]:
         options = joined.split(",")
         names = [option[len(MARKER) :] for option in options if option.startswith(MARKER)]
         plain = tuple(option for option in options if not option.startswith(MARKER))
-        lines.append(FstabLine(number, source, os.path.normpath(path), filesystem, plain, None, (names or [None])[0]))
+        lines.append(
+            FstabLine(number, source, os.path.normpath(path), filesystem, plain, None, next(iter(names), None))
+        )
     return tuple(lines)
 
 

@@ -14,10 +14,15 @@ T = TypeVar("T")
 _UNITS = {"": 1, "k": KIB, "m": MIB, "g": GIB, "t": TIB, "p": KIB * TIB}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _DIGITS = r"[0-9]+"
-_SYSTEM_TREES = ("/bin", "/boot", "/dev", "/etc", "/lib", "/lib32", "/lib64", "/proc", "/run", "/sbin", "/sys")
-_SYSTEM_TREES += ("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/sbin", "/usr/share", "/var/run", "/var/lib/daxready")
-_SYSTEM_DIRECTORIES = ("/", "/home", "/media", "/mnt", "/opt", "/root", "/srv", "/tmp", "/usr", "/usr/local")
-_SYSTEM_DIRECTORIES += ("/var", "/var/cache", "/var/lib", "/var/log", "/var/spool", "/var/tmp")
+_SYSTEM_TREES = (
+    *("/bin", "/boot", "/dev", "/etc", "/lib", "/lib32", "/lib64", "/proc", "/run", "/sbin", "/sys"),
+    *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/sbin", "/usr/share", "/var/run", "/var/lib/daxready"),
+)
+# Not these themselves, but anything beneath them will do.
+_SYSTEM_DIRECTORIES = (
+    *("/", "/home", "/media", "/mnt", "/opt", "/root", "/srv", "/tmp", "/usr", "/usr/local"),
+    *("/var", "/var/cache", "/var/lib", "/var/log", "/var/spool", "/var/tmp"),
+)
 
 
 class InputError(Exception):
