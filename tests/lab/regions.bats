@@ -67,7 +67,7 @@ boot_id() {
 
 @test "a second run changes nothing and doesn't reboot" {
   before=$(boot_and_goals)
-  run playbook site -e pmem_region_mode=appdirect
+  run playbook site
   expect_status 0
   expect_text "changed=0"
   [ "$(boot_and_goals)" = "$before" ]
@@ -106,7 +106,7 @@ YAML
 @test "with consent and a deferred reboot, the goal is written once and the node waits" {
   first_boot=$(boot_id)
   run playbook site -e '{"pmem_allow_destroy": ["socket:1"]}'
-  expect_status 2
+  expect_status 0
   grep -q reboot-required "$BATS_FILE_TMPDIR/reports/$NODE.json"
   [ "$(boot_id)" = "$first_boot" ]
   run on_node 'ndctl list --namespaces; cat /etc/fstab'
@@ -116,8 +116,8 @@ YAML
 
   before=$(boot_and_goals)
   run playbook provision
-  expect_status 2
-  expect_text "Reboot the node"
+  expect_status 0
+  expect_text "1 reboot required"
   [ "$(boot_and_goals)" = "$before" ]
 }
 

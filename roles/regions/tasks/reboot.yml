@@ -7,7 +7,7 @@
 
 - name: Reboot
   ansible.builtin.reboot:
-    msg: daxready is rebooting this node to create persistent memory regions
+    reboot_command: reboot  # the default, shutdown, fails where logind isn't running
     reboot_timeout: "{{ pmem_reboot_timeout | int }}"
   throttle: "{{ pmem_reboot_batch | int }}"
   register: __pmem_reboot
@@ -16,7 +16,7 @@
 
 - name: Stop if the node did not come back
   daxready.pmem.pmem_stop:
-    outcome: "{{ 'unreachable' if __pmem_reboot is unreachable or __pmem_reboot.rebooted | default(false) else 'reboot-required' }}"
+    outcome: "{{ 'unreachable' if __pmem_reboot is unreachable or __pmem_reboot.rebooted | default(false) else 'error' }}"
     msg: >-
       The goal is written, but the reboot did not finish: {{ __pmem_reboot.msg | default('no answer') }}.
       Look at the node's console, and run again once it has booted. pmem_reboot_timeout is {{ pmem_reboot_timeout }} s.
@@ -33,7 +33,7 @@
 
 - name: Never reboot twice
   daxready.pmem.pmem_stop:
-    outcome: failed
+    outcome: error
     msg: >-
       The node still needs a goal after its reboot, and is not rebooted again.
       See `ipmctl start -diagnostic Config`, and whether /var/lib/daxready survives a reboot.
