@@ -67,6 +67,7 @@ def assemble(
         "memory": {"kind": kind, "note": note},
         "topology": {
             "modules": [_module(module, facts) for module in facts.node.modules],
+            "unseen_handles": facts.unseen_handles,
             "regions": [_region(region) for region in facts.node.regions],
         },
         "checks": checks,

@@ -44,9 +44,7 @@ def certify(options: Options) -> Certificate:
 
 
 def _deliver(result: Certificate, options: Options) -> bool:
-    # A run that couldn't read the modules would make the next one forget them.
-    keep = options.keep and result["memory"]["kind"] != "unknown"
-    kept = not keep or _write(KEPT_CERTIFICATE, formats.as_json(result))
+    kept = not options.keep or _write(KEPT_CERTIFICATE, formats.as_json(result))
     terminal = not options.output and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     colour = options.format == "text" and terminal and not os.environ.get("NO_COLOR")
     text = formats.as_text(result, colour=True) if colour else formats.RENDERERS[options.format](result)

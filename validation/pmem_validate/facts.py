@@ -44,6 +44,11 @@ class Facts(NamedTuple):
     dram_as_pmem: bool = False  # the kernel's memmap=SIZE!START
 
     @property
+    def unseen_handles(self) -> list[int]:
+        """Each certificate hands these on, so that a module stays missing until it is back."""
+        return sorted(set(self.history.handles) - {module.handle for module in self.node.modules})
+
+    @property
     def declares_none(self) -> bool:
         return self.layout is not None and all(entry.absent for entry in self.layout.entries)
 
@@ -109,10 +114,7 @@ def parse_history(text: str) -> History:
         kept: Any = json.loads(text)
         modules = kept["topology"]["modules"]
         counts = {m["id"]: int(m["dirty_shutdowns"]) for m in modules if m["id"] and m["dirty_shutdowns"] is not None}
-        # A module stays missing until it is back, however many certificates say so.
-        missing = [handle for check in kept["checks"] for handle in check["evidence"].get("missing_handles", ())]
-        return History(
-            counts, tuple(sorted({int(h) for h in (*(m["handle"] for m in modules), *missing) if h is not None}))
-        )
+        handles = [module["handle"] for module in modules if module["handle"] is not None]
+        return History(counts, tuple(sorted(map(int, {*handles, *kept["topology"]["unseen_handles"]}))))
     except (ValueError, KeyError, TypeError, AttributeError):
         return History()

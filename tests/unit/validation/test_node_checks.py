@@ -115,6 +115,11 @@ def test_a_missing_module_stays_missing_in_later_certificates():
     assert history == History({MODULE.id: 3}, (1, 17))
 
 
+def test_a_run_that_could_not_read_the_modules_does_not_forget_them():
+    blind = facts(**NOTHING, node={"unknown": ("ndctl hung",)}, history=History(handles=(1, 17)))
+    assert parse_history(json.dumps(certify(blind))).handles == (1, 17)
+
+
 @pytest.mark.parametrize("text", ["", "[]", "{", '{"topology": {"modules": [1]}}'])
 def test_a_damaged_certificate_is_no_history(text):
     assert parse_history(text) == History()

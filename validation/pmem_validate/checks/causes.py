@@ -56,7 +56,7 @@ def why_small_pages(target: Target, mount: Mount, geometry: Geometry, extents_al
         remedy = "Make the mapping again with its offsets and chunks multiples of 2 MiB (LVM: --dataalignment 2m)."
         return Result("fail", "mapping-misaligned", f"{target.device} doesn't keep 2 MiB boundaries", remedy)
     if extents_aligned:
-        remedy = "Boot a kernel with CONFIG_FS_DAX_PMD, and without transparent_hugepage=never."
+        remedy = "Boot a kernel with CONFIG_FS_DAX_PMD."
         return Result("fail", "kernel-small-pages", "the file is aligned, and the kernel maps small pages", remedy)
     if not geometry.stripe_unit or geometry.stripe_unit % HUGE_PAGE:
         has = f"a stripe unit of {format_size(geometry.stripe_unit)}" if geometry.stripe_unit else "no stripe unit"

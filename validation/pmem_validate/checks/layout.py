@@ -86,14 +86,14 @@ def _as_declared(expected: Expectation, facts: Facts) -> Result:
 def _missing_hardware(facts: Facts) -> Iterator[tuple[str, Result]]:
     node = facts.node
     problems = [Result("fail", "region-missing", sentence, _FIND_MODULE) for sentence in facts.audit.missing_regions]
-    absent = sorted(set(facts.history.handles) - {module.handle for module in node.modules})
+    absent = facts.unseen_handles
     if absent and "ndctl" in node.host.tools:
         summary = f"no module is in slot {', '.join(f'{handle:#06x}' for handle in absent)}, which held one before"
         remedy = f"Refit or replace it. If it was taken out for good, run `rm {KEPT_CERTIFICATE}`."
         problems.append(Result("fail", "module-missing", summary, remedy))
     missing = worst_of(problems)
     if missing:
-        yield NODE, missing.showing({"missing_handles": absent} if absent else {})
+        yield NODE, missing
     for region in node.regions:
         if not region.enabled:
             yield region.dev, Result("fail", "region-disabled", "the region is disabled", enable_remedy(region))
