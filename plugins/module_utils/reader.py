@@ -30,9 +30,7 @@ def read_node(find_users: bool = True) -> Node:
 
     machine = host.read()
     mount_table: tuple[Mount, ...] = or_unknown(mounts.read, ())
-    modules: tuple[Module, ...]
-    regions: tuple[Region, ...]
-    modules, regions = or_unknown(lambda: read_topology("ndctl" in machine.tools), ((), ()))
+    modules, regions, _ = or_unknown(lambda: ndctl.Listing(*read_topology("ndctl" in machine.tools)), ndctl.Listing())
     optane = ipmctl.read() if "ipmctl" in machine.tools else None
     regions = ipmctl.with_sockets(regions, optane) if optane else regions
     usage = Usage(mount_table) if find_users and regions else None
