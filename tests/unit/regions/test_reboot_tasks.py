@@ -1,0 +1,82 @@
+"""The role's reboot logic in the real ansible-playbook, over a connection that runs nothing."""
+
+import itertools
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HERE = Path(__file__).resolve().parent
+PLAYBOOK = """
+- hosts: all
+  gather_facts: false
+  ignore_unreachable: true
+  tasks:
+    - block:
+        - ansible.builtin.import_role: {name: daxready.pmem.regions}
+      rescue:
+        - ansible.builtin.set_fact: {outcome: "{{ ansible_failed_result.outcome }}"}
+    - ansible.builtin.debug:
+        msg: "ENDED {{ inventory_hostname }} {{ outcome | default('ok') }} {{ pmem_reboot_required | default(false) }}"
+"""
+HEALTHY = ("one", "two", "three")
+
+
+def host(plan=(), **variables):
+    usual = {"stages": {"regions": 0}, "needs_reboot": True, "allow_reboot": "yes", "is_controller": False}
+    return {"__pmem_plan": {**usual, **dict(plan)}, **variables}
+
+
+@pytest.fixture(scope="module")
+def fleet(tmp_path_factory):
+    directory = tmp_path_factory.mktemp("reboot")
+    hosts = {
+        **{name: host() for name in (*HEALTHY, "forgetful", "stuck")},
+        "lost": host(pmem_reboot_timeout=1),
+        "hasty": host(pmem_reboot_timeout=0),
+        "converged": host({"needs_reboot": False}),
+        "deferred": host({"allow_reboot": "deferred"}),
+        "controller": host({"is_controller": True}),
+    }
+    shared = {"ansible_connection": "pretend", "ansible_python_interpreter": "python3", "pmem_reboot_batch": 2}
+    (directory / "hosts.json").write_text(json.dumps({"all": {"hosts": hosts, "vars": shared}}))
+    (directory / "play.yml").write_text(PLAYBOOK)
+    (directory / "log").touch()
+    environment = {
+        **os.environ,
+        "ANSIBLE_CONFIG": str(HERE.parents[2] / "ansible.cfg"),
+        "ANSIBLE_CONNECTION_PLUGINS": str(HERE / "connection_plugins"),
+        "PRETEND_LOG": str(directory / "log"),
+    }
+    command = [Path(sys.executable).with_name("ansible-playbook"), "-i", "hosts.json", "play.yml"]
+    done = subprocess.run(
+        command, cwd=directory, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+    ended = [line.partition("ENDED ")[2].split() for line in done.stdout.splitlines() if "ENDED " in line]
+    events = [tuple(line.split()) for line in (directory / "log").read_text().splitlines()]
+    return {name: (outcome, waits == "True") for name, outcome, waits in ended}, events
+
+
+def test_each_host_ends_as_what_happened_to_it(fleet):
+    assert fleet[0] == {
+        **dict.fromkeys((*HEALTHY, "converged"), ("ok", False)),
+        "forgetful": ("error", False),
+        "stuck": ("error", True),
+        "lost": ("unreachable", True),
+        "hasty": ("refused", False),
+        "deferred": ("reboot-required", True),
+        "controller": ("reboot-required", True),
+    }
+
+
+def test_only_those_that_may_are_rebooted_and_only_once(fleet):
+    assert sorted(name for event, name in fleet[1] if event == "down") == sorted((*HEALTHY, "forgetful", "lost"))
+
+
+def test_no_more_than_a_batch_is_down_at_a_time(fleet):
+    changes = (1 if event == "down" else -1 for event, name in fleet[1] if name != "lost")
+    assert max(itertools.accumulate(changes)) <= 2
