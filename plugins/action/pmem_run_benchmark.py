@@ -60,16 +60,16 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         return {"changed": answer["changed"], "benchmark": results}
 
     def _follow(self, host: str, request: dict[str, Any], patience: float, task_vars: Any) -> dict[str, Any]:
-        changed = False
         while True:
             answer = self._call(host, request, patience, task_vars)
-            changed |= bool(answer.get("changed"))
             for note in answer.get("notes", ()):
                 Display().warning(one_line(f"{host}: {note}"))
-            if answer.get("failed") or answer.get("ended") or self._task.check_mode or not request["wait"]:
-                return {**answer, "changed": changed}
-            request = {**request, "run": answer["run"], "program": None}
+            if answer.get("failed") or answer.get("ended") or self._task.check_mode:
+                return answer
             _say(host, describe_progress(**answer["progress"]) if answer["progress"] else "starting")
+            if not request["wait"]:
+                return answer
+            request = {**request, "run": answer["run"], "program": None}
 
     def _call(self, host: str, request: dict[str, Any], patience: float, task_vars: Any) -> dict[str, Any]:
         give_up_at = None

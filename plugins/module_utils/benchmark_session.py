@@ -52,6 +52,13 @@ class Run:
             pass
         return False
 
+    @property
+    def status(self) -> dict[str, Any]:
+        return {
+            **self._json("request.json").get("preparation", {}),
+            "progress": self._json(RESULTS_JSON).get("progress"),
+        }
+
     def answers(self, arguments: list[str]) -> bool:
         """Whether a playbook that asks for these arguments can take this run for its own."""
         request = self._json("request.json")
@@ -71,8 +78,8 @@ class Run:
                 f"or stop it with `kill {request.get('pid')}`; what it has measured stays in {self.directory}."
             )
 
-    def start(self, program: bytes, arguments: list[str]) -> None:
-        """Returns once pmem-bench has accepted the arguments."""
+    def start(self, program: bytes, arguments: list[str], preparation: Mapping[str, Any]) -> None:
+        """Returns once pmem-bench has accepted the arguments. `preparation` is kept, for this answer may be lost."""
         os.makedirs(self.directory, mode=0o755)
         with open(self._path("pmem-bench"), "wb") as file:
             file.write(program)
@@ -87,7 +94,12 @@ class Run:
                 cwd="/",
                 start_new_session=True,
             )
-        request = {"arguments": arguments, "boot": read_attribute(_BOOT_ID), "pid": process.pid}
+        request = {
+            "arguments": arguments,
+            "boot": read_attribute(_BOOT_ID),
+            "pid": process.pid,
+            "preparation": preparation,
+        }
         replace_text(self._path("request.json"), json.dumps(request) + "\n")
         deadline = time.monotonic() + _START_SECONDS
         while process.poll() is None and not self._json(RESULTS_JSON) and time.monotonic() < deadline:
@@ -96,11 +108,11 @@ class Run:
             raise (Refused if process.returncode == WRONG_USAGE else NodeError)(self._last_words())
 
     def wait(self, seconds: float) -> dict[str, Any]:
-        """The progress so far or, once the run has ended, all that it left."""
+        """Whether the run has ended, and if so all that it left."""
         deadline = time.monotonic() + seconds
         while self.is_alive:
             if time.monotonic() >= deadline:
-                return {"ended": False, "progress": self._json(RESULTS_JSON).get("progress")}
+                return {"ended": False}
             time.sleep(_POLL_SECONDS)
         results = self._json(RESULTS_JSON)
         if not results:

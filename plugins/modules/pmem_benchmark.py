@@ -104,14 +104,14 @@ def benchmark(options: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     if not run.exists:
         if not options["program"]:
             raise NodeError(f"The benchmark's directory {run.directory} is gone.")
-        if options["install_packages"] and fio_engines.are_needed(options["suites"] or SUITES):
-            answer["changed"], answer["notes"] = fio_engines.install_missing()
-        run.start(base64.b64decode(options["program"]), arguments)
+        installs = options["install_packages"] and fio_engines.are_needed(options["suites"] or SUITES)
+        changed, notes = fio_engines.install_missing() if installs else (False, [])
+        run.start(base64.b64decode(options["program"]), arguments, {"changed": changed, "notes": notes})
     if options["wait"]:
         answer.update(run.wait(options["wait"]))
     if answer["ended"]:
         run.mark_collected()
-    return answer
+    return {**answer, **run.status}
 
 
 def main() -> None:

@@ -150,11 +150,12 @@ def _check(
 ) -> dict[str, Any]:
     return {
         "id": "performance",
-        "target": None,
+        "target": "node",
         "status": status,
         "cause": cause,
         "summary": summary,
         "evidence": evidence or {},
         "remedy": remedy,
-        "duration": 0,
+        "waived": False,
+        "seconds": 0,
     }

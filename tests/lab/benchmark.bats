@@ -18,6 +18,7 @@ PYTHON
   plant /mnt/data0/planted
   on_devdax kept 'media[:] = os.urandom(len(media))'
   devdax_checksum kept >"$BATS_FILE_TMPDIR/kept"
+  on_node "rm -rf $RUNS stopped killed"
   leftovers >"$BATS_FILE_TMPDIR/before"
   python "$ROOT/validation/build.py" pmem-bench
   lab shell "$NODE" 'cat >pmem-bench; chmod +x pmem-bench' <"$ROOT/build/pmem-bench"
@@ -60,7 +61,8 @@ until_node() {
   run playbook benchmark -e pmem_benchmark_progress_seconds=45
   wait $!
   expect_status 0
-  expect_text "lost the connection" "changed=2"
+  expect_text "lost the connection"
+  [[ $output == *"with the profile tiny] "*"changed: [$NODE]"* ]]
 
   python "$ROOT/tests/lab/read-benchmark.py" "$BATS_FILE_TMPDIR/reports/benchmarks/$NODE"
   [ "$(on_node "ls $RUNS | wc -l")" -eq 1 ]
@@ -96,10 +98,11 @@ until_node() {
     $(until_node "grep -q '^2 of' log"); kill -INT \$!; wait \$! || echo status \$?; cat stopped/results.json"
   expect_text "status 130" '"state": "interrupted"' '"operation": "sequential load"'
 
-  run on_node "PMEM_IS_PMEM_FORCE=1 ./pmem-bench --profile tiny --seconds 600 --suites block-size --output killed 2>log &
-    $(until_node "fio=\$(grep -lx fio /proc/[0-9]*/comm)")
-    tr '\0' '\n' <\$(dirname \$fio)/environ | grep -e ^PMEM_ -e ^REGION
-    kill -KILL \$!; $(until_node "test ! -e \$fio")"
+  # fio is told to run for ten minutes, and has to be gone in one.
+  run on_node "PMEM_IS_PMEM_FORCE=1 ./pmem-bench --profile tiny --seconds 600 --suites block-size --output killed &>log &
+    $(until_node "fio=\$(pgrep -P \$! -f '^fio .*killed/jobs')")
+    tr '\0' '\n' </proc/\$fio/environ | grep -e ^PMEM_ -e ^REGION || true
+    kill -KILL \$!; timeout 60 tail --pid \$fio -f /dev/null"
   expect_status 0
   expect_text REGION1=
   expect_no_text PMEM_IS_PMEM_FORCE

@@ -6,8 +6,9 @@ import json
 import os
 import re
 import shlex
-import tempfile
-from typing import Any, Sequence
+import shutil
+from contextlib import contextmanager
+from typing import Any, Iterator, Sequence
 
 from ...plugins.module_utils.adapters import commands
 from ...plugins.module_utils.adapters.commands import NodeError
@@ -17,6 +18,8 @@ from .points import Crew, Point
 from .probe import Share
 from .profiles import Profile
 from .targets import DEVDAX
+
+_LINKS = "/run/daxready-bench"
 
 
 def job_name(point: Point) -> str:
@@ -80,7 +83,7 @@ def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs:
     path = os.path.join(jobs, job_name(point))
     with open(path, "w", encoding="utf-8") as job:
         job.write(template.render(f"{point.engine}.fio.j2", job_variables(point, profile, token), read_template))
-    with tempfile.TemporaryDirectory(prefix="pmem-bench-") as links:
+    with _directory_for_links() as links:
         settings = [f"{_variable(crew)}={_link(crew, own, links, token)}" for crew, own in zip(point.crews, shares)]
         # Unless told to be read-only, the libpmem engine first rewrites its files, which are already filled.
         flags = ["--output-format=json", "--eta=never", *(["--readonly"] if point.operation == "read" else [])]
@@ -91,6 +94,17 @@ def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs:
     if completed.status:
         raise NodeError(f"fio failed: {probe.describe_failure(completed)}")
     return {**parse(completed.stdout, point), "job": job_name(point)}
+
+
+@contextmanager
+def _directory_for_links() -> Iterator[str]:
+    """One fixed place, which the node's lock guards, so that killed runs don't pile up links."""
+    shutil.rmtree(_LINKS, ignore_errors=True)
+    os.mkdir(_LINKS, 0o700)
+    try:
+        yield _LINKS
+    finally:
+        shutil.rmtree(_LINKS, ignore_errors=True)
 
 
 def _link(crew: Crew, shares: Sequence[Share], links: str, token: str) -> str:

@@ -42,7 +42,8 @@ def _statement(line: str) -> str:
 
 
 def _body(lines: Iterator[str], end: str) -> list[str]:
-    body, depth = [], 0
+    body: list[str] = []
+    depth = 0
     for line in lines:
         statement = _statement(line)
         if statement == end and not depth:

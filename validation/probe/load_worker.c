@@ -112,7 +112,10 @@ static bool prepare(struct load_worker *worker) {
   for (size_t word = 0; word < plan->block / sizeof state; word++)
     ((uint64_t *)worker->buffer)[word] = next_random(&state);
   worker->timing_cost = plan->sample_every ? load_timing_cost() : 0;
-  worker->place = (struct load_place){.descriptor = slice->descriptor, .offset = slice->offset, .stream = streaming_copy(plan->method->width), .flush = line_flusher(plan->method->flush)};
+  worker->place = (struct load_place){.descriptor = slice->descriptor,
+                                      .offset = slice->offset,
+                                      .stream = streaming_copy(plan->method->width),
+                                      .flush = line_flusher(plan->method->flush)};
   if (!plan->method->maps || plan->pattern == LOAD_GROW || (plan->pattern == LOAD_RING && worker->index))
     return true;
   if (!map_slice(worker, slice->length))

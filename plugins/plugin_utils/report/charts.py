@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections import defaultdict
 from html import escape
-from typing import Any, Callable, Iterator, List, Mapping
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 from ...module_utils.units import format_size
 from . import charts_svg
 
 Row = Mapping[str, Any]
-Rows = List[Row]
+Rows = Sequence[Row]
 
 STYLE = """
 .bench h4 { margin: 1.2rem 0 .3rem; padding-bottom: .15rem; border-bottom: 1px solid #d9dee5; font-size: 1em; }

@@ -26,7 +26,7 @@ QUICK = ["--profile=quick"]
 def running(tmp_path, monkeypatch):
     monkeypatch.setattr(session, "_POLL_SECONDS", 0.01)
     run = session.find("first", QUICK, str(tmp_path))
-    run.start(PROGRAM, QUICK)
+    run.start(PROGRAM, QUICK, {"changed": True})
     yield run
     finish(run)
 
@@ -37,8 +37,8 @@ def finish(run):
 
 
 def test_the_next_playbook_takes_over_a_run_until_it_is_collected(running, tmp_path):
-    assert running.wait(0) == {"ended": False, "progress": {"done": 1}}
-    assert session.find("second", QUICK, str(tmp_path)).name == "first"
+    assert running.wait(0) == {"ended": False}
+    assert session.find("second", QUICK, str(tmp_path)).status == {"changed": True, "progress": {"done": 1}}
     assert finish(running)["measured"]["state"] == "finished"
     assert session.find("second", QUICK, str(tmp_path)).name == "first"
     running.mark_collected()
@@ -66,5 +66,5 @@ def test_a_killed_run_is_interrupted_and_not_taken_over(running, tmp_path):
 @pytest.mark.parametrize(("status", "kind"), [(2, session.Refused), (3, NodeError)])
 def test_a_program_that_does_not_start_is_quoted(tmp_path, status, kind):
     with pytest.raises(NodeError, match="the cause") as raised:
-        session.Run("first", str(tmp_path)).start(f"print('the cause'); exit({status})".encode(), QUICK)
+        session.Run("first", str(tmp_path)).start(f"print('the cause'); exit({status})".encode(), QUICK, {})
     assert raised.type is kind
