@@ -125,8 +125,12 @@ def not_applied(optane: Optane, socket: Socket, written: WrittenGoal) -> Refusal
         code = "goal-rejected"
         found = f"The BIOS did not apply {asked}. It has {'; '.join([describe_shape(socket.shape), *states])}."
         advice = "See `ipmctl show -dimm -pcd` and the BIOS's memory settings and log."
+    retry = f"remove {GOAL_RECORD} on the node"
+    if not socket.pending:
+        consent = f" and socket:{socket.number} in pmem_allow_destroy" if unseen_data(socket) else ""
+        retry += f", and run with pmem_region_mode: {written.goal.mode}{consent}"
     return Refusal(
         code,
         f"{found} `ipmctl start -diagnostic Config` says: {' '.join(optane.diagnostic) or 'nothing.'}",
-        f"{advice} daxready won't reboot for this goal again; to try once more, remove {GOAL_RECORD} on the node.",
+        f"{advice} daxready won't reboot for this goal again; to try once more, {retry}.",
     )

@@ -291,7 +291,9 @@ def test_a_goal_that_the_bios_does_not_apply_gets_one_reboot(server, bios, code,
 
     server.machine.bios = "apply"
     server.goal_record.unlink()
-    assert not server.run(layout("appdirect", allow_destroy=("all",))).refusals
+    assert ("pmem_region_mode: appdirect and socket:1 in pmem_allow_destroy" in message) == (bios == "reject")
+    retry = layout("appdirect", allow_destroy=("socket:0", "socket:1")) if bios == "reject" else layout()
+    assert not server.run(retry).refusals
     assert (server.boots, len(server.machine.regions())) == (2, 2)
 
 
