@@ -13,7 +13,7 @@ MODULE_SLOTS = (0, 1)  # a module's slot is also its socket and its NUMA node
 # Hardening and self-tests cost most of an emulated boot, and a lab guest needs neither.
 KERNEL_OPTIONS = (
     "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off no5lvl init_on_alloc=0 "
-    "cryptomgr.notests audit=0 apparmor=0 lsm=capability no_timer_check tsc=reliable nowatchdog "
+    "cryptomgr.notests audit=0 apparmor=0 lsm=capability norandmaps no_timer_check tsc=reliable nowatchdog "
     "initcall_blacklist=tracer_init_tracefs,trace_eval_init,init_kprobe_trace systemd.show_status=0"
 )
 
@@ -36,7 +36,8 @@ def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
     options = [
         ("-machine", "q35,nvdimm=on,nvdimm-persistence=mem-ctrl,sata=off,usb=off"),
         ("-accel", "kvm" if kvm else "tcg,thread=multi"),
-        ("-cpu", "host" if kvm else "max"),
+        # Emulated, the "fast" string instructions move one byte at a time.
+        ("-cpu", "host" if kvm else "max,-erms,-fsrm"),
         ("-smp", "2,sockets=2"),
         ("-m", "2G,slots=4,maxmem=64G"),
         ("-kernel", str(image / "kernel")),
