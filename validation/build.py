@@ -64,7 +64,7 @@ def build(name: str, directory: Path, force: bool = False) -> Path:
 def is_current(name: str, directory: Path) -> bool:
     """By content, since unpacking a tarball or checking out resets the times."""
     try:
-        return (directory / name).read_bytes().endswith(fingerprint_of(name).encode())
+        return (directory / name).read_bytes().startswith(_heading(fingerprint_of(name)))
     except OSError:
         return False
 
@@ -145,15 +145,19 @@ def _bytecode(name: str, source: bytes, scratch: Path) -> bytes:
     return compiled.read_bytes()
 
 
+def _heading(fingerprint: str) -> bytes:
+    """Not the archive's comment, with which Python 3.6 could not even start the launcher."""
+    return f"#!/usr/bin/env python3\n# sources {fingerprint}\n".encode()
+
+
 def _archive(members: Mapping[str, bytes], fingerprint: str) -> bytes:
     buffer = io.BytesIO()
-    buffer.write(b"#!/usr/bin/env python3\n")
+    buffer.write(_heading(fingerprint))
     with zipfile.ZipFile(buffer, "a") as archive:
         for name in sorted(members):
             entry = zipfile.ZipInfo(name)  # dated 1980, so that equal sources give equal bytes
             entry.external_attr = 0o644 << 16
             archive.writestr(entry, members[name], zipfile.ZIP_DEFLATED)
-        archive.comment = fingerprint.encode()
     return buffer.getvalue()
 
 

@@ -6,8 +6,7 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node
-  install_validator
+  blank_node_with_validator
   on_bench 'label_modules
     for name in good bad; do new_namespace 0 $name --size 640M; new_filesystem $name; done
     new_namespace 1 device --size 64M --mode devdax'
@@ -18,7 +17,8 @@ DEVICE_SUM='python3 -c "import hashlib, mmap
 print(hashlib.sha256(mmap.mmap(0, 2 << 20, prot=mmap.PROT_READ)).hexdigest())" </run/device'
 
 @test "a full filesystem is an error for its checks alone" {
-  certify 'fallocate -l $(($(df --output=avail -k /mnt/bad | tail -n 1) - 1024))K /mnt/bad/filler' --only "$FAST_PATH"
+  certify 'fallocate -l $(($(df --output=avail -k /mnt/bad | tail -n 1) - 16384))K /mnt/bad/filler
+    head -c 32M /dev/zero >>/mnt/bad/filler || true' --only "$FAST_PATH"
   on_node 'rm /mnt/bad/filler'
   expect_status 3
   for check in page-cache-bypass huge-pages nt-store; do
@@ -122,8 +122,8 @@ print(hashlib.sha256(mmap.mmap(0, 2 << 20, prot=mmap.PROT_READ)).hexdigest())" <
 }
 
 @test "--passive writes nothing, and still sees a mount without dax" {
-  # Any write would show in a filesystem's log, or in a directory's time.
-  local state='sync; grep -h -E "^(log|rw|extent_alloc) " /sys/fs/xfs/pmem*/stats/stats
+  # A write to a frozen filesystem would hang, and one elsewhere would show in a directory's time.
+  local state='grep -h -E "^(trans|extent_alloc) " /sys/fs/xfs/pmem*/stats/stats
     find /run /tmp /var /dev/shm /mnt /root -newer /run/mark'
   on_bench 'remount good $RECIPE_OPTIONS; remount bad noatime; for name in good bad; do fsfreeze --freeze /mnt/$name; done'
   run on_node "touch /run/mark; sleep 1; before=\$($state)

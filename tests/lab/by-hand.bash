@@ -6,10 +6,16 @@ label_modules() {
   ndctl enable-region all 2>/dev/null
 }
 
-# new_namespace REGION NAME OPTION...: links /run/NAME to its device.
+# The kernel numbers regions in no fixed order.
+region_on() {
+  basename "$(dirname "$(grep -lx "$1" /sys/bus/nd/devices/region*/numa_node)")"
+}
+
+# new_namespace SOCKET|REGION NAME OPTION...: links /run/NAME to its device.
 new_namespace() {
-  local device
-  device=$(ndctl create-namespace --region "$1" --name "$2" "${@:3}" | sed -n 's/.*"\(block\|char\)dev":"\(.*\)".*/\2/p')
+  local device region=$1
+  [[ $region == region* ]] || region=$(region_on "$1")
+  device=$(ndctl create-namespace --region "$region" --name "$2" "${@:3}" | sed -n 's/.*"\(block\|char\)dev":"\(.*\)".*/\2/p')
   ln -sfn "/dev/$device" "/run/$2"
 }
 
@@ -53,8 +59,8 @@ namespace_of() {
   ndctl list --idle | awk -F'"' -v name="$1" '$2 == "dev" { dev = $4 } $2 == "name" && $4 == name { print dev }'
 }
 
-remove_namespace() {
-  release "$1"
-  release "$1-part"
-  ndctl destroy-namespace --force "$(namespace_of "$1")" 2>/dev/null
+remove_namespaces() {
+  local path
+  for path in /mnt/*; do release "${path##*/}"; done
+  ndctl destroy-namespace --force all 2>/dev/null
 }

@@ -5,8 +5,7 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node
-  install_validator
+  blank_node_with_validator
 }
 
 @test "a blank node is not certified" {
@@ -26,8 +25,8 @@ setup_file() {
     new_filesystem plain "mkfs.xfs -q -K"
     new_filesystem split-part'
   expect_only_failures page-cache-bypass huge-pages nt-store
-  expect_text 'failed on emulated memory' 'huge-pages /mnt/recipe pass -: 32 faults for 64 MiB'
-  for check in page-cache-bypass nt-store stripe-unit extent-hint mount-options boot-entry; do
+  expect_text 'failed on emulated memory' 'faults for 64 MiB, 100% in huge pages'
+  for check in page-cache-bypass huge-pages nt-store stripe-unit extent-hint mount-options boot-entry; do
     expect_check "$check" /mnt/recipe pass
   done
 

@@ -6,8 +6,7 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node
-  install_validator
+  blank_node_with_validator
   on_bench label_modules
 }
 
@@ -76,13 +75,14 @@ setup_file() {
 }
 
 @test "a disabled region and a disabled module fail, until their remedies are followed" {
-  certify 'ndctl disable-region region1' --passive
+  region=$(on_bench 'region_on 1')
+  certify "ndctl disable-region $region" --passive
   expect_status 1
-  expect_check layout region1 fail region-disabled
-  certify "$(remedy_of layout region1)" --passive
+  expect_check layout "$region" fail region-disabled
+  certify "$(remedy_of layout "$region")" --passive
   expect_status 0
 
-  certify 'ndctl disable-region region1; ndctl disable-dimm $(cut -d, -f1 /sys/bus/nd/devices/region1/mapping0)' --passive
+  certify "ndctl disable-region $region; ndctl disable-dimm \$(cut -d, -f1 /sys/bus/nd/devices/$region/mapping0)" --passive
   expect_status 1
   expect_text 'fail module-disabled'
   certify "$(remedy_of health "$(awk '$1 == "health" && $3 == "fail" { print $2 }' <<<"$output")")" --passive
@@ -90,31 +90,30 @@ setup_file() {
 }
 
 @test "a read-only region fails, until its remedy is followed" {
-  certify 'echo 1 >/sys/bus/nd/devices/region1/read_only' --only persistence
+  region=$(on_bench 'region_on 1')
+  certify "echo 1 >/sys/bus/nd/devices/$region/read_only" --only persistence
   expect_status 1
-  expect_check persistence region1 fail region-read-only
-  certify "$(remedy_of persistence region1)" --only persistence
+  expect_check persistence "$region" fail region-read-only
+  certify "$(remedy_of persistence "$region")" --only persistence
   expect_status 0
 }
 
 @test "spoiled namespaces, partitions and mappings are told apart" {
-  certify 'for name in nodax plain blocks noalign crumbs; do remove_namespace $name; done
+  certify 'remove_namespaces
     new_namespace 0 raw --size 640M --mode raw
     new_namespace 0 sector --size 640M --mode sector
-    new_namespace 0 small --size 640M --align 4K
     new_namespace 0 smalldax --size 64M --mode devdax --align 4K
     for name in megabyte odd mapped; do new_namespace 1 $name --size 640M; done
     new_partition megabyte 2048
     new_partition odd 63
     dmsetup create shifted --table "0 1228800 linear $(realpath /run/mapped) 2048"
     ln -sfn /dev/mapper/shifted /run/shifted
-    for name in raw sector small megabyte-part odd-part shifted; do new_filesystem $name; done' --only "$FAST_PATH"
+    for name in raw sector megabyte-part odd-part shifted; do new_filesystem $name; done' --only "$FAST_PATH"
   on_bench 'release shifted; dmsetup remove shifted'
   expect_status 1
   expect_check page-cache-bypass /mnt/raw fail raw-namespace
   expect_check page-cache-bypass /mnt/sector fail sector-namespace
   expect_check page-cache-bypass /mnt/odd-part fail partition-misaligned
-  expect_check huge-pages /mnt/small fail namespace-alignment
   expect_check huge-pages smalldax fail namespace-alignment
   expect_check huge-pages /mnt/megabyte-part fail partition-misaligned
   expect_check huge-pages /mnt/shifted fail mapping-misaligned

@@ -6,13 +6,7 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node
-  install_validator
-}
-
-# A node that has lost a module is of no use to the next file.
-teardown_file() {
-  lab stop "$NODE"
+  blank_node_with_validator
 }
 
 # The id of the simulator's module that these scenarios spoil, and its kernel name.

@@ -6,8 +6,7 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node
-  install_validator
+  blank_node_with_validator
   on_bench label_modules
 }
 
@@ -39,7 +38,7 @@ setup_file() {
       expect_check "$check" "$target" pass
     done
   done
-  expect_text 'huge-pages giant pass -: 1 fault for 1 GiB' 'page-cache-bypass /mnt/sector pass -: O_DIRECT'
+  expect_text 'for 1 GiB, 100% in pages of 1 GiB' 'page-cache-bypass /mnt/sector pass -: O_DIRECT'
   expect_check nt-store giant skip not-scratch
   expect_check stripe-unit /mnt/ext4 pass
   expect_check boot-entry '/mnt/my $data' warn no-boot-entry

@@ -7,8 +7,8 @@
 #include "measure.h"
 #include "report.h"
 
-/* A unit is touched in 512 places, so small pages cost 512 faults. A few more than one are the probe's own. */
-enum { TOUCHES = HUGE_PAGE / SMALL_PAGE, STRAY_FAULTS = 3 };
+/* A unit is touched in 512 places, so small pages cost 512 faults. A few stray ones come from NUMA balancing. */
+enum { TOUCHES = HUGE_PAGE / SMALL_PAGE, STRAY_FAULTS = 15 };
 
 static long faults_so_far(void) {
   struct rusage usage;

@@ -8,6 +8,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -96,6 +97,11 @@ def test_a_wrong_layout(text, message, tmp_path, capsys):
 def test_options_as_people_type_them():
     read = options.parse(["a", "--only", "Huge_Pages, numa", "b", "--only=numa", "--threshold", "spares-percent=5 %"])
     assert (read.targets, read.only, read.thresholds.spares_percent) == (("a", "b"), ("huge-pages", "numa"), 5)
+
+
+def test_the_archive_has_no_comment_which_would_keep_python_3_6_from_finding_a_newer_one(program):
+    with zipfile.ZipFile(program) as archive:
+        assert archive.comment == b""
 
 
 def test_the_version_is_the_collections():

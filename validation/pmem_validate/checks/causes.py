@@ -48,13 +48,14 @@ def why_no_dax(target: Target, mount: Mount, geometry: Geometry, kernel: str) ->
 
 def why_small_pages(target: Target, mount: Mount, geometry: Geometry, extents_aligned: bool) -> Result:
     start = target.volume.start if target.volume else 0
-    if any((namespace.align or HUGE_PAGE) < HUGE_PAGE for namespace in target.namespaces):
-        return small_alignment(target)
     if start % HUGE_PAGE:
         return _misaligned_partition(target, start)
     if extents_aligned and target.stacked:
         remedy = "Make the mapping again with its offsets and chunks multiples of 2 MiB (LVM: --dataalignment 2m)."
         return Result("fail", "mapping-misaligned", f"{target.device} doesn't keep 2 MiB boundaries", remedy)
+    # Most kernels start even such a namespace's data on a 2 MiB boundary, so it is blamed last.
+    if extents_aligned and (target.namespace.align or HUGE_PAGE) < HUGE_PAGE:
+        return small_alignment(target)
     if extents_aligned:
         remedy = "Boot a kernel with CONFIG_FS_DAX_PMD."
         return Result("fail", "kernel-small-pages", "the file is aligned, and the kernel maps small pages", remedy)
