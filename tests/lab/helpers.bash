@@ -111,7 +111,7 @@ expect_remote_calls_at_most() {
 # store_unsynced PATH WORD: stores through a shared mapping, and neither syncs nor flushes.
 store_unsynced() {
   on_node "python3 -c 'import mmap, os
-mmap.mmap(os.open(\"$1\", os.O_RDWR), 2 << 20)[:${#2}] = b\"$2\"'"
+mmap.mmap(os.open(\"$1\", os.O_RDWR), 2 << 20)[:16] = b\"$2\".ljust(16, bytes(1))'"
 }
 
 load_stored() {
