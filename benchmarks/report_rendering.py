@@ -6,10 +6,11 @@ PYTHONPATH=collections .venv/bin/python -m benchmarks.report_rendering [DIRECTOR
 from __future__ import annotations
 
 import argparse
-import statistics
 import tempfile
 import time
+from collections import defaultdict
 from pathlib import Path
+from statistics import median
 
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import PAGE, write_report
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
@@ -19,22 +20,25 @@ from .generated_nodes import TIME, fleet_facts
 
 SMALL, LARGE = 100, 1000
 REPEATS = 5
+CLOCKS = {"elapsed": time.perf_counter, "CPU": time.process_time}
 
 
 def measure(directory: Path) -> None:
     fleets = {size: fleet_facts(size) for size in (SMALL, LARGE)}
-    seconds: dict[int, list[float]] = {size: [] for size in fleets}
+    seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
     for _ in range(REPEATS):
         for size, facts in fleets.items():
-            start = time.perf_counter()
+            starts = {name: clock() for name, clock in CLOCKS.items()}
             write_report(Fleet(judge_fleet(facts), TIME), directory / str(size))
-            seconds[size].append(time.perf_counter() - start)
-    for size, times in seconds.items():
-        megabytes = (directory / str(size) / PAGE).stat().st_size / 1e6
-        spread = f"{min(times):.2f} to {max(times):.2f}"
-        print(f"{size:>5,} nodes: {statistics.median(times):.2f} s ({spread}), a page of {megabytes:.1f} MB")
-    ratio = statistics.median(seconds[LARGE]) / statistics.median(seconds[SMALL])
-    print(f"ratio: {ratio:.1f}, from the medians of {REPEATS} interleaved repeats")
+            for name, clock in CLOCKS.items():
+                seconds[name, size].append(clock() - starts[name])
+    print(f"Medians of {REPEATS} interleaved repeats, with their range")
+    for name in CLOCKS:
+        for size in fleets:
+            times = seconds[name, size]
+            print(f"{name}, {size:,} nodes: {median(times):.2f} s ({min(times):.2f} to {max(times):.2f})")
+        print(f"{name}, ratio: {median(seconds[name, LARGE]) / median(seconds[name, SMALL]):.1f}")
+    print(f"The page of {LARGE:,} nodes is {(directory / str(LARGE) / PAGE).stat().st_size / 1e6:.1f} MB")
 
 
 def main() -> None:

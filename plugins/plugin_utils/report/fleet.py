@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Iterable, NamedTuple
+from typing import Iterable, Iterator, NamedTuple
 
-from .outcome import STATUSES, VERDICTS, Outcome, in_words
+from .outcome import STATUSES, VERDICTS, Check, Outcome, in_words
 from .text import natural_order
 
 # The matrix starts with these; every other check follows by name.
@@ -42,6 +42,7 @@ class Group(NamedTuple):
     summary: str
     remedy: str
     hosts: list[str]
+    other_checks: set[str]  # that found the same
 
 
 class Fleet:
@@ -63,8 +64,7 @@ class Fleet:
 
     @property
     def columns(self) -> list[str]:
-        ids = {check.id for outcome in self.outcomes for check in outcome.checks}
-        return [name for name in _LEADING_COLUMNS if name in ids] + sorted(ids.difference(_LEADING_COLUMNS))
+        return sorted({check.id for outcome in self.outcomes for check in outcome.checks}, key=_column_order)
 
 
 def worst_statuses(outcome: Outcome) -> dict[str, str]:
@@ -76,18 +76,31 @@ def worst_statuses(outcome: Outcome) -> dict[str, str]:
 def _group_by_cause(outcomes: Iterable[Outcome]) -> list[Group]:
     groups: dict[Cause, Group] = {}
     for outcome in outcomes:
-        findings = [(Cause(c.status, c.id, c.cause), c.summary, c.remedy) for c in outcome.checks if c.is_finding]
-        if outcome.stop:
-            findings.append((Cause(outcome.stop.state), outcome.stop.message, outcome.stop.remedy))
-        for cause, summary, remedy in findings:
-            hosts = groups.setdefault(cause, Group(cause, summary, remedy, [])).hosts
-            if hosts[-1:] != [outcome.host]:
-                hosts.append(outcome.host)
+        for found in _findings(outcome):
+            group = groups.setdefault(found.cause, found)
+            group.other_checks.update(found.other_checks)
+            if group.hosts[-1] != outcome.host:
+                group.hosts.append(outcome.host)
     return sorted(groups.values(), key=_group_rank)
 
 
-def _group_rank(group: Group) -> tuple[int, int, int, Cause]:
-    """Among equally widespread causes, the earlier column is the likelier root: no DAX also means no huge pages."""
-    check = group.cause.check
-    column = _LEADING_COLUMNS.index(check) if check in _LEADING_COLUMNS else len(_LEADING_COLUMNS)
-    return _KINDS.index(group.cause.kind), -len(group.hosts), column, group.cause
+def _findings(outcome: Outcome) -> Iterator[Group]:
+    """Checks that name the same cause and remedy are one finding, under the earliest column: the likeliest root."""
+    alike: dict[tuple[str, str, str], list[Check]] = {}
+    for check in outcome.checks:
+        if check.is_finding:
+            alike.setdefault((check.status, check.cause or check.id, check.remedy), []).append(check)
+    for checks in alike.values():
+        first = min(checks, key=lambda check: _column_order(check.id))
+        others = {check.id for check in checks} - {first.id}
+        yield Group(Cause(first.status, first.id, first.cause), first.summary, first.remedy, [outcome.host], others)
+    if stop := outcome.stop:
+        yield Group(Cause(stop.state), stop.message, stop.remedy, [outcome.host], set())
+
+
+def _group_rank(group: Group) -> tuple[int, int, tuple[int, str], Cause]:
+    return _KINDS.index(group.cause.kind), -len(group.hosts), _column_order(group.cause.check), group.cause
+
+
+def _column_order(check_id: str) -> tuple[int, str]:
+    return _LEADING_COLUMNS.index(check_id) if check_id in _LEADING_COLUMNS else len(_LEADING_COLUMNS), check_id

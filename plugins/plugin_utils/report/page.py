@@ -21,7 +21,6 @@ from .outcome import STATUSES, Outcome, in_words
 from .text import counted, shorten, visible
 
 _TEMPLATES = Path(__file__).parents[3] / "templates" / "report"
-_SHORT_EVIDENCE = 120
 _SIGNS = {
     "certified": "✓",
     "pass": "✓",
@@ -110,7 +109,7 @@ def _heading(fleet: Fleet, node: _Node) -> str:
 
 def _evidence(evidence: Mapping[str, Any]) -> str:
     entries = [f"{name}: {_value(value)}" for name, value in evidence.items()]
-    return ("; " if sum(map(len, entries)) < _SHORT_EVIDENCE else "\n").join(entries)
+    return ("\n" if any(isinstance(value, dict) for value in evidence.values()) else "; ").join(entries)
 
 
 def _value(value: Any) -> str:

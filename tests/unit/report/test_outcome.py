@@ -115,6 +115,19 @@ def test_hosts_are_worst_first_then_by_cause_then_by_name():
     ]
 
 
+def test_one_fault_that_several_checks_find_is_one_cause():
+    given = certificate("n")
+    for check in reversed(given["checks"]):
+        if check["id"] in ("page-cache-bypass", "huge-pages", "nt-store"):
+            check.update(status="fail", cause="not-dax", remedy=f"Mount {check['target']} again.")
+    [group] = Fleet([decide("n", given, None)], TIME).groups
+    assert (group.cause.check, group.other_checks, group.hosts) == (
+        "page-cache-bypass",
+        {"huge-pages", "nt-store"},
+        ["n"],
+    )
+
+
 def test_the_summary_of_a_large_fleet_is_short():
     lines = summarise(Fleet(judge_fleet(fleet_facts(1000)), TIME))
     assert lines[-1] == "and 1 more cause"
