@@ -20,7 +20,10 @@ build_ignore:
   - "*/__pycache__"
   - build/*.tar.gz
   - build/work
+  - benchmarks
   - collections
+  - exported
   - lab
+  - playbooks/collections
   - reports
   - tests

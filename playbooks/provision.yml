@@ -1,6 +1,7 @@
 ---
 - name: Provision persistent memory
   hosts: pmem
+  strategy: linear # the report waits for every host
   become: true
   gather_facts: false
   ignore_unreachable: true
