@@ -6,6 +6,7 @@ import struct
 import subprocess
 import sys
 import time
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -19,10 +20,15 @@ CPU_FLAGS = Path("/proc/cpuinfo").read_text().split()
 SANITIZED = ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
-@pytest.fixture(scope="module", params=[(), SANITIZED], ids=["plain", "sanitized"])
+@pytest.fixture(scope="module", params=["shipped", "sanitized"])
 def probe(request, tmp_path_factory):
-    path = tmp_path_factory.mktemp("load") / "probe"
-    build.compile_probe(path, *request.param)
+    if request.param == "shipped":
+        with zipfile.ZipFile(build.build("pmem-bench", build.ROOT / "build")) as program:
+            path = Path(program.extract(f"{build.PACKAGE}/{build.PROBE}", tmp_path_factory.mktemp("load")))
+        path.chmod(0o755)
+    else:
+        path = tmp_path_factory.mktemp("load") / "probe"
+        build.compile_probe(path, *SANITIZED)
     return str(path)
 
 
