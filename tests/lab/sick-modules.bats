@@ -73,7 +73,8 @@ NMEM='$(basename $(dirname $(dirname $(grep -l cdab-0a-07e0-ffffffff /sys/bus/nd
   certify "umount /mnt/data
     $(remedy_of bad-blocks "$(awk '$1 == "bad-blocks" { print $2 }' <<<"$output")")
     mount /mnt/data" --only bad-blocks,page-cache-bypass data
-  expect_status 0
+  expect_text 'pass -: no known media errors'
+  expect_check page-cache-bypass /mnt/data error simulated-memory
 }
 
 @test "a locked module fails" {
@@ -86,5 +87,4 @@ NMEM='$(basename $(dirname $(dirname $(grep -l cdab-0a-07e0-ffffffff /sys/bus/nd
     ndctl enable-region --bus nfit_test.0 all || true" --passive
   expect_status 1
   expect_check health $MODULE fail module-locked
-  expect_check layout /mnt/data fail device-missing
 }

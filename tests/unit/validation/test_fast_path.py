@@ -77,6 +77,7 @@ def test_a_bad_measurement(run, command, seen, check, expected):
         (facts(), {"passive": True}, ("skip", "passive")),
         (facts(namespace=NAMESPACE._replace(bad_ranges=(BadRange(0, 512),))), {}, ("error", "bad-blocks")),
         (facts(region=REGION._replace(bad_ranges=(BadRange(0, 512),))), {}, ("error", "bad-blocks")),
+        (facts(region=REGION._replace(bus="nfit_test.0")), {}, ("error", "simulated-memory")),
         (facts(host=HOST._replace(tools=frozenset())), {}, ("error", "missing-tool")),
         (facts(namespace=DEVDAX._replace(system_ram=True)), {"scratch": ("data0",)}, ("skip", "system-ram")),
         (

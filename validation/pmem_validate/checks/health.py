@@ -68,8 +68,8 @@ def judge(module: Module, facts: Facts, limits: Thresholds) -> Result:
     reading = reading_of(module, twin)
     problems = [
         *_availability(module, twin),
-        *_condition(reading, twin, limits),
         *_shutdowns(reading, facts.history.dirty_shutdowns.get(module.id or "")),
+        *_condition(reading, twin, limits),
         *_blind_spots(module, reading, facts),
     ]
     if reading.state == "unknown":

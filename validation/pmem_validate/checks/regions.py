@@ -67,6 +67,10 @@ def enable_remedy(region: Region) -> str:
     return f"Run `ndctl enable-region {region.dev}`."
 
 
+def is_simulated(region: Region) -> bool:
+    return (region.bus or "").startswith("nfit_test")
+
+
 def is_dram(region: Region, facts: Facts) -> bool:
     return facts.dram_as_pmem and (region.bus == "e820" or not region.modules)
 
@@ -110,7 +114,7 @@ def memory_kind(facts: Facts) -> tuple[str, str]:
         return "none", "This machine has no persistent memory."
     if any(is_dram(region, facts) for region in node.regions):
         return "volatile", "The memory is not persistent: it is DRAM set aside by memmap=."
-    if any((region.bus or "").startswith("nfit_test") for region in node.regions):
+    if any(map(is_simulated, node.regions)):
         return "emulated", "The memory is emulated by the kernel's simulator, nfit_test, and is not persistent."
     if node.host.hypervisor:
         return (
