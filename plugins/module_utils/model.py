@@ -104,6 +104,7 @@ class Namespace(NamedTuple):
     bad_ranges: tuple[BadRange, ...] = ()
     volumes: tuple[Volume, ...] = ()  # the whole device first, then its partitions
     users: tuple[str, ...] = ()  # who holds the device, other than through its mounts
+    data_offset: int = 0  # where an fsdax or devdax device begins, past the metadata
 
     @property
     def uuid(self) -> str | None:
@@ -136,6 +137,7 @@ class Region(NamedTuple):
     persistence_domain: str | None = None
     bad_ranges: tuple[BadRange, ...] = ()
     namespaces: tuple[Namespace, ...] = ()  # without the kernel's seeds of size 0
+    origin: str | None = None  # its modules' IDs, and where on them it starts
 
     @property
     def ways(self) -> int:
@@ -143,8 +145,11 @@ class Region(NamedTuple):
 
     @property
     def key(self) -> str:
-        """What tells this region from others across boots."""
-        return f"{self.iset_id:#018x}" if self.iset_id else f"address {self.address or 0:#x}"
+        """What tells this region from others across boots.
+
+        The interleave set is shown only once there are labels, and the address moves when a neighbour is removed.
+        """
+        return self.origin or (f"{self.iset_id:#018x}" if self.iset_id else f"address {self.address or 0:#x}")
 
 
 class FstabLine(NamedTuple):

@@ -42,7 +42,7 @@ def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str,
 
 
 def read(layout: Layout) -> Node:
-    return with_surroundings(read_node(), layout)
+    return with_surroundings(read_node(with_sensors=False), layout)
 
 
 def refused(reasons: Sequence[object]) -> dict[str, Any]:

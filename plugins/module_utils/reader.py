@@ -14,7 +14,7 @@ from .record import Record
 T = TypeVar("T")
 
 
-def read_node(find_users: bool = True) -> Node:
+def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
     """Never raises for a part that can't be read: that goes into `unknown`.
 
     Finding users looks through every process; leave it out when nothing will be written to a device.
@@ -31,7 +31,7 @@ def read_node(find_users: bool = True) -> Node:
     machine = host.read()
     mount_table: tuple[Mount, ...] = or_unknown(mounts.read, ())
     modules, regions, _ = or_unknown(lambda: ndctl.Listing(*read_topology("ndctl" in machine.tools)), ndctl.Listing())
-    optane = ipmctl.read() if "ipmctl" in machine.tools else None
+    optane = ipmctl.read(with_sensors) if "ipmctl" in machine.tools else None
     regions = ipmctl.with_sockets(regions, optane) if optane else regions
     usage = Usage(mount_table) if find_users and regions else None
     regions = tuple(

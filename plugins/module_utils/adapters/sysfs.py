@@ -61,6 +61,7 @@ def complete_region(region: Region, modules: tuple[Module, ...]) -> Region:
     namespaces = (complete_namespace(namespace, address) for namespace in region.namespaces)
     return region._replace(
         address=address,
+        origin=_origin(region.dev, members, modules),
         socket=socket_of(region.numa_node),
         labels=labels,
         read_only=_attribute(region.dev, "read_only") == "1",
@@ -68,13 +69,24 @@ def complete_region(region: Region, modules: tuple[Module, ...]) -> Region:
     )
 
 
+def _origin(dev: str, members: list[Module], modules: tuple[Module, ...]) -> str | None:
+    ids = [module.id for module in modules]
+    mapping = (_attribute(dev, "mapping0") or "").split(",")
+    if len(mapping) < 2 or not members or any(not module.id or ids.count(module.id) > 1 for module in members):
+        return None
+    return f"{'+'.join(sorted(module.id or '' for module in members))}@{mapping[1]}"
+
+
 def complete_namespace(namespace: Namespace, region_address: int | None) -> Namespace:
     size, address = _number(namespace.dev, "size"), _number(namespace.dev, "resource")
     if size is None:
         raise NodeError(f"the size of {namespace.dev} can't be read from sysfs")
     driver = f"{DAX_DEVICES}/{os.path.basename(namespace.device or '-')}/driver"
+    holder = _attribute(namespace.dev, "holder") if namespace.mode in ("fsdax", "devdax") else None
+    data_address = _number(holder, "resource") if holder else None
     return namespace._replace(
         size=size,
+        data_offset=data_address - address if data_address and address else 0,
         start=None if address is None or region_address is None else address - region_address,
         name=_attribute(namespace.dev, "alt_name") or "",
         label_uuid=_attribute(namespace.dev, "uuid") or None,

@@ -25,14 +25,10 @@ def raw_ranges(namespace: Namespace, wipe: str) -> list[tuple[int, int]]:
     default_usable = sizes.usable(namespace.size, sizes.Shape("fsdax", "dev", sizes.HUGE_PAGE))
     views = [(0, namespace.size), (namespace.size - default_usable, default_usable)]
     if namespace.enabled:
-        start = data_start(namespace)
+        start = namespace.data_offset
         views += [(start, namespace.usable), *((start + volume.start, volume.size) for volume in namespace.volumes)]
     offsets = {start + offset for start, size in views for offset in sample_offsets(size)}
     return [(offset, min(SAMPLE + _BTT_HEADER, namespace.size - offset)) for offset in sorted(offsets)]
-
-
-def data_start(namespace: Namespace) -> int:
-    return namespace.size - namespace.usable if namespace.mode in ("fsdax", "devdax") else 0
 
 
 def is_given_up(region: Region, namespace: Namespace, released: Sequence[Released]) -> bool:
@@ -43,7 +39,7 @@ def is_given_up(region: Region, namespace: Namespace, released: Sequence[Release
     extents = [extent for extent in released if extent.region == region.key]
     if namespace.start is None or not namespace.volumes or not namespace.volumes[0].readable:
         return False
-    whole, start = namespace.volumes[0], namespace.start + data_start(namespace)
+    whole, start = namespace.volumes[0], namespace.start + namespace.data_offset
     if whole.signature:
         return any(e.start <= start < e.end and whole.signature.uuid in e.erased_uuids for e in extents)
     return all(any(e.start <= start + offset < e.end for e in extents) for offset in whole.written_samples)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
+from contextlib import suppress
 from typing import Any, Callable, Iterator, Mapping
 
 from .. import naming
@@ -63,6 +65,9 @@ def parse_entries(declared: Any, problems: list[str]) -> tuple[Entry, ...]:
     if declared is None:
         problems.append("pmem_namespaces is empty. Write [] to declare none, or remove it for the default layout.")
         return ()
+    if isinstance(declared, str):
+        with suppress(ValueError):  # as `-e pmem_namespaces=[]` arrives
+            declared = json.loads(declared)
     items = list(declared) if isinstance(declared, (list, tuple)) else [declared]
     if len(items) > MAX_NAMESPACES:
         problems.append(too_many(len(items)))

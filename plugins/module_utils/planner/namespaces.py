@@ -225,8 +225,9 @@ def _take_up_leftovers(
 
 
 def _remove_leftover(draft: Draft, region: Region, leftover: Namespace) -> None:
-    has_signature = any(volume.signature for volume in leftover.volumes)
-    if has_signature or users_of(leftover) or leftover.mounts:
+    """One that is still raw can have held nothing of its own. A complete one might be somebody's."""
+    is_debris = leftover.mode == "raw" and not any(volume.signature for volume in leftover.volumes)
+    if users_of(leftover) or not (is_debris or is_blank(leftover)):
         remove(draft, region, leftover, "has the name of a half-made namespace")
     else:
         draft.removed.add(leftover.dev)

@@ -34,7 +34,7 @@ def number_regions(node: Node, layout: Layout, forgotten: frozenset[str] = froze
     for spelt_out in (True, False):
         for region in regions:
             if spelt_out or region.key not in known:
-                assign(region, _index_from_names([n.name for n in region.namespaces], layout, spelt_out))
+                assign(region, _index_from_names(_stored_names(region, node), layout, spelt_out))
         for region in regions:
             assign(region, known[region.key].position if region.key in known else None)
     present = {region.key for region in regions}
@@ -49,9 +49,20 @@ def number_regions(node: Node, layout: Layout, forgotten: frozenset[str] = froze
     return Numbering(indexes, tuple(sorted(missing)))
 
 
+def _stored_names(region: Region, node: Node) -> list[str]:
+    """A namespace without a name in its label may have one in daxready's fstab line or link."""
+    unnamed = [namespace for namespace in region.namespaces if not namespace.name]
+    devices = {volume.device for namespace in unnamed for volume in namespace.volumes}
+    uuids = {namespace.info_uuid for namespace in unnamed}
+    return [
+        *(namespace.name for namespace in region.namespaces),
+        *(line.owned_for for line in node.fstab if line.owned_for and line.device in devices),
+        *(rule.name for rule in node.rules if rule.uuid in uuids),
+    ]
+
+
 def _index_from_names(names: list[str], layout: Layout, spelt_out: bool = True) -> int | None:
     entries = [e for e in layout.entries if not e.uuid and ("{index}" in naming.name_template(e)) == spelt_out]
-    # An entry for one region says where a new namespace goes. It pins only a numbering that nothing else holds.
     implied = [naming.index_in(entry, name) for name in names if name for entry in entries]
     votes = [index for index in implied if index is not None]
     return min(votes, key=lambda index: (-votes.count(index), index)) if votes else None

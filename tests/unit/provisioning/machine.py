@@ -211,6 +211,7 @@ class Machine:
             ownership=self.owners.get(device, Ownership(0, 0, 0o600)),
             volumes=volumes,
             users=label.users,
+            data_offset=start - label.start if info["mode"] != "sector" else 0,
         )
 
     def read_topology(self):

@@ -27,6 +27,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model import (
     BadRange,
     DeviceRule,
     FstabLine,
+    Module,
     Mount,
     Namespace,
     Region,
@@ -90,10 +91,13 @@ def test_an_unreadable_listing_is_unknown_and_only_silence_is_empty(text):
 def test_sysfs_gives_taken_sizes_and_sockets_and_drops_a_named_seed(tmp_path, monkeypatch):
     attributes = {
         "region0/nstype": 5,
+        "region0/mapping0": "nmem3,4096,1024,0",
         "region0/resource": hex(8 * GIB),
         "namespace0.0/size": GIB,
         "namespace0.0/resource": hex(9 * GIB),
         "namespace0.0/alt_name": "data0",
+        "namespace0.0/holder": "pfn0.0",
+        "pfn0.0/resource": hex(9 * GIB + 4096),
         "namespace0.1/size": 0,
         "namespace0.1/alt_name": "data0",
         "node2/cpulist": "24-35,72-83",
@@ -105,9 +109,12 @@ def test_sysfs_gives_taken_sizes_and_sockets_and_drops_a_named_seed(tmp_path, mo
     monkeypatch.setattr(sysfs, "DEVICES", str(tmp_path))
     monkeypatch.setattr(sysfs, "NUMA_NODES", str(tmp_path))
     listed = tuple(Namespace(f"namespace0.{n}", "fsdax", 5, 5) for n in (1, 0))
-    region = sysfs.complete_region(Region("region0", 4 * GIB, 0, numa_node=2, namespaces=listed), ())
-    assert (region.socket, region.labels) == (1, "present")
+    modules = (Module("nmem2", "id-b"), Module("nmem3", "id-a"))
+    region = Region("region0", 4 * GIB, 0, numa_node=2, modules=("nmem2", "nmem3"), namespaces=listed)
+    region = sysfs.complete_region(region, modules)
+    assert (region.socket, region.labels, region.key) == (1, "present", "id-a+id-b@4096")
     assert [(n.name, n.size, n.usable, n.start) for n in region.namespaces] == [("data0", GIB, 5, GIB)]
+    assert region.namespaces[0].data_offset == 4096
 
 
 @pytest.mark.parametrize("foreign", ["", "a b c d 0 0", "# caf\udce9 \r\n\n\x0c\n/dev/pmem0\t/x  ext4 dax 0 2 \r\n"])

@@ -153,6 +153,11 @@ def test_all_problems_are_reported_at_once():
     assert [kind for kind in kinds for problem in found if kind in problem] == list(kinds)
 
 
+def test_namespaces_given_as_text_on_the_command_line():
+    assert parse({"pmem_namespaces": "[]"}).entries == ()
+    assert parse({"pmem_namespaces": '[{"name": "a"}]'}).entries[0].name == "a"
+
+
 def test_settings_are_read_as_typed():
     layout = parse(
         yaml.safe_load(f"""

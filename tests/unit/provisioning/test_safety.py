@@ -236,18 +236,21 @@ def test_a_reinstalled_system_gets_its_mounts_back(in_service):
 
 @pytest.mark.parametrize("lost", [0, 1])
 @pytest.mark.parametrize("record_lost", [False, True])
-def test_a_missing_region_renumbers_and_recreates_nothing(in_service, lost, record_lost):
-    fstab = in_service.fstab
-    in_service.banks[lost].visible = False
-    in_service.banks[1 - lost].picture = in_service.banks[1 - lost].picture._replace(socket=0, address=1 << 40)
-    in_service.reboot()
+@pytest.mark.parametrize("labels", ["present", "unsupported"])
+def test_a_missing_region_renumbers_and_recreates_nothing(new_machine, labels, lost, record_lost):
+    machine = new_machine({"labels": labels}, {"labels": labels})
+    machine.provision()
+    fstab, survivor = machine.fstab, machine.mounts[1 - lost]
+    machine.banks[lost].visible = False
+    machine.banks[1 - lost].picture = machine.banks[1 - lost].picture._replace(socket=0, address=1 << 42)
+    machine.reboot()
     if record_lost:
-        in_service.record = type(in_service.record)()
-    assert f"data{lost}, is missing" in in_service.plan().warnings[0]
-    assert not in_service.provision(allow_destroy="all")
-    assert (mounted(in_service), in_service.fstab) == ({f"/mnt/pmem{1 - lost}": f"data{1 - lost}"}, fstab)
-    layout = in_service.layout()
-    assert audit(in_service.read(layout), layout).missing_regions
+        machine.record = type(machine.record)()
+    assert f"data{lost}, is missing" in machine.plan().warnings[0]
+    assert not machine.provision(allow_destroy="all")
+    assert (machine.mounts, machine.fstab) == ([survivor], fstab)
+    layout = machine.layout()
+    assert audit(machine.read(layout), layout).missing_regions
 
 
 def test_a_replaced_module_is_used_only_once_the_old_one_is_given_up(in_service):
@@ -268,9 +271,10 @@ def test_a_disabled_namespace_is_enabled_and_never_taken_for_blank(in_service):
     assert len(in_service.planted()) == len(in_service.mounts) == 2
 
 
-def test_someone_elses_namespace_with_the_temporary_name_needs_consent(new_machine):
+@pytest.mark.parametrize(("mode", "filesystem"), [("sector", "ext4"), ("sector", None), ("devdax", None)])
+def test_someone_elses_namespace_with_the_temporary_name_needs_consent(new_machine, mode, filesystem):
     machine = new_machine({})
-    machine.by_hand(0, mode="sector", name="data0.new", filesystem="ext4")
+    machine.by_hand(0, mode=mode, name="data0.new", filesystem=filesystem)
     assert "data0.new" in refusal(machine, "needs-consent")
 
 
