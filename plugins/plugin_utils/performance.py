@@ -19,7 +19,8 @@ _SLOW_REMEDY = (
 
 
 class _Reading(NamedTuple):
-    region: int
+    region: int  # counted by socket
+    dev: str  # the kernel's name, whose number may differ
     figure: Figure
     value: float
 
@@ -27,7 +28,7 @@ class _Reading(NamedTuple):
         return self.value < limit if self.figure.more_is_better else self.value > limit
 
     def __str__(self) -> str:
-        return f"region {self.region} {self.figure.verb} {self.figure.show(self.value)}"
+        return f"region {self.region} (ndctl's {self.dev}) {self.figure.verb} {self.figure.show(self.value)}"
 
 
 class _Subject(NamedTuple):
@@ -50,7 +51,7 @@ def judge(
                 checks[host] = excluded
             else:
                 subjects[host] = _subject(result)
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
             checks[host] = _check("error", "unreadable-results", f"The results can't be read: {error!r}", _RUN_AGAIN)
     values: dict[tuple[str, int, Figure], list[float]] = defaultdict(list)
     for subject in subjects.values():
@@ -90,7 +91,7 @@ def _subject(result: Mapping[str, Any]) -> _Subject:
     regions = [(region["size"], region["modules"], region["optane"]) for region in hardware["regions"]]
     kind = json.dumps([hardware["cpu"], hardware["cores"], regions, result["options"]["profile"]])
     readings = tuple(
-        _Reading(entry["region"], figure, float(entry[name]))
+        _Reading(entry["region"], hardware["regions"][entry["region"]]["dev"], figure, float(entry[name]))
         for entry in result["figures"]
         for name, figure in FIGURES.items()
         if entry.get(name) is not None

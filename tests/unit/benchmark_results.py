@@ -36,7 +36,9 @@ def generated(seed=0, speeds=(1, 1), bench=None, chosen=SUITES):
         "options": {"profile": bench.profile.name, "suites": list(chosen)},
         "hardware": {
             **dict(cpu=XEON.model, cascade_lake=True, cores=48, hyper_threading="off", governor="performance"),  # noqa: C408
-            "regions": [{"size": 756 * GIB, "modules": 6, "optane": True} for _ in speeds],
+            "regions": [
+                {"dev": dev, "size": 756 * GIB, "modules": 6, "optane": True} for dev in ("region1", "region0")
+            ],
         },
         "measurements": rows,
         "figures": results.judged_figures(rows),

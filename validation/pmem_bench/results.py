@@ -52,6 +52,7 @@ def describe_hardware(node: Node, processor: Processor) -> dict[str, Any]:
         "hypervisor": node.host.hypervisor,
         "regions": [
             {
+                "dev": region.dev,
                 "socket": region.socket,
                 "numa_node": region.numa_node,
                 "size": region.size,

@@ -63,6 +63,8 @@ def _section(result: Row) -> Iterator[str]:
         f"Benchmark of {result['started']}, profile {result['options']['profile']}: {hardware['cpu']}, "
         f"{hardware['cores']} cores, hyper-threading {hardware['hyper_threading']}, governor {hardware['governor']}.",
     )
+    places = (f"region {index} is ndctl's {region['dev']}" for index, region in enumerate(hardware["regions"]))
+    yield _paragraph("aside", f"Regions are counted by socket: {', '.join(places)}.")
     if result["emulated"]:
         yield _paragraph("caution", "Emulated memory: these are not hardware figures.")
     elif result["options"]["profile"] == "tiny":
@@ -104,6 +106,8 @@ def _lines(title: str, rows: Rows, across: str, figure: str, name: Callable[[Row
             series[name(row)][row[across]] = row[figure]
     if not series:
         return ""
+    if len({x for points in series.values() for x in points}) == 1:  # as on a node with one core a socket
+        return charts_svg.bars(title, {key: max(points.values()) for key, points in series.items()})
     axis, label = ("threads", str) if across == "threads" else ("block size", format_size)
     return charts_svg.lines(title, series, axis, label, logarithmic=figure == "p99_ns")
 

@@ -52,3 +52,10 @@ def test_emulated_and_interrupted_runs_are_marked():
 
 def test_broken_results_cost_only_their_own_section():
     assert "can't be drawn" in text_of({"format": 1})
+
+
+def test_one_thread_count_is_drawn_as_bars():
+    result = generated(chosen=["io-modes"])
+    result["measurements"] = [row for row in result["measurements"] if row["threads"] == 1]
+    section = ElementTree.fromstring(node_section(result))
+    assert [len(list(chart.iter("rect"))) for chart in section.iter("svg")] == [6, 6, 6]

@@ -37,7 +37,7 @@ def test_one_slow_region_among_ten_nodes_is_flagged():
     checks = judge({**fleet(), "n4": node(4, speeds=(1, 0.75))}, {})
     assert statuses(checks) == {"n4": "fail"}
     assert (checks["n4"]["id"], checks["n4"]["cause"]) == ("performance", "slower-than-peers")
-    assert "region 1 reads" in checks["n4"]["summary"]
+    assert "region 1 (ndctl's region0) reads" in checks["n4"]["summary"]
     assert "region 0" not in checks["n4"]["summary"]
 
 
