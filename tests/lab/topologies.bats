@@ -30,6 +30,20 @@ teardown_file() {
   expect_planted /mnt/pmem0/file
 }
 
+@test "without labels too, a region doesn't take the place of its missing neighbour" {
+  plant /mnt/pmem1/survivor
+  # The wait at boot is shown in identity.bats.
+  fstab=$(on_node 'sed -i "/pmem0/s/timeout=60s/timeout=1s/" /etc/fstab; sync; cat /etc/fstab')
+  lab cut-power "$NODE"
+  lab start --without-module 0 "$NODE"
+  declare_variables </dev/null
+  run playbook provision
+  expect_status 0
+  expect_words "which held data0, is missing"
+  [ "$(on_node 'cat /etc/fstab')" = "$fstab" ]
+  expect_planted /mnt/pmem1/survivor
+}
+
 # Prints the index that daxready gives the region with a size, on the simulator.
 index_of_region() {
   on_node 'cd /sys/bus/nd/devices; for region in region*; do echo "$(($(cat $region/resource))) $(cat $region/size $region/mappings | xargs)"; done' |

@@ -154,14 +154,15 @@ def _optional_number(value: Any) -> int | None:
 
 def initialise_labels(regions: Sequence[Region]) -> None:
     """Never forced: a module whose label index is valid is left alone."""
-    names = [region.dev for region in regions]
     try:
-        run(["ndctl", "disable-region", *names])
+        for region in regions:
+            run(["ndctl", "disable-region", region.dev])
         for module in sorted({module for region in regions for module in region.modules}):
             if attempt(["ndctl", "check-labels", module]).status:
                 run(["ndctl", "init-labels", "--label-version=1.2", module])
     finally:
-        run(["ndctl", "enable-region", *names], CREATE_SECONDS)
+        for region in regions:
+            run(["ndctl", "enable-region", region.dev], CREATE_SECONDS)
 
 
 def create_namespace(
