@@ -1,6 +1,10 @@
 #!/usr/bin/env bash
 # In the guest: lets go of every module and removes what daxready or a test left behind.
 set -eu
+[ -e /etc/systemd/system/lab-network.service ] || {
+  echo 'This is not a lab guest.' >&2
+  exit 1
+}
 for device in /dev/pmem*; do
   swapoff "$device" 2>/dev/null || true
 done
@@ -13,5 +17,6 @@ if [ -e /sys/bus/acpi/drivers/nfit/ACPI0012:00 ]; then
 fi
 echo '/dev/vda / ext4 noatime 0 0' >/etc/fstab
 chattr -R -f -i /mnt || true
-rm -rf /mnt/* /var/lib/daxready /etc/daxready /etc/udev/rules.d/*daxready* /dev/daxready
+find /mnt -xdev -mindepth 1 -delete
+rm -rf /var/lib/daxready /etc/daxready /etc/udev/rules.d/*daxready* /dev/daxready
 systemctl daemon-reload
