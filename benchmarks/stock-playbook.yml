@@ -14,6 +14,7 @@
     regions: "{{ (listing.stdout | from_json)[0].regions | sort(attribute='numa_node') }}"
     namespaces: "{{ regions | map(attribute='namespaces', default=[]) | flatten | selectattr('name', 'defined') }}"
     block_namespaces: "{{ namespaces | selectattr('blockdev', 'defined') }}"
+    mounted: "{{ (devices.stdout | from_json).blockdevices | selectattr('mountpoint') | map(attribute='name') | list }}"
     list_command: ndctl list -v --buses --regions --namespaces
   tasks:
     - name: Install the tools
@@ -74,9 +75,6 @@
         mode: "0755"
         attributes: "{{ omit if item.blockdev in mounted else '+i' }}"
       loop: "{{ block_namespaces }}"
-      vars:
-        mounted: &mounted >-
-          {{ (devices.stdout | from_json).blockdevices | selectattr('mountpoint') | map(attribute='name') | list }}
 
     - name: List the filesystems in fstab
       ansible.builtin.lineinfile:
@@ -97,8 +95,6 @@
       ansible.builtin.command: mount /mnt/{{ item.name }}
       loop: "{{ block_namespaces }}"
       when: item.blockdev not in mounted
-      vars:
-        mounted: *mounted
       changed_when: true
 
     - name: Write the udev rules

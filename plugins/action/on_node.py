@@ -1,4 +1,4 @@
-"""Runs one of daxready's modules on a node. meta/runtime.yml sends them all here.
+"""Runs one of daxready's modules on a node, for the action plugins of the same names.
 
 A lost connection becomes an ordinary failure, which a play can rescue, so that the host still reaches the report.
 """
