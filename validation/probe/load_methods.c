@@ -59,10 +59,10 @@ static bool write_and_fdatasync(const struct load_place *place, size_t position,
   return posix_write(place, position, buffer, size) && !fdatasync(place->descriptor);
 }
 
-/* Within a kind, the best comes first. */
+/* Within a kind, the best comes first. AVX streams large blocks a few percent faster than AVX-512. */
 static const struct load_method methods[] = {
-    {"stream-avx512", stream, .width = STORE_AVX512, .writes = true, .maps = true},
     {"stream-avx", stream, .width = STORE_AVX, .writes = true, .maps = true},
+    {"stream-avx512", stream, .width = STORE_AVX512, .writes = true, .maps = true},
     {"stream-sse2", stream, .width = STORE_SSE2, .writes = true, .maps = true},
     {"flush-clwb", store_and_flush, .flush = FLUSH_CLWB, .writes = true, .maps = true},
     {"flush-clflushopt", store_and_flush, .flush = FLUSH_CLFLUSHOPT, .writes = true, .maps = true},
