@@ -17,6 +17,8 @@ setup_file() {
     new_filesystem plain "mkfs.xfs -q -f -K"
     new_filesystem blocks "mkfs.xfs -q -f -K -b size=1024"
     new_filesystem noalign "mkfs.xfs -q -f -K -d su=2m,sw=1 -m reflink=0" "$RECIPE_OPTIONS,noalign"
+    new_namespace 0 stride --size 640M
+    new_filesystem stride "mkfs.ext4 -q -F -b 4096 -E nodiscard,stride=24,stripe_width=24"
     new_filesystem crumbs
     megabytes=$(($(df --output=avail -m /mnt/crumbs | tail -n 1) - 8))
     { echo "falloc 0 ${megabytes}m"; seq -f "fpunch %gm 1m" 0 2 $megabytes; } | xfs_io -f /mnt/crumbs/filler' \
@@ -25,12 +27,14 @@ setup_file() {
   expect_check page-cache-bypass /mnt/nodax fail mounted-without-dax
   expect_check page-cache-bypass /mnt/blocks fail block-size
   expect_check huge-pages /mnt/plain fail stripe-unit
+  expect_check huge-pages /mnt/stride fail stripe-unit
   expect_check huge-pages /mnt/noalign fail mounted-noalign
   expect_check huge-pages /mnt/crumbs fail fragmented
 
   certify "$(remedy_of page-cache-bypass /mnt/nodax)
     $(remedy_of page-cache-bypass /mnt/blocks)
     $(remedy_of huge-pages /mnt/plain)
+    $(remedy_of huge-pages /mnt/stride)
     $(remedy_of huge-pages /mnt/noalign)
     rm /mnt/crumbs/filler"
   expect_status 0
