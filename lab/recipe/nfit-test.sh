@@ -12,8 +12,10 @@ dpkg-deb --fsys-tarfile ./*.deb | tar -xO "./usr/src/linux-source-$series.tar.xz
   tar -x --strip-components=1 --wildcards \
     '*/tools/testing/nvdimm' '*/drivers/nvdimm' '*/drivers/acpi/nfit' '*/drivers/dax'
 
+# Without NVDIMM_SECURITY_TEST, Linux 6.2 and later cache a module's security state, and a lock never shows.
 make -s -j"$(nproc)" -C "/lib/modules/$kernel/build" M="$work/tools/testing/nvdimm" \
-  KCFLAGS="-I$work/drivers/nvdimm -I$work/drivers/acpi/nfit -I$work/drivers/dax" modules
+  KCFLAGS="-I$work/drivers/nvdimm -I$work/drivers/acpi/nfit -I$work/drivers/dax -DCONFIG_NVDIMM_SECURITY_TEST=1" \
+  modules
 mkdir -p /opt/nfit_test
 find tools -name '*.ko' -exec cp -t /opt/nfit_test {} +
 strip --strip-debug /opt/nfit_test/*.ko
