@@ -151,6 +151,17 @@ class Region(NamedTuple):
         """
         return self.origin or (f"{self.iset_id:#018x}" if self.iset_id else f"address {self.address or 0:#x}")
 
+    @property
+    def is_simulated(self) -> bool:
+        return (self.bus or "").startswith("nfit_test")
+
+    def is_damaged_in(self, namespace: Namespace) -> bool:
+        """ndctl lists the errors in a sector namespace, or in any namespace's metadata, under the region alone."""
+        start = namespace.start
+        return bool(namespace.bad_ranges) or any(
+            start is None or start - bad.length < bad.offset < start + namespace.size for bad in self.bad_ranges
+        )
+
 
 class FstabLine(NamedTuple):
     number: int

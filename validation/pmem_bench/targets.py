@@ -10,7 +10,7 @@ from typing import NamedTuple, Sequence
 from ...plugins.module_utils.adapters import mounts
 from ...plugins.module_utils.adapters.commands import NodeError
 from ...plugins.module_utils.adapters.usage import Usage
-from ...plugins.module_utils.model import Mount, Namespace, Node
+from ...plugins.module_utils.model import Mount, Namespace, Node, Region
 from ...plugins.module_utils.units import MIB
 
 DAX, CACHED, SECTOR, DEVDAX, DRAM = "dax", "cached", "sector", "devdax", "dram"
@@ -40,7 +40,8 @@ def find_targets(node: Node, scratch_names: Sequence[str]) -> tuple[list[Target]
     for index, region in enumerate(node.regions):
         for namespace in region.namespaces:
             try:
-                target = _device_target(namespace, scratch) if namespace.mode == "devdax" else _file_target(namespace)
+                is_device = namespace.mode == "devdax"
+                target = _device_target(namespace, scratch) if is_device else _file_target(namespace, region)
                 targets.append(target._replace(region=index, numa_node=region.numa_node))
             except NodeError as reason:
                 passed_over.append(f"{namespace.title} was left alone: {reason}.")
@@ -60,7 +61,7 @@ def _scratch_namespace(node: Node, name: str) -> Namespace:
             "a mounted filesystem is measured through scratch files."
         )
     try:
-        _require_sound(matches[0])
+        _require_sound(matches[0], node.region_of(matches[0]))
         require_unused(matches[0])
     except NodeError as reason:
         raise ScratchRefused(f"{name} is named as scratch, but {reason}. Nothing was written.") from None
@@ -73,10 +74,10 @@ def require_unused(namespace: Namespace) -> None:
         raise NodeError(f"it is in use by {', '.join(users)}")
 
 
-def _require_sound(namespace: Namespace) -> None:
+def _require_sound(namespace: Namespace, region: Region) -> None:
     if not namespace.enabled or not namespace.device:
         raise NodeError("it is disabled")
-    if namespace.bad_ranges:  # a write through the kernel would clear them
+    if region.is_damaged_in(namespace):  # a write through the kernel would clear them
         raise NodeError("it has bad blocks")
 
 
@@ -87,8 +88,10 @@ def _device_target(namespace: Namespace, scratch: set[str]) -> Target:
     return Target(DEVDAX, namespace.title, str(namespace.device), namespace.usable, align=align, namespace=namespace)
 
 
-def _file_target(namespace: Namespace) -> Target:
-    _require_sound(namespace)
+def _file_target(namespace: Namespace, region: Region) -> Target:
+    _require_sound(namespace, region)
+    if region.is_simulated and namespace.mode == "fsdax":
+        raise NodeError("a DAX file mapping on nfit_test crashes the kernel")
     if namespace.mode == "raw":
         raise NodeError("it is in raw mode")
     mount = next((mount for mount in namespace.mounts if "ro" not in mount.options), None)

@@ -14,8 +14,8 @@ from ansible_collections.daxready.pmem.validation.pmem_bench import targets
 DEVDAX = Namespace("namespace0.1", "devdax", 1 << 30, 1 << 30, "spare", "some-uuid", device="/dev/no-such-dax")
 
 
-def node_with(*namespaces):
-    return Node(regions=(Region("region0", 8 << 30, 0, numa_node=1, namespaces=namespaces),))
+def node_with(*namespaces, **of_region):
+    return Node(regions=(Region("region0", 8 << 30, 0, numa_node=1, namespaces=namespaces, **of_region),))
 
 
 def mounted_at(path, *options):
@@ -60,6 +60,18 @@ def test_a_mount_that_only_says_dax_is_measured_as_cached(tmp_path):
 def test_a_read_only_mount_is_left_alone(tmp_path):
     found, passed_over = targets.find_targets(node_with(mounted_at(tmp_path, "ro")), [])
     assert (found, passed_over) == ([], ["data was left alone: it is mounted read-only."])
+
+
+@pytest.mark.parametrize(
+    ("mode", "of_region", "reason"),
+    [
+        ("sector", {"bad_ranges": (BadRange(4096, 512),)}, "it has bad blocks"),
+        ("fsdax", {"bus": "nfit_test.0"}, "a DAX file mapping on nfit_test crashes the kernel"),
+    ],
+)
+def test_a_mount_is_left_alone_for_what_only_its_region_shows(tmp_path, mode, of_region, reason):
+    node = node_with(mounted_at(tmp_path)._replace(mode=mode, start=0), **of_region)
+    assert targets.find_targets(node, []) == ([], [f"data was left alone: {reason}."])
 
 
 def test_no_scratch_file_is_made_on_another_filesystem(tmp_path):

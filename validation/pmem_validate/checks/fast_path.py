@@ -12,7 +12,6 @@ from ..result import CouldNotRun, Result, passed, skipped, unprivileged
 from ..targets import Target
 from . import causes, judging
 from .causes import HUGE_PAGE
-from .regions import is_damaged, is_simulated
 
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
 _PASSIVE = skipped("passive", "--passive writes and times nothing")
@@ -138,9 +137,9 @@ class FastPath:
 
     def _measure(self, command: str, *operands: str | int) -> judging.Measured:
         # Allocating over a bad block would clear it, and loading from one can stop the machine.
-        if any(is_damaged(namespace, self._facts.node.region_of(namespace)) for namespace in self._target.namespaces):
+        if any(self._facts.node.region_of(namespace).is_damaged_in(namespace) for namespace in self._target.namespaces):
             raise CouldNotRun("bad-blocks", "not probed, since it has bad blocks", "Follow the remedy of bad-blocks.")
-        if self._mount and command != "direct-io" and is_simulated(self._facts.node.region_of(self._target.namespace)):
+        if self._mount and command != "direct-io" and self._facts.node.region_of(self._target.namespace).is_simulated:
             summary = "not probed, since a DAX file mapping on nfit_test crashes the kernel"
             raise CouldNotRun("simulated-memory", summary, "Use --passive, or the NVDIMMs that QEMU emulates.")
         if "ndctl" not in self._facts.node.host.tools:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ....plugins.module_utils.model import BadRange, Namespace, Region
+from ....plugins.module_utils.model import BadRange, Region
 from ....plugins.module_utils.units import format_size
 from ..facts import Facts
 from ..result import Result, missing_tool, passed, unprivileged
@@ -36,17 +36,9 @@ def bad_blocks(region: Region, facts: Facts) -> Result:
     return passed("no known media errors")
 
 
-def is_damaged(namespace: Namespace, region: Region) -> bool:
-    """ndctl lists the errors in a sector namespace, or in any namespace's metadata, under the region alone."""
-    start = namespace.start
-    return bool(namespace.bad_ranges) or any(
-        start is None or start - bad.length < bad.offset < start + namespace.size for bad in region.bad_ranges
-    )
-
-
 def _repairs(region: Region) -> Iterator[str]:
     yield "The data in those blocks is lost, and reading it raises SIGBUS or EIO."
-    damaged = [namespace for namespace in region.namespaces if is_damaged(namespace, region)]
+    damaged = [namespace for namespace in region.namespaces if region.is_damaged_in(namespace)]
     clearable = [namespace for namespace in damaged if namespace.bad_ranges and namespace.mode != "sector"]
     if clearable:
         commands = " && ".join(f"ndctl clear-errors {namespace.dev}" for namespace in clearable)
@@ -65,10 +57,6 @@ def _modules_under(ranges: tuple[BadRange, ...]) -> str:
 
 def enable_remedy(region: Region) -> str:
     return f"Run `ndctl enable-region {region.dev}`."
-
-
-def is_simulated(region: Region) -> bool:
-    return (region.bus or "").startswith("nfit_test")
 
 
 def is_dram(region: Region, facts: Facts) -> bool:
@@ -114,7 +102,7 @@ def memory_kind(facts: Facts) -> tuple[str, str]:
         return "none", "This machine has no persistent memory."
     if any(is_dram(region, facts) for region in node.regions):
         return "volatile", "The memory is not persistent: it is DRAM set aside by memmap=."
-    if any(map(is_simulated, node.regions)):
+    if any(region.is_simulated for region in node.regions):
         return "emulated", "The memory is emulated by the kernel's simulator, nfit_test, and is not persistent."
     if node.host.hypervisor:
         return (
