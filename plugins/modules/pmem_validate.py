@@ -86,17 +86,18 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils import program
 from ..module_utils.adapters.commands import NodeError, attempt
 from ..module_utils.adapters.state import node_lock
+from ..module_utils.inputs import certifying
 
 PATH = "/usr/sbin/pmem-validate"
 _WRONG_USAGE = 2
-_JUDGED_ON_THE_CONTROLLER = ("performance",)
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps
 
 
 def arguments_for(params: Mapping[str, Any]) -> list[str]:
+    waived = certifying.waivers(params["waive"])
     return [
         *("--format=json", "--keep", f"--timeout={params['timeout']}"),
-        *(f"--waive={check}" for check in params["waive"] or () if check not in _JUDGED_ON_THE_CONTROLLER),
+        *(f"--waive={check}" for check in waived if check not in certifying.CONTROLLER_CHECKS),
         *(f"--threshold={name}={value}" for name, value in (params["thresholds"] or {}).items()),
         *(f"--scratch={name}" for name in params["scratch"] or ()),
         *(["--passive"] if params["passive"] else []),
@@ -105,7 +106,10 @@ def arguments_for(params: Mapping[str, Any]) -> list[str]:
 
 
 def certify(module: AnsibleModule) -> Any:
-    command = [sys.executable, "-I", "-S", PATH, *arguments_for(module.params)]
+    try:
+        command = [sys.executable, "-I", "-S", PATH, *arguments_for(module.params)]
+    except ValueError as error:
+        module.fail_json(msg=f"waive: {error}", outcome="refused")
     completed = attempt(command, _LONGEST_RUN, json.dumps(module.params["layout"]))
     said = completed.stderr.strip()
     if completed.status == _WRONG_USAGE:

@@ -3,36 +3,20 @@
 from __future__ import annotations
 
 import argparse
-import math
 import os
-from typing import NamedTuple, Sequence
+from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
+from ...plugins.module_utils.inputs import certifying
+from ...plugins.module_utils.inputs.certifying import CHECKS, SITE_PREFIX, Thresholds
 from . import VERSION
 
 FORMATS = ("text", "json", "tap", "junit", "prometheus")
-RECIPE_CHECKS = ("stripe-unit", "extent-hint", "mount-options", "boot-entry")
-CHECKS = (
-    *("layout", "health", "bad-blocks", "persistence", "numa"),
-    *("page-cache-bypass", "huge-pages", "nt-store", "cpu-cache-bypass"),
-    *RECIPE_CHECKS,
-)
-SITE_PREFIX = "site-"
 SITE_DIRECTORY = "/etc/daxready/checks.d"
-_LONGEST_TIMEOUT = 86400
+T = TypeVar("T")
 
 
 class UsageError(Exception):
     """Exit status 2."""
-
-
-class Thresholds(NamedTuple):
-    """A check fails beyond these."""
-
-    media_celsius: float = 82
-    controller_celsius: float = 98
-    spares_percent: float = 10
-    life_used_percent: float = 95
-    huge_page_percent: float = 90
 
 
 class Options(NamedTuple):
@@ -58,8 +42,7 @@ def parse(arguments: Sequence[str] | None) -> Options:
     only, waive = _check_ids(given.only, "--only"), _check_ids(given.waive, "--waive")
     if given.only and not only:
         raise UsageError("--only names no check")
-    if not 0 < given.timeout <= _LONGEST_TIMEOUT:
-        raise UsageError(f"--timeout takes seconds, above 0 and up to {_LONGEST_TIMEOUT}")
+    _read("--timeout", certifying.timeout, given.timeout)
     if given.passive and given.scratch:
         raise UsageError("--passive writes nothing, so it can't use --scratch")
     if given.keep and (only or given.targets):
@@ -101,32 +84,15 @@ def _items(values: Sequence[str]) -> list[str]:
 
 
 def _check_ids(values: Sequence[str], option: str) -> tuple[str, ...]:
-    ids = [item if item.startswith(SITE_PREFIX) else item.lower().replace("_", "-") for item in _items(values)]
-    for check in ids:
-        if check not in CHECKS and not check.startswith(SITE_PREFIX):
-            raise UsageError(f"{option}: there is no check {check!r}. {suggestion(check, CHECKS)}")
-    return tuple(dict.fromkeys(ids))
+    return _read(option, lambda items: tuple(dict.fromkeys(map(certifying.check_id, items))), _items(values))
 
 
 def _thresholds(values: Sequence[str]) -> Thresholds:
-    limits = {}
-    for item in _items(values):
-        name, _, text = (part.strip() for part in item.partition("="))
-        name = name.lower().replace("-", "_")
-        if name not in Thresholds._fields:
-            raise UsageError(f"there is no threshold {name!r}. {suggestion(name, Thresholds._fields)}")
-        try:
-            limits[name] = float(text.rstrip("% "))
-        except ValueError:
-            limits[name] = math.nan
-        highest = 100 if name.endswith("percent") else 200
-        if not 0 <= limits[name] <= highest:
-            raise UsageError(f"the threshold {name} takes a number from 0 to {highest}, not {text!r}")
-    return Thresholds(**limits)
+    return _read("--threshold", certifying.thresholds, certifying.named_values(_items(values)))
 
 
-def suggestion(word: str, choices: Sequence[str]) -> str:
-    import difflib  # only a mistake pays for the import
-
-    close = difflib.get_close_matches(word, choices, n=1)
-    return f"Did you mean {close[0]}?" if close else f"Choose from: {', '.join(choices) or 'nothing on this node'}."
+def _read(option: str, read: Callable[[Any], T], value: Any) -> T:
+    try:
+        return read(value)
+    except ValueError as error:
+        raise UsageError(f"{option}: {error}") from None

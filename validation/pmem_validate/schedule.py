@@ -5,11 +5,12 @@ from __future__ import annotations
 from functools import partial
 from typing import Iterator
 
+from ...plugins.module_utils.inputs.certifying import CHECKS, suggestion
 from .checks import health, layout, regions, suites
 from .checks.fast_path import FastPath
 from .facts import Facts
 from .jobs import Job, run_lanes, single
-from .options import CHECKS, Options, suggestion
+from .options import Options
 from .result import NODE, Finding, Result
 from .targets import Scope, select
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Callable, Iterable, Iterator, Mapping
 
 from ..layout import Layout, PerSocket
-from . import values
+from . import certifying, values
 from .entries import DEFAULT_ENTRY, parse_entries
 from .values import InputError
 
@@ -43,6 +43,10 @@ SETTINGS: Mapping[str, Callable[[Any], Any]] = {
 _OF_ROLES: Mapping[str, Callable[[Any], Any]] = {
     "pmem_reboot_batch": values.whole_number(1, 100_000),
     "pmem_reboot_timeout": values.whole_number(1, 86_400),
+    "pmem_waive": certifying.waivers,
+    "pmem_thresholds": certifying.thresholds,
+    "pmem_validate_passive": values.boolean,
+    "pmem_validate_timeout": certifying.timeout,
 }
 VARIABLES = ("pmem_namespaces", *SETTINGS, *_OF_ROLES)
 _DESCRIBE_LAYOUT = ("pmem_namespaces", "pmem_region_mode", "pmem_memory_percent", "pmem_reserved_percent")
@@ -57,7 +61,7 @@ def parse(variables: Mapping[str, Any]) -> Layout:
             try:
                 value = read(variables[name])
             except ValueError as error:
-                problems.append(f"{name}: {variables[name]!r}: {error}.")
+                problems.append(f"{name}: {variables[name]!r}: {error}{'' if str(error).endswith(('.', '?')) else '.'}")
             else:
                 fields.update({name[len("pmem_") :]: value} if name in SETTINGS else {})
     has_entries = "pmem_namespaces" in variables

@@ -132,6 +132,12 @@ def test_a_bad_name_is_refused(name, advice):
         ("pmem_allow_destroy: true", "name what may be destroyed"),
         ("pmem_allow_reboot: later", "true, false or deferred"),
         ("pmem_wipe: shred", "signatures, zero"),
+        ("pmem_waive: [numa, hugepages]", "Did you mean huge-pages?"),
+        ("pmem_waiver: numa", "Did you mean pmem_waive?"),
+        ("pmem_thresholds: {media_celcius: 70}", "Did you mean media_celsius?"),
+        ("pmem_thresholds: {spares_percent: 110%}", "from 0 to 100"),
+        ("pmem_thresholds: 70", "{media_celsius: 75}"),
+        ("pmem_validate_timeout: 2m", "takes seconds"),
         ("pmem_reboot_batch: 0", "from 1 to"),
         ("{pmem_memory_percent: {1: 60}, pmem_reserved_percent: 50}", "110% on socket 1"),
     ],
@@ -165,7 +171,8 @@ def test_settings_are_read_as_typed():
         pmem_allow_reboot: "Yes"
         pmem_region_mode: AppDirectNotInterleaved
         pmem_memory_percent: {{"0": 50%}}
-        pmem_waive: numa
+        pmem_waive: NUMA, huge_pages, Performance, site-hana
+        pmem_thresholds: media_celsius=70, spares_percent=5%
         pmem_devices: []
         """)
     )

@@ -4,12 +4,13 @@ import json
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.audit import Audit
+from ansible_collections.daxready.pmem.plugins.module_utils.inputs.certifying import Thresholds
 from ansible_collections.daxready.pmem.plugins.module_utils.layout import Entry, Layout
 from ansible_collections.daxready.pmem.plugins.module_utils.model import BadRange, DeviceRule, FstabLine, Health
 from ansible_collections.daxready.pmem.plugins.module_utils.optane import Optane, OptaneModule, Sensors
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
 from ansible_collections.daxready.pmem.validation.pmem_validate.facts import History, parse_history
-from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options, Thresholds
+from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
 from pictured_node import HEALTH, HOST, MODULE, NAMESPACE, REGION, facts, unmounted
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Iterator, TypeVar
 
+from ....plugins.module_utils.inputs.certifying import Thresholds
 from ....plugins.module_utils.model import Health, Module
 from ....plugins.module_utils.optane import OptaneModule, Sensors
 from ..facts import Facts
-from ..options import Thresholds
 from ..result import Result, missing_tool, passed, skipped, unprivileged, worst_of
 
 Number = TypeVar("Number", int, float)

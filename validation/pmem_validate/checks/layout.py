@@ -6,9 +6,9 @@ from shlex import quote
 from typing import Iterator
 
 from ....plugins.module_utils.audit import Expectation
+from ....plugins.module_utils.inputs.certifying import suggestion
 from ....plugins.module_utils.model import FstabLine
 from ..facts import KEPT_CERTIFICATE, Facts
-from ..options import suggestion
 from ..result import NODE, Finding, Result, passed, skipped, unprivileged, worst_of
 from ..targets import Scope, Target
 from .regions import enable_remedy

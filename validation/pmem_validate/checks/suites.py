@@ -7,9 +7,10 @@ import re
 from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 
 from ....plugins.module_utils.adapters.commands import NodeError, attempt, find_tool
+from ....plugins.module_utils.inputs.certifying import RECIPE_CHECKS, SITE_PREFIX, suggestion
 from ...bundle import read_bundled
 from ..jobs import Job, single
-from ..options import RECIPE_CHECKS, SITE_PREFIX, Options, suggestion
+from ..options import Options
 from ..probe import explain
 from ..result import NODE, CouldNotRun, Finding, Result, missing_tool, passed, skipped, timed_out
 from ..targets import Target

@@ -1,0 +1,82 @@
+"""Check ids and thresholds, as pmem-validate's options and as variables. Each reader raises ValueError."""
+
+from __future__ import annotations
+
+import json
+import math
+from typing import Any, Mapping, NamedTuple, Sequence
+
+from . import values
+
+RECIPE_CHECKS = ("stripe-unit", "extent-hint", "mount-options", "boot-entry")
+CHECKS = (
+    *("layout", "health", "bad-blocks", "persistence", "numa"),
+    *("page-cache-bypass", "huge-pages", "nt-store", "cpu-cache-bypass"),
+    *RECIPE_CHECKS,
+)
+CONTROLLER_CHECKS = ("performance",)  # judged across the fleet, so unknown to pmem-validate
+SITE_PREFIX = "site-"
+LONGEST_TIMEOUT = 86400
+
+
+class Thresholds(NamedTuple):
+    """A check fails beyond these."""
+
+    media_celsius: float = 82
+    controller_celsius: float = 98
+    spares_percent: float = 10
+    life_used_percent: float = 95
+    huge_page_percent: float = 90
+
+
+def suggestion(word: str, choices: Sequence[str]) -> str:
+    close = values.suggestion(word, choices)
+    return f"Did you mean {close}?" if close else f"Choose from: {', '.join(choices) or 'nothing on this node'}."
+
+
+def check_id(value: Any, known: Sequence[str] = CHECKS) -> str:
+    typed = str(value).strip(" '\"")
+    check = typed if typed.startswith(SITE_PREFIX) else typed.lower().replace("_", "-")
+    if check not in known and not check.startswith(SITE_PREFIX):
+        raise ValueError(f"there is no check {check!r}. {suggestion(check, known)}")
+    return check
+
+
+def waivers(value: Any) -> tuple[str, ...]:
+    return values.list_of(lambda item: check_id(item, (*CHECKS, *CONTROLLER_CHECKS)))(value or [])
+
+
+def thresholds(given: Any) -> Thresholds:
+    if isinstance(given, str):  # as `-e` passes it, and as Ansible's own arguments take it
+        given = json.loads(given) if given.lstrip().startswith("{") else named_values(given.replace(",", " ").split())
+    if not isinstance(given, Mapping):
+        raise ValueError("write names and numbers, such as {media_celsius: 75}")
+    return Thresholds(**dict(_threshold(str(name), str(number).strip()) for name, number in given.items()))
+
+
+def named_values(items: Sequence[str]) -> dict[str, str]:
+    return dict(item.partition("=")[::2] for item in items)
+
+
+def _threshold(typed_name: str, text: str) -> tuple[str, float]:
+    name = typed_name.strip().lower().replace("-", "_")
+    if name not in Thresholds._fields:
+        raise ValueError(f"there is no threshold {name!r}. {suggestion(name, Thresholds._fields)}")
+    limit, highest = _number(text.rstrip("% ")), 100 if name.endswith("percent") else 200
+    if not 0 <= limit <= highest:
+        raise ValueError(f"the threshold {name} takes a number from 0 to {highest}, not {text!r}")
+    return name, limit
+
+
+def timeout(value: Any) -> float:
+    seconds = _number(str(value))
+    if not 0 < seconds <= LONGEST_TIMEOUT:
+        raise ValueError(f"the timeout takes seconds, above 0 and up to {LONGEST_TIMEOUT}")
+    return seconds
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan
