@@ -10,6 +10,7 @@ from .adapters.usage import Usage
 from .model import Module, Mount, Namespace, Node, Region
 from .planner.numbering import in_order
 from .record import Record
+from .side_by_side import map_side_by_side
 
 T = TypeVar("T")
 
@@ -34,10 +35,9 @@ def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
     optane = ipmctl.read(with_sensors) if "ipmctl" in machine.tools else None
     regions = ipmctl.with_sockets(regions, optane) if optane else regions
     usage = Usage(mount_table) if find_users and regions else None
-    regions = tuple(
-        region._replace(namespaces=tuple(with_contents(n, mount_table, usage) for n in region.namespaces))
-        for region in regions
-    )
+    bare = [namespace for region in regions for namespace in region.namespaces]
+    filled = {n.dev: n for n in map_side_by_side(lambda n: with_contents(n, mount_table, usage), bare)}
+    regions = tuple(region._replace(namespaces=tuple(filled[n.dev] for n in region.namespaces)) for region in regions)
     volumes = tuple(volume for region in regions for namespace in region.namespaces for volume in namespace.volumes)
     return Node(
         host=machine,
