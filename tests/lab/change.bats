@@ -19,6 +19,10 @@ raw_device() {
   on_node 'echo /dev/$(ndctl list -N --numa-node=0 | grep -o "pmem[0-9.]*")'
 }
 
+destroy_by_hand() {
+  on_node 'umount /mnt/data; ndctl destroy-namespace -f all -r "$(ndctl list -R --numa-node=0 | grep -o "region[0-9]")"' 2>/dev/null
+}
+
 @test "a filesystem on a new module's raw namespace is not discarded without consent" {
   on_node "mkfs.ext4 -q $(raw_device); mkdir /mnt/old; mount $(raw_device) /mnt/old"
   plant /mnt/old/file
@@ -75,9 +79,17 @@ raw_device() {
   on_node 'test ! -e /dev/daxready/heap; test ! -e /etc/udev/rules.d/90-daxready.rules; test ! -e /mnt/data/file'
 }
 
-@test "an old filesystem that shows through a new namespace is neither mounted nor formatted, twice" {
+@test "an old filesystem that shows through a new namespace is kept if fstab has it at the declared place" {
   plant /mnt/data/file
-  on_node 'umount /mnt/data; ndctl destroy-namespace -f all -r "$(ndctl list -R --numa-node=0 | grep -o "region[0-9]")"' 2>/dev/null
+  destroy_by_hand
+  run playbook provision
+  expect_status 0
+  expect_planted /mnt/data/file
+}
+
+@test "without that line it is neither mounted nor formatted, twice" {
+  on_node 'sed -i /x-daxready/d /etc/fstab'
+  destroy_by_hand
   for _ in 1 2; do
     run playbook provision
     expect_status 2
