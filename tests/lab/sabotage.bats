@@ -27,14 +27,20 @@ setup_file() {
   expect_check page-cache-bypass /mnt/nodax fail mounted-without-dax
   expect_check page-cache-bypass /mnt/blocks fail block-size
   expect_check huge-pages /mnt/plain fail stripe-unit
-  expect_check huge-pages /mnt/stride fail stripe-unit
   expect_check huge-pages /mnt/noalign fail mounted-noalign
   expect_check huge-pages /mnt/crumbs fail fragmented
+  # Linux 6.12's ext4 aligns large extents despite the odd stride, so there it is no fault.
+  if [ "${DAXREADY_DEBIAN:-12}" = 12 ]; then
+    expect_check huge-pages /mnt/stride fail stripe-unit
+    stride_remedy=$(remedy_of huge-pages /mnt/stride)
+  else
+    expect_check huge-pages /mnt/stride pass
+  fi
 
   certify "$(remedy_of page-cache-bypass /mnt/nodax)
     $(remedy_of page-cache-bypass /mnt/blocks)
     $(remedy_of huge-pages /mnt/plain)
-    $(remedy_of huge-pages /mnt/stride)
+    ${stride_remedy:-}
     $(remedy_of huge-pages /mnt/noalign)
     rm /mnt/crumbs/filler"
   expect_status 0

@@ -78,13 +78,8 @@ NMEM='$(basename $(dirname $(dirname $(grep -l cdab-0a-07e0-ffffffff /sys/bus/nd
 }
 
 @test "a locked module fails" {
-  certify "umount /mnt/data
-    nmem=$NMEM
-    ndctl disable-region --bus nfit_test.0 all
-    ndctl disable-dimm \$nmem
-    echo 1 >/sys/devices/platform/nfit_test.0/nfit_test_dimm/test_dimm0/lock_dimm
-    ndctl enable-dimm \$nmem || true
-    ndctl enable-region --bus nfit_test.0 all || true" --passive
+  # Not enabled afresh: the simulator's passphrase is empty, and the kernel would unlock it.
+  certify 'echo 1 >/sys/devices/platform/nfit_test.0/nfit_test_dimm/test_dimm0/lock_dimm' --passive
   expect_status 1
   expect_check health $MODULE fail module-locked
 }
