@@ -7,23 +7,26 @@ from typing import Callable, Sequence, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
-_MOST_THREADS = 8
 
 
-def map_side_by_side(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def map_side_by_side(work: Callable[[T], R], items: Sequence[T], most_threads: int = 8) -> list[R]:
     """Like map. Daemon threads, unlike an executor's, don't keep the process alive when one is stuck on bad media."""
     results: dict[int, R] = {}
     errors: list[BaseException] = []
+    waiting, lock = iter(range(len(items))), threading.Lock()
 
-    def work_through(first: int) -> None:
+    def take() -> int | None:
+        with lock:
+            return next(waiting, None)
+
+    def serve() -> None:
         try:
-            for index in range(first, len(items), _MOST_THREADS):
+            while (index := take()) is not None:
                 results[index] = work(items[index])
         except BaseException as error:  # raised again in the caller's thread
             errors.append(error)
 
-    firsts = range(min(len(items), _MOST_THREADS))
-    threads = [threading.Thread(target=work_through, args=(first,), daemon=True) for first in firsts]
+    threads = [threading.Thread(target=serve, daemon=True) for _ in items[:most_threads]]
     for thread in threads:
         thread.start()
     for thread in threads:

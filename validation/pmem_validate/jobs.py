@@ -6,6 +6,7 @@ import threading
 import time
 from typing import Callable, Iterable, NamedTuple, Sequence, TypeVar
 
+from ...plugins.module_utils.side_by_side import map_side_by_side
 from .result import CouldNotRun, Finding, Result, timed_out
 
 T = TypeVar("T")
@@ -60,21 +61,5 @@ def run(job: Job) -> list[Finding]:
 
 def run_lanes(lanes: Sequence[Sequence[Job]]) -> list[Finding]:
     """A lane's jobs run one after another, and the lanes side by side. The findings keep the lanes' order."""
-    found: list[list[Finding]] = [[] for _ in lanes]
-    waiting, lock = iter(zip(lanes, found)), threading.Lock()
-
-    def serve() -> None:
-        while True:
-            with lock:
-                taken = next(waiting, None)
-            if taken is None:
-                return
-            lane, findings = taken
-            findings.extend(finding for job in lane for finding in run(job))
-
-    threads = [threading.Thread(target=serve, daemon=True) for _ in lanes[:_MOST_THREADS]]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
+    found = map_side_by_side(lambda lane: [finding for job in lane for finding in run(job)], lanes, _MOST_THREADS)
     return [finding for findings in found for finding in findings]
