@@ -11,7 +11,7 @@ from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils.adapters.files import read_attribute
+from ..module_utils.adapters.files import BOOT_ID, read_attribute
 from ..module_utils.inputs.values import InputError
 from ..module_utils.inputs.variables import parse
 
@@ -26,7 +26,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 parse(arguments.get("variables") or {})
             except InputError as error:
                 return {"failed": True, "outcome": "refused", "msg": str(error)}
-            arguments.setdefault("controller_boot_id", read_attribute("/proc/sys/kernel/random/boot_id"))
+            arguments.setdefault("controller_boot_id", read_attribute(BOOT_ID))
         try:
             result: dict[str, Any] = self._execute_module(f"daxready.pmem.{name}", arguments, task_vars=task_vars)
             self._remove_tmp_path(self._connection._shell.tmpdir)

@@ -11,11 +11,10 @@ import time
 from typing import Any, Mapping
 
 from .adapters.commands import NodeError
-from .adapters.files import list_directory, read_attribute, read_text, replace_text
+from .adapters.files import BOOT_ID, list_directory, read_attribute, read_text, replace_text
 from .benchmark_run import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS, WRONG_USAGE
 
 FRESH_SECONDS = 24 * 3600  # uncollected results that are older are not passed off as the node's present speed
-_BOOT_ID = "/proc/sys/kernel/random/boot_id"
 _POLL_SECONDS = 0.5
 _START_SECONDS = 600
 
@@ -62,7 +61,7 @@ class Run:
     def answers(self, arguments: list[str]) -> bool:
         """Whether a playbook that asks for these arguments can take this run for its own."""
         request = self._json("request.json")
-        if (request.get("arguments"), request.get("boot")) != (arguments, read_attribute(_BOOT_ID)):
+        if (request.get("arguments"), request.get("boot")) != (arguments, read_attribute(BOOT_ID)):
             return False
         return self.is_alive or (
             not os.path.exists(self._path("collected"))
@@ -96,7 +95,7 @@ class Run:
             )
         request = {
             "arguments": arguments,
-            "boot": read_attribute(_BOOT_ID),
+            "boot": read_attribute(BOOT_ID),
             "pid": process.pid,
             "preparation": preparation,
         }

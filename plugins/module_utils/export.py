@@ -8,7 +8,7 @@ from typing import Any, Iterator
 from . import naming
 from .inputs.values import mount_point
 from .layout import Layout
-from .model import Namespace, Node, Region, Volume
+from .model import Namespace, Node, Region, Volume, asks_for_dax
 from .planner.draft import is_blank
 from .planner.numbering import number_regions
 from .planner.recipe import DAX_FILESYSTEMS, extra_options
@@ -78,8 +78,7 @@ def _filesystem(node: Node, namespace: Namespace, volume: Volume) -> dict[str, A
     described["mount"] = _mount_point(volume, node)
     lines = lines_for(volume, node)
     if namespace.mode == "fsdax":
-        options = (volume.mounts or lines)[0].options
-        described["dax"] = "dax" in options or "dax=always" in options
+        described["dax"] = asks_for_dax((volume.mounts or lines)[0].options)
     extras = [option for line in lines if line.owned_for for option in extra_options(line)]
     described.update({"mount_options": extras} if extras else {})
     place = node.places.get(volume.mounts[0].path) if volume.mounts else None

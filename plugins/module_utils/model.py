@@ -5,7 +5,7 @@ Sizes and offsets are bytes. None means "not known", never "empty".
 
 from __future__ import annotations
 
-from typing import Mapping, NamedTuple
+from typing import Collection, Mapping, NamedTuple
 
 from .optane import Optane
 from .record import Record
@@ -58,6 +58,10 @@ class Signature(NamedTuple):
     stripe_unit: int | None = None  # XFS only
 
 
+def asks_for_dax(options: Collection[str]) -> bool:
+    return "dax" in options or "dax=always" in options
+
+
 class Mount(NamedTuple):
     path: str
     filesystem: str
@@ -68,7 +72,7 @@ class Mount(NamedTuple):
 
     @property
     def dax(self) -> bool:
-        return "dax" in self.options or "dax=always" in self.options
+        return asks_for_dax(self.options)
 
 
 class Volume(NamedTuple):

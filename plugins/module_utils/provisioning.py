@@ -7,7 +7,7 @@ from typing import Any, Callable, Mapping, Sequence
 
 from .adapters import state
 from .adapters.commands import NodeError
-from .adapters.files import read_attribute
+from .adapters.files import BOOT_ID, read_attribute
 from .audit import audit
 from .inputs.values import InputError
 from .inputs.variables import parse
@@ -32,7 +32,7 @@ def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str,
         return refused(error.problems)
     if os.geteuid():
         return refused(["Reading and changing persistent memory needs root. Use become."])
-    on_controller = parameters["controller_boot_id"] == read_attribute("/proc/sys/kernel/random/boot_id")
+    on_controller = parameters["controller_boot_id"] == read_attribute(BOOT_ID)
     os.umask(0o022)
     try:
         with state.node_lock(layout.lock_timeout):

@@ -33,7 +33,7 @@ def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
     mount_table: tuple[Mount, ...] = or_unknown(mounts.read, ())
     modules, regions, _ = or_unknown(lambda: ndctl.Listing(*read_topology("ndctl" in machine.tools)), ndctl.Listing())
     optane = ipmctl.read(with_sensors) if "ipmctl" in machine.tools else None
-    regions = ipmctl.with_sockets(regions, optane) if optane else regions
+    regions = ipmctl.with_sockets(regions, optane)
     usage = Usage(mount_table) if find_users and regions else None
     bare = [namespace for region in regions for namespace in region.namespaces]
     filled = {n.dev: n for n in map_side_by_side(lambda n: with_contents(n, mount_table, usage), bare)}

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import difflib
 import re
 from typing import Any, Collection, Mapping, NamedTuple
 
 from ..module_utils.benchmark_run import PROFILES, SUITES
+from ..module_utils.inputs.values import suggestion
 
 DEFAULT_TOLERANCE = 15.0
 
@@ -53,8 +53,8 @@ def parse(given: Mapping[str, Any]) -> Settings:
     def choice(variable: str, value: Any, known: Collection[str]) -> str:
         word = str(value).strip().lower()
         if word not in known:
-            close = difflib.get_close_matches(word, known, 1)
-            hint = f"Did you mean {close[0]}?" if close else f"Write one of {', '.join(known)}."
+            close = suggestion(word, known)
+            hint = f"Did you mean {close}?" if close else f"Write one of {', '.join(known)}."
             problems.append(f"pmem_benchmark_{variable} has {str(value)!r}, which is unknown. {hint}")
         return word
 

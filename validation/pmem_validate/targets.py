@@ -6,7 +6,7 @@ import os
 from typing import Iterator, NamedTuple, Sequence
 
 from ...plugins.module_utils.audit import Expectation
-from ...plugins.module_utils.model import FstabLine, Module, Mount, Namespace, Region, Volume
+from ...plugins.module_utils.model import FstabLine, Module, Mount, Namespace, Region, Volume, asks_for_dax
 from .facts import Facts
 from .result import Result, skipped
 
@@ -45,7 +45,7 @@ class Target(NamedTuple):
         # XFS takes -o dax where it can't do DAX, and then shows dax=never.
         asked = self.boot_entry.options if self.boot_entry else ()
         refused = self.mount is not None and "dax=never" in self.mount.options and "dax=never" not in asked
-        return refused or "dax" in asked or "dax=always" in asked
+        return refused or asks_for_dax(asked)
 
     @property
     def nothing_to_measure(self) -> Result | None:

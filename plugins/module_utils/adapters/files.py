@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from .commands import NodeError
 
+BOOT_ID = "/proc/sys/kernel/random/boot_id"
+
 
 def read_attribute(path: str) -> str | None:
     """A sysfs or procfs value; None if it is absent or can't be read."""

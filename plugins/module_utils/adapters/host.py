@@ -12,7 +12,7 @@ from typing import Iterable
 from ..model import Host, Ownership, Place
 from ..units import KIB
 from .commands import find_tool
-from .files import read_attribute
+from .files import BOOT_ID, read_attribute
 
 TOOLS = ("ndctl", "ipmctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio")
 _FAMILIES = {"debian": "debian", "ubuntu": "debian", "rhel": "redhat", "fedora": "redhat", "suse": "suse"}
@@ -24,7 +24,7 @@ def read() -> Host:
     return Host(
         name=system.nodename,
         kernel=system.release,
-        boot_id=read_attribute("/proc/sys/kernel/random/boot_id") or "",
+        boot_id=read_attribute(BOOT_ID) or "",
         family=family_of(read_attribute("/etc/os-release") or ""),
         memory=int(meminfo.get("MemTotal", 0)) * KIB,
         memory_available=int(meminfo.get("MemAvailable", 0)) * KIB,

@@ -10,7 +10,7 @@ from ..optane import APPDIRECT, NOT_INTERLEAVED, Optane, OptaneModule, PendingGo
 from . import ipmctl_output as output
 from . import ipmctl_record, sysfs
 from .commands import NodeError, attempt
-from .files import read_attribute
+from .files import BOOT_ID, read_attribute
 
 T = TypeVar("T")
 
@@ -72,7 +72,7 @@ def _with_details(optane: Optane, with_sensors: bool) -> Optane:
     capabilities = or_unknown(SHOW_CAPABILITIES, output.capabilities) if optane.layout_read else None
     sensors = (or_unknown(SHOW_SENSORS, output.sensors) if with_sensors else None) or {}
     modules: tuple[OptaneModule, ...] = tuple(m._replace(sensors=sensors.get(m.id)) for m in optane.modules)
-    boot_id = read_attribute("/proc/sys/kernel/random/boot_id") or ""
+    boot_id = read_attribute(BOOT_ID) or ""
     diagnostic = _diagnose() if any(written.awaits_verdict(boot_id) for written in optane.written) else ()
     return optane._replace(modules=modules, capabilities=capabilities, diagnostic=diagnostic, unknown=tuple(unknown))
 

@@ -59,6 +59,11 @@ def is_blank(namespace: Namespace) -> bool:
     return volume.readable and not volume.signature and not volume.written_samples
 
 
+def is_factory_raw(region: Region, namespace: Namespace) -> bool:
+    """What the kernel shows on blank modules without labels: nobody made it."""
+    return region.labels != "present" and namespace.mode == "raw" and is_blank(namespace)
+
+
 def users_of(namespace: Namespace) -> list[str]:
     return sorted({*namespace.users, *(user for volume in namespace.volumes for user in volume.mount_users)})
 

@@ -9,7 +9,7 @@ from ..model import Namespace, Region, Volume
 from ..units import exact_size, format_size
 from . import drift, sizes, space
 from .actions import Convert, Create, Destroy, Enable, Finish, InitialiseLabels
-from .draft import Draft, contents_of, how_to_consent, is_blank, users_of
+from .draft import Draft, contents_of, how_to_consent, is_blank, is_factory_raw, users_of
 from .removal import drop_traces, remove
 from .wanted import Wanted
 
@@ -44,7 +44,7 @@ def _plan_absent(draft: Draft, w: Wanted, wanted: Sequence[Wanted]) -> None:
     namespace = w.namespace
     if namespace and namespace.dev in draft.removed:
         return
-    if not namespace or (w.region.labels != "present" and namespace.mode == "raw" and is_blank(namespace)):
+    if not namespace or is_factory_raw(w.region, namespace):
         drop_traces(draft, STAGE, w.name, None)
         for leftover in w.region.namespaces:
             if leftover.name == naming.unfinished_name(w.name):
@@ -80,7 +80,7 @@ def _can_keep(draft: Draft, w: Wanted, namespace: Namespace, wanted: Sequence[Wa
         remedy = "Declare it as it is; or remove it with state: absent, and declare a new one by name."
         draft.refuse("differs", f"{w.name} {why}, and `uuid` ties the entry to this very namespace.", remedy)
         return True
-    if not _is_factory_raw(w.region, namespace):
+    if not is_factory_raw(w.region, namespace):
         otherwise = "To keep it, declare it as it is; export.yml writes that."
         remove(draft, w.region, namespace, why, wanted=w, otherwise=otherwise)
     return False
@@ -96,11 +96,6 @@ def _is_raw_in_service(draft: Draft, w: Wanted, namespace: Namespace) -> bool:
     if drift.is_applications(w, namespace, draft.node):
         return bool(w.entry.uuid or namespace.name) or not is_blank(namespace)
     return drift.kept_volume(w, namespace, draft.node) is not None
-
-
-def _is_factory_raw(region: Region, namespace: Namespace) -> bool:
-    """What the kernel shows on blank modules without labels: nobody made it."""
-    return region.labels != "present" and namespace.mode == "raw" and is_blank(namespace)
 
 
 def _is_large_enough(draft: Draft, request: space.Request) -> bool:
@@ -153,7 +148,7 @@ def _plan_labels(draft: Draft, requests: Sequence[space.Request], kept: Sequence
             if keeper:
                 found = f"Labels for {region.dev} would discard {keeper.name}, which is on the same modules."
                 draft.refuse("shared-modules", found, f"Declare nothing new on {region.dev}, or remove {keeper.name}.")
-            elif namespace.dev not in draft.removed and not _is_factory_raw(member, namespace):
+            elif namespace.dev not in draft.removed and not is_factory_raw(member, namespace):
                 remove(draft, member, namespace, f"would be discarded by labels on {member.dev}")
             draft.removed.add(namespace.dev)
         draft.add(STAGE, InitialiseLabels(group))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ..model import FstabLine, Namespace, Volume
+from ..model import FstabLine, Namespace, Volume, asks_for_dax
 from ..units import format_size
 from .sizes import HUGE_PAGE
 from .wanted import Wanted
@@ -25,7 +25,7 @@ def shortfalls(wanted: Wanted, namespace: Namespace, volume: Volume, line: Fstab
 
 
 def _of_device(wanted: Wanted, namespace: Namespace, volume: Volume, line: FstabLine) -> Iterator[str]:
-    has_dax = bool({"dax", "dax=always"} & set(line.options))
+    has_dax = asks_for_dax(line.options)
     if namespace.mode == "raw":
         yield "a raw namespace can't do DAX"
     elif namespace.mode == "fsdax" and wanted.entry.dax is not False:

@@ -10,7 +10,7 @@ from ..plan import STAGES, GoalPlan, Plan, Step
 from ..record import KnownRegion
 from . import hardware
 from .actions import Destroy, Format, NoteRemovals, RecordLayout
-from .draft import Draft, is_blank
+from .draft import Draft, is_factory_raw
 from .filesystems import plan_filesystems
 from .goals import plan_goals
 from .namespaces import plan_namespaces
@@ -42,7 +42,7 @@ def _plan_regions(draft: Draft, goals: GoalPlan) -> None:
     wanted = resolve(node, draft.layout, number_regions(node, draft.layout)).wanted if replaced else ()
     for region in replaced:
         for namespace in region.namespaces:
-            if region.labels == "present" or namespace.mode != "raw" or not is_blank(namespace):
+            if not is_factory_raw(region, namespace):
                 w = next((w for w in wanted if w.namespace == namespace), None)
                 why = "would be wiped by the new goal for its modules"
                 otherwise = "To keep the regions, write pmem_region_mode: existing."

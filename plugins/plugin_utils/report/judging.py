@@ -16,20 +16,13 @@ def judge_fleet(facts: Mapping[str, Mapping[str, Any]]) -> list[Outcome]:
     performance = judge(results, {host: result.get("settings") or {} for host, result in results.items()})
     outcomes = []
     for host, own in facts.items():
-        added = [_as_on_the_node(performance[host], own.get("__pmem_report_waive"))] if host in performance else []
+        added = [_with_waiver(performance[host], own.get("__pmem_report_waive"))] if host in performance else []
         outcome = decide(host, own.get("pmem_certificate"), own.get("pmem_failure"), added)
         outcomes.append(outcome._replace(benchmark=results.get(host)))
     return outcomes
 
 
-def _as_on_the_node(check: Mapping[str, Any], waive: Any) -> dict[str, Any]:
-    """Completes a check as the validator would, waiver included."""
+def _with_waiver(check: Mapping[str, Any], waive: Any) -> dict[str, Any]:
     waivers = list_of(lambda item: str(item).strip(" '\"").lower())(waive or [])
     waived = check["status"] == "fail" and check["id"] in waivers
-    return {
-        **{key: check[key] for key in ("id", "summary", "cause", "evidence", "remedy")},
-        "target": check["target"] or "node",
-        "status": "warn" if waived else check["status"],
-        "waived": waived,
-        "seconds": 0,
-    }
+    return {**check, "status": "warn" if waived else check["status"], "waived": waived}

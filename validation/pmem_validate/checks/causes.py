@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from shlex import quote
 
-from ....plugins.module_utils.model import Mount
+from ....plugins.module_utils.model import Mount, asks_for_dax
 from ....plugins.module_utils.units import KIB, MIB, format_size
 from ..geometry import Geometry
 from ..result import Result
@@ -111,7 +111,7 @@ def _remount(target: Target, mount: Mount) -> str:
 
 def _mount_with_dax(target: Target, mount: Mount) -> str:
     path, entry = quote(mount.path), target.boot_entry
-    if entry and entry.device == target.device and {"dax", "dax=always"} & set(entry.options):
+    if entry and entry.device == target.device and asks_for_dax(entry.options):
         return f"Stop what uses it, then run `umount {path} && mount {path}`."
     return f"Stop what uses it, then run `{_remount(target, mount)}`, and put dax among its options in /etc/fstab."
 

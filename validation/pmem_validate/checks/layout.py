@@ -7,7 +7,7 @@ from typing import Iterator
 
 from ....plugins.module_utils.audit import Expectation
 from ....plugins.module_utils.inputs.certifying import suggestion
-from ....plugins.module_utils.model import FstabLine
+from ....plugins.module_utils.model import FstabLine, asks_for_dax
 from ..facts import KEPT_CERTIFICATE, Facts
 from ..result import NODE, Finding, Result, passed, skipped, unprivileged, worst_of
 from ..targets import Scope, Target
@@ -136,7 +136,7 @@ def _unmet_boot_entries(facts: Facts) -> Iterator[FstabLine]:
         if volume:
             if not volume.mounts or line.path not in mounted:
                 yield line
-        elif line.path not in mounted and (line.owned_for or options & {"dax", "dax=always"} or "/pmem" in line.source):
+        elif line.path not in mounted and (line.owned_for or asks_for_dax(options) or "/pmem" in line.source):
             yield line
 
 
