@@ -10,8 +10,9 @@ import sys
 import time
 from typing import Any, Mapping
 
+from .adapters.atomic import replace_text
 from .adapters.commands import NodeError
-from .adapters.files import BOOT_ID, list_directory, read_attribute, read_text, replace_text
+from .adapters.files import BOOT_ID, list_directory, read_attribute, read_text
 from .benchmark_run import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS, WRONG_USAGE
 
 FRESH_SECONDS = 24 * 3600  # uncollected results that are older are not passed off as the node's present speed

@@ -9,8 +9,8 @@ import os
 import time
 from typing import Any, Mapping, Sequence
 
+from ...plugins.module_utils.adapters.atomic import replace_text
 from ...plugins.module_utils.adapters.commands import NodeError
-from ...plugins.module_utils.adapters.files import replace_text
 from ...plugins.module_utils.benchmark_run import FORMAT, RESULTS_CSV, RESULTS_JSON
 from ...plugins.module_utils.model import Node
 from ...plugins.module_utils.units import GIB

@@ -9,7 +9,7 @@ import threading
 import time
 from typing import Sequence
 
-from ...plugins.module_utils.adapters.files import replace_text
+from ...plugins.module_utils.adapters.atomic import replace_text
 from . import certificate, formats
 from .certificate import EXIT_STATUS, Certificate
 from .facts import KEPT_CERTIFICATE, gather
@@ -56,9 +56,6 @@ def _write(path: str | None, text: str) -> bool:
         if path is None:
             with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as output:
                 output.write(text)
-        elif os.path.exists(path) and not os.path.isfile(path):
-            # Replacing /dev/null, or any other device, would harm the node.
-            raise OSError(0, "it is not a regular file")
         else:
             replace_text(path, text)
     except BrokenPipeError:

@@ -6,8 +6,9 @@ import os
 import re
 
 from ..model import FstabLine, Volume
+from .atomic import replace_text
 from .commands import attempt
-from .files import read_text, replace_text
+from .files import read_text
 from .mounts import unescape
 
 PATH = "/etc/fstab"

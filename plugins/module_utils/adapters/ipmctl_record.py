@@ -6,8 +6,9 @@ import json
 from typing import Any
 
 from ..optane import GOAL_RECORD, Shape, SocketGoal, WrittenGoal
+from .atomic import replace_text
 from .commands import NodeError
-from .files import read_text, replace_text
+from .files import read_text
 
 FORMAT = 1
 

@@ -11,8 +11,9 @@ from typing import Callable, Iterator
 
 from .. import record
 from . import commands
+from .atomic import replace_text
 from .commands import NodeError
-from .files import read_text, replace_text
+from .files import read_text
 
 DIRECTORY = "/var/lib/daxready"
 RECORD = f"{DIRECTORY}/layout.json"

@@ -7,8 +7,9 @@ import re
 from typing import Iterable
 
 from ..model import DeviceRule
+from .atomic import remove_file, replace_text
 from .commands import attempt, run
-from .files import list_directory, read_text, replace_text, sync_path
+from .files import list_directory, read_text
 
 PATH = "/etc/udev/rules.d/90-daxready.rules"
 LINK_DIRECTORY = "/dev/daxready"
@@ -63,8 +64,7 @@ def write_rule(name: str, rule: DeviceRule | None) -> None:
     if text:
         replace_text(PATH, text)
     elif os.path.exists(PATH):
-        os.unlink(PATH)
-        sync_path(os.path.dirname(PATH))
+        remove_file(PATH)
 
 
 def replay(devices: Iterable[str]) -> None:

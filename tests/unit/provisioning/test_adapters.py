@@ -12,7 +12,6 @@ from ansible_collections.daxready.pmem.plugins.module_utils import bytecode, rec
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
     blocks,
     commands,
-    files,
     fstab,
     host,
     mounts,
@@ -134,17 +133,6 @@ def test_udev_rules_read_back_and_leave_other_lines():
     text = udev.with_rule(udev.with_rule("# mine\n", "heap0", rule), "heap00", other)
     assert udev.parse(text) == (rule, other)
     assert udev.with_rule(udev.with_rule(text, "heap0", None), "heap00", None) == "# mine\n"
-
-
-def test_a_file_is_replaced_whole_through_its_link_with_its_mode_and_bytes(tmp_path):
-    real, link = tmp_path / "real", tmp_path / "fstab"
-    real.write_bytes(b"caf\xe9\r\n")
-    real.chmod(0o640)
-    link.symlink_to(real)
-    with real.open("rb") as reader_of_old:
-        files.replace_text(str(link), files.read_text(str(link)) + "new\n")
-        assert reader_of_old.read() == b"caf\xe9\r\n"
-    assert (real.read_bytes(), real.stat().st_mode & 0o777, link.is_symlink()) == (b"caf\xe9\r\nnew\n", 0o640, True)
 
 
 def test_the_mount_table_is_unescaped_and_read_only_wins():
