@@ -42,8 +42,6 @@ def measure(node: str, inventory: Path, repeats: int) -> dict[tuple[str, str], l
     for _ in range(repeats):
         for name, playbook in PLAYBOOKS.items():
             output_of("lab/lab", "blank", node)
-            # A first run finds no compiled code on the node.
-            output_of("lab/lab", "shell", node, "rm -rf /run/daxready-bytecode")
             for state in ("blank", "converged"):
                 seconds.setdefault((state, name), []).append(time_playbook(inventory, playbook, state == "converged"))
             results.add(output_of("lab/lab", "shell", node, RESULT))

@@ -44,10 +44,6 @@ from typing import Any, Sequence
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import bytecode
-
-bytecode.use_cache()
-
 from ..module_utils import provisioning
 from ..module_utils.apply.performer import Performer
 from ..module_utils.apply.stage import run_stage

@@ -27,10 +27,6 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import bytecode
-
-bytecode.use_cache()
-
 from ..module_utils import provisioning
 from ..module_utils.export import export_variables
 from ..module_utils.layout import Layout

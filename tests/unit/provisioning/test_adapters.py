@@ -3,12 +3,9 @@
 import json
 import os
 import subprocess
-import sys
-import time
-import zipfile
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils import bytecode, record
+from ansible_collections.daxready.pmem.plugins.module_utils import record
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
     blocks,
     commands,
@@ -224,17 +221,3 @@ def test_a_damaged_or_newer_record_is_an_error_and_not_an_empty_one(tmp_path, mo
 )
 def test_families(release, family):
     assert host.family_of(release) == family
-
-
-def test_cached_bytecode_follows_the_source(tmp_path):
-    script = "import sys; sys.path.insert(0, sys.argv[1]); from p import bytecode; bytecode.CACHE = sys.argv[2]\n"
-    script += "bytecode.use_cache(); from p import answer; print(answer.VALUE)"
-    printed = []
-    for value in (1, 1, 2):
-        payload = tmp_path / f"{time.monotonic_ns()}.zip"
-        with zipfile.ZipFile(payload, "w") as archive:
-            archive.writestr("p/__init__.py", "")
-            archive.writestr("p/answer.py", f"VALUE = {value}")
-            archive.write(bytecode.__file__, "p/bytecode.py")
-        printed.append(subprocess.check_output([sys.executable, "-c", script, payload, tmp_path / "cache"], text=True))
-    assert (printed, len(os.listdir(tmp_path / "cache"))) == (["1\n", "1\n", "2\n"], 2)
