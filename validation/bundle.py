@@ -6,7 +6,7 @@ import os
 import threading
 from contextlib import suppress
 
-from ..plugins.module_utils.adapters.commands import NodeError
+from ..plugins.module_utils.base.errors import NodeError
 
 _ROOT = os.path.dirname(os.path.dirname(__file__))
 _PROBE = "build/work/probe"

@@ -11,9 +11,9 @@ from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ..module_utils.adapters.files import BOOT_ID, read_attribute
-from ..module_utils.inputs.values import InputError
-from ..module_utils.inputs.variables import parse
+from ..module_utils.base.errors import InputError
+from ..module_utils.base.files import BOOT_ID, read_attribute
+from ..module_utils.layout.variables import parse
 
 PLANNING_MODULES = ("pmem_plan", "pmem_apply")
 

@@ -14,7 +14,7 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..lookup.pmem_program import describe
-from ..module_utils.benchmark_run import JOBS, RESULTS_CSV, RESULTS_JSON, describe_progress
+from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, describe_progress
 from ..plugin_utils import benchmark_settings
 from ..plugin_utils.report.files import file_stem
 from ..plugin_utils.report.text import one_line

@@ -28,7 +28,7 @@ from typing import Any, Mapping
 
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils.inputs.variables import VARIABLES
+from ..module_utils.layout.variables import VARIABLES
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]

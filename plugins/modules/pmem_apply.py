@@ -44,13 +44,13 @@ from typing import Any, Sequence
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import provisioning
 from ..module_utils.apply.performer import Performer
 from ..module_utils.apply.stage import run_stage
-from ..module_utils.layout import Layout
-from ..module_utils.model import Node
-from ..module_utils.plan import STAGES, Action
-from ..module_utils.planner.whole import UNUSED_CONSENT
+from ..module_utils.commands import provisioning
+from ..module_utils.layout.declared import Layout
+from ..module_utils.model.node import Node
+from ..module_utils.planner.node_plan import UNUSED_CONSENT
+from ..module_utils.planner.plan import STAGES, Action
 
 
 def main() -> None:

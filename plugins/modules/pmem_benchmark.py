@@ -76,10 +76,10 @@ from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import benchmark_session
 from ..module_utils.adapters import fio_engines
-from ..module_utils.adapters.commands import NodeError
-from ..module_utils.benchmark_run import PROFILES, SUITES
+from ..module_utils.base.errors import NodeError
+from ..module_utils.commands import benchmark_session
+from ..module_utils.contracts.benchmark import PROFILES, SUITES
 
 ARGUMENTS = {
     "run": {"type": "str", "required": True},

@@ -27,9 +27,9 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import provisioning
-from ..module_utils.export import export_variables
-from ..module_utils.layout import Layout
+from ..module_utils.commands import provisioning
+from ..module_utils.commands.export import export_variables
+from ..module_utils.layout.declared import Layout
 from ..module_utils.planner.draft import Draft
 from ..module_utils.planner.hardware import check_visibility
 

@@ -40,9 +40,9 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import provisioning
-from ..module_utils.layout import Layout
-from ..module_utils.planner.whole import make_plan
+from ..module_utils.commands import provisioning
+from ..module_utils.layout.declared import Layout
+from ..module_utils.planner.node_plan import make_plan
 
 
 def plan(layout: Layout) -> dict[str, Any]:

@@ -83,10 +83,11 @@ from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils import program
-from ..module_utils.adapters.commands import NodeError, attempt
 from ..module_utils.adapters.state import node_lock
-from ..module_utils.inputs import certifying
+from ..module_utils.base.commands import attempt
+from ..module_utils.base.errors import NodeError
+from ..module_utils.commands import program
+from ..module_utils.layout import certifying
 
 PATH = "/usr/sbin/pmem-validate"
 _WRONG_USAGE = 2

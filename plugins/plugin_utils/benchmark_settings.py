@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from typing import Any, Collection, Mapping, NamedTuple
 
-from ..module_utils.benchmark_run import PROFILES, SUITES
-from ..module_utils.inputs.values import suggestion
+from ..module_utils.contracts.benchmark import PROFILES, SUITES
+from ..module_utils.layout.values import suggestion
 
 DEFAULT_TOLERANCE = 15.0
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 from statistics import median
 from typing import Any, Mapping, NamedTuple
 
-from ..module_utils.benchmark_run import FORMAT
+from ..module_utils.contracts.benchmark import FORMAT
 from .benchmark_settings import DEFAULT_TOLERANCE, FIGURES, Figure
 
 FEWEST_PEERS = 3  # of two nodes that differ, nothing says which is the odd one

@@ -2,7 +2,7 @@
 
 import random
 
-from ansible_collections.daxready.pmem.plugins.module_utils.benchmark_run import FORMAT, SUITES
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark import FORMAT, SUITES
 from ansible_collections.daxready.pmem.validation.pmem_bench import profiles, published, results, suites
 from ansible_collections.daxready.pmem.validation.pmem_bench.hardware import Processor
 from ansible_collections.daxready.pmem.validation.pmem_bench.targets import Target

@@ -1,12 +1,12 @@
 """An Optane server in memory: the lab's stand-in behind the real adapter, planner and apply code."""
 
-from ansible_collections.daxready.pmem.plugins.module_utils import reader
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ipmctl, ipmctl_record, state
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import Completed
-from ansible_collections.daxready.pmem.plugins.module_utils.apply.goals import perform
-from ansible_collections.daxready.pmem.plugins.module_utils.layout import Layout, PerSocket
-from ansible_collections.daxready.pmem.plugins.module_utils.model import Host, Module, Node, Region
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.goals import plan_goals
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import reader, state
+from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Layout, PerSocket
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record, ipmctl
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.performing import perform
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.planning import plan_goals
 
 from lab.ipmctl_standin import commands, machine
 
@@ -34,7 +34,7 @@ class Server:
         monkeypatch.setattr(ipmctl, "attempt", self._attempt)
         monkeypatch.setattr(ipmctl, "read_attribute", lambda _path: self.boot_id)
         monkeypatch.setattr(ipmctl.os, "geteuid", lambda: 0)
-        monkeypatch.setattr(ipmctl_record, "GOAL_RECORD", str(self.goal_record))
+        monkeypatch.setattr(goal_record, "GOAL_RECORD", str(self.goal_record))
         monkeypatch.setattr(state, "RECORD", str(directory / "layout.json"))
         monkeypatch.setattr(reader, "read_topology", self._topology)
         monkeypatch.setattr("os.fsync", lambda _descriptor: None)

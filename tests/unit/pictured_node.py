@@ -1,6 +1,6 @@
 """A healthy one-module node for the validator's tests to spoil, part by part."""
 
-from ansible_collections.daxready.pmem.plugins.module_utils import model
+from ansible_collections.daxready.pmem.plugins.module_utils.model import node as model
 from ansible_collections.daxready.pmem.validation.pmem_validate.facts import Facts
 
 GIB = 1 << 30

@@ -12,11 +12,11 @@ from contextlib import suppress
 from typing import Any, Sequence
 
 from ...plugins.module_utils.adapters import fio_engines
-from ...plugins.module_utils.adapters.commands import NodeError
+from ...plugins.module_utils.adapters.reader import read_node, read_topology
 from ...plugins.module_utils.adapters.state import node_lock
-from ...plugins.module_utils.benchmark_run import FORMAT, INCOMPLETE, PROFILES, RESULTS_JSON, SUITES, WRONG_USAGE
-from ...plugins.module_utils.model import Node
-from ...plugins.module_utils.reader import read_node, read_topology
+from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.contracts.benchmark import FORMAT, INCOMPLETE, PROFILES, RESULTS_JSON, SUITES, WRONG_USAGE
+from ...plugins.module_utils.model.node import Node
 from . import probe, profiles, results, runner, suites
 from .hardware import read_processor
 from .summary import summarise

@@ -10,8 +10,8 @@ import shutil
 from contextlib import contextmanager
 from typing import Any, Iterator, Sequence
 
-from ...plugins.module_utils.adapters import commands
-from ...plugins.module_utils.adapters.commands import NodeError
+from ...plugins.module_utils.base import commands
+from ...plugins.module_utils.base.errors import NodeError
 from ..bundle import read_bundled
 from . import probe, template
 from .points import Crew, Point

@@ -6,8 +6,8 @@ import os
 import re
 from typing import Mapping, NamedTuple
 
-from ...plugins.module_utils.adapters.files import list_directory, read_attribute
-from ...plugins.module_utils.units import KIB
+from ...plugins.module_utils.base.files import list_directory, read_attribute
+from ...plugins.module_utils.base.units import KIB
 
 
 class Processor(NamedTuple):

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 from typing import Any, NamedTuple, Sequence
 
-from ...plugins.module_utils.adapters import commands
-from ...plugins.module_utils.adapters.commands import NodeError
-from ...plugins.module_utils.units import MIB
+from ...plugins.module_utils.base import commands
+from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.base.units import MIB
 from ..bundle import probe_path
 from .points import Crew
 

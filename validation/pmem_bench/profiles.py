@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ...plugins.module_utils.units import GIB, KIB, MIB
+from ...plugins.module_utils.base.units import GIB, KIB, MIB
 
 
 class Profile(NamedTuple):

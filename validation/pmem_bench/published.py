@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from ...plugins.module_utils.units import KIB
+from ...plugins.module_utils.base.units import KIB
 
 
 class Figure(NamedTuple):

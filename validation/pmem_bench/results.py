@@ -9,11 +9,11 @@ import os
 import time
 from typing import Any, Mapping, Sequence
 
-from ...plugins.module_utils.adapters.atomic import replace_text
-from ...plugins.module_utils.adapters.commands import NodeError
-from ...plugins.module_utils.benchmark_run import FORMAT, RESULTS_CSV, RESULTS_JSON
-from ...plugins.module_utils.model import Node
-from ...plugins.module_utils.units import GIB
+from ...plugins.module_utils.base.atomic import replace_text
+from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.base.units import GIB
+from ...plugins.module_utils.contracts.benchmark import FORMAT, RESULTS_CSV, RESULTS_JSON
+from ...plugins.module_utils.model.node import Node
 from . import published
 from .hardware import Processor
 from .points import Point

@@ -7,9 +7,9 @@ import time
 from contextlib import closing
 from typing import Any, Callable, Sequence
 
-from ...plugins.module_utils.adapters.commands import NodeError
-from ...plugins.module_utils.benchmark_run import JOBS, describe_progress
-from ...plugins.module_utils.units import KIB, format_size
+from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.base.units import KIB, format_size
+from ...plugins.module_utils.contracts.benchmark import JOBS, describe_progress
 from . import fio, probe, results
 from .points import PROBE, Gap, Point
 from .profiles import Profile

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from ...plugins.module_utils.adapters import commands
+from ...plugins.module_utils.base import commands
+from ...plugins.module_utils.base.errors import NodeError
 from . import probe
 from .points import EMPTY, FILLED, Crew
 from .probe import Share
@@ -76,7 +77,7 @@ def _fill(crew: Crew, shares: list[Share]) -> None:
     seconds = probe.time_limit(0, len(shares) * crew.length)
     filled = probe.load(crew, shares, HUGE_PAGE, seconds, ("--method", method, "--once"))
     if filled["operations"] * HUGE_PAGE != len(shares) * crew.length:
-        raise commands.NodeError(f"the working set was not filled within {seconds:.0f} s")
+        raise NodeError(f"the working set was not filled within {seconds:.0f} s")
     for descriptor, _ in shares:
         if descriptor is not None and crew.target.kind != DEVDAX:
             os.fsync(descriptor)

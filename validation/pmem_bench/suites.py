@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable, Iterator, NamedTuple, Sequence, Union
 
-from ...plugins.module_utils.units import GIB, KIB, format_size, round_down, round_up
+from ...plugins.module_utils.base.units import GIB, KIB, format_size, round_down, round_up
 from .hardware import Processor
 from .points import EMPTY, FRESH, PROBE, Crew, Gap, Point
 from .profiles import Profile

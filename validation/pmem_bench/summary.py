@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Iterator, Mapping
 
-from ...plugins.module_utils.units import format_size
+from ...plugins.module_utils.base.units import format_size
 
 _LATENCIES = ("random load", "sequential load", "store and flush")
 

@@ -8,10 +8,10 @@ import os
 from typing import NamedTuple, Sequence
 
 from ...plugins.module_utils.adapters import mounts
-from ...plugins.module_utils.adapters.commands import NodeError
 from ...plugins.module_utils.adapters.usage import Usage
-from ...plugins.module_utils.model import Mount, Namespace, Node, Region
-from ...plugins.module_utils.units import MIB
+from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.base.units import MIB
+from ...plugins.module_utils.model.node import Mount, Namespace, Node, Region
 
 DAX, CACHED, SECTOR, DEVDAX, DRAM = "dax", "cached", "sector", "devdax", "dram"
 HUGE_PAGE = 2 * MIB

@@ -7,8 +7,9 @@ import sys
 import time
 from typing import Any, Dict, Iterable, Sequence
 
-from ...plugins.module_utils.adapters.commands import NodeError, attempt
-from ...plugins.module_utils.model import Module, Namespace, Region
+from ...plugins.module_utils.base.commands import attempt
+from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.model.node import Module, Namespace, Region
 from . import VERSION
 from .checks import health
 from .checks.regions import memory_kind

@@ -9,7 +9,7 @@ import threading
 import time
 from typing import Sequence
 
-from ...plugins.module_utils.adapters.atomic import replace_text
+from ...plugins.module_utils.base.atomic import replace_text
 from . import certificate, formats
 from .certificate import EXIT_STATUS, Certificate
 from .facts import KEPT_CERTIFICATE, gather

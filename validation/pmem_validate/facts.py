@@ -9,14 +9,14 @@ import sys
 from typing import Any, Iterator, Mapping, NamedTuple
 
 from ...plugins.module_utils.adapters import blocks, host, state, sysfs
-from ...plugins.module_utils.adapters.files import list_directory, read_attribute
-from ...plugins.module_utils.audit import Audit, audit
-from ...plugins.module_utils.inputs import variables
-from ...plugins.module_utils.inputs.values import InputError
-from ...plugins.module_utils.layout import Layout
-from ...plugins.module_utils.model import Mount, Node
-from ...plugins.module_utils.reader import read_node
-from ...plugins.module_utils.survey import with_surroundings
+from ...plugins.module_utils.adapters.reader import read_node
+from ...plugins.module_utils.base.errors import InputError
+from ...plugins.module_utils.base.files import list_directory, read_attribute
+from ...plugins.module_utils.commands.reading import with_surroundings
+from ...plugins.module_utils.layout import variables
+from ...plugins.module_utils.layout.declared import Layout
+from ...plugins.module_utils.matching.audit import Audit, audit
+from ...plugins.module_utils.model.node import Mount, Node
 from . import probe
 from .jobs import as_result, within
 from .options import Options, UsageError

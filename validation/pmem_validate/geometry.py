@@ -8,8 +8,8 @@ import struct
 from contextlib import suppress
 from typing import NamedTuple
 
-from ...plugins.module_utils.adapters.files import read_attribute
-from ...plugins.module_utils.model import Mount
+from ...plugins.module_utils.base.files import read_attribute
+from ...plugins.module_utils.model.node import Mount
 from .probe import explain
 from .result import CouldNotRun
 

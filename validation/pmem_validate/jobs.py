@@ -6,7 +6,7 @@ import threading
 import time
 from typing import Callable, Iterable, NamedTuple, Sequence, TypeVar
 
-from ...plugins.module_utils.side_by_side import map_side_by_side
+from ...plugins.module_utils.base.threads import map_in_threads
 from .result import CouldNotRun, Finding, Result, timed_out
 
 T = TypeVar("T")
@@ -61,5 +61,5 @@ def run(job: Job) -> list[Finding]:
 
 def run_lanes(lanes: Sequence[Sequence[Job]]) -> list[Finding]:
     """A lane's jobs run one after another, and the lanes side by side. The findings keep the lanes' order."""
-    found = map_side_by_side(lambda lane: [finding for job in lane for finding in run(job)], lanes, _MOST_THREADS)
+    found = map_in_threads(lambda lane: [finding for job in lane for finding in run(job)], lanes, _MOST_THREADS)
     return [finding for findings in found for finding in findings]

@@ -6,8 +6,8 @@ import argparse
 import os
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
-from ...plugins.module_utils.inputs import certifying
-from ...plugins.module_utils.inputs.certifying import CHECKS, SITE_PREFIX, Thresholds
+from ...plugins.module_utils.layout import certifying
+from ...plugins.module_utils.layout.certifying import CHECKS, SITE_PREFIX, Thresholds
 from . import VERSION
 
 FORMATS = ("text", "json", "tap", "junit", "prometheus")

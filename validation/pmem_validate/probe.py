@@ -8,7 +8,8 @@ import os
 from shlex import quote
 from typing import Any, NamedTuple
 
-from ...plugins.module_utils.adapters.commands import NodeError, attempt
+from ...plugins.module_utils.base.commands import attempt
+from ...plugins.module_utils.base.errors import NodeError
 from ..bundle import probe_path
 from .result import CouldNotRun, unprivileged
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Iterator
 
-from ...plugins.module_utils.inputs.certifying import CHECKS, suggestion
+from ...plugins.module_utils.layout.certifying import CHECKS, suggestion
 from .checks import health, layout, regions, suites
 from .checks.fast_path import FastPath
 from .facts import Facts

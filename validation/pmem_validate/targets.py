@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from typing import Iterator, NamedTuple, Sequence
 
-from ...plugins.module_utils.audit import Expectation
-from ...plugins.module_utils.model import FstabLine, Module, Mount, Namespace, Region, Volume, asks_for_dax
+from ...plugins.module_utils.matching.audit import Expectation
+from ...plugins.module_utils.model.node import FstabLine, Module, Mount, Namespace, Region, Volume, asks_for_dax
 from .facts import Facts
 from .result import Result, skipped
 

@@ -8,10 +8,11 @@ import mmap
 import os
 from typing import Iterable
 
-from ..model import Signature, Volume
-from ..units import KIB, MIB, round_down
-from .commands import NodeError, attempt
-from .files import list_directory, read_attribute
+from ..base.commands import attempt
+from ..base.errors import NodeError
+from ..base.files import list_directory, read_attribute
+from ..base.units import KIB, MIB, round_down
+from ..model.node import Signature, Volume
 
 BLOCK_DEVICES = "/sys/class/block"
 SAMPLE = 64 * KIB

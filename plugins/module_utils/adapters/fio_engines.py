@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
-from .commands import NodeError, attempt, find_tool, run
+from ..base.commands import attempt, find_tool, run
+from ..base.errors import NodeError
 
 ENGINES = ("psync", "libpmem", "dev-dax")
 _SUITES = ("io-modes", "block-size")

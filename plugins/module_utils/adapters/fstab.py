@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from ..model import FstabLine, Volume
-from .atomic import replace_text
-from .commands import attempt
-from .files import read_text
-from .mounts import unescape
+from ..base.atomic import replace_text
+from ..base.commands import attempt
+from ..base.escaping import unescape
+from ..base.files import read_text
+from ..model.node import FstabLine, Volume
 
 PATH = "/etc/fstab"
 MARKER = "x-daxready.name="

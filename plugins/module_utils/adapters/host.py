@@ -9,10 +9,10 @@ import re
 from contextlib import suppress
 from typing import Iterable
 
-from ..model import Host, Ownership, Place
-from ..units import KIB
-from .commands import find_tool
-from .files import BOOT_ID, read_attribute
+from ..base.commands import find_tool
+from ..base.files import BOOT_ID, read_attribute
+from ..base.units import KIB
+from ..model.node import Host, MountPoint, Ownership
 
 TOOLS = ("ndctl", "ipmctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio")
 _FAMILIES = {"debian": "debian", "ubuntu": "debian", "rhel": "redhat", "fedora": "redhat", "suse": "suse"}
@@ -52,7 +52,7 @@ def ownership_of(path: str) -> Ownership | None:
     return Ownership(status.st_uid, status.st_gid, status.st_mode & 0o7777)
 
 
-def read_place(path: str) -> Place:
+def read_mount_point(path: str) -> MountPoint:
     real_path = os.path.realpath(path)
     try:
         with os.scandir(real_path) as entries:
@@ -61,7 +61,7 @@ def read_place(path: str) -> Place:
         kind = "absent"
     except OSError:
         kind = "obstructed"
-    return Place(real_path, kind, ownership_of(real_path))
+    return MountPoint(real_path, kind, ownership_of(real_path))
 
 
 def user_ids(names: Iterable[str]) -> dict[str, int]:

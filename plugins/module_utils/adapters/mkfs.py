@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .commands import run
+from ..base.commands import run
 
 SECONDS = 3600
 

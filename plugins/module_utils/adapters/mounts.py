@@ -3,19 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 from contextlib import suppress
 
-from ..model import FstabLine, Mount
-from .commands import attempt, run
-from .files import read_text
+from ..base.commands import attempt, run
+from ..base.escaping import unescape
+from ..base.files import read_text
+from ..model.node import FstabLine, Mount
 
 MOUNT_SECONDS = 1800  # log recovery, or writing back a page cache
-
-
-def unescape(field: str) -> str:
-    """Undo the octal escapes of fstab and mountinfo."""
-    return re.sub(r"\\([0-3][0-7]{2})", lambda match: chr(int(match[1], 8)), field)
 
 
 def read() -> tuple[Mount, ...]:

@@ -6,8 +6,9 @@ import json
 import re
 from typing import Any, NamedTuple, Sequence
 
-from ..model import BadRange, Health, Module, Namespace, Region
-from .commands import NodeError, attempt, run
+from ..base.commands import attempt, run
+from ..base.errors import NodeError
+from ..model.node import BadRange, Health, Module, Namespace, Region
 
 SECTOR = 512  # the unit of bad blocks, whatever the namespace's sector size
 CREATE_SECONDS = 1800  # the kernel initialises a page structure for every 4 KiB

@@ -9,30 +9,31 @@ import time
 from contextlib import contextmanager
 from typing import Callable, Iterator
 
-from .. import record
-from . import commands
-from .atomic import replace_text
-from .commands import NodeError
-from .files import read_text
+from ..base import commands
+from ..base.atomic import replace_text
+from ..base.errors import NodeError
+from ..base.files import read_text
+from ..contracts.record import from_json, to_json
+from ..model.record import Record
 
 DIRECTORY = "/var/lib/daxready"
 RECORD = f"{DIRECTORY}/layout.json"
 LOCK = "/run/daxready.lock"
 
 
-def read_record() -> record.Record:
+def read_record() -> Record:
     text = read_text(RECORD)
     try:
-        return record.from_json(json.loads(text)) if text else record.Record()
+        return from_json(json.loads(text)) if text else Record()
     except ValueError as error:
         raise NodeError(f"{RECORD} can't be read: {error}. Removing it loses no data") from error
 
 
-def write_record(remembered: record.Record) -> None:
-    replace_text(RECORD, json.dumps(record.to_json(remembered), indent=2) + "\n")
+def write_record(remembered: Record) -> None:
+    replace_text(RECORD, json.dumps(to_json(remembered), indent=2) + "\n")
 
 
-def update_record(change: Callable[[record.Record], record.Record]) -> None:
+def update_record(change: Callable[[Record], Record]) -> None:
     before = read_record()
     after = change(before)
     if after != before:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 import re
 
-from ..model import Module, Namespace, Region
-from .commands import NodeError
-from .files import list_directory, read_attribute
+from ..base.errors import NodeError
+from ..base.files import list_directory, read_attribute
+from ..model.node import Module, Namespace, Region
 from .ndctl import Listing
 
 DEVICES = "/sys/bus/nd/devices"

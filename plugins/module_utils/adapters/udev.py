@@ -6,10 +6,10 @@ import os
 import re
 from typing import Iterable
 
-from ..model import DeviceRule
-from .atomic import remove_file, replace_text
-from .commands import attempt, run
-from .files import list_directory, read_text
+from ..base.atomic import remove_file, replace_text
+from ..base.commands import attempt, run
+from ..base.files import list_directory, read_text
+from ..model.node import DeviceRule
 
 PATH = "/etc/udev/rules.d/90-daxready.rules"
 LINK_DIRECTORY = "/dev/daxready"

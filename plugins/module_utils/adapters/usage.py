@@ -7,9 +7,10 @@ import stat
 from collections import defaultdict
 from typing import Iterator
 
-from ..model import Mount, Namespace, Volume
+from ..base.escaping import unescape
+from ..base.files import list_directory, read_attribute
+from ..model.node import Mount, Namespace, Volume
 from . import blocks, mounts
-from .files import list_directory, read_attribute
 
 
 def _number(device: int) -> str:
@@ -44,7 +45,7 @@ class Usage:
             if backing:
                 self._note(backing, f"loop device /dev/{loop}")
         for swap in (read_attribute("/proc/swaps") or "").splitlines()[1:]:
-            self._note(mounts.unescape(swap.split()[0]), "swap")
+            self._note(unescape(swap.split()[0]), "swap")
 
     def add_to(self, namespace: Namespace) -> Namespace:
         users = {"the kernel, as system RAM"} if namespace.system_ram else set()

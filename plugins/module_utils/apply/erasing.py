@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import Sequence
 
 from ..adapters.blocks import SAMPLE, sample_offsets
-from ..model import Namespace, Region, Volume
-from ..planner import sizes
-from ..record import Released
-from ..units import KIB
+from ..base.units import KIB
+from ..matching import sizes
+from ..model.node import Namespace, Region, Volume
+from ..model.record import Released
 
 _BTT_HEADER = 8 * KIB  # the most that lies before a sector namespace's first block
 

@@ -6,12 +6,13 @@ import os
 from typing import Any, Callable, Mapping, Sequence
 
 from ..adapters import fstab, mounts, state, udev
-from ..adapters.commands import NodeError
-from ..model import Node
-from ..plan import Action
+from ..base.errors import NodeError
+from ..model.node import Node
+from ..model.record import Record, without_extent
 from ..planner import actions
-from ..record import Record, without_extent
-from . import goals, storage
+from ..planner.plan import Action
+from ..regions.optane import performing
+from . import storage
 
 
 class Performer:
@@ -43,7 +44,7 @@ class Performer:
         self._systemd_is_behind = any(isinstance(action, actions.MountAt) for action in steps)
         for action in steps:
             try:
-                handlers.get(type(action), lambda goal: goals.perform(goal, self._node))(action)
+                handlers.get(type(action), lambda goal: performing.perform(goal, self._node))(action)
             except (NodeError, OSError) as error:
                 raise NodeError(f"Could not {action.describe()}: {error}") from error
             self._report(action)

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Callable, Sequence
 
-from ..adapters.commands import NodeError
-from ..layout import Layout
-from ..model import Node
-from ..plan import STAGES, Action, Plan
-from ..planner.whole import make_plan
+from ..base.errors import NodeError
+from ..layout.declared import Layout
+from ..model.node import Node
+from ..planner.node_plan import make_plan
+from ..planner.plan import STAGES, Action, Plan
 
 # Enabling a namespace can reveal more to do, and so can finishing an interrupted removal.
 MAX_ROUNDS = 4

@@ -5,15 +5,15 @@ from __future__ import annotations
 from contextlib import contextmanager
 from typing import Iterator
 
-from .. import naming, reader
-from ..adapters import blocks, mkfs, mounts, ndctl, state, sysfs
-from ..adapters.commands import NodeError
+from ..adapters import blocks, mkfs, mounts, ndctl, reader, state, sysfs
 from ..adapters.usage import Usage
-from ..model import Namespace, Region
+from ..base.errors import NodeError
+from ..layout import naming
+from ..model.contents import is_blank, users_of
+from ..model.identity import filesystem_uuid, uuids_of
+from ..model.node import Namespace, Region
+from ..model.record import Released, without_extent
 from ..planner.actions import Convert, Create, Destroy, Enable, Finish, Format, InitialiseLabels
-from ..planner.draft import is_blank, users_of
-from ..planner.wanted import uuids_of
-from ..record import Released, without_extent
 from . import erasing
 
 
@@ -142,4 +142,4 @@ def make_filesystem(action: Format) -> None:
         if not is_blank(namespace):
             _erase_volumes(namespace)
         if action.filesystem != "none":
-            mkfs.make(action.filesystem, namespace.volumes[0].device, naming.filesystem_uuid(namespace.uuid))
+            mkfs.make(action.filesystem, namespace.volumes[0].device, filesystem_uuid(namespace.uuid))

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple
 
-from ..model import DeviceRule, FstabLine, Namespace, Region
-from ..record import KnownRegion
-from ..units import format_size
-from .sizes import Shape, usable
+from ..base.units import format_size
+from ..matching.sizes import Shape, usable
+from ..model.node import DeviceRule, FstabLine, Namespace, Region
+from ..model.record import KnownRegion
 
 
 def _where(region: Region) -> str:

@@ -4,21 +4,22 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from .. import naming
-from ..model import DeviceRule, Namespace, Signature, Volume
-from ..units import format_size
-from . import drift, sizes
+from ..base.units import format_size
+from ..matching import drift, sizes
+from ..matching.binding import Binding, paths_of
+from ..model.contents import contents_of, describe_volume, is_blank
+from ..model.identity import filesystem_uuid, is_own_filesystem
+from ..model.node import DeviceRule, Namespace, Signature, Volume
 from .actions import Format, SetFstabLine, SetRule, Unmount
-from .draft import Draft, contents_of, describe_volume, how_to_consent, is_blank
-from .mounting import Filesystem, Owner, plan_mounts
+from .draft import Draft, how_to_consent
+from .mounts import Filesystem, Owner, plan_mounts
 from .namespaces import is_shared
-from .removal import is_free_to_go
-from .wanted import Wanted, is_own_filesystem, paths_of
+from .removal import refuse_if_in_use
 
 STAGE = "filesystems"
 
 
-def plan_filesystems(draft: Draft, wanted: Sequence[Wanted]) -> None:
+def plan_filesystems(draft: Draft, wanted: Sequence[Binding]) -> None:
     to_mount = []
     for w in wanted:
         owner, namespace = _owner(draft, w), w.namespace
@@ -35,7 +36,7 @@ def plan_filesystems(draft: Draft, wanted: Sequence[Wanted]) -> None:
     plan_mounts(draft, to_mount)
 
 
-def _owner(draft: Draft, w: Wanted) -> Owner:
+def _owner(draft: Draft, w: Binding) -> Owner:
     ids: list[int | None] = []
     for key, account, known in (
         ("owner", w.entry.owner, draft.node.users),
@@ -49,7 +50,7 @@ def _owner(draft: Draft, w: Wanted) -> Owner:
 
 
 def _plan_contents(
-    draft: Draft, w: Wanted, namespace: Namespace, owner: Owner, wanted: Sequence[Wanted]
+    draft: Draft, w: Binding, namespace: Namespace, owner: Owner, wanted: Sequence[Binding]
 ) -> Filesystem | None:
     kept = drift.kept_volume(w, namespace, draft.node)
     if kept and kept.signature and w.entry.filesystem in (None, kept.signature.type):
@@ -65,7 +66,7 @@ def _plan_contents(
         consent = draft.use_consent(w.region, namespace, w)
         if not consent:
             _refuse_contents(draft, w, namespace, kept)
-        if not consent or is_shared(draft, w, wanted) or not is_free_to_go(draft, w.name, namespace):
+        if not consent or is_shared(draft, w, wanted) or not refuse_if_in_use(draft, w.name, namespace):
             return None
         action = Format(namespace, w.name, kind, contents_of(namespace), consent)
     if namespace.mode == "raw" or whole.size < sizes.SMALLEST_FILESYSTEM[kind]:
@@ -78,7 +79,7 @@ def _plan_contents(
     if namespace.label_uuid is None and namespace.info_uuid is None:
         draft.use_consent(w.region, namespace, w)  # it may yet be needed, for old data that shows through
     draft.add(STAGE, *(Unmount(mount.path) for mount in namespace.mounts), action)
-    signature = Signature(kind, naming.filesystem_uuid(namespace.uuid or ""), is_filesystem=True)
+    signature = Signature(kind, filesystem_uuid(namespace.uuid or ""), is_filesystem=True)
     return Filesystem(w, namespace, whole._replace(mounts=(), mount_users=()), signature, owner)
 
 
@@ -92,14 +93,14 @@ def _is_fresh(draft: Draft, namespace: Namespace) -> bool:
     return is_blank(namespace) or namespace.uuid in draft.node.record.formatting
 
 
-def _refuse_contents(draft: Draft, w: Wanted, namespace: Namespace, kept: Volume | None) -> None:
+def _refuse_contents(draft: Draft, w: Binding, namespace: Namespace, kept: Volume | None) -> None:
     destroy = f"To format it and lose what it holds, {how_to_consent(w.region, namespace, w)}."
     filesystems = [volume for volume in namespace.volumes if volume.signature and volume.signature.is_filesystem]
     if kept and kept.signature:
         found = f"{w.name} holds {describe_volume(kept)}, and {w.entry.filesystem} is declared."
         draft.refuse("needs-consent", found, f"To keep it, write filesystem: {kept.signature.type}. {destroy}")
     elif namespace.users and not filesystems:
-        is_free_to_go(draft, w.name, namespace)
+        refuse_if_in_use(draft, w.name, namespace)
     else:
         elsewhere = [path for volume in filesystems for path in paths_of(volume, draft.node)]
         keep = "filesystem: none"
@@ -111,7 +112,7 @@ def _refuse_contents(draft: Draft, w: Wanted, namespace: Namespace, kept: Volume
         draft.refuse("foreign-data", found, f"To keep it, write {keep}. {destroy}")
 
 
-def _give_to_application(draft: Draft, w: Wanted, namespace: Namespace) -> None:
+def _give_to_application(draft: Draft, w: Binding, namespace: Namespace) -> None:
     """Going from a filesystem that daxready mounts to none is a change of filesystem, and needs consent."""
     line = next((line for line in draft.node.fstab if line.owned_for == w.name), None)
     if not line:
@@ -121,14 +122,14 @@ def _give_to_application(draft: Draft, w: Wanted, namespace: Namespace) -> None:
         if not consent:
             kept = next(volume for volume in namespace.volumes if volume.device == line.device)
             _refuse_contents(draft, w, namespace, kept)
-        if not consent or not is_free_to_go(draft, w.name, namespace):
+        if not consent or not refuse_if_in_use(draft, w.name, namespace):
             return
         draft.add(STAGE, *(Unmount(mount.path) for mount in namespace.mounts))
         draft.add(STAGE, Format(namespace, w.name, "none", contents_of(namespace), consent))
     draft.add(STAGE, SetFstabLine(w.name, None, line.path))
 
 
-def _plan_link(draft: Draft, w: Wanted, namespace: Namespace, owner: Owner) -> None:
+def _plan_link(draft: Draft, w: Binding, namespace: Namespace, owner: Owner) -> None:
     uuid = namespace.info_uuid or namespace.label_uuid
     if namespace.system_ram or (namespace.device and not uuid):
         why = "is online as system RAM" if namespace.system_ram else "is raw and label-less, so it has no UUID"

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from ..record import KnownRegion
-from ..units import format_size
+from ..base.units import format_size
+from ..matching.numbering import describe_missing
+from ..model.record import KnownRegion
 from . import space
 from .actions import Convert, Create, Destroy, Finish, Format, InitialiseLabels
 from .draft import Draft
@@ -53,12 +54,6 @@ def check_writable(draft: Draft) -> None:
             cause = f", because {', '.join(unarmed)} can't guarantee persistence (not armed)" if unarmed else ""
             remedy = "Have the module seen to, or leave the region out with `regions` or `sockets`."
             draft.refuse("read-only", f"{region.dev} is read-only{cause}.", remedy)
-
-
-def describe_missing(region: KnownRegion) -> str:
-    socket = "" if region.socket is None else f" on socket {region.socket}"
-    held = f", which held {', '.join(region.names)}," if region.names else ""
-    return f"Region {region.position}{socket}{held} is missing."
 
 
 def check_missing(draft: Draft, missing: Sequence[KnownRegion]) -> None:

@@ -4,21 +4,23 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from .. import naming
-from ..model import Namespace, Region, Volume
-from ..units import exact_size, format_size
-from . import drift, sizes, space
+from ..base.units import exact_size, format_size
+from ..layout import naming
+from ..matching import drift, sizes
+from ..matching.binding import Binding
+from ..model.contents import contents_of, is_blank, is_factory_raw, users_of
+from ..model.node import Namespace, Region, Volume
+from . import space
 from .actions import Convert, Create, Destroy, Enable, Finish, InitialiseLabels
-from .draft import Draft, contents_of, how_to_consent, is_blank, is_factory_raw, users_of
+from .draft import Draft, how_to_consent
 from .removal import drop_traces, remove
-from .wanted import Wanted
 
 STAGE = "namespaces"
 
 
-def plan_namespaces(draft: Draft, wanted: Sequence[Wanted]) -> list[Wanted]:
+def plan_namespaces(draft: Draft, wanted: Sequence[Binding]) -> list[Binding]:
     """Returns those that will exist afterwards, each with its namespace as it is or as it is expected to be."""
-    kept: list[Wanted] = []
+    kept: list[Binding] = []
     requests: list[space.Request] = []
     for w in wanted:
         if w.entry.absent:
@@ -40,7 +42,7 @@ def plan_namespaces(draft: Draft, wanted: Sequence[Wanted]) -> list[Wanted]:
     return kept
 
 
-def _plan_absent(draft: Draft, w: Wanted, wanted: Sequence[Wanted]) -> None:
+def _plan_absent(draft: Draft, w: Binding, wanted: Sequence[Binding]) -> None:
     namespace = w.namespace
     if namespace and namespace.dev in draft.removed:
         return
@@ -54,7 +56,7 @@ def _plan_absent(draft: Draft, w: Wanted, wanted: Sequence[Wanted]) -> None:
         remove(draft, w.region, namespace, why, wanted=w, if_blank=True)
 
 
-def is_shared(draft: Draft, w: Wanted, others: Sequence[Wanted]) -> bool:
+def is_shared(draft: Draft, w: Binding, others: Sequence[Binding]) -> bool:
     """Refuses to destroy a namespace of which another entry names a partition."""
     sharing = [o.name for o in others if o.name != w.name and o.namespace and o.namespace == w.namespace]
     if sharing:
@@ -63,7 +65,7 @@ def is_shared(draft: Draft, w: Wanted, others: Sequence[Wanted]) -> bool:
     return bool(sharing)
 
 
-def _can_keep(draft: Draft, w: Wanted, namespace: Namespace, wanted: Sequence[Wanted]) -> bool:
+def _can_keep(draft: Draft, w: Binding, namespace: Namespace, wanted: Sequence[Binding]) -> bool:
     half_removed = namespace.uuid in draft.node.record.removing and draft.consent_for(w.region, namespace, w)
     if not namespace.enabled and not half_removed:
         draft.add(STAGE, Enable(namespace))
@@ -86,11 +88,11 @@ def _can_keep(draft: Draft, w: Wanted, namespace: Namespace, wanted: Sequence[Wa
     return False
 
 
-def _neighbours(w: Wanted, wanted: Sequence[Wanted]) -> list[str]:
+def _neighbours(w: Binding, wanted: Sequence[Binding]) -> list[str]:
     return [o.name for o in wanted if o.region.dev == w.region.dev and not o.namespace and not o.entry.absent]
 
 
-def _is_raw_in_service(draft: Draft, w: Wanted, namespace: Namespace) -> bool:
+def _is_raw_in_service(draft: Draft, w: Binding, namespace: Namespace) -> bool:
     if namespace.uuid in draft.node.record.removing:
         return False
     if drift.is_applications(w, namespace, draft.node):
@@ -131,7 +133,7 @@ def _check_dram(draft: Draft, requests: Sequence[space.Request]) -> None:
         draft.refuse("not-enough-dram", found, "Write map: dev, which keeps them on the persistent memory.")
 
 
-def _plan_labels(draft: Draft, requests: Sequence[space.Request], kept: Sequence[Wanted]) -> set[str]:
+def _plan_labels(draft: Draft, requests: Sequence[space.Request], kept: Sequence[Binding]) -> set[str]:
     """Labels belong to modules, so every region that shares one is affected. Returns the regions labelled."""
     labelled: set[str] = set()
     asking = {request.wanted.region.dev for request in requests}
@@ -162,7 +164,7 @@ def _sharing_modules(region: Region, regions: Sequence[Region]) -> tuple[Region,
     return tuple(other for other in regions if other == region or modules & set(other.modules))
 
 
-def _fill_label_less(draft: Draft, region: Region, requests: list[space.Request], kept: list[Wanted]) -> list[Wanted]:
+def _fill_label_less(draft: Draft, region: Region, requests: list[space.Request], kept: list[Binding]) -> list[Binding]:
     request = requests[0]
     whole = request.size is None or region.size - request.size < sizes.granule(region, request.shape.align)
     if len(requests) + len(kept) > 1 or not whole:
@@ -177,7 +179,7 @@ def _fill_label_less(draft: Draft, region: Region, requests: list[space.Request]
     return []
 
 
-def _fill_region(draft: Draft, region: Region, requests: list[space.Request], kept: list[Wanted]) -> list[Wanted]:
+def _fill_region(draft: Draft, region: Region, requests: list[space.Request], kept: list[Binding]) -> list[Binding]:
     if not requests:
         return []
     finished, requests = _take_up_leftovers(draft, region, requests)
@@ -198,7 +200,7 @@ def _fill_region(draft: Draft, region: Region, requests: list[space.Request], ke
 
 def _take_up_leftovers(
     draft: Draft, region: Region, requests: list[space.Request]
-) -> tuple[list[Wanted], list[space.Request]]:
+) -> tuple[list[Binding], list[space.Request]]:
     """A namespace that an interrupted run left under its temporary name is finished, or else made again."""
     finished, remaining = [], []
     leftovers = [n for n in region.namespaces if n.name.endswith(naming.UNFINISHED) and n.dev not in draft.removed]
@@ -263,7 +265,7 @@ def _refuse_shortage(
         draft.refuse("no-space", found, f"Lower the sizes{holders}, or declare fewer namespaces.")
 
 
-def _expected(request: space.Request, size: int) -> Wanted:
+def _expected(request: space.Request, size: int) -> Binding:
     return request.wanted._replace(
         namespace=_expected_namespace(request.wanted.name, request.shape, size), guessed=False
     )

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from ..model import Namespace, Region
+from ..matching.binding import Binding, lines_for
+from ..model.contents import contents_of, is_blank, users_of
+from ..model.node import Namespace, Region
 from .actions import Destroy, SetFstabLine, SetRule, Unmount
-from .draft import Draft, contents_of, how_to_consent, is_blank, users_of
-from .wanted import Wanted, lines_for
+from .draft import Draft, how_to_consent
 
 
 def remove(
@@ -14,7 +15,7 @@ def remove(
     namespace: Namespace,
     why: str,
     *,
-    wanted: Wanted | None = None,
+    wanted: Binding | None = None,
     stage: str = "namespaces",
     otherwise: str = "",
     if_blank: bool = False,
@@ -27,13 +28,13 @@ def remove(
     if needs_consent and not consent:
         remedy = f"To destroy it, {how_to_consent(region, namespace, wanted)}. {otherwise}".strip()
         draft.refuse("needs-consent", f"{name} {why}, and holds {contents_of(namespace)}.", remedy)
-    elif is_free_to_go(draft, name, namespace):
+    elif refuse_if_in_use(draft, name, namespace):
         draft.add(stage, *(Unmount(mount.path) for mount in namespace.mounts))
         drop_traces(draft, stage, name, namespace)
         draft.add(stage, Destroy(region, namespace, name, draft.layout.wipe, consent))
 
 
-def is_free_to_go(draft: Draft, name: str, namespace: Namespace) -> bool:
+def refuse_if_in_use(draft: Draft, name: str, namespace: Namespace) -> bool:
     """Refuses, whatever the consent, while something uses the namespace or would miss it at boot."""
     users = users_of(namespace)
     if users:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
-from ..model import Namespace, Region
-from ..units import format_size, round_down, round_up
-from . import sizes
-from .wanted import Wanted
+from ..base.units import format_size, round_down, round_up
+from ..matching import sizes
+from ..matching.binding import Binding
+from ..model.node import Namespace, Region
 
 
 class Request(NamedTuple):
-    wanted: Wanted
+    wanted: Binding
     shape: sizes.Shape
     size: int | None  # None: a share of what is left
     smallest: int
@@ -22,7 +22,7 @@ class Placement(NamedTuple):
     size: int
 
 
-def request_for(wanted: Wanted) -> Request:
+def request_for(wanted: Binding) -> Request:
     entry, region = wanted.entry, wanted.region
     shape = sizes.shape_for(entry)
     filesystem = None if shape.mode == "devdax" else entry.filesystem or "xfs"

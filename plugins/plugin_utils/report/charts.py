@@ -6,7 +6,7 @@ from collections import defaultdict
 from html import escape
 from typing import Any, Callable, Iterator, Mapping, Sequence
 
-from ...module_utils.units import format_size
+from ...module_utils.base.units import format_size
 from . import charts_svg
 
 Row = Mapping[str, Any]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple
 
-from ...module_utils.units import format_size
+from ...module_utils.base.units import format_size
 from .text import counted
 
 _Json = Mapping[str, Any]

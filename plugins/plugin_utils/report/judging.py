@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
-from ...module_utils.inputs.values import list_of
+from ...module_utils.layout.values import list_of
 from ..performance import judge
 from .outcome import Outcome, decide
 

@@ -4,7 +4,7 @@ import os
 import threading
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import atomic, files
+from ansible_collections.daxready.pmem.plugins.module_utils.base import atomic, files
 
 STRANGER = 4242
 

@@ -1,7 +1,7 @@
 from xml.etree import ElementTree
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.benchmark_run import SUITES
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark import SUITES
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report import charts_svg
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import node_section
 from benchmark_results import TARGETS, generated, server

@@ -1,7 +1,8 @@
 """Installation, against shell scripts that play fio and dnf. The lab does it with the real apt."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import commands, fio_engines
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import fio_engines
+from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 
 FIO = """#!/bin/sh
 case $1 in

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import jinja2
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.validation.pmem_bench import fio, profiles, suites, template
 from benchmark_results import TARGETS, server
 

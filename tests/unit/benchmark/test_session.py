@@ -2,8 +2,8 @@ import os
 import signal
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils import benchmark_session as session
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.commands import benchmark_session as session
 
 # Plays pmem-bench: it reports progress, and finishes once the file `go` appears.
 PROGRAM = b"""

@@ -2,7 +2,7 @@ import csv
 import io
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.benchmark_run import SUITES
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark import SUITES
 from ansible_collections.daxready.pmem.validation.pmem_bench import profiles, published, results, runner, suites
 from ansible_collections.daxready.pmem.validation.pmem_bench.hardware import read_processor
 from ansible_collections.daxready.pmem.validation.pmem_bench.summary import summarise

@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.model import (
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     BadRange,
     Mount,
     Namespace,

@@ -9,27 +9,27 @@ import uuid
 from dataclasses import dataclass, field
 from types import SimpleNamespace
 
-from ansible_collections.daxready.pmem.plugins.module_utils import reader, survey
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks, fstab, host, udev
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks, fstab, host, reader, udev
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import performer, storage
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.stage import run_stage
-from ansible_collections.daxready.pmem.plugins.module_utils.inputs.variables import parse
-from ansible_collections.daxready.pmem.plugins.module_utils.model import (
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.commands import reading
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Host,
     Module,
     Mount,
+    MountPoint,
     Namespace,
     Node,
     Ownership,
-    Place,
     Region,
     Signature,
     Volume,
 )
-from ansible_collections.daxready.pmem.plugins.module_utils.plan import STAGES
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.whole import make_plan
-from ansible_collections.daxready.pmem.plugins.module_utils.record import Record
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Record
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import STAGES
 
 MIB, GIB = 1 << 20, 1 << 30
 INFO_BLOCK = 4096
@@ -235,12 +235,12 @@ class Machine:
         lines = tuple(line._replace(device=devices.get(line.source)) for line in fstab.parse(self.fstab))
         rules = udev.parse(self.rules)
         node = Node(self.host, modules, regions, None, tuple(self.mounts), lines, rules, dict(self.links), self.record)
-        return survey.with_surroundings(node, layout)
+        return reading.with_surroundings(node, layout)
 
-    def read_place(self, path):
+    def read_mount_point(self, path):
         mounted = [mount.source for mount in self.mounts if mount.path == path]
         kind = "occupied" if mounted or path in self.occupied else "absent"
-        return Place(path, kind, self.owners.get(mounted[0], Ownership(0, 0, 0o755)) if mounted else None)
+        return MountPoint(path, kind, self.owners.get(mounted[0], Ownership(0, 0, 0o755)) if mounted else None)
 
     # The adapters. Each call of tick() is a moment at which the run can die.
 
@@ -258,7 +258,7 @@ class Machine:
         monkeypatch.setattr(storage, "mounts", SimpleNamespace(read=tuple))
         monkeypatch.setattr(reader, "read_topology", self.read_topology)
         monkeypatch.setattr(reader, "with_contents", lambda namespace, *_: self.namespace(namespace.dev))
-        monkeypatch.setattr(survey, "host", self)
+        monkeypatch.setattr(reading, "host", self)
         return self
 
     def user_ids(self, names):
@@ -413,7 +413,9 @@ class Machine:
     def _own(self, path, **changes):
         self.tick()
         (device,) = (mount.source for mount in self.mounts if mount.path == path)
-        self.owners[device] = self.read_place(path).ownership._replace(**{k: v for k, v in changes.items() if v != -1})
+        self.owners[device] = self.read_mount_point(path).ownership._replace(
+            **{k: v for k, v in changes.items() if v != -1}
+        )
 
     def chown(self, path, uid, gid):
         self._own(path, uid=uid, gid=gid)

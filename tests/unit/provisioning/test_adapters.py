@@ -5,10 +5,8 @@ import os
 import subprocess
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils import record
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
     blocks,
-    commands,
     fstab,
     host,
     mounts,
@@ -17,9 +15,11 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
     sysfs,
     udev,
 )
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.usage import Usage
-from ansible_collections.daxready.pmem.plugins.module_utils.model import (
+from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts import record
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     BadRange,
     DeviceRule,
     FstabLine,

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 import yaml
-from ansible_collections.daxready.pmem.plugins.module_utils.inputs.entries import KEYS
-from ansible_collections.daxready.pmem.plugins.module_utils.inputs.values import InputError
-from ansible_collections.daxready.pmem.plugins.module_utils.inputs.variables import VARIABLES, parse
-from ansible_collections.daxready.pmem.plugins.module_utils.layout import Size
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Size
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.entries import KEYS
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
 
 ROOT = Path(__file__).parents[3]
 UUID = "aaaaaaaa-0000-4000-8000-00000000000b"

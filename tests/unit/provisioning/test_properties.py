@@ -4,8 +4,8 @@ import contextlib
 import random
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.audit import audit
-from ansible_collections.daxready.pmem.plugins.module_utils.export import export_variables
+from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_variables
+from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from ansible_collections.daxready.pmem.plugins.module_utils.planner import actions
 from provisioning.machine import GIB, Killed
 

@@ -1,12 +1,12 @@
 """The safety rules and the faults that operators meet, one by one."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.audit import audit
-from ansible_collections.daxready.pmem.plugins.module_utils.model import Module, Signature
-from ansible_collections.daxready.pmem.plugins.module_utils.naming import filesystem_uuid
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.whole import make_plan
-from ansible_collections.daxready.pmem.plugins.module_utils.provisioning import devices
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.commands.provisioning import devices
+from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
+from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import filesystem_uuid
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Module, Signature
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from provisioning.machine import GIB, MIB, ROOT_LINE
 
 
@@ -87,7 +87,7 @@ def test_mount_point_options_and_owner_change_without_loss(in_service):
     assert not in_service.provision(namespaces=entries)
     assert mounted(in_service) == {"/mnt/pmem1": "data0", "/mnt/pmem0": "data1"}
     assert [(m.dax, "nosuid" in m.options) for m in in_service.mounts] == [(False, False), (True, True)]
-    assert in_service.read_place("/mnt/pmem1").ownership.uid == 1000
+    assert in_service.read_mount_point("/mnt/pmem1").ownership.uid == 1000
     assert in_service.planted() == planted
 
 

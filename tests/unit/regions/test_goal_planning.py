@@ -1,11 +1,11 @@
 import random
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import Completed
-from ansible_collections.daxready.pmem.plugins.module_utils.model import Host, Module, Node, Region
-from ansible_collections.daxready.pmem.plugins.module_utils.optane import SocketGoal
-from ansible_collections.daxready.pmem.plugins.module_utils.plan import GoalPlan
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.goals import plan_goals
+from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.planning import plan_goals
 from optane_server import GIB, Server, layout
 
 APART = "appdirect_not_interleaved"
@@ -30,7 +30,7 @@ def test_factory_state_gets_one_interleaved_region_a_socket(server):
         (socket, 756 * GIB, 756 * GIB, 6, 96 << 20) for socket in (0, 1)
     ]
     server.run(layout())
-    assert server.plan(layout()) == GoalPlan()
+    assert server.plan(layout()) == RegionPlan()
     assert server.boots == 1
 
 
@@ -58,14 +58,14 @@ def test_any_change_takes_one_reboot_and_then_matches_despite_rounding(monkeypat
         assert server.boots <= boots + 1
         assert server.boots == boots or len(expected) == len(server.node().regions)
         server.goal_record.unlink(missing_ok=True)
-        assert server.plan(declared) == GoalPlan()
+        assert server.plan(declared) == RegionPlan()
         held = server.machine.modules[0].current
         assert abs(held["memory"] - capacity * memory / 100) < 2 * GIB
 
 
 @pytest.mark.parametrize("mode", ["appdirect", APART])
 def test_a_region_of_one_module_is_both_modes(monkeypatch, tmp_path, mode):
-    assert Server(monkeypatch, tmp_path, per_socket=1).configured().plan(layout(mode)) == GoalPlan()
+    assert Server(monkeypatch, tmp_path, per_socket=1).configured().plan(layout(mode)) == RegionPlan()
 
 
 def test_memory_mode_keeps_its_ram_until_a_mode_is_declared(server):
@@ -92,7 +92,7 @@ def test_memory_mode_that_daxready_made_is_left_like_any_other(server):
 
 def test_shares_that_are_left_out_survive_a_change_of_mode(server):
     server.configured("MemoryMode=25", "Reserved=25")
-    assert server.plan(layout("appdirect")) == GoalPlan()
+    assert server.plan(layout("appdirect")) == RegionPlan()
     plan = server.plan(layout({1: APART}))
     assert goals(plan) == [SocketGoal(1, APART, 25, 26)]  # the reserve was rounded up
     assert plan.replaced == {"region0"}
@@ -100,7 +100,7 @@ def test_shares_that_are_left_out_survive_a_change_of_mode(server):
 
 
 def test_existing_never_writes_a_goal(server):
-    assert server.plan(layout("existing", 50)) == GoalPlan()
+    assert server.plan(layout("existing", 50)) == RegionPlan()
 
 
 def test_added_modules_join_only_when_a_mode_is_declared(server):
@@ -118,7 +118,7 @@ def test_reboots_need_consent_and_spare_the_controller(server):
     assert "pmem_allow_reboot: true" in refusal(server.plan(layout(allow_reboot="no")), "reboot-consent")
     assert "deferred" in refusal(server.plan(layout(on_controller=True)), "reboot-controller")
     assert len(goals(server.plan(layout(on_controller=True, allow_reboot="deferred")))) == 2
-    assert server.configured().plan(layout("appdirect", allow_reboot="no")) == GoalPlan()
+    assert server.configured().plan(layout("appdirect", allow_reboot="no")) == RegionPlan()
 
 
 @pytest.mark.parametrize(
@@ -158,7 +158,7 @@ def test_what_the_bios_forbids_is_refused(server, old, new, says):
 def test_unfit_builds_write_no_goal_but_use_existing_regions(server, version):
     server.reword("version", "03.00.00.0468", version)
     assert version in refusal(server.plan(layout()), "ipmctl-version")
-    assert server.configured().plan(layout("appdirect")) == GoalPlan()
+    assert server.configured().plan(layout("appdirect")) == RegionPlan()
 
 
 def test_a_fixed_2x_build_writes_goals(server):
@@ -209,7 +209,7 @@ def test_no_goal_while_ndctl_is_unreadable(server):
 
 def test_nodes_that_ipmctl_does_not_manage():
     plain = Node(modules=(Module("nmem0"),), regions=(Region("region0", GIB, GIB),))
-    assert plan_goals(plain, layout("appdirect", 50)) == GoalPlan()
+    assert plan_goals(plain, layout("appdirect", 50)) == RegionPlan()
     optane = Node(modules=(Module("nmem0", is_optane=True),))
     assert "once ipmctl is installed" in plan_goals(optane, layout()).warnings[0]
     refusal(plan_goals(optane._replace(host=Host(tools=frozenset({"ipmctl"}))), layout()), "goal-unknown")
@@ -300,7 +300,7 @@ def test_a_goal_that_the_bios_does_not_apply_gets_one_reboot(server, bios, code,
 def test_after_a_rejection_the_old_layout_or_another_goal_may_be_declared(server):
     server.configured().machine.bios = "reject"
     assert "Failed - Reverted" in refusal(server.run(layout(APART)), "goal-rejected")
-    assert server.plan(layout("appdirect")) == GoalPlan()
+    assert server.plan(layout("appdirect")) == RegionPlan()
     assert len(goals(server.plan(layout(APART, 50)))) == 2
 
 

@@ -1,11 +1,12 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import Completed, NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.apply.goals import perform
-from ansible_collections.daxready.pmem.plugins.module_utils.model import Namespace
-from ansible_collections.daxready.pmem.plugins.module_utils.optane import SocketGoal
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.goals_actions import WriteGoal
-from ansible_collections.daxready.pmem.plugins.module_utils.record import KnownRegion, Record, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Namespace
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.actions import WriteGoal
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.performing import perform
 from optane_server import GIB, layout
 
 DATA = Namespace("namespace0.0", "fsdax", GIB, GIB, name="data0")

@@ -4,14 +4,26 @@ import os
 import re
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils import info
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ipmctl, ndctl
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ipmctl_output as output
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import Completed, attempt, find_tool
-from ansible_collections.daxready.pmem.plugins.module_utils.model import Module, Mount, Namespace, Node, Region, Volume
-from ansible_collections.daxready.pmem.plugins.module_utils.optane import Capabilities, Sensors, SocketGoal
-from ansible_collections.daxready.pmem.plugins.module_utils.plan import GoalPlan
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.goals import plan_goals
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ndctl
+from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed, attempt, find_tool
+from ansible_collections.daxready.pmem.plugins.module_utils.commands import info
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
+    Module,
+    Mount,
+    Namespace,
+    Node,
+    Region,
+    Volume,
+)
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl_output as output
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import (
+    Capabilities,
+    Sensors,
+    SocketGoal,
+)
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.planning import plan_goals
 from optane_server import GIB, layout
 
 MACHINE_A = {
@@ -57,7 +69,7 @@ def test_captures_of_a_whole_machine(machine_a):
 
 
 def test_the_captured_machine_needs_a_goal_only_for_a_change(machine_a):
-    assert plan_goals(machine_a, layout("appdirect", 0, 0)) == GoalPlan()
+    assert plan_goals(machine_a, layout("appdirect", 0, 0)) == RegionPlan()
     plan = plan_goals(machine_a, layout({1: "appdirect_not_interleaved"}))
     assert (plan.replaced, [region.size for region in plan.expected]) == ({"region1"}, [252 * GIB] * 6)
 

@@ -1,8 +1,8 @@
 """Goals within the plan of a whole node, on interleaved modules, which no guest has."""
 
-from ansible_collections.daxready.pmem.plugins.module_utils.inputs.variables import parse
-from ansible_collections.daxready.pmem.plugins.module_utils.model import Namespace
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.whole import make_plan
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Namespace
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 
 
 def whole_plan(server, **variables):

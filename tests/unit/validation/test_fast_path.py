@@ -1,8 +1,8 @@
 """Judging measurements that no guest can produce."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.audit import Audit, Expectation
-from ansible_collections.daxready.pmem.plugins.module_utils.model import BadRange
+from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit, Expectation
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
 from ansible_collections.daxready.pmem.validation.pmem_validate import geometry, probe
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import causes, judging
 from ansible_collections.daxready.pmem.validation.pmem_validate.geometry import Geometry

@@ -3,11 +3,11 @@
 import json
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.audit import Audit
-from ansible_collections.daxready.pmem.plugins.module_utils.inputs.certifying import Thresholds
-from ansible_collections.daxready.pmem.plugins.module_utils.layout import Entry, Layout
-from ansible_collections.daxready.pmem.plugins.module_utils.model import BadRange, DeviceRule, FstabLine, Health
-from ansible_collections.daxready.pmem.plugins.module_utils.optane import Optane, OptaneModule, Sensors
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.certifying import Thresholds
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry, Layout
+from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, DeviceRule, FstabLine, Health
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule, Sensors
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
 from ansible_collections.daxready.pmem.validation.pmem_validate.facts import History, parse_history
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options

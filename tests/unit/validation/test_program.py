@@ -14,8 +14,8 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible_collections.daxready.pmem.plugins.lookup import pmem_program
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.commands import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.program import install, is_installed
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.commands.program import install, is_installed
 from ansible_collections.daxready.pmem.validation import build
 from ansible_collections.daxready.pmem.validation.pmem_validate import VERSION, cli, options
 

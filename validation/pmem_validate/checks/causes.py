@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from shlex import quote
 
-from ....plugins.module_utils.model import Mount, asks_for_dax
-from ....plugins.module_utils.units import KIB, MIB, format_size
+from ....plugins.module_utils.base.units import KIB, MIB, format_size
+from ....plugins.module_utils.model.node import Mount, asks_for_dax
 from ..geometry import Geometry
 from ..result import Result
 from ..targets import Target

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable
 
-from ....plugins.module_utils.units import MIB, format_size, round_down
+from ....plugins.module_utils.base.units import MIB, format_size, round_down
 from .. import geometry, probe
 from ..facts import Facts
 from ..options import Options

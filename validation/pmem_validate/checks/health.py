@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Iterator, TypeVar
 
-from ....plugins.module_utils.inputs.certifying import Thresholds
-from ....plugins.module_utils.model import Health, Module
-from ....plugins.module_utils.optane import OptaneModule, Sensors
+from ....plugins.module_utils.layout.certifying import Thresholds
+from ....plugins.module_utils.model.node import Health, Module
+from ....plugins.module_utils.regions.optane.model import OptaneModule, Sensors
 from ..facts import Facts
 from ..result import Result, missing_tool, passed, skipped, unprivileged, worst_of
 

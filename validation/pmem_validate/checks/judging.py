@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import Any, Mapping
 
-from ....plugins.module_utils.units import format_size
+from ....plugins.module_utils.base.units import format_size
 from ..probe import WIDTHS
 from ..result import CouldNotRun, Result, passed
 from .causes import no_synchronous_faults

@@ -5,9 +5,9 @@ from __future__ import annotations
 from shlex import quote
 from typing import Iterator
 
-from ....plugins.module_utils.audit import Expectation
-from ....plugins.module_utils.inputs.certifying import suggestion
-from ....plugins.module_utils.model import FstabLine, asks_for_dax
+from ....plugins.module_utils.layout.certifying import suggestion
+from ....plugins.module_utils.matching.audit import Expectation
+from ....plugins.module_utils.model.node import FstabLine, asks_for_dax
 from ..facts import KEPT_CERTIFICATE, Facts
 from ..result import NODE, Finding, Result, passed, skipped, unprivileged, worst_of
 from ..targets import Scope, Target

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ....plugins.module_utils.model import BadRange, Region
-from ....plugins.module_utils.units import format_size
+from ....plugins.module_utils.base.units import format_size
+from ....plugins.module_utils.model.node import BadRange, Region
 from ..facts import Facts
 from ..result import Result, missing_tool, passed, unprivileged
 

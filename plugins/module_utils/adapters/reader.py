@@ -1,0 +1,83 @@
+"""Puts the adapters' findings together into one picture of the node."""
+
+from __future__ import annotations
+
+from typing import Callable, TypeVar
+
+from ..base.errors import NodeError
+from ..base.threads import map_in_threads
+from ..model.identity import in_order
+from ..model.node import Module, Mount, Namespace, Node, Region
+from ..model.record import Record
+from ..regions.optane import ipmctl
+from . import blocks, fstab, host, mounts, ndctl, state, sysfs, udev
+from .usage import Usage
+
+T = TypeVar("T")
+
+
+def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
+    """Never raises for a part that can't be read: that goes into `unknown`.
+
+    Finding users looks through every process; leave it out when nothing will be written to a device.
+    """
+    unknown: list[str] = []
+
+    def or_unknown(read: Callable[[], T], fallback: T) -> T:
+        try:
+            return read()
+        except NodeError as error:
+            unknown.append(str(error))
+            return fallback
+
+    machine = host.read()
+    mount_table: tuple[Mount, ...] = or_unknown(mounts.read, ())
+    modules, regions, _ = or_unknown(lambda: ndctl.Listing(*read_topology("ndctl" in machine.tools)), ndctl.Listing())
+    optane = ipmctl.read(with_sensors) if "ipmctl" in machine.tools else None
+    regions = ipmctl.with_sockets(regions, optane)
+    usage = Usage(mount_table) if find_users and regions else None
+    bare = [namespace for region in regions for namespace in region.namespaces]
+    filled = {n.dev: n for n in map_in_threads(lambda n: with_contents(n, mount_table, usage), bare)}
+    regions = tuple(region._replace(namespaces=tuple(filled[n.dev] for n in region.namespaces)) for region in regions)
+    volumes = tuple(volume for region in regions for namespace in region.namespaces for volume in namespace.volumes)
+    return Node(
+        host=machine,
+        modules=modules,
+        regions=in_order(regions),
+        optane=optane,
+        mounts=mount_table,
+        fstab=or_unknown(lambda: fstab.read(volumes), ()),
+        rules=or_unknown(udev.read, ()),
+        links=udev.read_links(),
+        record=or_unknown(state.read_record, Record()),
+        unknown=tuple(unknown),
+    )
+
+
+def read_topology(has_ndctl: bool = True) -> tuple[tuple[Module, ...], tuple[Region, ...]]:
+    listing = ndctl.read() if has_ndctl and sysfs.device_names("ndbus") else sysfs.outline()
+    modules = tuple(sorted(map(sysfs.complete_module, listing.modules), key=lambda m: (m.handle or 0, m.dev)))
+    regions = tuple(sysfs.complete_region(region, modules) for region in listing.regions)
+    listed = {dev for region in regions for dev in (region.dev, *(namespace.dev for namespace in region.namespaces))}
+    present = {dev for region in sysfs.persistent_regions() for dev in (region, *sysfs.sized_namespaces(region))}
+    if present - listed:
+        raise NodeError(f"the kernel has {', '.join(sorted(present - listed))}, which `ndctl list` leaves out")
+    return modules, regions
+
+
+def with_contents(namespace: Namespace, mount_table: tuple[Mount, ...], usage: Usage | None) -> Namespace:
+    if not namespace.device:
+        return namespace
+    volumes = tuple(
+        volume._replace(
+            mounts=tuple(mount for mount in mount_table if _is_mount_of(mount, volume.device_number, volume.device))
+        )
+        for volume in (() if namespace.mode == "devdax" else blocks.read_volumes(namespace.device))
+    )
+    namespace = namespace._replace(volumes=volumes, ownership=host.ownership_of(namespace.device))
+    return usage.add_to(namespace) if usage else namespace
+
+
+def _is_mount_of(mount: Mount, device_number: str, device: str) -> bool:
+    # btrfs shows a number of its own instead of the device's.
+    return mount.device_number == device_number or (mount.device_number.startswith("0:") and mount.source == device)

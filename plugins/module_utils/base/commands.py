@@ -1,0 +1,66 @@
+"""The one place where commands are run: as argument lists, with a time limit."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import subprocess
+from typing import NamedTuple, Sequence
+
+from .errors import NodeError
+
+DEFAULT_SECONDS = 120
+SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
+
+# Descriptors that commands inherit. The node's lock is one, so a command that outlives a killed run still holds it.
+inherited_descriptors: list[int] = []
+
+
+class Completed(NamedTuple):
+    status: int
+    stdout: str
+    stderr: str
+
+
+def search_path() -> str:
+    """The caller's PATH, then the system's: cron and su often leave sbin out."""
+    return os.pathsep.join(filter(None, (os.environ.get("PATH"), SYSTEM_PATH)))
+
+
+def find_tool(name: str) -> str | None:
+    return shutil.which(name, path=search_path())
+
+
+def attempt(command: Sequence[str], seconds: float = DEFAULT_SECONDS, stdin: str = "") -> Completed:
+    """Run a command whose exit status the caller judges. Raises NodeError if it is missing or hangs."""
+    try:
+        process = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            env={**os.environ, "LC_ALL": "C", "PATH": search_path()},
+            pass_fds=inherited_descriptors,
+        )
+    except FileNotFoundError:
+        raise NodeError(f"{command[0]} is not installed") from None
+    except OSError as error:
+        raise NodeError(f"{command[0]} could not be started: {error.strerror}") from error
+    try:
+        stdout, stderr = process.communicate(stdin, timeout=seconds)
+    except subprocess.TimeoutExpired:
+        # Not waited for: a process stuck on failing media can't be reaped.
+        process.kill()
+        raise NodeError(f"`{' '.join(command)}` did not finish within {seconds:g} s") from None
+    return Completed(process.returncode, stdout, stderr)
+
+
+def run(command: Sequence[str], seconds: float = DEFAULT_SECONDS) -> str:
+    """Run a command that has to succeed, and return its output."""
+    completed = attempt(command, seconds)
+    if completed.status:
+        said = (completed.stderr or completed.stdout).strip()
+        raise NodeError(f"`{' '.join(command)}` failed with status {completed.status}: {said}")
+    return completed.stdout

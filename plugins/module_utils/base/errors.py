@@ -1,0 +1,17 @@
+"""The errors whose messages are meant for the operator."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+
+class NodeError(Exception):
+    """The node could not be read or changed. The message is for the operator."""
+
+
+class InputError(Exception):
+    """Everything that is wrong with the variables, at once."""
+
+    def __init__(self, problems: Sequence[str]) -> None:
+        super().__init__("\n".join(problems))
+        self.problems = tuple(problems)

@@ -1,0 +1,36 @@
+"""Reading small files."""
+
+from __future__ import annotations
+
+import os
+
+from .errors import NodeError
+
+BOOT_ID = "/proc/sys/kernel/random/boot_id"
+
+
+def read_attribute(path: str) -> str | None:
+    """A sysfs or procfs value; None if it is absent or can't be read."""
+    try:
+        with open(path, "rb") as attribute:
+            return os.fsdecode(attribute.read()).strip()
+    except OSError:
+        return None
+
+
+def list_directory(path: str) -> list[str]:
+    try:
+        return sorted(os.listdir(path))
+    except OSError:
+        return []
+
+
+def read_text(path: str) -> str:
+    """A file's text, such that writing it back gives the same bytes. Empty if there is no file."""
+    try:
+        with open(path, "rb") as file:
+            return file.read().decode("utf-8", "surrogateescape")
+    except FileNotFoundError:
+        return ""
+    except OSError as error:
+        raise NodeError(f"{path} can't be read: {error.strerror}") from error

@@ -1,0 +1,155 @@
+"""Runs pmem-bench apart from the SSH connection, and finds the run again after the connection has dropped."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import subprocess
+import sys
+import time
+from typing import Any, Mapping
+
+from ..base.atomic import replace_text
+from ..base.errors import NodeError
+from ..base.files import BOOT_ID, list_directory, read_attribute, read_text
+from ..contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS, WRONG_USAGE
+
+FRESH_SECONDS = 24 * 3600  # uncollected results that are older are not passed off as the node's present speed
+_POLL_SECONDS = 0.5
+_START_SECONDS = 600
+
+
+class Refused(NodeError):
+    """Nothing was started."""
+
+
+class Run:
+    """One directory of RUNS. pmem-bench holds the lock on its log for as long as it lives."""
+
+    def __init__(self, name: str, runs: str = RUNS) -> None:
+        self.name = name
+        self.directory = os.path.join(runs, name)
+
+    def _path(self, *names: str) -> str:
+        return os.path.join(self.directory, *names)
+
+    def _json(self, name: str) -> dict[str, Any]:
+        return dict(json.loads(read_text(self._path(name)) or "{}"))
+
+    @property
+    def exists(self) -> bool:
+        return os.path.exists(self._path("request.json"))
+
+    @property
+    def is_alive(self) -> bool:
+        try:
+            with open(self._path("log"), "rb") as log:
+                fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except FileNotFoundError:
+            pass
+        return False
+
+    @property
+    def status(self) -> dict[str, Any]:
+        return {
+            **self._json("request.json").get("preparation", {}),
+            "progress": self._json(RESULTS_JSON).get("progress"),
+        }
+
+    def answers(self, arguments: list[str]) -> bool:
+        """Whether a playbook that asks for these arguments can take this run for its own."""
+        request = self._json("request.json")
+        if (request.get("arguments"), request.get("boot")) != (arguments, read_attribute(BOOT_ID)):
+            return False
+        return self.is_alive or (
+            not os.path.exists(self._path("collected"))
+            and self._json(RESULTS_JSON).get("state") == "finished"
+            and time.time() - os.path.getmtime(self._path(RESULTS_JSON)) < FRESH_SECONDS
+        )
+
+    def refuse_if_alive(self) -> None:
+        if self.is_alive:
+            request = self._json("request.json")
+            raise Refused(
+                f"A benchmark with other settings is running ({' '.join(request.get('arguments', ()))}). Wait for it, "
+                f"or stop it with `kill {request.get('pid')}`; what it has measured stays in {self.directory}."
+            )
+
+    def start(self, program: bytes, arguments: list[str], preparation: Mapping[str, Any]) -> None:
+        """Returns once pmem-bench has accepted the arguments. `preparation` is kept, for this answer may be lost."""
+        os.makedirs(self.directory, mode=0o755)
+        with open(self._path("pmem-bench"), "wb") as file:
+            file.write(program)
+        with open(self._path("log"), "wb") as log:
+            fcntl.flock(log, fcntl.LOCK_EX)
+            # Not through adapters.commands, which waits: this process has to outlive the module.
+            process = subprocess.Popen(
+                [sys.executable, self._path("pmem-bench"), *arguments, f"--output={self.directory}"],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd="/",
+                start_new_session=True,
+            )
+        request = {
+            "arguments": arguments,
+            "boot": read_attribute(BOOT_ID),
+            "pid": process.pid,
+            "preparation": preparation,
+        }
+        replace_text(self._path("request.json"), json.dumps(request) + "\n")
+        deadline = time.monotonic() + _START_SECONDS
+        while process.poll() is None and not self._json(RESULTS_JSON) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS / 5)
+        if process.returncode is not None and not self._json(RESULTS_JSON):
+            raise (Refused if process.returncode == WRONG_USAGE else NodeError)(self._last_words())
+
+    def wait(self, seconds: float) -> dict[str, Any]:
+        """Whether the run has ended, and if so all that it left."""
+        deadline = time.monotonic() + seconds
+        while self.is_alive:
+            if time.monotonic() >= deadline:
+                return {"ended": False}
+            time.sleep(_POLL_SECONDS)
+        results = self._json(RESULTS_JSON)
+        if not results:
+            raise NodeError(self._last_words())
+        if results["state"] == "running":  # it was killed, or the node lost power
+            results["state"] = "interrupted"
+        jobs = {name: read_text(self._path(JOBS, name)) for name in list_directory(self._path(JOBS))}
+        return {"ended": True, "measured": results, "csv": read_text(self._path(RESULTS_CSV)), "jobs": jobs}
+
+    def mark_collected(self) -> None:
+        replace_text(self._path("collected"), "")
+        self._remove_program()
+
+    def _remove_program(self) -> None:
+        if os.path.exists(self._path("pmem-bench")):
+            os.unlink(self._path("pmem-bench"))
+
+    def _last_words(self) -> str:
+        self._remove_program()
+        return read_text(self._path("log")).strip()[-2000:] or "pmem-bench ended without results or a message."
+
+
+def arguments_for(options: Mapping[str, Any]) -> list[str]:
+    suites = [f"--suites={','.join(options['suites'])}"] if options["suites"] else []
+    seconds = [f"--seconds={options['seconds']:g}"] if options["seconds"] else []
+    return [f"--profile={options['profile']}", *suites, *seconds, *(f"--scratch={name}" for name in options["scratch"])]
+
+
+def find(name: str, arguments: list[str], runs: str = RUNS) -> Run:
+    """The run of that name; else one that an earlier playbook left behind; else a new one, not yet started."""
+    own = Run(name, runs)
+    if own.exists:
+        return own
+    others = [Run(other, runs) for other in reversed(list_directory(runs))]
+    left_behind = next((run for run in others if run.answers(arguments)), None)
+    if left_behind:
+        return left_behind
+    for run in others:
+        run.refuse_if_alive()
+    return own

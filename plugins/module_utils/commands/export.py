@@ -1,0 +1,96 @@
+"""Describes a node as it is, as the host variables under which site.yml would change no storage. Pure."""
+
+from __future__ import annotations
+
+from itertools import count
+from typing import Any, Iterator
+
+from ..base.units import exact_size
+from ..layout import naming
+from ..layout.declared import Layout
+from ..layout.recipe import DAX_FILESYSTEMS, extra_options
+from ..layout.values import mount_point
+from ..matching.binding import lines_for, paths_of
+from ..matching.numbering import number_regions
+from ..model.contents import is_blank
+from ..model.node import Namespace, Node, Region, Volume, asks_for_dax
+
+
+def export_variables(node: Node) -> dict[str, Any]:
+    indexes = number_regions(node, Layout()).indexes
+    stored = [namespace.name for namespace in node.namespaces]
+    taken = {*stored, *node.record.adopted}
+    spare_names = (name for name in (f"data{number}" for number in count()) if name not in taken)
+    entries = [
+        entry
+        for region in node.regions
+        for namespace in region.namespaces
+        if namespace.enabled and (namespace.uuid or not is_blank(namespace))
+        for entry in _entries(node, region, indexes[region.dev], namespace, stored, spare_names)
+    ]
+    return {"pmem_region_mode": "existing", "pmem_namespaces": entries}
+
+
+def _entries(
+    node: Node, region: Region, index: int, namespace: Namespace, stored: list[str], spare_names: Iterator[str]
+) -> Iterator[dict[str, Any]]:
+    """One entry, or one for each mounted partition."""
+    in_service = [volume for volume in namespace.volumes if _mount_point(volume, node)]
+    known_as = [name for name, uuid in node.record.adopted.items() if uuid == namespace.uuid]
+    by_name = stored.count(namespace.name) == 1 and not naming.name_problem(namespace.name) and len(in_service) < 2
+    volumes: list[Volume | None] = [*in_service] or [None]
+    for volume in volumes:
+        name = namespace.name if by_name else known_as.pop(0) if known_as else next(spare_names)
+        filesystem_uuid = volume.signature.uuid if volume and volume.signature else None
+        uuid = (
+            filesystem_uuid if len(in_service) > 1 else namespace.info_uuid or namespace.label_uuid or filesystem_uuid
+        )
+        entry: dict[str, Any] = {"name": name, **({"regions": [index]} if by_name or not uuid else {"uuid": uuid})}
+        entry.update(_shape(region, namespace))
+        entry.update(_filesystem(node, namespace, volume) if volume else _application(node, namespace))
+        yield entry
+
+
+def _mount_point(volume: Volume, node: Node) -> str | None:
+    """A filesystem that is neither mounted nor in fstab is left to its owner, and so is one at a system path."""
+    if not volume.signature or not volume.signature.is_filesystem:
+        return None
+    try:
+        path = mount_point(next(iter(paths_of(volume, node)), ""))
+    except ValueError:
+        return None
+    return None if "{" in path or "}" in path else path
+
+
+def _shape(region: Region, namespace: Namespace) -> dict[str, Any]:
+    shape: dict[str, Any] = {} if namespace.mode == "raw" else {"mode": namespace.mode}
+    if region.labels == "present":
+        shape["size"] = exact_size(namespace.size)
+    if namespace.mode in ("fsdax", "devdax"):
+        shape.update({"map": namespace.map} if namespace.map else {})
+        shape.update({"align": exact_size(namespace.align)} if namespace.align else {})
+    return shape
+
+
+def _filesystem(node: Node, namespace: Namespace, volume: Volume) -> dict[str, Any]:
+    kind = volume.signature.type if volume.signature else None
+    described: dict[str, Any] = {"filesystem": kind} if kind in DAX_FILESYSTEMS else {}
+    described["mount"] = _mount_point(volume, node)
+    lines = lines_for(volume, node)
+    if namespace.mode == "fsdax":
+        described["dax"] = asks_for_dax((volume.mounts or lines)[0].options)
+    extras = [option for line in lines if line.owned_for for option in extra_options(line)]
+    described.update({"mount_options": extras} if extras else {})
+    place = node.mount_points.get(volume.mounts[0].path) if volume.mounts else None
+    return {**described, **_ownership(*place.ownership)} if place and place.ownership else described
+
+
+def _application(node: Node, namespace: Namespace) -> dict[str, Any]:
+    described = {} if namespace.mode == "devdax" else {"filesystem": "none"}
+    rule = next((rule for rule in node.rules if rule.uuid in (namespace.info_uuid, namespace.label_uuid)), None)
+    return {**described, **_ownership(rule.uid, rule.gid, rule.permissions)} if rule else described
+
+
+def _ownership(uid: int | None, gid: int | None, permissions: int | None) -> dict[str, Any]:
+    described = {"owner": uid, "group": gid, "permissions": None if permissions is None else f"{permissions:04o}"}
+    return {key: value for key, value in described.items() if value is not None}

@@ -1,0 +1,23 @@
+"""Adds to a picture the paths and accounts that a layout names."""
+
+from __future__ import annotations
+
+from ..adapters import host
+from ..layout.declared import Layout
+from ..matching.binding import resolve
+from ..matching.numbering import number_regions
+from ..model.node import Node
+
+
+def with_surroundings(node: Node, layout: Layout) -> Node:
+    wanted = resolve(node, layout, number_regions(node, layout)).wanted
+    paths = {w.mount or w.default_mount for w in wanted} | {m.path for n in node.namespaces for m in n.mounts}
+    # Only lines that lead to persistent memory: looking at a dead network mount would hang.
+    devices = {volume.device for namespace in node.namespaces for volume in namespace.volumes}
+    paths |= {line.path for line in node.fstab if line.owned_for or line.device in devices}
+    places = {path: host.read_mount_point(path) for path in paths}
+    return node._replace(
+        mount_points={**{place.real_path: place for place in places.values()}, **places},
+        users=host.user_ids({entry.owner for entry in layout.entries if isinstance(entry.owner, str)}),
+        groups=host.group_ids({entry.group for entry in layout.entries if isinstance(entry.group, str)}),
+    )

@@ -1,0 +1,51 @@
+"""How an existing namespace differs from its declaration. A key that was left out never differs."""
+
+from __future__ import annotations
+
+from ..base.units import format_size
+from ..model.identity import is_own_filesystem
+from ..model.node import Namespace, Node, Volume
+from . import sizes
+from .binding import Binding, paths_of, real_path
+
+
+def differences(wanted: Binding, namespace: Namespace) -> list[str]:
+    """Those that only a new namespace can mend."""
+    entry, found = wanted.entry, []
+    if not sizes.suits(entry, namespace.mode):
+        found.append(f"is {namespace.mode}, not {entry.mode or 'fsdax'}")
+    elif namespace.mode in ("fsdax", "devdax"):
+        if entry.align and namespace.align and entry.align != namespace.align:
+            found.append(f"is aligned to {format_size(namespace.align)}, not {format_size(entry.align)}")
+        if entry.map and namespace.map and entry.map != namespace.map:
+            found.append(f"has map={namespace.map}, not map={entry.map}")
+    declared = entry.size and entry.size.of(wanted.region.size)
+    if declared and not sizes.has_size(namespace, wanted.region, declared):
+        found.append(f"takes {format_size(namespace.size)}, not {format_size(declared)}")
+    return found
+
+
+def is_applications(wanted: Binding, namespace: Namespace, node: Node) -> bool:
+    """Whether the contents are none of daxready's business."""
+    entry = wanted.entry
+    has_udev_rule = any(rule.uuid in (namespace.info_uuid, namespace.label_uuid) for rule in node.rules)
+    return (
+        namespace.mode == "devdax"
+        or entry.filesystem == "none"
+        or (has_udev_rule and not entry.filesystem and not entry.mount)
+    )
+
+
+def kept_volume(wanted: Binding, namespace: Namespace, node: Node) -> Volume | None:
+    """The existing filesystem that is to be mounted, by safety rule 5."""
+    filesystems = [v for v in namespace.volumes if v.signature and v.signature.is_filesystem]
+    filesystems = [v for v in filesystems if v.signature and not v.signature.unfinished]
+    named = [v for v in filesystems if v.signature and (v.signature.uuid or "").lower() == wanted.entry.uuid]
+    candidates = named or filesystems
+    for volume in candidates:
+        paths = paths_of(volume, node)
+        in_place = real_path(wanted.mount, node) in paths if wanted.mount else bool(paths)
+        listed = any(line.owned_for == wanted.name and line.device == volume.device for line in node.fstab)
+        if in_place or listed or is_own_filesystem(namespace, volume):
+            return volume
+    return candidates[0] if wanted.entry.adopt and len(candidates) == 1 else None

@@ -1,0 +1,87 @@
+"""Gives each region its {index}. Stored names win over the record, and the record over counting."""
+
+from __future__ import annotations
+
+from itertools import count
+from typing import Mapping, NamedTuple
+
+from ..layout import naming
+from ..layout.declared import Layout
+from ..model.identity import in_order
+from ..model.node import Node, Region
+from ..model.record import KnownRegion
+
+
+class Numbering(NamedTuple):
+    indexes: Mapping[str, int]  # by Region.dev
+    missing: tuple[KnownRegion, ...]  # regions that were here once, and aren't visible now
+
+
+def number_regions(node: Node, layout: Layout, forgotten: frozenset[str] = frozenset()) -> Numbering:
+    """`forgotten` holds the keys of missing regions that the operator has given up."""
+    regions = in_order(node.regions)
+    known = {region.key: region for region in node.record.regions if region.key not in forgotten}
+    indexes: dict[str, int] = {}
+
+    def assign(region: Region, index: int | None) -> None:
+        if index is not None and region.dev not in indexes and index not in indexes.values():
+            indexes[region.dev] = index
+
+    # A name that spells out its index is better evidence than one that an entry merely places there.
+    for spelt_out in (True, False):
+        for region in regions:
+            if spelt_out or region.key not in known:
+                assign(region, _index_from_names(_stored_names(region, node), layout, spelt_out))
+        for region in regions:
+            assign(region, known[region.key].position if region.key in known else None)
+    present = {region.key for region in regions}
+    missing = [region for key, region in known.items() if key not in present]
+    taken = {*indexes.values(), *(region.position for region in missing)}
+    free = (index for index in count() if index not in taken)
+    for region in regions:
+        if region.dev not in indexes:
+            indexes[region.dev] = next(free)
+    if not node.record.regions:
+        missing = [region for region in _implied_missing(node, layout, indexes) if region.key not in forgotten]
+    return Numbering(indexes, tuple(sorted(missing)))
+
+
+def _stored_names(region: Region, node: Node) -> list[str]:
+    """A namespace without a name in its label may have one in daxready's fstab line or link."""
+    unnamed = [namespace for namespace in region.namespaces if not namespace.name]
+    devices = {volume.device for namespace in unnamed for volume in namespace.volumes}
+    uuids = {namespace.info_uuid for namespace in unnamed}
+    return [
+        *(namespace.name for namespace in region.namespaces),
+        *(line.owned_for for line in node.fstab if line.owned_for and line.device in devices),
+        *(rule.name for rule in node.rules if rule.uuid in uuids),
+    ]
+
+
+def _index_from_names(names: list[str], layout: Layout, spelt_out: bool = True) -> int | None:
+    entries = [e for e in layout.entries if not e.uuid and ("{index}" in naming.name_template(e)) == spelt_out]
+    implied = [naming.index_in(entry, name) for name in names if name for entry in entries]
+    votes = [index for index in implied if index is not None]
+    return min(votes, key=lambda index: (-votes.count(index), index)) if votes else None
+
+
+def _implied_missing(node: Node, layout: Layout, indexes: Mapping[str, int]) -> list[KnownRegion]:
+    """Without a record, a gap in the stored names or an fstab line for an absent index tells of a missing region."""
+    stranded = [line.owned_for for line in node.fstab if line.owned_for and not line.device]
+    implied = {_index_from_names([name], layout) for name in stranded} | set(range(max(indexes.values(), default=0)))
+    return [
+        KnownRegion(f"index {index}", index, None, _names_at(layout, index))
+        for index in implied - set(indexes.values())
+        if index is not None
+    ]
+
+
+def _names_at(layout: Layout, index: int) -> tuple[str, ...]:
+    entries = [e for e in layout.entries if not e.uuid and not e.sockets and index in (e.regions or [index])]
+    return tuple(sorted(naming.fill(naming.name_template(entry), index=index, socket=index, n=0) for entry in entries))
+
+
+def describe_missing(region: KnownRegion) -> str:
+    socket = "" if region.socket is None else f" on socket {region.socket}"
+    held = f", which held {', '.join(region.names)}," if region.names else ""
+    return f"Region {region.position}{socket}{held} is missing."

@@ -1,0 +1,28 @@
+"""What a namespace, a filesystem and a region are known by."""
+
+from __future__ import annotations
+
+import hashlib
+
+from .node import Namespace, Region, Volume
+
+_UUID_SALT = b"daxready filesystem "  # part of the on-media format: never change it
+
+
+def filesystem_uuid(namespace_uuid: str) -> str:
+    """Ties a filesystem to the namespace it was made on, so that an older one showing through is told apart."""
+    digits = hashlib.sha256(_UUID_SALT + namespace_uuid.encode()).hexdigest()
+    return f"{digits[:8]}-{digits[8:12]}-8{digits[13:16]}-8{digits[17:20]}-{digits[20:32]}"
+
+
+def uuids_of(namespace: Namespace) -> set[str]:
+    of_filesystems = (volume.signature.uuid for volume in namespace.volumes if volume.signature)
+    return {uuid.lower() for uuid in (namespace.label_uuid, namespace.info_uuid, *of_filesystems) if uuid}
+
+
+def is_own_filesystem(namespace: Namespace, volume: Volume) -> bool:
+    return bool(volume.signature and namespace.uuid and volume.signature.uuid == filesystem_uuid(namespace.uuid))
+
+
+def in_order(regions: tuple[Region, ...]) -> tuple[Region, ...]:
+    return tuple(sorted(regions, key=lambda r: (r.socket is None, r.socket or 0, r.address or 0, r.key)))

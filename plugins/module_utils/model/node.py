@@ -1,0 +1,234 @@
+"""The picture of a node: typed, immutable, and all that the planner and the validator look at.
+
+Sizes and offsets are bytes. None means "not known", never "empty".
+"""
+
+from __future__ import annotations
+
+from typing import Collection, Mapping, NamedTuple
+
+from ..regions.optane.model import Optane
+from .record import Record
+
+
+class Health(NamedTuple):
+    state: str  # ndctl's word: ok, non-critical, critical, fatal or unknown
+    media_celsius: float | None = None
+    controller_celsius: float | None = None
+    spares_percent: int | None = None
+    life_used_percent: int | None = None
+    alarms: tuple[str, ...] = ()  # temperature, controller_temperature, spares
+    last_shutdown_dirty: bool | None = None
+    dirty_shutdowns: int | None = None
+
+
+class Module(NamedTuple):
+    dev: str  # nmem0; changes between boots
+    id: str | None = None
+    handle: int | None = None
+    enabled: bool = True
+    locked: bool = False
+    security: str | None = None
+    flags: tuple[str, ...] = ()  # ndctl's flag_* names without the prefix, such as failed_arm
+    health: Health | None = None
+    has_label_area: bool = True
+    is_optane: bool = False
+
+
+class BadRange(NamedTuple):
+    offset: int
+    length: int
+    modules: tuple[str, ...] = ()
+
+
+class Ownership(NamedTuple):
+    uid: int
+    gid: int
+    permissions: int
+
+
+class Signature(NamedTuple):
+    """What blkid recognises: a filesystem, a partition table, swap, LVM and so on."""
+
+    type: str
+    uuid: str | None = None
+    is_filesystem: bool = False
+    unfinished: bool = False  # mkfs.xfs was killed
+    reflink: bool = False
+    stripe_unit: int | None = None  # XFS only
+
+
+def asks_for_dax(options: Collection[str]) -> bool:
+    return "dax" in options or "dax=always" in options
+
+
+class Mount(NamedTuple):
+    path: str
+    filesystem: str
+    options: tuple[str, ...] = ()  # the mount's and the superblock's together
+    source: str = ""
+    device_number: str = ""  # major:minor
+    root: str = "/"  # something else for a bind mount of a subdirectory
+
+    @property
+    def dax(self) -> bool:
+        return asks_for_dax(self.options)
+
+
+class Volume(NamedTuple):
+    """A block device that can hold a filesystem: a whole namespace, or a partition of one."""
+
+    device: str
+    size: int
+    start: int = 0
+    device_number: str = ""
+    readable: bool = True
+    signature: Signature | None = None
+    written_samples: tuple[int, ...] = ()  # offsets of sampled ranges that aren't zero; only without a signature
+    mounts: tuple[Mount, ...] = ()
+    mount_users: tuple[str, ...] = ()  # who keeps the mounts busy
+
+
+class Namespace(NamedTuple):
+    dev: str  # namespace0.0; changes between boots
+    mode: str  # raw, sector, fsdax or devdax; a disabled namespace shows as raw
+    size: int  # what it takes from the region
+    usable: int
+    name: str = ""
+    label_uuid: str | None = None
+    info_uuid: str | None = None  # the info block's, which ndctl lists as uuid
+    start: int | None = None  # within the region
+    map: str | None = None
+    align: int | None = None
+    sector_size: int | None = None
+    enabled: bool = True
+    device: str | None = None  # /dev/pmem0, /dev/pmem0s or /dev/dax0.0
+    ownership: Ownership | None = None  # of the device
+    system_ram: bool = False
+    bad_ranges: tuple[BadRange, ...] = ()
+    volumes: tuple[Volume, ...] = ()  # the whole device first, then its partitions
+    users: tuple[str, ...] = ()  # who holds the device, other than through its mounts
+    data_offset: int = 0  # where an fsdax or devdax device begins, past the metadata
+
+    @property
+    def uuid(self) -> str | None:
+        """The lasting identity. A label-less namespace has only its info block's."""
+        return self.label_uuid or self.info_uuid
+
+    @property
+    def mounts(self) -> tuple[Mount, ...]:
+        return tuple(mount for volume in self.volumes for mount in volume.mounts)
+
+    @property
+    def title(self) -> str:
+        return self.name or self.dev
+
+
+class Region(NamedTuple):
+    dev: str  # region0; changes between boots, and says nothing of the socket
+    size: int
+    available: int
+    align: int = 16 << 20
+    iset_id: int | None = None  # unsigned
+    address: int | None = None
+    numa_node: int | None = None
+    socket: int | None = None
+    modules: tuple[str, ...] = ()  # Module.dev
+    bus: str | None = None  # the provider, such as ACPI.NFIT
+    labels: str = "present"  # or uninitialised, or unsupported
+    enabled: bool = True
+    read_only: bool = False
+    persistence_domain: str | None = None
+    bad_ranges: tuple[BadRange, ...] = ()
+    namespaces: tuple[Namespace, ...] = ()  # without the kernel's seeds of size 0
+    origin: str | None = None  # its modules' IDs, and where on them it starts
+
+    @property
+    def ways(self) -> int:
+        return max(1, len(self.modules))
+
+    @property
+    def key(self) -> str:
+        """What tells this region from others across boots.
+
+        The interleave set is shown only once there are labels, and the address moves when a neighbour is removed.
+        """
+        return self.origin or (f"{self.iset_id:#018x}" if self.iset_id else f"address {self.address or 0:#x}")
+
+    @property
+    def is_simulated(self) -> bool:
+        return (self.bus or "").startswith("nfit_test")
+
+    def is_damaged_in(self, namespace: Namespace) -> bool:
+        """ndctl lists the errors in a sector namespace, or in any namespace's metadata, under the region alone."""
+        start = namespace.start
+        return bool(namespace.bad_ranges) or any(
+            start is None or start - bad.length < bad.offset < start + namespace.size for bad in self.bad_ranges
+        )
+
+
+class FstabLine(NamedTuple):
+    number: int
+    source: str
+    path: str
+    filesystem: str
+    options: tuple[str, ...]
+    device: str | None = None  # what the source leads to now
+    owned_for: str | None = None  # the namespace's name, on a line that daxready wrote
+
+
+class DeviceRule(NamedTuple):
+    """One of daxready's udev rules: the stable link, and the device's owner."""
+
+    name: str
+    subsystem: str  # dax or block
+    uuid: str
+    uid: int | None = None
+    gid: int | None = None
+    permissions: int | None = None
+
+
+class MountPoint(NamedTuple):
+    """A path where something is to be mounted."""
+
+    real_path: str
+    kind: str = "absent"  # or empty, occupied (a directory with files), obstructed (no directory)
+    ownership: Ownership | None = None
+
+
+class Host(NamedTuple):
+    name: str = ""
+    kernel: str = ""
+    boot_id: str = ""
+    family: str = "unknown"  # debian, redhat or suse
+    memory: int = 0  # DRAM
+    memory_available: int = 0
+    hypervisor: str | None = None  # the vendor, on a virtual machine
+    tools: frozenset[str] = frozenset()  # those of adapters.host.TOOLS that are installed
+
+
+class Node(NamedTuple):
+    host: Host = Host()
+    modules: tuple[Module, ...] = ()
+    regions: tuple[Region, ...] = ()  # by socket, then physical address
+    optane: Optane | None = None  # None when ipmctl is absent or manages nothing
+    mounts: tuple[Mount, ...] = ()
+    fstab: tuple[FstabLine, ...] = ()
+    rules: tuple[DeviceRule, ...] = ()
+    links: Mapping[str, str] = {}  # name in /dev/daxready -> device
+    record: Record = Record()
+    unknown: tuple[str, ...] = ()  # what could not be read, as sentences
+    # Only for the paths and accounts that a layout names; see commands/reading.py.
+    mount_points: Mapping[str, MountPoint] = {}
+    users: Mapping[str, int] = {}
+    groups: Mapping[str, int] = {}
+
+    @property
+    def namespaces(self) -> tuple[Namespace, ...]:
+        return tuple(namespace for region in self.regions for namespace in region.namespaces)
+
+    def region_of(self, namespace: Namespace) -> Region:
+        return next(region for region in self.regions if any(n.dev == namespace.dev for n in region.namespaces))
+
+    def modules_of(self, region: Region) -> tuple[Module, ...]:
+        return tuple(module for module in self.modules if module.dev in region.modules)

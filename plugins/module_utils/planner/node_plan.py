@@ -1,0 +1,169 @@
+"""The planner: from a picture and a layout to steps or refusals, with no side effects."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from ..layout.declared import Layout
+from ..matching.binding import Binding, resolve
+from ..matching.numbering import Numbering, number_regions
+from ..model.contents import is_factory_raw
+from ..model.identity import in_order
+from ..model.node import Node
+from ..model.record import KnownRegion
+from ..regions.optane.planning import plan_goals
+from . import hardware
+from .actions import Destroy, Format, NoteRemovals, RecordLayout
+from .draft import Draft
+from .filesystems import plan_filesystems
+from .namespaces import plan_namespaces
+from .plan import STAGES, Plan, RegionPlan, Step
+from .removal import drop_traces, remove
+
+UNUSED_CONSENT = "pmem_allow_destroy"
+
+
+def make_plan(node: Node, layout: Layout) -> Plan:
+    draft = Draft(node._replace(regions=in_order(node.regions)), layout)
+    hardware.check_visibility(draft)
+    if draft.refusals:
+        return Plan(refusals=tuple(draft.refusals))
+    goals = RegionPlan() if layout.teardown else plan_goals(node, layout)
+    _plan_regions(draft, goals)
+    _plan_storage(draft, awaiting_regions=bool(goals.refusals or goals.needs_reboot))
+    return _conclude(draft, goals)
+
+
+def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
+    """Writing a goal wipes labels, so it falls under safety rule 1. Planning goes on with the regions to come."""
+    node = draft.node
+    draft.refusals.extend(goals.refusals)
+    draft.warnings.extend(goals.warnings)
+    draft.used_consent.update(goals.used_consent)
+    replaced = [region for region in node.regions if region.dev in goals.replaced]
+    wanted = resolve(node, draft.layout, number_regions(node, draft.layout)).wanted if replaced else ()
+    for region in replaced:
+        for namespace in region.namespaces:
+            if not is_factory_raw(region, namespace):
+                w = next((w for w in wanted if w.namespace == namespace), None)
+                why = "would be wiped by the new goal for its modules"
+                otherwise = "To keep the regions, write pmem_region_mode: existing."
+                remove(draft, region, namespace, why, wanted=w, stage="regions", otherwise=otherwise)
+    _note_removals(draft, "regions", wanted)
+    draft.add("regions", *goals.actions)
+    if goals.needs_reboot:
+        draft.estimated = True
+        gone = {region.key for region in replaced}
+        devices = {volume.device for region in replaced for n in region.namespaces for volume in n.volumes}
+        paths = {mount.path for region in replaced for n in region.namespaces for mount in n.mounts}
+        draft.node = draft.node._replace(
+            regions=in_order((*(region for region in node.regions if region not in replaced), *goals.expected)),
+            mounts=tuple(mount for mount in node.mounts if mount.path not in paths),
+            fstab=tuple(line for line in draft.node.fstab if line.device not in devices),
+            mount_points={path: place for path, place in node.mount_points.items() if place.real_path not in paths},
+            record=node.record._replace(regions=tuple(r for r in node.record.regions if r.key not in gone)),
+        )
+
+
+def _plan_storage(draft: Draft, awaiting_regions: bool) -> None:
+    node, layout = draft.node, draft.layout
+    numbering = _number(draft)
+    resolution = resolve(node, layout, numbering)
+    draft.refusals.extend(resolution.refusals)
+    draft.warnings.extend(resolution.warnings)
+    wants_some = not layout.teardown and any(not entry.absent for entry in layout.entries)
+    if wants_some and not (node.regions or numbering.missing or awaiting_regions):
+        remedy = "For a node that is meant to have none, write pmem_namespaces: []."
+        if node.modules:
+            remedy = f"Its modules offer no App Direct capacity: see pmem_region_mode. {remedy}"
+        draft.refuse("no-regions", "This node has no persistent memory region.", remedy)
+    if any(refusal.code in ("duplicate-name", "ambiguous-name", "too-many") for refusal in resolution.refusals):
+        return
+    present = plan_namespaces(draft, resolution.wanted)
+    _note_removals(draft, "namespaces", resolution.wanted)
+    plan_filesystems(draft, sorted(present, key=lambda w: (numbering.indexes[w.region.dev], w.name)))
+    hardware.check_writable(draft)
+    hardware.check_missing(draft, numbering.missing)
+    _record_layout(draft, numbering, present)
+    declared = {w.namespace.dev for w in resolution.wanted if w.namespace} | draft.removed
+    left = [namespace.title for namespace in node.namespaces if namespace.dev not in declared and namespace.uuid]
+    if layout.teardown and left:
+        draft.warnings.append(f"Not declared, and so left alone: {', '.join(left)}.")
+
+
+def _number(draft: Draft) -> Numbering:
+    numbering = number_regions(draft.node, draft.layout)
+    consent = set(draft.layout.allow_destroy)
+    forgotten = [region for region in numbering.missing if consent.issuperset(hardware.consent_to_forget(region))]
+    for region in forgotten:
+        draft.used_consent.update(hardware.consent_to_forget(region))
+        for name in region.names:
+            drop_traces(draft, "namespaces", name, None)
+    return number_regions(draft.node, draft.layout, frozenset(region.key for region in forgotten))
+
+
+def _adopted(wanted: Sequence[Binding]) -> dict[str, str]:
+    return {w.name: w.namespace.uuid for w in wanted if w.namespace and w.namespace.uuid and w.namespace.name != w.name}
+
+
+def _note_removals(draft: Draft, stage: str, wanted: Sequence[Binding]) -> None:
+    """Puts the note first in the stage."""
+    destroyed = [s.action for s in draft.steps if s.stage == stage and isinstance(s.action, Destroy)]
+    removing = {d.namespace.uuid: d.consent or "" for d in destroyed if d.namespace.uuid and d.wipe}
+    record = draft.node.record
+    if not removing.keys() <= record.removing.keys():
+        adopted = _adopted([w for w in wanted if not w.guessed])
+        note = NoteRemovals({**record.removing, **removing}, {**record.adopted, **adopted})
+        draft.steps.insert(0, Step(stage, note, draft.estimated))
+
+
+def _record_layout(draft: Draft, numbering: Numbering, present: Sequence[Binding]) -> None:
+    record, layout = draft.node.record, draft.layout
+    known = [
+        KnownRegion(r.key, numbering.indexes[r.dev], r.socket, tuple(sorted(w.name for w in present if w.region == r)))
+        for r in draft.node.regions
+    ]
+    away = {name for region in numbering.missing for name in region.names}
+    adopted = {**{name: uuid for name, uuid in record.adopted.items() if name in away}, **_adopted(present)}
+    regions = tuple(sorted((*numbering.missing, *([] if layout.teardown else known))))
+    wanted = RecordLayout({"pmem_namespaces": []} if layout.teardown else layout.declared, regions, adopted)
+    recorded = wanted == (record.declared, record.regions, record.adopted)
+    if not recorded or record.formatting or record.removing or any(isinstance(s.action, Destroy) for s in draft.steps):
+        draft.add("filesystems", wanted)
+
+
+def _missing_tools(draft: Draft) -> tuple[str, ...]:
+    node, layout = draft.node, draft.layout
+    made = {step.action.filesystem for step in draft.steps if isinstance(step.action, Format)}
+    held = {v.signature.type for n in node.namespaces for v in n.volumes if v.signature}
+    needed = {"ndctl", "chattr"}
+    if not layout.teardown:
+        needed |= {"bats"} | ({"ipmctl"} if any(module.is_optane for module in node.modules) else set())
+        needed |= {"mkfs.xfs", "xfs_io"} if "xfs" in made | held else set()
+        needed |= {"mkfs.ext4", "dumpe2fs"} if "ext4" in made | held else set()
+    return tuple(sorted(needed - node.host.tools))
+
+
+def _conclude(draft: Draft, goals: RegionPlan) -> Plan:
+    layout, missing = draft.layout, _missing_tools(draft)
+    if missing and not layout.install_packages:
+        found = f"This node lacks {', '.join(missing)}, and pmem_install_packages is false."
+        draft.refuse("missing-tools", found, "Install them, or set it to true.")
+    elif "ipmctl" in missing:
+        # The regions may be about to change, so what doesn't fit them now is judged again once ipmctl is there.
+        provisional = [r for r in draft.refusals if r.code in ("no-regions", "no-match", "no-space", "too-small")]
+        draft.warnings.extend(f"Until ipmctl is installed: {refusal.found}" for refusal in provisional)
+        draft.refusals = [refusal for refusal in draft.refusals if refusal not in provisional]
+    unused = [item for item in layout.allow_destroy if item not in draft.used_consent]
+    if unused and not draft.refusals:
+        draft.warnings.append(f"{UNUSED_CONSENT} names {', '.join(unused)}, which this run doesn't need. Take it out.")
+    steps = sorted(draft.steps, key=lambda step: STAGES.index(step.stage))
+    if {"ndctl", "ipmctl"} & set(missing):
+        steps = [step._replace(estimated=True) for step in steps]
+    return Plan(
+        steps=() if draft.refusals else tuple(steps),
+        refusals=tuple(dict.fromkeys(draft.refusals)),
+        warnings=tuple(dict.fromkeys(draft.warnings)),
+        missing_tools=missing,
+        needs_reboot=goals.needs_reboot,
+    )

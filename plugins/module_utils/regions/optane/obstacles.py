@@ -1,0 +1,136 @@
+"""Why a needed goal may not be written, and what to say of one that the BIOS did not apply."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ...layout.declared import Layout
+from ...model.node import Node
+from ...model.refusal import Refusal
+from .model import GOAL_RECORD, Optane, OptaneModule, SocketGoal, WrittenGoal
+from .sockets import Socket, describe_goal, describe_shape
+
+# They write goals that first-generation modules can't apply.
+BAD_RELEASES = ((2, 0, 0, 3809), (2, 0, 0, 3814), (2, 0, 0, 3816))
+USE_EXISTING = "set pmem_region_mode: existing to use the regions as they are"
+_USABLE_HEALTH = ("Healthy", "Noncritical failure")
+_SECURITY_OFF = {"Disabled", "Frozen", "Not Supported", "MP Exceeded"}
+
+
+def of_tools(node: Node, optane: Optane) -> Iterator[Refusal]:
+    if optane.release[:1] not in ((2,), (3,)):
+        yield Refusal(
+            "ipmctl-version",
+            f"A goal is needed, and daxready writes goals only with ipmctl 2.x or 3.x; this is {optane.version}.",
+            f"Install ipmctl 2.x or 3.x, or {USE_EXISTING}.",
+        )
+    elif optane.release in BAD_RELEASES:
+        yield Refusal(
+            "ipmctl-version",
+            f"A goal is needed, and ipmctl {optane.version} writes goals that some modules can't apply.",
+            "Install ipmctl 02.00.00.3820 or later.",
+        )
+    elif optane.unknown or node.unknown:
+        yield unreadable((*optane.unknown, *node.unknown))
+
+
+def unreadable(sentences: tuple[str, ...]) -> Refusal:
+    return Refusal(
+        "goal-unknown",
+        f"The modules' configuration is unknown, so no goal is written. {' '.join(sentences)}",
+        f"Mend that (an ipmctl older than the firmware is one cause), or {USE_EXISTING}.",
+    )
+
+
+def of_modules(socket: Socket) -> Iterator[Refusal]:
+    """ipmctl would leave such a module out of the goal without a word, or the BIOS would ignore the goal."""
+    for module in socket.modules:
+        fault = _fault_of(module)
+        if fault:
+            code, state, remedy = fault
+            yield Refusal(code, f"Socket {socket.number} needs a goal, but module {module.title} {state}.", remedy)
+
+
+def _fault_of(module: OptaneModule) -> tuple[str, str, str] | None:
+    security = ", ".join(module.lock_state) or "Unknown"
+    if not module.manageable:
+        return "module-failed", "can't be managed by this ipmctl", "Install an ipmctl that matches its firmware."
+    if module.health not in _USABLE_HEALTH:
+        reason = f" ({module.health_reason})" if module.health_reason else ""
+        remedy = f"See `ipmctl start -diagnostic Quick -dimm {module.id}`, and replace the module if it has failed."
+        return "module-failed", f"has the health state {module.health}{reason}", remedy
+    if module.locked:
+        return "module-locked", "is locked", "Unlock it and remove its passphrase, in the BIOS or with ndctl."
+    if not module.lock_state or not _SECURITY_OFF.issuperset(module.lock_state):
+        remedy = (
+            "The BIOS applies a goal only with security disabled: remove the passphrase, in the BIOS or with ndctl."
+        )
+        return "module-locked", f"has the security state {security}", remedy
+    if module.population_violation:
+        remedy = "Move the modules to the slots that the server's manual gives for their number."
+        return "module-population", "breaks the platform's population rules", remedy
+    if (
+        None in (module.capacity, module.memory_capacity, module.appdirect_capacity)
+        or module.configuration == "Unknown"
+    ):
+        remedy = "Install an ipmctl at least as new as its firmware, and see `ipmctl start -diagnostic Config`."
+        return "goal-unknown", "has a configuration that ipmctl can't read", remedy
+    return None
+
+
+def of_platform(optane: Optane, goal: SocketGoal) -> Iterator[Refusal]:
+    allowed = optane.capabilities
+    if not allowed:
+        return
+    needs = f"Socket {goal.socket} needs a goal ({describe_goal(goal)}), but the BIOS"
+    if not allowed.configurable:
+        remedy = "Allow that in the BIOS set-up, or create the regions there."
+        yield Refusal("platform", f"{needs} takes no goals from the operating system.", remedy)
+    if goal.memory_percent and not allowed.memory_mode_allowed:
+        remedy = "Set its volatile memory mode to 2LM or Auto, or set pmem_memory_percent: 0."
+        yield Refusal("platform", f"{needs} doesn't allow Memory Mode: that share would be unusable.", remedy)
+    if goal.memory_percent + goal.reserved_percent < 100 and not allowed.appdirect_allowed:
+        yield Refusal("platform", f"{needs} doesn't allow App Direct.", "Enable App Direct in the BIOS set-up.")
+
+
+def of_reboot(layout: Layout, reasons: list[str]) -> Iterator[Refusal]:
+    found = f"A reboot is needed: {'; '.join(reasons)}."
+    if layout.allow_reboot == "no":
+        remedy = "Set pmem_allow_reboot: true, or pmem_allow_reboot: deferred to reboot the node yourself."
+        yield Refusal("reboot-consent", found, remedy)
+    elif layout.allow_reboot == "yes" and layout.on_controller:
+        remedy = "Set pmem_allow_reboot: deferred, reboot it yourself, and run again."
+        yield Refusal("reboot-controller", f"{found} Ansible is running on this node, so it won't reboot it.", remedy)
+
+
+def unseen_data(socket: Socket) -> str | None:
+    """Why the socket may have labels that ndctl can't show."""
+    if socket.has_unlisted_region:
+        return "ipmctl lists a region there that ndctl doesn't"
+    visible = {member for region in socket.regions for member in region.modules}
+    for module in socket.modules:
+        if module.id not in visible and (module.configuration.startswith("Failed") or module.appdirect_capacity):
+            return f"module {module.title} is in no region, and its configuration is '{module.configuration}'"
+    return None
+
+
+def not_applied(optane: Optane, socket: Socket, written: WrittenGoal) -> Refusal:
+    asked = f"the goal of socket {socket.number} ({describe_goal(written.goal)})"
+    if socket.pending:
+        code, found = "goal-ignored", f"The BIOS ignored {asked}: it is still pending after a reboot."
+        advice = "Some servers need a power cycle, and a kexec reboot skips the BIOS."
+    else:
+        states = [f"module {m.title}: {m.configuration}" for m in socket.modules if m.configuration != "Valid"]
+        states += [f"region {r.iset_id:#018x}: {r.health}" for r in socket.regions if r.health != "Healthy"]
+        code = "goal-rejected"
+        found = f"The BIOS did not apply {asked}. It has {'; '.join([describe_shape(socket.shape), *states])}."
+        advice = "See `ipmctl show -dimm -pcd` and the BIOS's memory settings and log."
+    retry = f"remove {GOAL_RECORD} on the node"
+    if not socket.pending:
+        consent = f" and socket:{socket.number} in pmem_allow_destroy" if unseen_data(socket) else ""
+        retry += f", and run with pmem_region_mode: {written.goal.mode}{consent}"
+    return Refusal(
+        code,
+        f"{found} `ipmctl start -diagnostic Config` says: {' '.join(optane.diagnostic) or 'nothing.'}",
+        f"{advice} daxready won't reboot for this goal again; to try once more, {retry}.",
+    )
