@@ -51,6 +51,7 @@ from ..module_utils.layout.declared import Layout
 from ..module_utils.model.node import Node
 from ..module_utils.planner.node_plan import UNUSED_CONSENT
 from ..module_utils.planner.plan import STAGES, Action
+from ..module_utils.regions.backends import HANDLERS, PLANNERS
 
 
 def main() -> None:
@@ -59,10 +60,10 @@ def main() -> None:
     warnings: list[str] = []
 
     def perform(node: Node, steps: Sequence[Action]) -> None:
-        Performer(node, lambda action: done.append(action.describe()), warnings.append).perform_all(steps)
+        Performer(node, lambda action: done.append(action.describe()), warnings.append, HANDLERS).perform_all(steps)
 
     def apply(layout: Layout) -> dict[str, Any]:
-        node, plan = run_stage(module.params["stage"], layout, lambda: provisioning.read(layout), perform)
+        node, plan = run_stage(module.params["stage"], layout, lambda: provisioning.read(layout), perform, PLANNERS)
         # Consent that this very run used up looks unused afterwards.
         warnings.extend(warning for warning in plan.warnings if not warning.startswith(UNUSED_CONSENT))
         return provisioning.summarise(node, layout, plan._replace(warnings=tuple(warnings)))

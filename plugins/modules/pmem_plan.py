@@ -43,11 +43,12 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.commands import provisioning
 from ..module_utils.layout.declared import Layout
 from ..module_utils.planner.node_plan import make_plan
+from ..module_utils.regions.backends import PLANNERS
 
 
 def plan(layout: Layout) -> dict[str, Any]:
     node = provisioning.read(layout)
-    return provisioning.summarise(node, layout, make_plan(node, layout))
+    return provisioning.summarise(node, layout, make_plan(node, layout, PLANNERS))
 
 
 def main() -> None:

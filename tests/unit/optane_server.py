@@ -5,13 +5,17 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Layout, PerSocket
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record, ipmctl
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.performing import perform
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.performing import HANDLERS
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.planning import plan_goals
 
 from lab.ipmctl_standin import commands, machine
 
 GIB = 1 << 30
 MODULE_CAPACITY = 126 * GIB + 432 * (1 << 20)
+
+
+def perform(action, node):
+    HANDLERS[type(action)](action, node)
 
 
 def layout(mode=None, memory=None, reserved=None, **others):
@@ -78,7 +82,7 @@ class Server:
     def node(self):
         optane, (modules, regions) = ipmctl.read(), self._topology()
         host = Host(boot_id=self.boot_id, tools=frozenset({"ndctl", "ipmctl"}))
-        return Node(host, modules, ipmctl.with_sockets(regions, optane), optane)
+        return Node(host, modules, ipmctl.with_sockets(regions, optane), {"optane": optane})
 
     def plan(self, declared):
         return plan_goals(self.node(), declared)

@@ -12,9 +12,10 @@ from contextlib import suppress
 from typing import Any, Sequence
 
 from ...plugins.module_utils.adapters import fio_engines
-from ...plugins.module_utils.adapters.reader import read_node, read_topology
+from ...plugins.module_utils.adapters.reader import read_topology
 from ...plugins.module_utils.adapters.state import node_lock
 from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.commands.reading import read_node
 from ...plugins.module_utils.contracts.benchmark import FORMAT, INCOMPLETE, PROFILES, RESULTS_JSON, SUITES, WRONG_USAGE
 from ...plugins.module_utils.model.node import Node
 from . import probe, profiles, results, runner, suites

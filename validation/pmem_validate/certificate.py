@@ -10,6 +10,7 @@ from typing import Any, Dict, Iterable, Sequence
 from ...plugins.module_utils.base.commands import attempt
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.model.node import Module, Namespace, Region
+from ...plugins.module_utils.regions.optane.model import optane_of
 from . import VERSION
 from .checks import health
 from .checks.regions import memory_kind
@@ -34,7 +35,7 @@ def read_versions(facts: Facts, options: Options) -> dict[str, str | None]:
         "pmem-validate": VERSION,
         "python": sys.version.split()[0],
         **{tool: _version(command, options.timeout) for tool, command in tools.items()},
-        "ipmctl": facts.node.optane.version if facts.node.optane else None,
+        "ipmctl": optane.version if (optane := optane_of(facts.node)) else None,
     }
 
 

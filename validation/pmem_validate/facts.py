@@ -9,10 +9,9 @@ import sys
 from typing import Any, Iterator, Mapping, NamedTuple
 
 from ...plugins.module_utils.adapters import blocks, host, state, sysfs
-from ...plugins.module_utils.adapters.reader import read_node
 from ...plugins.module_utils.base.errors import InputError
 from ...plugins.module_utils.base.files import list_directory, read_attribute
-from ...plugins.module_utils.commands.reading import with_surroundings
+from ...plugins.module_utils.commands.reading import read_node, with_surroundings
 from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.layout.declared import Layout
 from ...plugins.module_utils.matching.audit import Audit, audit

@@ -14,7 +14,7 @@ from ..base.files import BOOT_ID, read_attribute
 from ..base.units import KIB
 from ..model.node import Host, MountPoint, Ownership
 
-TOOLS = ("ndctl", "ipmctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio")
+TOOLS = ("ndctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio")
 _FAMILIES = {"debian": "debian", "ubuntu": "debian", "rhel": "redhat", "fedora": "redhat", "suse": "suse"}
 
 

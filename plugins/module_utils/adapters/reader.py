@@ -9,14 +9,13 @@ from ..base.threads import map_in_threads
 from ..model.identity import in_order
 from ..model.node import Module, Mount, Namespace, Node, Region
 from ..model.record import Record
-from ..regions.optane import ipmctl
 from . import blocks, fstab, host, mounts, ndctl, state, sysfs, udev
 from .usage import Usage
 
 T = TypeVar("T")
 
 
-def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
+def read_node(find_users: bool = True) -> Node:
     """Never raises for a part that can't be read: that goes into `unknown`.
 
     Finding users looks through every process; leave it out when nothing will be written to a device.
@@ -33,8 +32,6 @@ def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
     machine = host.read()
     mount_table: tuple[Mount, ...] = or_unknown(mounts.read, ())
     modules, regions, _ = or_unknown(lambda: ndctl.Listing(*read_topology("ndctl" in machine.tools)), ndctl.Listing())
-    optane = ipmctl.read(with_sensors) if "ipmctl" in machine.tools else None
-    regions = ipmctl.with_sockets(regions, optane)
     usage = Usage(mount_table) if find_users and regions else None
     bare = [namespace for region in regions for namespace in region.namespaces]
     filled = {n.dev: n for n in map_in_threads(lambda n: with_contents(n, mount_table, usage), bare)}
@@ -44,7 +41,6 @@ def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
         host=machine,
         modules=modules,
         regions=in_order(regions),
-        optane=optane,
         mounts=mount_table,
         fstab=or_unknown(lambda: fstab.read(volumes), ()),
         rules=or_unknown(udev.read, ()),

@@ -11,12 +11,18 @@ from ..model.node import Node
 from ..model.record import Record, without_extent
 from ..planner import actions
 from ..planner.plan import Action
-from ..regions.optane import performing
 from . import storage
 
 
 class Performer:
-    def __init__(self, node: Node, report: Callable[[Action], None], warn: Callable[[str], None]) -> None:
+    def __init__(
+        self,
+        node: Node,
+        report: Callable[[Action], None],
+        warn: Callable[[str], None],
+        of_backends: Mapping[type, Callable[[Any, Node], None]],
+    ) -> None:
+        self._of_backends = of_backends
         self._node, self._report, self._warn = node, report, warn
         # Telling udev and systemd is slow, so it is done once: before the first mount, or at the end.
         self._changed_devices: set[str] = set()
@@ -44,7 +50,7 @@ class Performer:
         self._systemd_is_behind = any(isinstance(action, actions.MountAt) for action in steps)
         for action in steps:
             try:
-                handlers.get(type(action), lambda goal: performing.perform(goal, self._node))(action)
+                handlers.get(type(action), lambda other: self._of_backends[type(other)](other, self._node))(action)
             except (NodeError, OSError) as error:
                 raise NodeError(f"Could not {action.describe()}: {error}") from error
             self._report(action)

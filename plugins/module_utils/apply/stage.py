@@ -8,20 +8,24 @@ from ..base.errors import NodeError
 from ..layout.declared import Layout
 from ..model.node import Node
 from ..planner.node_plan import make_plan
-from ..planner.plan import STAGES, Action, Plan
+from ..planner.plan import STAGES, Action, Plan, RegionPlanner
 
 # Enabling a namespace can reveal more to do, and so can finishing an interrupted removal.
 MAX_ROUNDS = 4
 
 
 def run_stage(
-    stage: str, layout: Layout, read: Callable[[], Node], perform: Callable[[Node, Sequence[Action]], None]
+    stage: str,
+    layout: Layout,
+    read: Callable[[], Node],
+    perform: Callable[[Node, Sequence[Action]], None],
+    backends: Sequence[RegionPlanner] = (),
 ) -> tuple[Node, Plan]:
     """Returns the node and the plan as they are afterwards. The caller holds the node's lock."""
     previous: list[str] = []
     for _ in range(MAX_ROUNDS):
         node = read()
-        plan = make_plan(node, layout)
+        plan = make_plan(node, layout, backends)
         steps = plan.of_stage(stage)
         if not steps:
             return node, plan

@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from ..model.node import Module, Namespace, Node, Region
-from ..regions.optane.model import Optane, OptaneModule
-from ..regions.optane.sockets import kernel_name, pending_shape
+from ..regions.optane.model import Optane, OptaneModule, kernel_name, optane_of, pending_shape
 
 
 def describe(node: Node) -> dict[str, Any]:
-    optane = node.optane or Optane()
+    optane = optane_of(node) or Optane()
     modules = _modules(node, optane)
     sockets = {item["socket"] for item in modules} | {region.socket for region in node.regions}
     return {

@@ -6,7 +6,6 @@ import os
 from typing import Any, Callable, Mapping, Sequence
 
 from ..adapters import state
-from ..adapters.reader import read_node
 from ..base.errors import InputError, NodeError
 from ..base.files import BOOT_ID, read_attribute
 from ..layout.declared import Layout
@@ -14,7 +13,7 @@ from ..layout.variables import parse
 from ..matching.audit import audit
 from ..model.node import Node
 from ..planner.plan import STAGES, Plan
-from .reading import with_surroundings
+from .reading import read_node, with_surroundings
 
 ARGUMENTS = {
     "variables": {"type": "dict", "default": {}},

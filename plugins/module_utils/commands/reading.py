@@ -1,12 +1,20 @@
-"""Adds to a picture the paths and accounts that a layout names."""
+"""Reads a whole node: the kernel's view, each region back end's, and the paths and accounts that a layout names."""
 
 from __future__ import annotations
 
-from ..adapters import host
+from ..adapters import host, reader
 from ..layout.declared import Layout
 from ..matching.binding import resolve
 from ..matching.numbering import number_regions
 from ..model.node import Node
+from ..regions.readers import READERS
+
+
+def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
+    node = reader.read_node(find_users)
+    for read in READERS.values():
+        node = read(node, with_sensors)
+    return node
 
 
 def with_surroundings(node: Node, layout: Layout) -> Node:

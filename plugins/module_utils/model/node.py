@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from typing import Collection, Mapping, NamedTuple
 
-from ..regions.optane.model import Optane
 from .record import Record
 
 
@@ -204,14 +203,14 @@ class Host(NamedTuple):
     memory: int = 0  # DRAM
     memory_available: int = 0
     hypervisor: str | None = None  # the vendor, on a virtual machine
-    tools: frozenset[str] = frozenset()  # those of adapters.host.TOOLS that are installed
+    tools: frozenset[str] = frozenset()  # those of adapters.host.TOOLS, and of the region back ends, that are installed
 
 
 class Node(NamedTuple):
     host: Host = Host()
     modules: tuple[Module, ...] = ()
     regions: tuple[Region, ...] = ()  # by socket, then physical address
-    optane: Optane | None = None  # None when ipmctl is absent or manages nothing
+    backends: Mapping[str, object] = {}  # by name, what only that region back end can see and understand
     mounts: tuple[Mount, ...] = ()
     fstab: tuple[FstabLine, ...] = ()
     rules: tuple[DeviceRule, ...] = ()

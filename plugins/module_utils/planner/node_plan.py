@@ -11,27 +11,39 @@ from ..model.contents import is_factory_raw
 from ..model.identity import in_order
 from ..model.node import Node
 from ..model.record import KnownRegion
-from ..regions.optane.planning import plan_goals
 from . import hardware
 from .actions import Destroy, Format, NoteRemovals, RecordLayout
 from .draft import Draft
 from .filesystems import plan_filesystems
 from .namespaces import plan_namespaces
-from .plan import STAGES, Plan, RegionPlan, Step
+from .plan import STAGES, Plan, RegionPlan, RegionPlanner, Step
 from .removal import drop_traces, remove
 
 UNUSED_CONSENT = "pmem_allow_destroy"
 
 
-def make_plan(node: Node, layout: Layout) -> Plan:
+def make_plan(node: Node, layout: Layout, backends: Sequence[RegionPlanner] = ()) -> Plan:
     draft = Draft(node._replace(regions=in_order(node.regions)), layout)
     hardware.check_visibility(draft)
     if draft.refusals:
         return Plan(refusals=tuple(draft.refusals))
-    goals = RegionPlan() if layout.teardown else plan_goals(node, layout)
+    goals = _together([] if layout.teardown else [backend.plan(node, layout) for backend in backends])
     _plan_regions(draft, goals)
     _plan_storage(draft, awaiting_regions=bool(goals.refusals or goals.needs_reboot))
-    return _conclude(draft, goals)
+    region_tools = frozenset(tool for backend in backends for tool in backend.tools(node) if not layout.teardown)
+    return _conclude(draft, goals, region_tools)
+
+
+def _together(plans: Sequence[RegionPlan]) -> RegionPlan:
+    return RegionPlan(
+        actions=tuple(action for plan in plans for action in plan.actions),
+        refusals=tuple(refusal for plan in plans for refusal in plan.refusals),
+        warnings=tuple(warning for plan in plans for warning in plan.warnings),
+        used_consent=frozenset(item for plan in plans for item in plan.used_consent),
+        replaced=frozenset(dev for plan in plans for dev in plan.replaced),
+        expected=tuple(region for plan in plans for region in plan.expected),
+        needs_reboot=any(plan.needs_reboot for plan in plans),
+    )
 
 
 def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
@@ -132,33 +144,34 @@ def _record_layout(draft: Draft, numbering: Numbering, present: Sequence[Binding
         draft.add("filesystems", wanted)
 
 
-def _missing_tools(draft: Draft) -> tuple[str, ...]:
+def _missing_tools(draft: Draft, region_tools: frozenset[str]) -> tuple[str, ...]:
     node, layout = draft.node, draft.layout
     made = {step.action.filesystem for step in draft.steps if isinstance(step.action, Format)}
     held = {v.signature.type for n in node.namespaces for v in n.volumes if v.signature}
     needed = {"ndctl", "chattr"}
     if not layout.teardown:
-        needed |= {"bats"} | ({"ipmctl"} if any(module.is_optane for module in node.modules) else set())
+        needed |= {"bats", *region_tools}
         needed |= {"mkfs.xfs", "xfs_io"} if "xfs" in made | held else set()
         needed |= {"mkfs.ext4", "dumpe2fs"} if "ext4" in made | held else set()
     return tuple(sorted(needed - node.host.tools))
 
 
-def _conclude(draft: Draft, goals: RegionPlan) -> Plan:
-    layout, missing = draft.layout, _missing_tools(draft)
+def _conclude(draft: Draft, goals: RegionPlan, region_tools: frozenset[str]) -> Plan:
+    layout, missing = draft.layout, _missing_tools(draft, region_tools)
     if missing and not layout.install_packages:
         found = f"This node lacks {', '.join(missing)}, and pmem_install_packages is false."
         draft.refuse("missing-tools", found, "Install them, or set it to true.")
-    elif "ipmctl" in missing:
-        # The regions may be about to change, so what doesn't fit them now is judged again once ipmctl is there.
+    elif region_tools.intersection(missing):
+        # The regions may be about to change, so what doesn't fit them now is judged again once the tool is there.
         provisional = [r for r in draft.refusals if r.code in ("no-regions", "no-match", "no-space", "too-small")]
-        draft.warnings.extend(f"Until ipmctl is installed: {refusal.found}" for refusal in provisional)
+        awaited = ", ".join(sorted(region_tools.intersection(missing)))
+        draft.warnings.extend(f"Until {awaited} is installed: {refusal.found}" for refusal in provisional)
         draft.refusals = [refusal for refusal in draft.refusals if refusal not in provisional]
     unused = [item for item in layout.allow_destroy if item not in draft.used_consent]
     if unused and not draft.refusals:
         draft.warnings.append(f"{UNUSED_CONSENT} names {', '.join(unused)}, which this run doesn't need. Take it out.")
     steps = sorted(draft.steps, key=lambda step: STAGES.index(step.stage))
-    if {"ndctl", "ipmctl"} & set(missing):
+    if {"ndctl", *region_tools} & set(missing):
         steps = [step._replace(estimated=True) for step in steps]
     return Plan(
         steps=() if draft.refusals else tuple(steps),

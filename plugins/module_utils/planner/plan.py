@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Protocol
+from typing import Callable, NamedTuple, Protocol
 
-from ..model.node import Region
+from ..layout.declared import Layout
+from ..model.node import Node, Region
 from ..model.refusal import Refusal
 
 STAGES = ("regions", "namespaces", "filesystems")
@@ -23,7 +24,7 @@ class Step(NamedTuple):
 
 
 class RegionPlan(NamedTuple):
-    """The regions stage's own part of a plan."""
+    """A region back end's part of a plan."""
 
     actions: tuple[Action, ...] = ()
     refusals: tuple[Refusal, ...] = ()
@@ -34,6 +35,13 @@ class RegionPlan(NamedTuple):
     # The empty regions that are expected in their place after the reboot.
     expected: tuple[Region, ...] = ()
     needs_reboot: bool = False
+
+
+class RegionPlanner(NamedTuple):
+    """What the planner asks of a region back end. Neither function reads or changes the node."""
+
+    plan: Callable[[Node, Layout], RegionPlan]
+    tools: Callable[[Node], frozenset[str]]
 
 
 class Plan(NamedTuple):

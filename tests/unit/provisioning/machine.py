@@ -64,7 +64,7 @@ class Bank:
 
 class Machine:
     def __init__(self, *regions, memory=256 * GIB, kernel="6.1.0"):
-        self.host = Host("n1", kernel, "boot", "debian", memory, memory, None, frozenset(host.TOOLS) - {"ipmctl"})
+        self.host = Host("n1", kernel, "boot", "debian", memory, memory, None, frozenset(host.TOOLS))
         self.serial = itertools.count(1)
         self.banks = []
         self.fstab, self.rules, self.links, self.record = ROOT_LINE, "", {}, Record()
@@ -109,7 +109,7 @@ class Machine:
         return plan.refusals
 
     def _perform(self, node, steps):
-        performer.Performer(node, lambda action: None, lambda warning: None).perform_all(steps)
+        performer.Performer(node, lambda action: None, lambda warning: None, {}).perform_all(steps)
 
     def by_hand(self, region, size=None, mode="fsdax", name="", filesystem=None, mount=None, line=None):
         picture = self.banks[region].picture
@@ -234,7 +234,7 @@ class Machine:
         devices.update((volume.device, volume.device) for volume in volumes)
         lines = tuple(line._replace(device=devices.get(line.source)) for line in fstab.parse(self.fstab))
         rules = udev.parse(self.rules)
-        node = Node(self.host, modules, regions, None, tuple(self.mounts), lines, rules, dict(self.links), self.record)
+        node = Node(self.host, modules, regions, {}, tuple(self.mounts), lines, rules, dict(self.links), self.record)
         return reading.with_surroundings(node, layout)
 
     def read_mount_point(self, path):

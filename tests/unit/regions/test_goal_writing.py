@@ -6,8 +6,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Na
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.actions import WriteGoal
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.performing import perform
-from optane_server import GIB, layout
+from optane_server import GIB, layout, perform
 
 DATA = Namespace("namespace0.0", "fsdax", GIB, GIB, name="data0")
 RAW = Namespace("namespace0.0", "raw", GIB, GIB)
@@ -28,13 +27,13 @@ def test_no_goal_is_written_over_what_appeared_since_the_plan(server, fields):
     server.edit_region = lambda region: region._replace(**fields)
     with pytest.raises(NodeError, match="No goal was written for socket 0: region1 still has"):
         perform(WriteGoal(SocketGoal(0)), node)
-    assert not server.node().optane.pending
+    assert not server.node().backends["optane"].pending
 
 
 def test_the_raw_namespace_of_a_region_without_labels_is_no_obstacle(server):
     server.configured().edit_region = lambda region: region._replace(namespaces=(RAW,), labels="uninitialised")
     perform(WriteGoal(SocketGoal(0)), server.node())
-    assert len(server.node().optane.pending) == 6
+    assert len(server.node().backends["optane"].pending) == 6
 
 
 def test_replaced_regions_are_forgotten_and_new_ones_released(server):
@@ -60,7 +59,7 @@ def test_a_goal_that_leaves_a_module_out_is_cancelled(server):
     server.machine.modules[2].health = "Non-functional"
     with pytest.raises(NodeError, match="left 0x0021"):
         perform(WriteGoal(SocketGoal(0)), node)
-    assert not server.node().optane.pending
+    assert not server.node().backends["optane"].pending
     assert not server.goal_record.exists()
 
 

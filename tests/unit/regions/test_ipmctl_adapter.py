@@ -114,7 +114,7 @@ def test_sizes(text, size):
 def test_unescaped_values_and_a_recording_banner_are_read(server):
     server.reword("-dimm", "STANDIN_0_0", "A&B <1>")
     server.reword("-region", "<?xml", "Warning - Executing in recording mode!\n<?xml")
-    optane = server.configured().node().optane
+    optane = server.configured().node().backends["optane"]
     assert (optane.modules[0].locator, len(optane.regions), optane.unknown) == ("A&B <1>", 2, ())
 
 
@@ -124,7 +124,7 @@ def test_unescaped_values_and_a_recording_banner_are_read(server):
 )
 def test_a_doubtful_list_is_unknown_and_not_shorter(server, old, new):
     server.configured().reword("-region", old, new, count=1)
-    assert not server.node().optane.layout_read
+    assert not server.node().backends["optane"].layout_read
 
 
 def test_few_calls(server):
@@ -148,7 +148,7 @@ def test_a_process_that_hangs_or_crashes_is_unknown(monkeypatch, tmp_path, scrip
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(ipmctl.os, "geteuid", lambda: 0)
     monkeypatch.setattr(ipmctl, "READ_SECONDS", 0.2 if "sleep" in script else 30)
-    plan = plan_goals(Node(optane=ipmctl.read()), layout())
+    plan = plan_goals(Node(backends={"optane": ipmctl.read()}), layout())
     assert says in plan.refusals[0].found
     assert not plan.actions
 

@@ -3,10 +3,11 @@
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Namespace
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.backends import PLANNERS
 
 
 def whole_plan(server, **variables):
-    return make_plan(server.node(), parse({"pmem_allow_reboot": True, **variables}))
+    return make_plan(server.node(), parse({"pmem_allow_reboot": True, **variables}), PLANNERS)
 
 
 def sentences(plan, stage):

@@ -34,7 +34,7 @@ def with_health(**reading):
 
 
 def with_ipmctl(*others, **twin):
-    return facts(node={"optane": Optane("3", (TWIN._replace(**twin), *others))})
+    return facts(node={"backends": {"optane": Optane("3", (TWIN._replace(**twin), *others))}})
 
 
 def test_a_healthy_node_is_certified_as_real():
@@ -64,7 +64,7 @@ def test_a_healthy_node_is_certified_as_real():
         (with_ipmctl(sensors=Sensors(life_remaining_percent=1)), "health fail worn-out"),
         (with_ipmctl(sensors=Sensors(media_celsius=70, media_alarm_celsius=60)), "health warn temperature-alarm"),
         (with_ipmctl(OptaneModule("0x0011", 0, 17)), "health fail module-missing"),
-        (facts(node={"optane": Optane(unknown=("It hung.",))}), "health warn sensors-unread"),
+        (facts(node={"backends": {"optane": Optane(unknown=("It hung.",))}}), "health warn sensors-unread"),
         (facts(region=REGION._replace(bad_ranges=(BadRange(4096, 512),))), "bad-blocks fail bad-blocks"),
         (facts(region=REGION._replace(persistence_domain="unknown")), "persistence warn domain-unknown"),
         (facts(region=REGION._replace(bus="e820"), dram_as_pmem=True), "persistence fail not-persistent"),

@@ -6,7 +6,7 @@ from typing import Iterator, TypeVar
 
 from ....plugins.module_utils.layout.certifying import Thresholds
 from ....plugins.module_utils.model.node import Health, Module
-from ....plugins.module_utils.regions.optane.model import OptaneModule, Sensors
+from ....plugins.module_utils.regions.optane.model import OptaneModule, Sensors, optane_of
 from ..facts import Facts
 from ..result import Result, missing_tool, passed, skipped, unprivileged, worst_of
 
@@ -37,7 +37,8 @@ def title_of(module: Module) -> str:
 
 
 def twin_of(module: Module, facts: Facts) -> OptaneModule | None:
-    seen_by_ipmctl = facts.node.optane.modules if facts.node.optane else ()
+    optane = optane_of(facts.node)
+    seen_by_ipmctl = optane.modules if optane else ()
     by_handle = (twin for twin in seen_by_ipmctl if twin.handle is not None and twin.handle == module.handle)
     return next(by_handle, None) or next((twin for twin in seen_by_ipmctl if twin.uid and twin.uid == module.id), None)
 
@@ -163,7 +164,7 @@ def _blind_spots(module: Module, reading: Health, facts: Facts) -> Iterator[Resu
 
 def unseen_by_kernel(facts: Facts) -> Iterator[tuple[str, Result]]:
     """What only ipmctl knows of: a dead module has no place in the firmware's table."""
-    optane = facts.node.optane
+    optane = optane_of(facts.node)
     if optane is None or facts.node.unknown:
         return
     known = [twin_of(module, facts) for module in facts.node.modules]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, Sequence
 
+from ...model.node import Node
+
+BACKEND = "optane"
 APPDIRECT = "appdirect"
 NOT_INTERLEAVED = "appdirect_not_interleaved"
 EXISTING = "existing"
@@ -137,3 +140,27 @@ class Optane(NamedTuple):
 
     def written_on(self, socket: int) -> WrittenGoal | None:
         return next((written for written in self.written if written.goal.socket == socket), None)
+
+
+def optane_of(node: Node) -> Optane | None:
+    """None when ipmctl is absent or manages nothing."""
+    seen = node.backends.get(BACKEND)
+    return seen if isinstance(seen, Optane) else None
+
+
+def kernel_name(node: Node, wanted: OptaneModule) -> str | None:
+    """A handle is unique only on its bus, so it counts only for a module that the kernel knows as Optane."""
+    for module in node.modules:
+        same_handle = module.is_optane and module.handle is not None and module.handle == wanted.handle
+        if same_handle or (module.id and module.id == wanted.uid):
+            return module.dev
+    return None
+
+
+def pending_shape(pending: Sequence[PendingGoal]) -> Division:
+    numbers = sorted({number for part in pending for number in part.interleave_sets})
+    return Division(
+        sum(part.memory_capacity for part in pending),
+        sum(part.appdirect_capacity for part in pending),
+        tuple(tuple(part.module for part in pending if number in part.interleave_sets) for number in numbers),
+    )

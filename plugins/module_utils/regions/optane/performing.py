@@ -2,34 +2,33 @@
 
 from __future__ import annotations
 
+from typing import Any, Callable, Mapping
+
 from ...adapters import reader, state
 from ...base.errors import NodeError
 from ...model.node import Node, Region
 from ...model.record import Released
-from ...planner.plan import Action
 from . import goal_record, ipmctl
 from .actions import KeepGoal, SettleGoal, WriteGoal
-from .model import WrittenGoal
-from .sockets import Socket, pending_shape
+from .model import WrittenGoal, optane_of, pending_shape
+from .sockets import Socket
 
 
-def perform(action: Action, node: Node) -> None:
-    if isinstance(action, WriteGoal):
-        _write(action, node)
-    elif isinstance(action, KeepGoal):
-        _forget_regions(_socket(node, action.written.goal.socket))
-        goal_record.remember(action.written)
-    elif isinstance(action, SettleGoal):
-        _release_regions(_socket(node, action.written.goal.socket))
-        goal_record.remember(action.written._replace(settled=True))
-    else:
-        raise TypeError(f"{action!r} doesn't concern a goal")
+def _keep(action: KeepGoal, node: Node) -> None:
+    _forget_regions(_socket(node, action.written.goal.socket))
+    goal_record.remember(action.written)
+
+
+def _settle(action: SettleGoal, node: Node) -> None:
+    _release_regions(_socket(node, action.written.goal.socket))
+    goal_record.remember(action.written._replace(settled=True))
 
 
 def _socket(node: Node, number: int) -> Socket:
-    if node.optane is None:
+    optane = optane_of(node)
+    if optane is None:
         raise NodeError("ipmctl no longer finds any module")
-    return Socket(node, node.optane, number)
+    return Socket(node, optane, number)
 
 
 def _write(action: WriteGoal, node: Node) -> None:
@@ -82,3 +81,6 @@ def _release_regions(socket: Socket) -> None:
     new = tuple(extent for extent in extents if extent not in record.released)
     if new:
         state.write_record(record._replace(released=(*record.released, *new)))
+
+
+HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {WriteGoal: _write, KeepGoal: _keep, SettleGoal: _settle}

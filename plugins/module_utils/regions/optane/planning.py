@@ -9,13 +9,17 @@ from ...model.refusal import Refusal
 from ...planner.plan import Action, RegionPlan
 from . import obstacles
 from .actions import KeepGoal, SettleGoal, WriteGoal
-from .model import EXISTING, Division, Optane, PendingGoal, SocketGoal, WrittenGoal
-from .sockets import Socket, SocketSettings, describe_goal, describe_shape, pending_shape
+from .model import EXISTING, Division, Optane, PendingGoal, SocketGoal, WrittenGoal, optane_of, pending_shape
+from .sockets import Socket, SocketSettings, describe_goal, describe_shape
+
+
+def tools_for(node: Node) -> frozenset[str]:
+    return frozenset({"ipmctl"} if any(module.is_optane for module in node.modules) else ())
 
 
 def plan_goals(node: Node, layout: Layout) -> RegionPlan:
     """Modules that ipmctl doesn't manage keep the regions they have."""
-    optane = node.optane
+    optane = optane_of(node)
     if optane is None:
         if not any(module.is_optane for module in node.modules):
             return RegionPlan()

@@ -6,7 +6,17 @@ from typing import NamedTuple, Sequence
 
 from ...base.units import MIB, format_size, round_down
 from ...model.node import Node, Region
-from .model import APPDIRECT, NOT_INTERLEAVED, Capabilities, Division, Optane, OptaneModule, PendingGoal, SocketGoal
+from .model import (
+    APPDIRECT,
+    NOT_INTERLEAVED,
+    Capabilities,
+    Division,
+    Optane,
+    PendingGoal,
+    SocketGoal,
+    kernel_name,
+    pending_shape,
+)
 
 _REGION_ALIGN_PER_MODULE = 16 * MIB
 _BEYOND_REAL_ADDRESSES = 1 << 60
@@ -22,15 +32,6 @@ class SocketSettings(NamedTuple):
     def agrees_with(self, goal: SocketGoal) -> bool:
         asked = (goal.mode, goal.memory_percent, goal.reserved_percent)
         return all(mine in (None, theirs) for mine, theirs in zip(self, asked))
-
-
-def pending_shape(pending: Sequence[PendingGoal]) -> Division:
-    numbers = sorted({number for part in pending for number in part.interleave_sets})
-    return Division(
-        sum(part.memory_capacity for part in pending),
-        sum(part.appdirect_capacity for part in pending),
-        tuple(tuple(part.module for part in pending if number in part.interleave_sets) for number in numbers),
-    )
 
 
 def describe_shape(shape: Division) -> str:
@@ -172,12 +173,3 @@ class Socket:
 def _mode_of(shape: Division) -> str:
     separate = len(shape.interleave_sets) > 1 and all(len(members) == 1 for members in shape.interleave_sets)
     return NOT_INTERLEAVED if separate else APPDIRECT
-
-
-def kernel_name(node: Node, wanted: OptaneModule) -> str | None:
-    """A handle is unique only on its bus, so it counts only for a module that the kernel knows as Optane."""
-    for module in node.modules:
-        same_handle = module.is_optane and module.handle is not None and module.handle == wanted.handle
-        if same_handle or (module.id and module.id == wanted.uid):
-            return module.dev
-    return None
