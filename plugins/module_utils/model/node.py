@@ -86,6 +86,7 @@ class Volume(NamedTuple):
     written_samples: tuple[int, ...] = ()  # offsets of sampled ranges that aren't zero; only without a signature
     mounts: tuple[Mount, ...] = ()
     mount_users: tuple[str, ...] = ()  # who keeps the mounts busy
+    users: tuple[str, ...] = ()  # who holds this device, or the whole one under it, other than through its mounts
 
 
 class Namespace(NamedTuple):
@@ -174,6 +175,14 @@ class FstabLine(NamedTuple):
     options: tuple[str, ...]
     device: str | None = None  # what the source leads to now
     owned_for: str | None = None  # the namespace's name, on a line that daxready wrote
+
+
+class BootNeed(NamedTuple):
+    """Something that the next boot sets up, or waits for, and that rests on persistent memory."""
+
+    what: str  # such as "Line 7 of /etc/fstab mounts /dev/vg/log at /srv, through the LVM volume group vg"
+    devices: tuple[str, ...] = ()  # each Volume.device, or a devdax's Namespace.device, that it needs
+    paths: tuple[str, ...] = ()  # the real paths that it needs, such as a swap file or the source of a bind mount
 
 
 class DeviceRule(NamedTuple):
