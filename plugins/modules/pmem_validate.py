@@ -86,6 +86,7 @@ from ansible.module_utils.basic import AnsibleModule
 from ..module_utils.adapters.state import node_lock
 from ..module_utils.base.commands import attempt
 from ..module_utils.base.errors import NodeError
+from ..module_utils.base.json_text import parse_json
 from ..module_utils.commands import program
 from ..module_utils.layout import certifying
 
@@ -116,7 +117,7 @@ def certify(module: AnsibleModule) -> Any:
     if completed.status == _WRONG_USAGE:
         module.fail_json(msg=said, outcome="refused")
     try:
-        certificate = json.loads(completed.stdout)
+        certificate = parse_json(completed.stdout)
     except ValueError:
         raise NodeError(f"pmem-validate ended with status {completed.status} and no certificate: {said}") from None
     if said:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import re
 from typing import Any, Collection, Mapping, NamedTuple
 
+from ..module_utils.base.json_text import check_limits
+from ..module_utils.base.quoting import quoted
 from ..module_utils.contracts.benchmark import PROFILES, SUITES
-from ..module_utils.layout.values import suggestion
+from ..module_utils.layout.values import suggestion, words
 
 DEFAULT_TOLERANCE = 15.0
+_MOST_PROBLEMS = 50
 
 
 class Figure(NamedTuple):
@@ -49,21 +52,33 @@ class Settings(NamedTuple):
 
 def parse(given: Mapping[str, Any]) -> Settings:
     problems: list[str] = []
+    for variable, value in given.items():
+        try:
+            check_limits(value)
+        except ValueError as error:
+            raise SettingsError(f"pmem_benchmark_{variable} can't be read: {error}.") from None
+
+    def listed(variable: str) -> tuple[str, ...]:
+        try:
+            return words(given[variable] or [])
+        except ValueError as error:
+            problems.append(f"pmem_benchmark_{variable} is {quoted(given[variable])}: {error}.")
+            return ()
 
     def choice(variable: str, value: Any, known: Collection[str]) -> str:
         word = str(value).strip().lower()
         if word not in known:
             close = suggestion(word, known)
             hint = f"Did you mean {close}?" if close else f"Write one of {', '.join(known)}."
-            problems.append(f"pmem_benchmark_{variable} has {str(value)!r}, which is unknown. {hint}")
+            problems.append(f"pmem_benchmark_{variable} has {quoted(str(value))}, which is unknown. {hint}")
         return word
 
     def amount(variable: str, value: Any, unit: str, below: float = float("inf")) -> float:
-        match = re.fullmatch(rf"\s*(\d+(?:\.\d*)?)\s*(?:{unit})?\s*", str(value), re.IGNORECASE)
+        match = re.fullmatch(rf"([0-9]{{1,15}}(?:\.[0-9]*)?)\s*(?:{unit})?", str(value).strip(), re.IGNORECASE)
         if match and 0 < float(match[1]) < below:
             return float(match[1])
         bounds = "above 0" if below == float("inf") else f"between 0 and {below:g}"
-        problems.append(f"pmem_benchmark_{variable} is {str(value)!r}. Write a number {bounds}, in {unit}.")
+        problems.append(f"pmem_benchmark_{variable} is {quoted(str(value))}. Write a number {bounds}, in {unit}.")
         return 0
 
     floors = {}
@@ -74,11 +89,11 @@ def parse(given: Mapping[str, Any]) -> Settings:
                 floors[name] = amount(f"floors.{name}", value, FIGURES[name].unit)
     else:
         problems.append("pmem_benchmark_floors must map figures to limits, such as {read_gb_s: 30}.")
-    suites = {choice("suites", suite, SUITES) for suite in _listed(given["suites"])}
+    suites = {choice("suites", suite, SUITES) for suite in listed("suites")}
     settings = Settings(
         profile=choice("profile", given["profile"], PROFILES),
         suites=[suite for suite in SUITES if suite in suites or not suites],
-        scratch=sorted(set(_listed(given["scratch"]))),
+        scratch=sorted(listed("scratch")),
         floors=floors,
         tolerance=amount("tolerance", given["tolerance"], "%", below=100),
         seconds=None if given["seconds"] in (None, "") else amount("seconds", given["seconds"], "s"),
@@ -86,10 +101,5 @@ def parse(given: Mapping[str, Any]) -> Settings:
         reconnect_seconds=amount("reconnect_seconds", given["reconnect_seconds"], "s"),
     )
     if problems:
-        raise SettingsError("\n".join(problems))
+        raise SettingsError("\n".join(problems[:_MOST_PROBLEMS]))
     return settings
-
-
-def _listed(value: Any) -> list[str]:
-    items = value if isinstance(value, (list, tuple)) else str(value or "").split(",")
-    return [str(item).strip() for item in items if str(item).strip()]

@@ -7,6 +7,7 @@ from collections import defaultdict
 from statistics import median
 from typing import Any, Mapping, NamedTuple
 
+from ..module_utils.base.quoting import quoted
 from ..module_utils.contracts.benchmark import FORMAT
 from .benchmark_settings import DEFAULT_TOLERANCE, FIGURES, Figure
 
@@ -51,8 +52,10 @@ def judge(
                 checks[host] = excluded
             else:
                 subjects[host] = _subject(result)
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            checks[host] = _check("error", "unreadable-results", f"The results can't be read: {error!r}", _RUN_AGAIN)
+        except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+            checks[host] = _check(
+                "error", "unreadable-results", f"The results can't be read: {quoted(error)}", _RUN_AGAIN
+            )
     values: dict[tuple[str, int, Figure], list[float]] = defaultdict(list)
     for subject in subjects.values():
         for reading in subject.readings:

@@ -17,6 +17,7 @@ from ...plugins.module_utils.adapters.state import node_lock
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.commands.reading import read_node
 from ...plugins.module_utils.contracts.benchmark import FORMAT, INCOMPLETE, PROFILES, RESULTS_JSON, SUITES, WRONG_USAGE
+from ...plugins.module_utils.layout.values import words
 from ...plugins.module_utils.model.node import Node
 from . import probe, profiles, results, runner, suites
 from .hardware import read_processor
@@ -75,13 +76,19 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         help="where the results and fio's jobs go (default: reports/benchmark-TIME)",
     )
     options = parser.parse_args(arguments)
+    try:
+        options.scratch = list(words(options.scratch))
+    except ValueError as error:
+        parser.error(f"--scratch: {error}")
     if os.path.exists(os.path.join(options.output, RESULTS_JSON)):
         parser.error(f"{options.output} already holds results; name another directory")
     return options
 
 
 def _suites(text: str) -> list[str]:
-    names = {name.strip().lower() for name in text.split(",")}
+    names = {name.lower() for name in words(text)}
+    if not names:
+        raise argparse.ArgumentTypeError(f"name one or more of {', '.join(SUITES)}")
     if names - set(SUITES):
         raise argparse.ArgumentTypeError(f"{min(names - set(SUITES))!r} is not one of {', '.join(SUITES)}")
     return [suite for suite in SUITES if suite in names]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import sys
@@ -11,6 +10,7 @@ from typing import Any, Iterator, Mapping, NamedTuple
 from ...plugins.module_utils.adapters import blocks, host, state, sysfs
 from ...plugins.module_utils.base.errors import InputError
 from ...plugins.module_utils.base.files import list_directory, read_attribute
+from ...plugins.module_utils.base.json_text import parse_json
 from ...plugins.module_utils.commands.reading import read_node, with_surroundings
 from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.layout.declared import Layout
@@ -70,7 +70,7 @@ def gather(options: Options) -> Facts:
 def read_layout(path: str) -> Layout:
     try:
         with open(sys.stdin.fileno() if path == "-" else path, "rb") as file:
-            stored = json.loads(file.read())
+            stored = parse_json(file.read())
     except OSError as error:
         raise UsageError(f"--layout: {path} can't be read: {error.strerror}") from None
     except ValueError as error:
@@ -110,7 +110,7 @@ def _mounts_above(device: str, node: Node) -> Iterator[Mount]:
 def parse_history(text: str) -> History:
     """Without a readable certificate there is no history, as on a new node."""
     try:
-        kept: Any = json.loads(text)
+        kept: Any = parse_json(text)
         modules = kept["topology"]["modules"]
         counts = {m["id"]: int(m["dirty_shutdowns"]) for m in modules if m["id"] and m["dirty_shutdowns"] is not None}
         handles = [module["handle"] for module in modules if module["handle"] is not None]

@@ -6,7 +6,7 @@ import argparse
 import os
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
-from ...plugins.module_utils.layout import certifying
+from ...plugins.module_utils.layout import certifying, values
 from ...plugins.module_utils.layout.certifying import CHECKS, SITE_PREFIX, Thresholds
 from . import VERSION
 
@@ -50,7 +50,8 @@ def parse(arguments: Sequence[str] | None) -> Options:
     if given.site_checks != SITE_DIRECTORY and not os.path.isdir(given.site_checks):
         raise UsageError(f"--site-checks: {given.site_checks} is not a directory")
     read = {"only": only, "waive": waive, "thresholds": _thresholds(given.thresholds)}
-    return Options(**{**vars(given), **read, "targets": tuple(given.targets), "scratch": tuple(given.scratch)})
+    scratch = _read("--scratch", values.words, given.scratch)
+    return Options(**{**vars(given), **read, "targets": tuple(given.targets), "scratch": scratch})
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -79,16 +80,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _items(values: Sequence[str]) -> list[str]:
-    return [item.strip() for value in values for item in value.split(",") if item.strip()]
+def _check_ids(typed: Sequence[str], option: str) -> tuple[str, ...]:
+    return _read(option, values.list_of(certifying.check_id), typed)
 
 
-def _check_ids(values: Sequence[str], option: str) -> tuple[str, ...]:
-    return _read(option, lambda items: tuple(dict.fromkeys(map(certifying.check_id, items))), _items(values))
-
-
-def _thresholds(values: Sequence[str]) -> Thresholds:
-    return _read("--threshold", certifying.thresholds, certifying.named_values(_items(values)))
+def _thresholds(typed: Sequence[str]) -> Thresholds:
+    return _read(
+        "--threshold", certifying.thresholds, certifying.named_values(_read("--threshold", values.words, typed))
+    )
 
 
 def _read(option: str, read: Callable[[Any], T], value: Any) -> T:

@@ -8,13 +8,16 @@ import os
 import subprocess
 import sys
 import time
-from typing import Any, Mapping
+from typing import Any, Mapping, TypeVar
 
 from ..base.atomic import replace_text
 from ..base.errors import NodeError
 from ..base.files import BOOT_ID, list_directory, read_attribute, read_text
+from ..base.json_text import of_type, parse_json
+from ..base.quoting import shortened
 from ..contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS, WRONG_USAGE
 
+T = TypeVar("T")
 FRESH_SECONDS = 24 * 3600  # uncollected results that are older are not passed off as the node's present speed
 _POLL_SECONDS = 0.5
 _START_SECONDS = 600
@@ -35,7 +38,20 @@ class Run:
         return os.path.join(self.directory, *names)
 
     def _json(self, name: str) -> dict[str, Any]:
-        return dict(json.loads(read_text(self._path(name)) or "{}"))
+        try:
+            return of_type(dict, parse_json(read_text(self._path(name)) or "{}"))
+        except ValueError as error:
+            raise self._damaged(name, error) from None
+
+    def _damaged(self, name: str, error: ValueError) -> NodeError:
+        return NodeError(f"{self._path(name)} can't be read: {error}. Remove {self.directory}, and run again.")
+
+    def _field(self, name: str, key: str, empty: T) -> T:
+        """One value of a file, which must be of the type of `empty`."""
+        try:
+            return of_type(type(empty), self._json(name).get(key, empty))
+        except ValueError as error:
+            raise self._damaged(name, error) from None
 
     @property
     def exists(self) -> bool:
@@ -55,7 +71,7 @@ class Run:
     @property
     def status(self) -> dict[str, Any]:
         return {
-            **self._json("request.json").get("preparation", {}),
+            **self._field("request.json", "preparation", {}),
             "progress": self._json(RESULTS_JSON).get("progress"),
         }
 
@@ -72,10 +88,10 @@ class Run:
 
     def refuse_if_alive(self) -> None:
         if self.is_alive:
-            request = self._json("request.json")
+            arguments = shortened(" ".join(map(str, self._field("request.json", "arguments", []))))
             raise Refused(
-                f"A benchmark with other settings is running ({' '.join(request.get('arguments', ()))}). Wait for it, "
-                f"or stop it with `kill {request.get('pid')}`; what it has measured stays in {self.directory}."
+                f"A benchmark with other settings is running ({arguments}). Wait for it, or stop it with "
+                f"`kill {self._json('request.json').get('pid')}`; what it has measured stays in {self.directory}."
             )
 
     def start(self, program: bytes, arguments: list[str], preparation: Mapping[str, Any]) -> None:
@@ -117,7 +133,7 @@ class Run:
         results = self._json(RESULTS_JSON)
         if not results:
             raise NodeError(self._last_words())
-        if results["state"] == "running":  # it was killed, or the node lost power
+        if results.get("state") != "finished":  # it was killed, or the node lost power
             results["state"] = "interrupted"
         jobs = {name: read_text(self._path(JOBS, name)) for name in list_directory(self._path(JOBS))}
         return {"ended": True, "measured": results, "csv": read_text(self._path(RESULTS_CSV)), "jobs": jobs}

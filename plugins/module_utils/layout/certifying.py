@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import json
 import math
 from typing import Any, Mapping, NamedTuple, Sequence
 
+from ..base.json_text import parse_json
+from ..base.quoting import quoted
 from . import values
 
 RECIPE_CHECKS = ("stripe-unit", "extent-hint", "mount-options", "boot-entry")
@@ -38,7 +39,7 @@ def check_id(value: Any, known: Sequence[str] = CHECKS) -> str:
     typed = str(value).strip(" '\"")
     check = typed if typed.startswith(SITE_PREFIX) else typed.lower().replace("_", "-")
     if check not in known and not check.startswith(SITE_PREFIX):
-        raise ValueError(f"there is no check {check!r}. {suggestion(check, known)}")
+        raise ValueError(f"there is no check {quoted(check)}. {suggestion(check, known)}")
     return check
 
 
@@ -48,7 +49,7 @@ def waivers(value: Any) -> tuple[str, ...]:
 
 def thresholds(given: Any) -> Thresholds:
     if isinstance(given, str):  # as `-e` passes it, and as Ansible's own arguments take it
-        given = json.loads(given) if given.lstrip().startswith("{") else named_values(given.replace(",", " ").split())
+        given = parse_json(given) if given.lstrip().startswith("{") else named_values(given.replace(",", " ").split())
     if not isinstance(given, Mapping):
         raise ValueError("write names and numbers, such as {media_celsius: 75}")
     return Thresholds(**dict(_threshold(str(name), str(number).strip()) for name, number in given.items()))
@@ -61,10 +62,10 @@ def named_values(items: Sequence[str]) -> dict[str, str]:
 def _threshold(typed_name: str, text: str) -> tuple[str, float]:
     name = typed_name.strip().lower().replace("-", "_")
     if name not in Thresholds._fields:
-        raise ValueError(f"there is no threshold {name!r}. {suggestion(name, Thresholds._fields)}")
+        raise ValueError(f"there is no threshold {quoted(name)}. {suggestion(name, Thresholds._fields)}")
     limit, highest = _number(text.rstrip("% ")), 100 if name.endswith("percent") else 200
     if not 0 <= limit <= highest:
-        raise ValueError(f"the threshold {name} takes a number from 0 to {highest}, not {text!r}")
+        raise ValueError(f"the threshold {name} takes a number from 0 to {highest}, not {quoted(text)}")
     return name, limit
 
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import json
 from collections import Counter
-from contextlib import suppress
 from typing import Any, Callable, Iterator, Mapping
 
+from ..base.json_text import check_limits, parse_json
+from ..base.quoting import quoted, shortened
 from . import naming, values
 from .declared import MAX_NAMESPACES, Entry
 
@@ -64,9 +64,13 @@ def parse_entries(declared: Any, problems: list[str]) -> tuple[Entry, ...]:
     if declared is None:
         problems.append("pmem_namespaces is empty. Write [] to declare none, or remove it for the default layout.")
         return ()
-    if isinstance(declared, str):
-        with suppress(ValueError):  # as `-e pmem_namespaces=[]` arrives
-            declared = json.loads(declared)
+    try:
+        check_limits(declared)
+        if isinstance(declared, str) and declared.lstrip().startswith(("[", "{")):  # as `-e pmem_namespaces=[]` arrives
+            declared = parse_json(declared)
+    except ValueError as error:
+        problems.append(f"pmem_namespaces can't be read: {error}. Write a list of entries, such as `- name: data`.")
+        return ()
     items = list(declared) if isinstance(declared, (list, tuple)) else [declared]
     if len(items) > MAX_NAMESPACES:
         problems.append(too_many(len(items)))
@@ -83,16 +87,18 @@ def too_many(count: int) -> str:
 
 def _parse_entry(position: int, item: Any, problems: list[str]) -> Entry | None:
     if not isinstance(item, Mapping):
-        problems.append(f"pmem_namespaces, entry {position}: {item!r} is not a mapping. Write `- name: data`.")
+        problems.append(f"pmem_namespaces, entry {position}: {quoted(item)} is not a mapping. Write `- name: data`.")
         return None
-    where = f"pmem_namespaces, entry {position}" + (f" ({item['name']})" if item.get("name") else "")
+    where = f"pmem_namespaces, entry {position}" + (f" ({shortened(str(item['name']))})" if item.get("name") else "")
     found: list[str] = []
     fields: dict[str, Any] = {}
     for typed_key, value in item.items():
         key = str(typed_key).strip().lower().replace("-", "_")
         if key not in KEYS:
             close = _OTHER_WORDS.get(key) or values.suggestion(key, KEYS)
-            found.append(f"unknown key {typed_key}. " + (f"Did you mean {close}?" if close else _key_list()))
+            found.append(
+                f"unknown key {shortened(str(typed_key))}. " + (f"Did you mean {close}?" if close else _key_list())
+            )
         elif key in fields:
             found.append(f"{key} is given twice.")
         elif value is None and key != "filesystem":
@@ -101,7 +107,7 @@ def _parse_entry(position: int, item: Any, problems: list[str]) -> Entry | None:
             try:
                 fields[key] = KEYS[key](value)
             except ValueError as error:
-                found.append(f"{key}: {value!r}: {error}.")
+                found.append(f"{key}: {quoted(value)}: {error}.")
     entry = None
     if "name" in fields:
         per_region, absent = fields.pop("count", None), fields.pop("state", None) == "absent"

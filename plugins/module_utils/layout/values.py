@@ -6,14 +6,23 @@ import os
 import re
 from typing import Any, Callable, Iterable, TypeVar
 
+from ..base.quoting import quoted
 from ..base.units import GIB, KIB, MIB, TIB
 from .declared import Size
+from .mount_options import boot_problem
+from .naming import LABEL_BYTES
 
 T = TypeVar("T")
 
 _UNITS = {"": 1, "k": KIB, "m": MIB, "g": GIB, "t": TIB, "p": KIB * TIB}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _DIGITS = r"[0-9]+"
+_LONGEST_TEXT = 4096
+_LARGEST_SIZE = 1 << 60
+_NUMBERED_CONSENT = re.compile(r"(socket|region|missing)\s*:\s*([0-9]{1,9})")
+# Listed beside `all`, one of these is meant to exclude the name after it.
+_EXCLUDING_WORDS = ("not", "but", "except", "exclude", "excluding", "without")
+_CONSENT_FORMS = "full namespace names, UUIDs, region:N, socket:N, missing:N, or all"
 _SYSTEM_TREES = (
     *("/bin", "/boot", "/dev", "/etc", "/lib", "/lib32", "/lib64", "/proc", "/run", "/sbin", "/sys"),
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/sbin", "/usr/share", "/var/run", "/var/lib/daxready"),
@@ -28,7 +37,7 @@ _SYSTEM_DIRECTORIES = (
 def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     import difflib  # only on the way to an error
 
-    return next(iter(difflib.get_close_matches(word.lower(), list(choices), 1, cutoff)), None)
+    return next(iter(difflib.get_close_matches(word[:200].lower(), list(choices), 1, cutoff)), None)
 
 
 def text(value: Any) -> str:
@@ -36,6 +45,8 @@ def text(value: Any) -> str:
         raise ValueError(f"YAML read this as {str(value).lower()}; put it in quotes")
     if not isinstance(value, (str, int, float)):
         raise ValueError("write one value here; if it starts with a brace, put it in quotes")
+    if len(str(value)) > _LONGEST_TEXT:
+        raise ValueError(f"it is longer than {_LONGEST_TEXT:,} characters")
     return str(value).strip().strip("\ufeff\u200b")
 
 
@@ -60,7 +71,7 @@ def boolean(value: Any) -> bool:
 
 def whole_number(lowest: int, highest: int) -> Callable[[Any], int]:
     def read(value: Any) -> int:
-        digits = re.fullmatch(rf"({_DIGITS})(\.0+)?", str(value).strip())
+        digits = re.fullmatch(r"0*([0-9]{1,20})(\.0+)?", str(value).strip())
         if not digits or not lowest <= int(digits[1]) <= highest:
             raise ValueError(f"write a whole number from {lowest} to {highest:,}")
         return int(digits[1])
@@ -73,16 +84,28 @@ def percentage(value: Any) -> int:
 
 
 def list_of(read: Callable[[Any], T]) -> Callable[[Any], tuple[T, ...]]:
-    """A list, one value, or values with commas between them."""
+    """The one list parser: a list, one value, or values with commas between them. Repeats count once."""
 
     def read_all(value: Any) -> tuple[T, ...]:
+        if value is None:
+            return ()
         items = value if isinstance(value, (list, tuple)) else [value]
-        if isinstance(value, str):
-            items = [value.strip().lstrip("[").rstrip("]")]  # as `-e name=[a,b]` arrives
-        parts = [part for item in items for part in (item.split(",") if isinstance(item, str) else [item])]
-        return tuple(dict.fromkeys(read(part) for part in parts if str(part).strip()))
+        parts = [part for item in items for part in (_split(item) if isinstance(item, str) else [item])]
+        return tuple(dict.fromkeys(map(read, parts)))
 
     return read_all
+
+
+def _split(typed: str) -> list[str]:
+    typed = typed.strip()
+    if typed.startswith("[") and typed.endswith("]"):  # as `-e name=[a,b]` arrives
+        typed = typed[1:-1]
+    parts = (part.strip().strip("\"'") for part in typed.split(","))
+    return [part for part in parts if part]
+
+
+def words(value: Any) -> tuple[str, ...]:
+    return list_of(text)(value)
 
 
 def size(value: Any) -> Size:
@@ -101,6 +124,8 @@ def size(value: Any) -> Size:
         raise ValueError("a namespace can't be empty; to remove one, write state: absent")
     if match[3] == "%" and amount > 1_000_000:
         raise ValueError("that is more than 100% of a region")
+    if amount > _LARGEST_SIZE:
+        raise ValueError("that is more than any region holds; write a size such as 256GiB")
     return Size(amount, is_share=match[3] == "%")
 
 
@@ -145,27 +170,43 @@ def uuid(value: Any) -> str:
     return word
 
 
+def is_consent_name(word: str) -> bool:
+    """Whether a label can be named in pmem_allow_destroy. A namespace with any other label is named by its UUID."""
+    if word.lower() in ("all", "true", "yes", *_EXCLUDING_WORDS) or (is_uuid(word) and word != word.lower()):
+        return False
+    return bool(re.fullmatch(r"\w[\w.@+-]*", word)) and len(word.encode()) <= LABEL_BYTES
+
+
 def consent(value: Any) -> str:
     if isinstance(value, dict) and len(value) == 1:  # YAML reads `socket: 0` as a mapping
         value = "{}:{}".format(*next(iter(value.items())))
     if isinstance(value, bool) or str(value).strip().lower() in ("true", "yes"):
-        raise ValueError("name what may be destroyed: namespace names, UUIDs, socket:N, or all; [] allows nothing")
+        raise ValueError(f"name what may be destroyed: {_CONSENT_FORMS}; [] allows nothing")
     word = text(value).strip("\"'")
-    socket = re.fullmatch(rf"socket\s*:\s*({_DIGITS})", word.lower())
-    if socket:
-        return f"socket:{int(socket[1])}"
-    return word.lower() if word.lower() == "all" or is_uuid(word) else word
+    numbered = _NUMBERED_CONSENT.fullmatch(word.lower())
+    if numbered:
+        return f"{numbered[1]}:{int(numbered[2])}"
+    if word.lower() == "all" or is_uuid(word):
+        return word.lower()
+    if not is_consent_name(word):
+        raise ValueError(
+            f"{quoted(word)} can't be a name, and there are no patterns or exclusions. "
+            f"List each thing that may be destroyed: {_CONSENT_FORMS}"
+        )
+    return word
 
 
 def mount_option(value: Any) -> str:
     option = text(value)
     if not re.fullmatch(r"[\w.:=/@+-]+", option, re.ASCII):
-        raise ValueError(f"{option!r} has a space, a quote or another character that fstab would misread")
-    name = option.split("=")[0]
-    if name == "dax":
+        raise ValueError(f"{quoted(option)} has a space, a quote or another character that fstab would misread")
+    if option.split("=")[0] == "dax":
         raise ValueError("leave dax out of the options, and write dax: true or dax: false")
-    if name in ("bind", "rbind", "move", "remount", "loop", "fail") or name.startswith("x-daxready"):
-        raise ValueError(f"{option} would change what is mounted, or keep the node from booting; leave it out")
+    if option.startswith("x-daxready"):
+        raise ValueError(f"{option} is how daxready marks its own lines in fstab; leave it out")
+    problem = boot_problem(option)
+    if problem:
+        raise ValueError(f"{problem}; leave it out")
     return option
 
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import Any, Callable, Iterable, Iterator, Mapping
 
 from ..base.errors import InputError
+from ..base.json_text import check_limits
+from ..base.quoting import quoted, shortened
 from . import certifying, values
 from .declared import Layout, PerSocket
 from .entries import DEFAULT_ENTRY, parse_entries
@@ -49,6 +51,7 @@ _OF_ROLES: Mapping[str, Callable[[Any], Any]] = {
     "pmem_validate_timeout": certifying.timeout,
 }
 VARIABLES = ("pmem_namespaces", *SETTINGS, *_OF_ROLES)
+_MOST_PROBLEMS = 50
 _DESCRIBE_LAYOUT = ("pmem_namespaces", "pmem_region_mode", "pmem_memory_percent", "pmem_reserved_percent")
 
 
@@ -59,9 +62,9 @@ def parse(variables: Mapping[str, Any]) -> Layout:
     for name, read in {**SETTINGS, **_OF_ROLES}.items():
         if variables.get(name) is not None:
             try:
-                value = read(variables[name])
+                value = _read_variable(name, variables[name], read)
             except ValueError as error:
-                problems.append(f"{name}: {variables[name]!r}: {error}{'' if str(error).endswith(('.', '?')) else '.'}")
+                problems.append(str(error))
             else:
                 fields.update({name[len("pmem_") :]: value} if name in SETTINGS else {})
     has_entries = "pmem_namespaces" in variables
@@ -70,15 +73,33 @@ def parse(variables: Mapping[str, Any]) -> Layout:
     layout = Layout(entries, declared=declared, **fields)
     problems.extend(_overcommitted(layout))
     if problems:
-        raise InputError(problems)
+        raise InputError(_abridged(problems))
     return layout
+
+
+def _read_variable(name: str, value: Any, read: Callable[[Any], Any]) -> Any:
+    try:
+        check_limits(value)
+    except ValueError as error:
+        raise ValueError(f"{name} can't be read: {error}.") from None
+    try:
+        return read(value)
+    except ValueError as error:
+        full_stop = "" if str(error).endswith((".", "?")) else "."
+        raise ValueError(f"{name}: {quoted(value)}: {error}{full_stop}") from None
+
+
+def _abridged(problems: list[str]) -> list[str]:
+    shown = [shortened(problem, 1000) for problem in problems[:_MOST_PROBLEMS]]
+    left_out = len(problems) - len(shown)
+    return [*shown, f"There are {left_out:,} more problems."] if left_out else shown
 
 
 def _misspelt(names: Iterable[str]) -> Iterator[str]:
     """A misspelt pmem_namespaces would otherwise get the default layout without a word."""
     stems = [name[len("pmem_") :] for name in VARIABLES]
     for name in names:
-        close = name not in VARIABLES and values.suggestion(name[len("pmem_") :], stems, cutoff=0.84)
+        close = name not in VARIABLES and values.suggestion(str(name)[len("pmem_") :], stems, cutoff=0.84)
         if close:
             yield f"{name} is not a variable of daxready. Did you mean pmem_{close}?"
 

@@ -16,7 +16,9 @@ argument_specs:
         type: raw
         default: []
         description:
-          - What may be destroyed or formatted, as full names, UUIDs, socket:N, or all. It permits, and never causes.
+          - What may be destroyed or formatted, as full names, UUIDs, region:N, socket:N, or all. With missing:N,
+            daxready may forget the missing region with that index. There are no patterns or exclusions.
+          - Listing a namespace doesn't delete it. It only lets daxready delete it when the layout requires that.
       pmem_wipe:
         type: raw
         default: signatures

@@ -8,7 +8,9 @@ from typing import Any
 from ...base.atomic import replace_text
 from ...base.errors import NodeError
 from ...base.files import read_text
-from .model import GOAL_RECORD, Division, SocketGoal, WrittenGoal
+from ...base.json_text import of_type, parse_json
+from ...base.quoting import quoted, shortened
+from .model import APPDIRECT, GOAL_RECORD, NOT_INTERLEAVED, Division, SocketGoal, WrittenGoal
 
 FORMAT = 1
 
@@ -18,12 +20,12 @@ def read() -> tuple[WrittenGoal, ...]:
     if not text:
         return ()
     try:
-        stored = json.loads(text)
+        stored = parse_json(text)
         if stored["format"] != FORMAT:
-            raise ValueError(f"it has format {stored['format']}, and this release reads format {FORMAT}")
+            raise ValueError(f"it has format {quoted(stored['format'])}, and this release reads format {FORMAT}")
         return tuple(map(_from_json, stored["sockets"]))
     except (ValueError, KeyError, TypeError) as error:
-        raise NodeError(f"{GOAL_RECORD} can't be read ({error}). Removing it loses no data.") from error
+        raise NodeError(f"{GOAL_RECORD} can't be read ({shortened(str(error))}). Removing it loses no data.") from error
 
 
 def remember(written: WrittenGoal) -> None:
@@ -35,9 +37,21 @@ def remember(written: WrittenGoal) -> None:
 
 def _from_json(entry: dict[str, Any]) -> WrittenGoal:
     goal, promised = entry["goal"], entry["promised"]
+    if goal["mode"] not in (APPDIRECT, NOT_INTERLEAVED):
+        raise ValueError(f"{quoted(goal['mode'])} is no region mode")
+    sets = (of_type(list, members) for members in of_type(list, promised["interleave_sets"]))
     return WrittenGoal(
-        SocketGoal(int(goal["socket"]), goal["mode"], int(goal["memory_percent"]), int(goal["reserved_percent"])),
-        entry["boot_id"],
-        Division(int(promised["memory"]), int(promised["appdirect"]), tuple(map(tuple, promised["interleave_sets"]))),
-        entry["settled"],
+        SocketGoal(
+            socket=of_type(int, goal["socket"]),
+            mode=goal["mode"],
+            memory_percent=of_type(int, goal["memory_percent"]),
+            reserved_percent=of_type(int, goal["reserved_percent"]),
+        ),
+        of_type(str, entry["boot_id"]),
+        Division(
+            memory=of_type(int, promised["memory"]),
+            appdirect=of_type(int, promised["appdirect"]),
+            interleave_sets=tuple(tuple(of_type(str, module) for module in members) for members in sets),
+        ),
+        of_type(bool, entry["settled"]),
     )

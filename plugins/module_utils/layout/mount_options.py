@@ -1,0 +1,126 @@
+"""Which mount options can stop, hang or loop a boot.
+
+daxready's fstab lines have `nofail` and `x-systemd.before=local-fs.target`. So the boot waits for the mount, for a
+limited time, and goes on without it. An option must not take the limit away, make the boot depend on the mount, or make
+the mount wait for something that starts after local-fs.target.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Callable, Mapping
+
+LONGEST_WAIT_SECONDS = 3600
+
+_OTHER_SOURCE = "would change what is mounted"
+_REFUSED = {
+    **dict.fromkeys(("bind", "rbind", "move", "remount", "loop", "offset", "sizelimit", "encryption"), _OTHER_SOURCE),
+    **dict.fromkeys(("helper", "uhelper"), "would hand the mount to another program"),
+    "fail": "would stop the boot when the memory is missing",
+    "_netdev": "would make the mount wait for the network, which waits for the mount",
+    "x-systemd.makefs": "would format the namespace at boot, without consent",
+}
+# An option with one of these prefixes is refused unless it is listed below: each systemd release adds some.
+_CLOSED_FAMILIES = ("x-systemd.", "x-mount.", "x-initrd.", "verity.")
+_HARMLESS = (
+    *("x-systemd.automount", "x-systemd.idle-timeout", "x-systemd.device-bound", "x-systemd.growfs"),
+    *("x-systemd.rw-only", "x-systemd.pcrfs", "x-mount.mkdir", "x-mount.owner", "x-mount.group", "x-mount.mode"),
+    *("x-mount.noloop", "x-mount.nocanonicalize", "x-mount.auto-fstypes"),
+)
+
+# These never wait for a local mount, so a mount may wait for them.
+_BEFORE_LOCAL_MOUNTS = (
+    *("local-fs-pre.target", "systemd-modules-load.service", "systemd-remount-fs.service"),
+    *("systemd-udevd.service", "systemd-udev-trigger.service", "systemd-udev-settle.service"),
+)
+_AFTER_LOCAL_MOUNTS = (
+    *("local-fs.target", "remote-fs.target", "sysinit.target", "basic.target", "multi-user.target"),
+    *("graphical.target", "default.target", "systemd-tmpfiles-setup.service", "systemd-journal-flush.service"),
+)
+_SERVICE = re.compile(r"[\w:.@-]+\.(service|socket|timer)")
+_EARLY_SERVICE = re.compile(
+    r"(systemd|dracut|initrd|plymouth|lvm2?|dm-event|mdadm|mdmon(itor)?|multipathd?|udev|kmod|blk-availability|zfs"
+    r"|iscsid?|open-iscsi|keyboard-setup|cryptdisks|emergency|rescue|cloud-init|selinux|nvmefc)[-.@]"
+)
+_LOGIN_SERVICE = re.compile(r"(sshd?|dbus|(serial-|console-)?getty|network(ing|manager)?|wickedd?)[-.@]", re.IGNORECASE)
+
+_SECONDS_IN = {
+    **dict.fromkeys(("us", "usec"), 1e-6),
+    **dict.fromkeys(("ms", "msec"), 1e-3),
+    **dict.fromkeys(("", "s", "sec", "second", "seconds"), 1.0),
+    **dict.fromkeys(("m", "min", "minute", "minutes"), 60.0),
+    **dict.fromkeys(("h", "hr", "hour", "hours"), 3600.0),
+}
+_SPAN = re.compile(r"([0-9]+(?:\.[0-9]+)?)([a-z]*)")
+
+
+def boot_problem(option: str) -> str | None:
+    """A sentence without its full stop that starts with the option, such as "fail would stop the boot ..."."""
+    problem = _problem(option)
+    return f"{option} {problem}" if problem else None
+
+
+def _problem(option: str) -> str | None:
+    # The first is systemd's old spelling. The second passes any option on, if the kernel knows it.
+    option = re.sub(r"^comment=systemd\.", "x-systemd.", re.sub(r"^(x-systemd\.graceful-option=)+", "", option))
+    name, _, value = option.partition("=")
+    name, value = name.lower(), value.strip('"')
+    if name in _REFUSED:
+        return _REFUSED[name]
+    if (name, value) == ("errors", "panic"):
+        return "would crash the node at every boot once the filesystem is damaged"
+    if name in _BY_VALUE:
+        return _BY_VALUE[name](value)
+    if name.startswith(_CLOSED_FAMILIES) and name not in _HARMLESS:
+        return "is not among the options that are known to be safe for the boot"
+    return None
+
+
+def _timeout(value: str) -> str | None:
+    spans = _SPAN.findall(value)
+    is_readable = "".join(map("".join, spans)) == value and all(unit in _SECONDS_IN for _, unit in spans)
+    # systemd takes 0, and whatever rounds to 0, for no limit.
+    if is_readable and 0.001 <= sum(float(n) * _SECONDS_IN[unit] for n, unit in spans) <= LONGEST_WAIT_SECONDS:
+        return None
+    return "could hang the boot when the memory is missing (a timeout must be above 0, and at most 1h)"
+
+
+def _waits_for(unit: str) -> str | None:
+    if unit in _BEFORE_LOCAL_MOUNTS:
+        return None
+    return "could make the mount wait for something that waits for the mount, which is a loop in the boot"
+
+
+def _is_ordinary_service(unit: str) -> bool:
+    return bool(_SERVICE.fullmatch(unit)) and not _EARLY_SERVICE.match(unit)
+
+
+def _comes_before(unit: str) -> str | None:
+    if unit in _AFTER_LOCAL_MOUNTS or _is_ordinary_service(unit):
+        return None
+    return "could put the mount before something that it needs, which is a loop in the boot (name a service)"
+
+
+def _wanted_by(unit: str) -> str | None:
+    """This orders nothing, and the unit starts whether or not the mount fails."""
+    return None if re.fullmatch(r"[\w:.@-]+\.[a-z]+", unit) else "doesn't name a systemd unit"
+
+
+def _required_by(unit: str) -> str | None:
+    if _is_ordinary_service(unit) and not _LOGIN_SERVICE.match(unit):
+        return None
+    return "could stop the boot, or logging in, when the memory is missing (name an application's service)"
+
+
+_BY_VALUE: Mapping[str, Callable[[str], str | None]] = {
+    "x-systemd.device-timeout": _timeout,
+    "x-systemd.mount-timeout": _timeout,
+    "x-systemd.after": _waits_for,
+    "x-systemd.requires": _waits_for,
+    "x-systemd.wants": _waits_for,
+    "x-systemd.requires-mounts-for": _waits_for,
+    "x-systemd.wants-mounts-for": _waits_for,
+    "x-systemd.before": _comes_before,
+    "x-systemd.wanted-by": _wanted_by,
+    "x-systemd.required-by": _required_by,
+}
