@@ -13,7 +13,6 @@ from .node import Node, existing_names
 from .qemu import MODULE_SLOTS
 
 ON_EACH_NODE = {
-    "blank": ("return running nodes to blank modules, without daxready's files", Node.blank),
     "reboot": ("reboot nodes and wait for them", Node.reboot),
     "cut-power": ("kill nodes, keeping their disks and media for the next start", Node.cut_power),
     "nfit-test": ("swap the modules for the kernel's simulator until the next boot", Node.load_simulator),
@@ -42,7 +41,13 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("--debian", choices=RELEASES, default=os.environ.get("DAXREADY_DEBIAN", "12"))
     start.add_argument("--without-module", type=int, choices=MODULE_SLOTS, action="append", default=[])
     start.add_argument("--no-labels", action="store_true", help="modules without a label area")
+    start.add_argument("--virtio-pmem", action="store_true", help="virtio-pmem devices instead of modules")
     start.set_defaults(action=_start)
+
+    blank = commands.add_parser("blank", help="return running nodes to blank modules, without daxready's files")
+    blank.add_argument("names", nargs="+", metavar="NAME")
+    blank.add_argument("--labelled", action="store_true", help="then write empty labels, so that the regions are free")
+    blank.set_defaults(action=_blank)
 
     inventory = commands.add_parser("inventory", help="print an Ansible inventory of the nodes")
     inventory.add_argument("names", nargs="*", metavar="NAME")
@@ -80,11 +85,19 @@ def _on_each_node(options: argparse.Namespace) -> None:
 def _start(options: argparse.Namespace) -> None:
     slots = tuple(slot for slot in MODULE_SLOTS if slot not in options.without_module)
     for node in _nodes(options):
-        if node.pid is None:
-            image = Path(node.hardware.image) if node.exists else ensure_image(options.debian)
-            node.power_on(image, slots, labels=node.hardware.labels if node.exists else not options.no_labels)
+        if not node.exists:
+            labels = not (options.no_labels or options.virtio_pmem)
+            node.power_on(ensure_image(options.debian), slots, labels, options.virtio_pmem)
+        elif node.pid is None:
+            hardware = node.hardware
+            node.power_on(Path(hardware.image), slots, hardware.labels, hardware.virtio_pmem)
     for node in _nodes(options):
         node.wait_for_boot()
+
+
+def _blank(options: argparse.Namespace) -> None:
+    for node in _nodes(options):
+        node.blank(options.labelled)
 
 
 def _inventory(options: argparse.Namespace) -> None:

@@ -65,10 +65,10 @@ class Node:
             return None
         return pid if os.fsencode(pid_file) in arguments else None
 
-    def power_on(self, image: Path, slots: tuple[int, ...], labels: bool) -> None:
+    def power_on(self, image: Path, slots: tuple[int, ...], labels: bool, virtio_pmem: bool) -> None:
         if not self.exists:
             self._create_disks(image)
-        hardware = Hardware(self.name, str(image), _free_port(), slots, labels)
+        hardware = Hardware(self.name, str(image), _free_port(), slots, labels, virtio_pmem)
         (self.directory / "hardware.json").write_text(json.dumps(asdict(hardware)))
         command = command_line(hardware, self.directory, kvm_works(image / "kernel"))
         started = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
@@ -111,13 +111,17 @@ class Node:
             if subprocess.run(self.ssh_command("bash -s"), stdin=text, check=False).returncode:
                 raise LabError(f"{script} failed on {self.name}")
 
-    def blank(self) -> None:
+    def blank(self, labelled: bool) -> None:
         """Zero the media and labels while the guest's driver has let go of them."""
+        if self.hardware.virtio_pmem:
+            raise LabError(f"{self.name} has virtio-pmem, which can't be blanked; stop it and start it again")
         self.run_script("release-media.sh")
         for slot in MODULE_SLOTS:
             whole = ["--length", str(MODULE_CAPACITY + LABEL_AREA), str(media_file(self.directory, slot))]
             subprocess.run(["fallocate", "--punch-hole", *whole], check=True)
         self.run_script("attach-media.sh")
+        if labelled:
+            self.run_script("label-modules.sh")
 
     def load_simulator(self) -> None:
         self.run_script("release-media.sh")

@@ -25,6 +25,7 @@ class Hardware:
     port: int
     slots: tuple[int, ...] = MODULE_SLOTS
     labels: bool = True
+    virtio_pmem: bool = False  # the slots hold virtio-pmem devices instead of NVDIMMs
 
 
 def media_file(directory: Path, slot: int) -> Path:
@@ -56,15 +57,21 @@ def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
             ("-numa", f"node,nodeid={node},cpus={node},memdev=ram{node}"),
         ]
     size = MODULE_CAPACITY + (LABEL_AREA if hardware.labels else 0)
-    labels = f",label-size={LABEL_AREA}" if hardware.labels else ""
     for slot in hardware.slots:
         path = _escaped(media_file(directory, slot))
         options += [
             ("-object", f"memory-backend-file,id=media{slot},mem-path={path},size={size},share=on,align=2M"),
-            # Without a fixed slot, a module's labels stop matching when its neighbour is removed.
-            ("-device", f"nvdimm,memdev=media{slot},node={slot},slot={slot}{labels}"),
+            ("-device", _memory_device(hardware, slot)),
         ]
     return ["qemu-system-x86_64", "-nodefaults", "-daemonize", *(word for option in options for word in option)]
+
+
+def _memory_device(hardware: Hardware, slot: int) -> str:
+    if hardware.virtio_pmem:
+        return f"virtio-pmem-pci,memdev=media{slot}"
+    labels = f",label-size={LABEL_AREA}" if hardware.labels else ""
+    # Without a fixed slot, a module's labels stop matching when its neighbour is removed.
+    return f"nvdimm,memdev=media{slot},node={slot},slot={slot}{labels}"
 
 
 def _escaped(path: Path) -> str:

@@ -12,7 +12,10 @@ packages=(
   linux-image-amd64 tiny-initramfs busybox-static kmod systemd systemd-sysv udev dbus iproute2
   openssh-server sudo python3 python3-apt procps fdisk dmsetup
   ndctl daxctl xfsprogs e2fsprogs bats fio make
+  lvm2 mdadm cryptsetup-bin btrfs-progs
 )
+# After Debian 12, what opens the volumes in /etc/crypttab is no longer part of the package systemd.
+[ "$release" = bookworm ] || packages+=(systemd-cryptsetup)
 
 # shellcheck disable=SC2016 # mmdebstrap expands $1 in each hook
 mmdebstrap --mode=root --variant=minbase --architectures=amd64 \

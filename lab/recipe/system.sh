@@ -37,15 +37,19 @@ systemctl mask getty.target getty-static.service serial-getty@.service timers.ta
   systemd-binfmt.service systemd-modules-load.service systemd-sysctl.service systemd-firstboot.service \
   systemd-hwdb-update.service systemd-update-done.service modprobe@.service \
   sys-kernel-debug.mount sys-kernel-tracing.mount sys-kernel-config.mount sys-fs-fuse-connections.mount \
-  dev-hugepages.mount dev-mqueue.mount proc-sys-fs-binfmt_misc.automount
-find /lib/systemd/system-generators -mindepth 1 ! -name systemd-fstab-generator -delete
+  dev-hugepages.mount dev-mqueue.mount proc-sys-fs-binfmt_misc.automount \
+  lvm2-monitor.service lvm2-lvmpolld.socket dm-event.socket blk-availability.service \
+  mdmonitor.service mdadm-shutdown.service
+find /lib/systemd/system-generators -mindepth 1 \
+  ! -name systemd-fstab-generator ! -name systemd-cryptsetup-generator -delete
 
-# Replaying every device's event takes longer than the rest of the boot.
+# Replaying every device's event takes longer than the rest of the boot. Virtio device 0x001b is virtio-pmem.
 mkdir -p /etc/systemd/system/systemd-udev-trigger.service.d
 cat >/etc/systemd/system/systemd-udev-trigger.service.d/lab.conf <<'UNIT'
 [Service]
 ExecStart=
 ExecStart=udevadm trigger --action=add --subsystem-match=block --subsystem-match=nd --subsystem-match=dax
+ExecStart=udevadm trigger --action=add --subsystem-match=virtio --attr-match=device=0x001b
 ExecStart=modprobe nfit
 UNIT
 
