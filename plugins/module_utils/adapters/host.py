@@ -6,15 +6,18 @@ import grp
 import os
 import pwd
 import re
-from contextlib import suppress
-from typing import Iterable
+from typing import Callable, Iterable
 
 from ..base.commands import find_tool
+from ..base.errors import NodeError
 from ..base.files import BOOT_ID, read_attribute
+from ..base.time_limit import answers_in_time
 from ..base.units import KIB
 from ..model.node import Host, MountPoint, Ownership
 
 TOOLS = ("ndctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio")
+MOUNT_POINT_SECONDS = 15.0
+ACCOUNT_SECONDS = 60.0
 _FAMILIES = {"debian": "debian", "ubuntu": "debian", "rhel": "redhat", "fedora": "redhat", "suse": "suse"}
 
 
@@ -53,6 +56,12 @@ def ownership_of(path: str) -> Ownership | None:
 
 
 def read_mount_point(path: str) -> MountPoint:
+    """A path on or under a mount that doesn't answer is obstructed."""
+    answers = answers_in_time(_look_at_mount_point, [path], MOUNT_POINT_SECONDS)
+    return answers.get(path, MountPoint(path, "obstructed"))
+
+
+def _look_at_mount_point(path: str) -> MountPoint:
     real_path = os.path.realpath(path)
     try:
         with os.scandir(real_path) as entries:
@@ -65,16 +74,27 @@ def read_mount_point(path: str) -> MountPoint:
 
 
 def user_ids(names: Iterable[str]) -> dict[str, int]:
-    found = {}
-    for name in names:
-        with suppress(KeyError):
-            found[name] = pwd.getpwnam(name).pw_uid
-    return found
+    return _account_ids("user", lambda name: pwd.getpwnam(name).pw_uid, sorted(names))
 
 
 def group_ids(names: Iterable[str]) -> dict[str, int]:
-    found = {}
-    for name in names:
-        with suppress(KeyError):
-            found[name] = grp.getgrnam(name).gr_gid
-    return found
+    return _account_ids("group", lambda name: grp.getgrnam(name).gr_gid, sorted(names))
+
+
+def _account_ids(kind: str, id_of: Callable[[str], int], names: list[str]) -> dict[str, int]:
+    """Leaves out the names that don't exist. A directory service that is silent says nothing about that."""
+
+    def look_up(name: str) -> int | None:
+        try:
+            return id_of(name)
+        except KeyError:
+            return None
+
+    answers = answers_in_time(look_up, names, ACCOUNT_SECONDS)
+    unanswered = [name for name in names if name not in answers]
+    if unanswered:
+        raise NodeError(
+            f"The {kind} {unanswered[0]} could not be looked up within {ACCOUNT_SECONDS:g} s. "
+            "Check the node's directory service, or write the number instead of the name."
+        )
+    return {name: number for name, number in answers.items() if number is not None}

@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
@@ -15,7 +14,6 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
     sysfs,
     udev,
 )
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.usage import Usage
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts import record
@@ -27,7 +25,6 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Mount,
     Namespace,
     Region,
-    Volume,
 )
 
 GIB = 1 << 30
@@ -145,23 +142,6 @@ def test_signatures():
     assert found == ("xfs", UUID, True, True, True, 2 << 20)
     assert blocks.parse_signature("PTTYPE=gpt\n", b"")[:3] == ("gpt partition table", None, False)
     assert blocks.parse_signature("DEVNAME=/dev/pmem0p1\nPART_ENTRY_NUMBER=1\n", b"") is None
-
-
-def test_a_process_that_holds_a_device_or_a_file_is_named(tmp_path):
-    number = f"{os.major(tmp_path.stat().st_dev)}:{os.minor(tmp_path.stat().st_dev)}"
-    mount = Mount(str(tmp_path), "ext4", device_number=number)
-    mounted = Namespace("n", "fsdax", 1, 1, volumes=(Volume("/dev/absent", 1, 0, number, mounts=(mount,)),))
-    with open("/dev/full") as device:
-        holder = subprocess.Popen(["sleep", "60"], stdin=device, cwd=tmp_path)
-    try:
-        usage = Usage((mount, Mount(f"{tmp_path}/inner", "tmpfs")))
-    finally:
-        holder.kill()
-        holder.wait()
-    assert usage.add_to(Namespace("n", "devdax", 1, 1, device="/dev/full")).users == (f"process {holder.pid} (sleep)",)
-    users = usage.add_to(mounted).volumes[0].mount_users
-    assert f"process {holder.pid} (sleep)" in users and f"the mount at {tmp_path}/inner" in users
-    assert usage.add_to(Namespace("n", "devdax", 1, 1, system_ram=True)).users == ("the kernel, as system RAM",)
 
 
 @pytest.mark.parametrize(

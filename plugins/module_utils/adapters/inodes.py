@@ -1,0 +1,47 @@
+"""What holding a file keeps busy, from what the kernel already knows of it."""
+
+from __future__ import annotations
+
+import ctypes
+import os
+import stat
+import struct
+from typing import NamedTuple
+
+_AT_FDCWD, _AT_NO_AUTOMOUNT, _AT_STATX_DONT_SYNC, _STATX_TYPE = -100, 0x800, 0x4000, 0x1
+_STATX = struct.Struct("=28xH98x4I112x")  # the mode; the major and minor of the device, then of the filesystem
+_statx = getattr(ctypes.CDLL(None), "statx", None)
+
+
+class Held(NamedTuple):
+    kind: str  # a block or char device, or the filesystem that an ordinary file is in
+    number: str  # major:minor
+
+
+def held_through(path: str) -> Held | None:
+    """None if there is no such file. Unlike stat, this doesn't ask an NFS server or a FUSE program."""
+    # stat is for a C library without statx, and for a seccomp filter that forbids it.
+    status = _cached_status(path) or _fresh_status(path)
+    if status is None:
+        return None
+    mode, major, minor, filesystem_major, filesystem_minor = status
+    if stat.S_ISBLK(mode) or stat.S_ISCHR(mode):
+        return Held("block" if stat.S_ISBLK(mode) else "char", f"{major}:{minor}")
+    return Held("filesystem", f"{filesystem_major}:{filesystem_minor}")
+
+
+def _cached_status(path: str) -> tuple[int, ...] | None:
+    status = ctypes.create_string_buffer(_STATX.size)
+    flags = _AT_NO_AUTOMOUNT | _AT_STATX_DONT_SYNC
+    if _statx and _statx(_AT_FDCWD, os.fsencode(path), flags, _STATX_TYPE, status) == 0:
+        return _STATX.unpack(status.raw)
+    return None
+
+
+def _fresh_status(path: str) -> tuple[int, ...] | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    device, filesystem = status.st_rdev, status.st_dev
+    return status.st_mode, os.major(device), os.minor(device), os.major(filesystem), os.minor(filesystem)
