@@ -6,10 +6,10 @@
   gather_facts: false
   ignore_unreachable: true
   tasks:
-    - name: Begin
+    - name: Clear the results of earlier plays
       ansible.builtin.import_tasks: tasks/begin.yml
 
-    - name: Take each node as far as it goes
+    - name: Certify and benchmark
       block:
         - name: Certify
           ansible.builtin.import_role:
@@ -18,7 +18,7 @@
           ansible.builtin.import_role:
             name: daxready.pmem.benchmark
       rescue:
-        - name: Carry on to the report
+        - name: Record the failure for the report
           ansible.builtin.import_tasks: tasks/record_failure.yml
 
     - name: Report

@@ -11,7 +11,7 @@
       daxready.pmem.pmem_export:
       register: __pmem_exported
 
-    - name: Write it down
+    - name: Write the variables on the controller
       delegate_to: localhost
       become: false
       vars:
@@ -31,7 +31,7 @@
             backup: true
           register: __pmem_written
 
-    - name: Say where they are
+    - name: Show the file's path
       ansible.builtin.debug:
         msg: >-
           Wrote {{ __pmem_written.dest | default(__pmem_export_to) }}; move it into the inventory's host_vars.

@@ -8,10 +8,10 @@
   vars:
     __pmem_report_files: false
   tasks:
-    - name: Begin
+    - name: Clear the results of earlier plays
       ansible.builtin.import_tasks: tasks/begin.yml
 
-    - name: Take each node as far as it goes
+    - name: Provision
       block:
         - name: Check and plan
           ansible.builtin.import_role:
@@ -26,7 +26,7 @@
           ansible.builtin.import_role:
             name: daxready.pmem.filesystems
       rescue:
-        - name: Carry on to the report
+        - name: Record the failure for the report
           ansible.builtin.import_tasks: tasks/record_failure.yml
 
     - name: Report

@@ -9,10 +9,10 @@
     __pmem_report_files: false
     __pmem_teardown: true
   tasks:
-    - name: Begin
+    - name: Clear the results of earlier plays
       ansible.builtin.import_tasks: tasks/begin.yml
 
-    - name: Take each node as far as it goes
+    - name: Remove the namespaces and their mounts
       block:
         - name: Check and plan
           ansible.builtin.import_role:
@@ -24,7 +24,7 @@
           ansible.builtin.import_role:
             name: daxready.pmem.filesystems
       rescue:
-        - name: Carry on to the report
+        - name: Record the failure for the report
           ansible.builtin.import_tasks: tasks/record_failure.yml
 
     - name: Report

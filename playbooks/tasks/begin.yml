@@ -1,6 +1,6 @@
 ---
 # An earlier play of the same run must not speak for this one.
-- name: Start without a verdict
+- name: Clear the results of earlier plays
   ansible.builtin.set_fact:
     pmem_failure: null
     pmem_certificate: null

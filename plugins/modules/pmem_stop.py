@@ -17,7 +17,7 @@ author: The daxready maintainers
 """
 
 EXAMPLES = r"""
-- name: Leave the reboot to the operator
+- name: Stop if daxready may not reboot this node
   daxready.pmem.pmem_stop:
     outcome: reboot-required
     msg: Reboot the node, and run again.

@@ -1,7 +1,7 @@
 ---
-- name: Bring filesystems, mounts and links into line
+- name: Make the declared filesystems, mounts and links
   ansible.builtin.import_role:
-    name: daxready.pmem.preflight
+    name: daxready.pmem._common
     tasks_from: stage
   vars:
     __pmem_stage: filesystems

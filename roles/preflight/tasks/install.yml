@@ -13,4 +13,6 @@
   when: __pmem_plan.family != 'debian'
 
 - name: Plan again with the tools
-  ansible.builtin.import_tasks: plan.yml
+  ansible.builtin.import_role:
+    name: daxready.pmem._common
+    tasks_from: plan

@@ -9,7 +9,7 @@
 
 - name: Write the goals
   ansible.builtin.import_role:
-    name: daxready.pmem.preflight
+    name: daxready.pmem._common
     tasks_from: stage
   vars:
     __pmem_stage: regions
@@ -19,6 +19,6 @@
     pmem_reboot_required: "{{ __pmem_plan.needs_reboot and not ansible_check_mode }}"
 
 # Included, not imported: the condition must not be judged again after the new plan.
-- name: Have the BIOS apply the goals
+- name: Reboot so that the BIOS applies the goals
   ansible.builtin.include_tasks: reboot.yml
   when: __pmem_plan.needs_reboot and not ansible_check_mode

@@ -1,5 +1,5 @@
 ---
-- name: Leave the reboot to the operator
+- name: Stop if daxready may not reboot this node
   daxready.pmem.pmem_stop:
     outcome: reboot-required
     msg: The goal is written. Reboot the node, and run again to finish.
@@ -26,12 +26,12 @@
   ansible.builtin.set_fact:
     pmem_reboot_required: false
 
-- name: See what the BIOS did
+- name: Read the regions after the reboot
   ansible.builtin.import_role:
-    name: daxready.pmem.preflight
+    name: daxready.pmem._common
     tasks_from: plan
 
-- name: Never reboot twice
+- name: Stop if the BIOS did not apply the goals
   daxready.pmem.pmem_stop:
     outcome: error
     msg: >-
@@ -41,7 +41,7 @@
 
 - name: Note that the goals were applied
   ansible.builtin.import_role:
-    name: daxready.pmem.preflight
+    name: daxready.pmem._common
     tasks_from: stage
   vars:
     __pmem_stage: regions

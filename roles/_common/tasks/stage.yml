@@ -7,7 +7,7 @@
   register: __pmem_applied
   when: not ansible_check_mode and (__pmem_plan | default(none) is none or __pmem_plan.stages[__pmem_stage] > 0)
 
-- name: Remember what is left after the stage {{ __pmem_stage }}
+- name: Remember the steps that remain after the stage {{ __pmem_stage }}
   ansible.builtin.set_fact:
     __pmem_plan: "{{ __pmem_applied.plan }}"
     pmem_devices: "{{ __pmem_applied.devices }}"
