@@ -22,7 +22,7 @@ PACKAGE = "daxready"  # in an archive, what stands for the collection's director
 PROBE = "build/work/probe"  # where bundle.py looks for it, in an archive and in a checkout
 C_FLAGS = ("-std=c11", "-D_GNU_SOURCE=", "-O2", "-Wall", "-Wextra", "-Werror", "-pthread")
 _STATIC = ("-static", "-s", "-Wl,--gc-sections", "-Wl,--build-id=none")
-_SHARED_SOURCES = ("plugins/module_utils/**/*.py", "validation/bundle.py", "validation/pmem_validate/**/*.py")
+_SHARED_SOURCES = ("plugins/module_utils/**/*.py", "validation/common/*.py", "validation/pmem_validate/**/*.py")
 _PROBE_SOURCES = "validation/probe/*.[ch]"
 _LAUNCHER = "validation/launcher.py"
 

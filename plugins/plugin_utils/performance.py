@@ -37,7 +37,7 @@ class _Subject(NamedTuple):
     governor: str
     regions: int
     readings: tuple[_Reading, ...]
-    gaps: tuple[str, ...]  # measurements that were tried and failed
+    failures: tuple[str, ...]  # measurements that were tried and failed
 
 
 def judge(
@@ -74,7 +74,7 @@ def _exclusion(result: Mapping[str, Any]) -> dict[str, Any] | None:
     if result["state"] != "finished":
         summary = f"The benchmark stopped after {result['progress']['done']} of {result['progress']['total']} steps."
         return _check("error", "interrupted", summary, _RUN_AGAIN)
-    failures = _gaps(result)
+    failures = _failures(result)
     if failures and not result["measurements"]:
         return _check("error", "measurement-failed", f"Nothing could be measured. {failures[0]}", _RUN_AGAIN)
     if result["emulated"]:
@@ -84,8 +84,10 @@ def _exclusion(result: Mapping[str, Any]) -> dict[str, Any] | None:
     return None
 
 
-def _gaps(result: Mapping[str, Any]) -> tuple[str, ...]:
-    return tuple(f"{gap['suite']}, {gap['series']}: {gap['reason']}" for gap in result["not_measured"] if gap["failed"])
+def _failures(result: Mapping[str, Any]) -> tuple[str, ...]:
+    return tuple(
+        f"{skip['suite']}, {skip['series']}: {skip['reason']}" for skip in result["not_measured"] if skip["failed"]
+    )
 
 
 def _subject(result: Mapping[str, Any]) -> _Subject:
@@ -99,7 +101,7 @@ def _subject(result: Mapping[str, Any]) -> _Subject:
         for name, figure in FIGURES.items()
         if entry.get(name) is not None
     )
-    return _Subject(kind, hardware["governor"], len(regions), readings, _gaps(result))
+    return _Subject(kind, hardware["governor"], len(regions), readings, _failures(result))
 
 
 def _compare(
@@ -130,8 +132,8 @@ def _unless_unproven(
     subject: _Subject, floors: Mapping[Figure, float], peers: Mapping[_Reading, Any], evidence: dict[str, Any]
 ) -> dict[str, Any]:
     """Nothing was found slow. That is a pass only if the check could look."""
-    if subject.gaps:
-        summary = f"{len(subject.gaps)} of the measurements failed. {subject.gaps[0]}"
+    if subject.failures:
+        summary = f"{len(subject.failures)} of the measurements failed. {subject.failures[0]}"
         return _check("error", "measurement-failed", summary, f"Mend what the message names. {_RUN_AGAIN}", evidence)
     seen = {(reading.region, reading.figure) for reading in subject.readings}
     unmeasured = [f"{f.name} on region {r}" for r in range(subject.regions) for f in floors if (r, f) not in seen]

@@ -5,26 +5,26 @@ import random
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark import FORMAT, SUITES
 from ansible_collections.daxready.pmem.validation.pmem_bench import profiles, published, results, suites
 from ansible_collections.daxready.pmem.validation.pmem_bench.hardware import Processor
-from ansible_collections.daxready.pmem.validation.pmem_bench.targets import Target
+from ansible_collections.daxready.pmem.validation.pmem_bench.workspaces import Workspace
 
 GIB = 1 << 30
 XEON = Processor("Xeon 8260", {0: tuple(range(24)), 1: tuple(range(24, 48))}, 36 << 20, "off", "performance", True)
 METHODS = ["stream-avx512", "stream-avx", "stream-sse2", "flush-clwb", "flush-clflushopt", "flush-clflush"]
-TARGETS = [
-    *(Target(kind, kind, f"/mnt/{kind}", 70 * GIB, 0, 0) for kind in ("sector", "cached", "devdax")),
-    *(Target("dax", f"data{index}", f"/mnt/data{index}", 150 * GIB, index, index) for index in (0, 1)),
+WORKSPACES = [
+    *(Workspace(kind, kind, f"/mnt/{kind}", 70 * GIB, 0, 0) for kind in ("sector", "cached", "devdax")),
+    *(Workspace("dax", f"data{index}", f"/mnt/data{index}", 150 * GIB, index, index) for index in (0, 1)),
 ]
 
 
 def server(**changes):
     engines = ("psync", "libpmem", "dev-dax")
-    return suites.Bench(profiles.QUICK, XEON, TARGETS, 2, engines, METHODS, 180 * GIB)._replace(**changes)
+    return suites.Bench(profiles.QUICK, XEON, WORKSPACES, 2, engines, METHODS, 180 * GIB)._replace(**changes)
 
 
 def generated(seed=0, speeds=(1, 1), bench=None, chosen=SUITES):
     """`speeds` scales each region's memory; every measurement has 3% of noise."""
     noise, bench = random.Random(seed), bench or server()
-    points, gaps = suites.plan(bench, chosen)
+    points, skipped = suites.plan(bench, chosen)
     rows = [results.measurement(point, _figures(point, speeds, noise)) for point in points]
     document = {
         "format": FORMAT,
@@ -42,18 +42,18 @@ def generated(seed=0, speeds=(1, 1), bench=None, chosen=SUITES):
         },
         "measurements": rows,
         "figures": results.judged_figures(rows),
-        "not_measured": [gap._asdict() for gap in gaps],
+        "not_measured": [skip._asdict() for skip in skipped],
         "passed_over": [],
     }
     return {**document, "published": published.beside(document)}
 
 
 def _figures(point, speeds, noise):
-    region = point.crews[0].target.region
+    region = point.groups[0].workspace.region
     speed = (3 if region is None else speeds[region]) * noise.uniform(0.97, 1.03)
     speed /= 1 + sum(point.series.encode()) % 7 / 4 * (point.suite != "media")
     nanoseconds = (280 + point.block / 2.5) / speed
-    ceiling = (39.4e9 if point.operation == "read" else 13.9e9) * speed * len(point.crews) / point.block
+    ceiling = (39.4e9 if point.operation == "read" else 13.9e9) * speed * len(point.groups) / point.block
     return {
         "operations": round(min(point.threads * 1e9 / nanoseconds, ceiling)),
         "seconds": 1.0,

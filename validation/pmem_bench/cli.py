@@ -22,7 +22,7 @@ from ...plugins.module_utils.model.node import Node
 from . import probe, profiles, results, runner, suites
 from .hardware import read_processor
 from .summary import summarise
-from .targets import ScratchRefused, find_targets
+from .workspaces import ScratchRefused, find_workspaces
 
 INTERRUPTED = 130
 _LOCK_SECONDS = 10
@@ -118,19 +118,25 @@ def _benchmark(options: argparse.Namespace) -> int:
     if options.seconds:
         ramp = min(profile.ramp_seconds, options.seconds / 4)
         profile = profile._replace(fio_seconds=options.seconds, probe_seconds=options.seconds, ramp_seconds=ramp)
-    targets, passed_over = find_targets(node, options.scratch)
+    workspaces, passed_over = find_workspaces(node, options.scratch)
     fio = fio_engines.read() if fio_engines.are_needed(options.suites) else fio_engines.Fio()
     bench = suites.Bench(
-        profile, read_processor(), targets, len(node.regions), fio.engines, probe.methods(), node.host.memory_available
+        profile,
+        read_processor(),
+        workspaces,
+        len(node.regions),
+        fio.engines,
+        probe.methods(),
+        node.host.memory_available,
     )
-    points, gaps = suites.plan(bench, options.suites)
+    points, skipped = suites.plan(bench, options.suites)
     document = _new_results(options, node, bench, fio.version)
-    document.update(not_measured=[gap._asdict() for gap in gaps], passed_over=passed_over)
-    # Each thread has a file of its own, on each target.
+    document.update(not_measured=[skip._asdict() for skip in skipped], passed_over=passed_over)
+    # Each thread has a file of its own, on each workspace.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     runner.run(points, profile, document, options.output, _say)
     _say("\n".join([*summarise(document), f"The results are in {options.output}"]), sys.stdout.fileno())
-    failed = not document["measurements"] or any(gap["failed"] for gap in document["not_measured"])
+    failed = not document["measurements"] or any(skip["failed"] for skip in document["not_measured"])
     return INCOMPLETE if failed else 0
 
 

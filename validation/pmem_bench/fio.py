@@ -12,12 +12,12 @@ from typing import Any, Iterator, Sequence
 
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.errors import NodeError
-from ..bundle import read_bundled
+from ..common.bundle import read_bundled
 from . import probe, template
-from .points import Crew, Point
+from .points import Point, WorkerGroup
 from .probe import Share
 from .profiles import Profile
-from .targets import DEVDAX
+from .workspaces import DEVDAX
 
 _LINKS = "/run/daxready-bench"
 
@@ -33,7 +33,7 @@ def read_template(name: str) -> str:
 
 def job_variables(point: Point, profile: Profile, token: str) -> dict[str, Any]:
     """No path enters a job's options: fio would read `:`, `#` and `${` in one as its own syntax."""
-    places = [f"{_variable(crew)}={_for_a_comment(_by_hand(crew))}" for crew in point.crews]
+    places = [f"{_variable(group)}={_for_a_comment(_by_hand(group))}" for group in point.groups]
     return {
         "title": f"{point.suite}: {point.series}, random {point.operation}s of {point.block} B",
         "command": f"{' '.join(places)} fio {job_name(point)}",
@@ -46,27 +46,27 @@ def job_variables(point: Point, profile: Profile, token: str) -> dict[str, Any]:
         "fdatasync": int("fdatasync" in point.options),
         "workers": [
             {
-                "name": f"region{crew.target.region}-thread{index}",
-                "place": f"${{{_variable(crew)}}}",
+                "name": f"region{group.workspace.region}-thread{index}",
+                "place": f"${{{_variable(group)}}}",
                 "file": _file_name(token, index),
                 # The dev-dax engine ignores offsets, so its threads share the whole working set.
-                "size": crew.length * (len(crew.cpus) if crew.target.kind == DEVDAX else 1),
+                "size": group.length * (len(group.cpus) if group.workspace.kind == DEVDAX else 1),
                 "pinned": cpu is not None,
                 "cpu": cpu,
             }
-            for crew in point.crews
-            for index, cpu in enumerate(crew.cpus)
+            for group in point.groups
+            for index, cpu in enumerate(group.cpus)
         ],
     }
 
 
-def _variable(crew: Crew) -> str:
-    return "SCRATCH_DEVICE" if crew.target.kind == DEVDAX else f"REGION{crew.target.region}"
+def _variable(group: WorkerGroup) -> str:
+    return "SCRATCH_DEVICE" if group.workspace.kind == DEVDAX else f"REGION{group.workspace.region}"
 
 
-def _by_hand(crew: Crew) -> str:
+def _by_hand(group: WorkerGroup) -> str:
     # Never the device's name: by the time the job is rerun it may hold data, or be another device's.
-    return "..." if crew.target.kind == DEVDAX else crew.target.path
+    return "..." if group.workspace.kind == DEVDAX else group.workspace.path
 
 
 def _for_a_comment(path: str) -> str:
@@ -84,7 +84,7 @@ def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs:
     with open(path, "w", encoding="utf-8") as job:
         job.write(template.render(f"{point.engine}.fio.j2", job_variables(point, profile, token), read_template))
     with _directory_for_links() as links:
-        settings = [f"{_variable(crew)}={_link(crew, own, links, token)}" for crew, own in zip(point.crews, shares)]
+        settings = [f"{_variable(group)}={_link(group, own, links, token)}" for group, own in zip(point.groups, shares)]
         # Unless told to be read-only, the libpmem engine first rewrites its files, which are already filled.
         flags = ["--output-format=json", "--eta=never", *(["--readonly"] if point.operation == "read" else [])]
         completed = commands.attempt(
@@ -107,10 +107,10 @@ def _directory_for_links() -> Iterator[str]:
         shutil.rmtree(_LINKS, ignore_errors=True)
 
 
-def _link(crew: Crew, shares: Sequence[Share], links: str, token: str) -> str:
-    if crew.target.kind == DEVDAX:
+def _link(group: WorkerGroup, shares: Sequence[Share], links: str, token: str) -> str:
+    if group.workspace.kind == DEVDAX:
         return f"/proc/self/fd/{shares[0].descriptor}"
-    directory = os.path.join(links, _variable(crew))
+    directory = os.path.join(links, _variable(group))
     os.mkdir(directory)
     for index, share in enumerate(shares):
         os.symlink(f"/proc/self/fd/{share.descriptor}", os.path.join(directory, _file_name(token, index)))

@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from .targets import Target
+from .workspaces import Workspace
 
 PROBE = "probe"
 FILLED, FRESH, EMPTY = "filled", "fresh", "empty"  # written throughout; allocated only; of length 0
 
 
-class Crew(NamedTuple):
-    """The threads that work on one target. Each has a file, or a part of the device, to itself."""
+class WorkerGroup(NamedTuple):
+    """The threads that work on one workspace. Each has a file, or a part of the device, to itself."""
 
-    target: Target
+    workspace: Workspace
     cpus: tuple[int | None, ...]
     length: int  # of each thread's share
 
@@ -22,7 +22,7 @@ class Point(NamedTuple):
     suite: str
     series: str
     operation: str
-    crews: tuple[Crew, ...]
+    groups: tuple[WorkerGroup, ...]
     block: int
     engine: str  # fio's, or PROBE
     options: tuple[str, ...] = ()  # the probe's arguments, or the fio switches that are on
@@ -30,14 +30,14 @@ class Point(NamedTuple):
 
     @property
     def threads(self) -> int:
-        return sum(len(crew.cpus) for crew in self.crews)
+        return sum(len(group.cpus) for group in self.groups)
 
     @property
     def working_set(self) -> int:
-        return sum(len(crew.cpus) * crew.length for crew in self.crews)
+        return sum(len(group.cpus) * group.length for group in self.groups)
 
 
-class Gap(NamedTuple):
+class Skipped(NamedTuple):
     suite: str
     series: str
     reason: str

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Sequence
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.units import MIB
-from ..bundle import probe_path
-from .points import Crew
+from ..common.bundle import probe_path
+from .points import WorkerGroup
 
 _SLOWEST_BYTES_A_SECOND = 20 * MIB  # only to set time limits
 
@@ -30,13 +30,15 @@ def methods() -> list[str]:
     return list(_ask(["methods"], commands.DEFAULT_SECONDS)["methods"])
 
 
-def load(crew: Crew, shares: Sequence[Share], block: int, seconds: float, options: Sequence[str]) -> dict[str, Any]:
-    arguments = [*options, "--block", str(block), "--align", str(crew.target.align)]
+def load(
+    group: WorkerGroup, shares: Sequence[Share], block: int, seconds: float, options: Sequence[str]
+) -> dict[str, Any]:
+    arguments = [*options, "--block", str(block), "--align", str(group.workspace.align)]
     arguments += ["--milliseconds", str(max(1, round(seconds * 1000)))]
-    for cpu, (descriptor, offset) in zip(crew.cpus, shares):
+    for cpu, (descriptor, offset) in zip(group.cpus, shares):
         place = "dram" if descriptor is None else descriptor
-        arguments += ["--worker", f"{'any' if cpu is None else cpu},{place},{offset},{crew.length}"]
-    return _ask(arguments, time_limit(seconds, len(shares) * crew.length))
+        arguments += ["--worker", f"{'any' if cpu is None else cpu},{place},{offset},{group.length}"]
+    return _ask(arguments, time_limit(seconds, len(shares) * group.length))
 
 
 def tethered(command: Sequence[str]) -> list[str]:

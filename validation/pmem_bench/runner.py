@@ -11,11 +11,11 @@ from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.units import KIB, format_size
 from ...plugins.module_utils.contracts.benchmark import JOBS, describe_progress
 from . import fio, probe, results
-from .points import PROBE, Gap, Point
+from .points import PROBE, Point, Skipped
 from .profiles import Profile
 from .scratch import Scratch
 from .suites import HUGE_PAGES
-from .targets import HUGE_PAGE
+from .workspaces import HUGE_PAGE
 
 _FIRST_GUESS = {True: 0.1, False: 0.5}  # seconds around a measurement, by whether it is the probe's
 
@@ -56,7 +56,7 @@ def run(
                 try:
                     document["measurements"].append(results.measurement(point, _measure(point, profile, scratch, jobs)))
                 except (NodeError, OSError) as error:
-                    _note_gap(point, error, document["not_measured"])
+                    _note_skipped(point, error, document["not_measured"])
                 clock.took(point, time.monotonic() - started)
         document.update(state="finished", progress={"done": len(points), "total": len(points), "seconds_left": 0})
     finally:
@@ -69,11 +69,13 @@ def _title(point: Point) -> str:
     return f"{point.suite}, {point.series}, {point.operation}, {format_size(point.block)} x {point.threads}"
 
 
-def _note_gap(point: Point, error: Exception, gaps: list[dict[str, Any]]) -> None:
-    names = " and ".join(crew.target.name for crew in point.crews)
-    gap = Gap(point.suite, point.series, f"On {names}: {error}.", failed=not isinstance(error, _NoHugePages))._asdict()
-    if gap not in gaps:
-        gaps.append(gap)
+def _note_skipped(point: Point, error: Exception, skipped: list[dict[str, Any]]) -> None:
+    names = " and ".join(group.workspace.name for group in point.groups)
+    skip = Skipped(
+        point.suite, point.series, f"On {names}: {error}.", failed=not isinstance(error, _NoHugePages)
+    )._asdict()
+    if skip not in skipped:
+        skipped.append(skip)
 
 
 class _NoHugePages(NodeError):
@@ -90,10 +92,10 @@ def _measure(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> dic
 
 
 def _attempt(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> dict[str, Any]:
-    shares = [scratch.provide(crew, point.files) for crew in point.crews]
+    shares = [scratch.provide(group, point.files) for group in point.groups]
     if point.engine != PROBE:
         return fio.run(point, shares, profile, jobs)
-    figures = probe.load(point.crews[0], shares[0], point.block, profile.probe_seconds, point.options)
+    figures = probe.load(point.groups[0], shares[0], point.block, profile.probe_seconds, point.options)
     if point.series == HUGE_PAGES and took_small_faults(point, figures):
         raise _NoHugePages("files there don't get huge pages, and `pmem-validate --only huge-pages` says why")
     return figures

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.errors import NodeError
 from . import probe
-from .points import EMPTY, FILLED, Crew
+from .points import EMPTY, FILLED, WorkerGroup
 from .probe import Share
-from .targets import DEVDAX, DRAM, HUGE_PAGE, Target, open_scratch_file, require_unused
+from .workspaces import DEVDAX, DRAM, HUGE_PAGE, Workspace, open_scratch_file, require_unused
 
 
 class _Held(NamedTuple):
@@ -19,32 +19,32 @@ class _Held(NamedTuple):
 
 
 class Scratch:
-    """Holds one set of files on each target at a time, so that the benchmark stays within the target's room."""
+    """Holds one set of files on each workspace at a time, so that the benchmark stays within the workspace's room."""
 
     def __init__(self) -> None:
         self._held: dict[str, _Held] = {}
 
-    def provide(self, crew: Crew, contents: str) -> list[Share]:
-        target = crew.target
-        if target.kind == DRAM:
-            return [Share(None)] * len(crew.cpus)
-        if target.kind == DEVDAX and target.namespace:
+    def provide(self, group: WorkerGroup, contents: str) -> list[Share]:
+        workspace = group.workspace
+        if workspace.kind == DRAM:
+            return [Share(None)] * len(group.cpus)
+        if workspace.kind == DEVDAX and workspace.namespace:
             # Before every measurement: a full run takes hours, and an application may have started since.
-            require_unused(target.namespace)
-        held = self._held.get(target.path)
-        if held and contents == FILLED and (len(held.shares), held.filled_length) == (len(crew.cpus), crew.length):
+            require_unused(workspace.namespace)
+        held = self._held.get(workspace.path)
+        if held and contents == FILLED and (len(held.shares), held.filled_length) == (len(group.cpus), group.length):
             return held.shares
-        self._release(target.path)
-        self._held[target.path] = _Held([])
-        shares = self._held[target.path].shares
-        if target.kind == DEVDAX:
-            device = _inherited(os.open(target.path, os.O_RDWR))
-            shares += [Share(device, index * crew.length) for index in range(len(crew.cpus))]
+        self._release(workspace.path)
+        self._held[workspace.path] = _Held([])
+        shares = self._held[workspace.path].shares
+        if workspace.kind == DEVDAX:
+            device = _inherited(os.open(workspace.path, os.O_RDWR))
+            shares += [Share(device, index * group.length) for index in range(len(group.cpus))]
         else:
-            _add_files(shares, target, len(crew.cpus), 0 if contents == EMPTY else crew.length)
+            _add_files(shares, workspace, len(group.cpus), 0 if contents == EMPTY else group.length)
         if contents == FILLED:
-            _fill(crew, shares)
-            self._held[target.path] = _Held(shares, crew.length)
+            _fill(group, shares)
+            self._held[workspace.path] = _Held(shares, group.length)
         return shares
 
     def close(self) -> None:
@@ -63,21 +63,21 @@ def _inherited(descriptor: int) -> int:
     return descriptor
 
 
-def _add_files(shares: list[Share], target: Target, count: int, length: int) -> None:
+def _add_files(shares: list[Share], workspace: Workspace, count: int, length: int) -> None:
     for _ in range(count):
-        descriptor = _inherited(open_scratch_file(target.path, target.namespace))
+        descriptor = _inherited(open_scratch_file(workspace.path, workspace.namespace))
         shares.append(Share(descriptor))
         if length:
             os.posix_fallocate(descriptor, 0, length)
 
 
-def _fill(crew: Crew, shares: list[Share]) -> None:
+def _fill(group: WorkerGroup, shares: list[Share]) -> None:
     """A read of space that was never written measures the kernel's page of zeros."""
-    method = "stream" if crew.target.kind == DEVDAX else "pwrite"
-    seconds = probe.time_limit(0, len(shares) * crew.length)
-    filled = probe.load(crew, shares, HUGE_PAGE, seconds, ("--method", method, "--once"))
-    if filled["operations"] * HUGE_PAGE != len(shares) * crew.length:
+    method = "stream" if group.workspace.kind == DEVDAX else "pwrite"
+    seconds = probe.time_limit(0, len(shares) * group.length)
+    filled = probe.load(group, shares, HUGE_PAGE, seconds, ("--method", method, "--once"))
+    if filled["operations"] * HUGE_PAGE != len(shares) * group.length:
         raise NodeError(f"the working set was not filled within {seconds:.0f} s")
     for descriptor, _ in shares:
-        if descriptor is not None and crew.target.kind != DEVDAX:
+        if descriptor is not None and group.workspace.kind != DEVDAX:
             os.fsync(descriptor)

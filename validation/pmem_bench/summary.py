@@ -23,10 +23,10 @@ def summarise(results: Mapping[str, Any]) -> Iterator[str]:
         for entry in results["published"]:
             if entry["suite"] == suite:
                 yield f"  Published for such hardware: {entry['text']}. This node: {entry['measured']}."
-        for gap in results["not_measured"]:
-            if gap["suite"] == suite:
-                word = "FAILED" if gap["failed"] else "Not measured"
-                yield f"  {word}: {gap['series']}. {gap['reason']} {gap['remedy']}".rstrip()
+        for skip in results["not_measured"]:
+            if skip["suite"] == suite:
+                word = "FAILED" if skip["failed"] else "Not measured"
+                yield f"  {word}: {skip['series']}. {skip['reason']} {skip['remedy']}".rstrip()
     yield ""
     yield from results["passed_over"]
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from ...plugins.module_utils.base.commands import attempt
 from ...plugins.module_utils.base.errors import NodeError
-from ..bundle import probe_path
+from ..common.bundle import probe_path
 from .result import CouldNotRun, unprivileged
 
 WIDTHS = ("sse2", "avx", "avx512")

@@ -39,7 +39,7 @@ def run_checks(facts: Facts, options: Options) -> list[Finding]:
 def _judgements(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
     """The checks that need only what has been read."""
     seconds = options.timeout
-    yield Job([("layout", NODE)], partial(layout.grounds, facts, scope), seconds)
+    yield Job([("layout", NODE)], partial(layout.blocking_errors, facts, scope), seconds)
     if options.wants("layout"):
         yield Job([("layout", NODE)], partial(layout.judge, facts, scope), seconds)
     if options.wants("health"):

@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark import SUITES
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report import charts_svg
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import node_section
-from benchmark_results import TARGETS, generated, server
+from benchmark_results import WORKSPACES, generated, server
 
 
 def text_of(result):
@@ -34,7 +34,7 @@ def test_a_lone_point_of_any_size_lies_within_the_chart(value, logarithmic):
 
 def test_a_nodes_words_stay_text():
     words = '<script>"&'
-    result = generated(bench=server(targets=TARGETS[3:]))
+    result = generated(bench=server(workspaces=WORKSPACES[3:]))
     result["hardware"]["cpu"] = words
     for entry in (*result["measurements"], *result["not_measured"]):
         entry["series"] += words

@@ -7,7 +7,7 @@ import jinja2
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.validation.pmem_bench import fio, profiles, suites, template
-from benchmark_results import TARGETS, server
+from benchmark_results import WORKSPACES, server
 
 JINJA = jinja2.Environment(
     loader=jinja2.FileSystemLoader(Path(__file__).parents[3] / "templates" / "fio"),
@@ -33,7 +33,7 @@ def options(point):
 
 @pytest.mark.parametrize("numa_node", [0, None])
 def test_a_node_renders_every_job_as_jinja2_does(numa_node):
-    planned = points(targets=[target._replace(numa_node=numa_node) for target in TARGETS])
+    planned = points(workspaces=[workspace._replace(numa_node=numa_node) for workspace in WORKSPACES])
     assert {point.engine for point in planned} == {"psync", "libpmem", "dev-dax"}
     assert len({fio.job_name(point) for point in planned}) == len(planned)
     for point in planned:
@@ -58,7 +58,7 @@ def test_the_engines_traps_are_avoided():
 
 @pytest.mark.parametrize("path", ["/mnt/a b:c#${d}", "/mnt/a\nsize=1", "/mnt/{{ block }}"])
 def test_a_mount_point_never_becomes_an_option(path):
-    odd = points(targets=[target._replace(path=path) for target in TARGETS])
+    odd = points(workspaces=[workspace._replace(path=path) for workspace in WORKSPACES])
     assert [options(point) for point in odd] == [options(point) for point in points()]
 
 
@@ -70,7 +70,7 @@ def test_output_that_is_not_a_result_is_an_error(output):
 
 @pytest.mark.skipif(not shutil.which("fio"), reason="fio is not installed")
 def test_a_kept_job_runs_by_hand_and_leaves_the_directory_as_it_was(tmp_path):
-    point = points(profile=profiles.TINY, targets=[TARGETS[1]._replace(numa_node=None)])[0]
+    point = points(profile=profiles.TINY, workspaces=[WORKSPACES[1]._replace(numa_node=None)])[0]
     (tmp_path / "job.fio").write_text(job(point))
     command = ["fio", "--output-format=json", "job.fio"]
     assert subprocess.run(command, cwd=tmp_path, capture_output=True, check=False).returncode, "it ran with no REGION0"

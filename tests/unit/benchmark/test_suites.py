@@ -6,9 +6,9 @@ from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark 
 from ansible_collections.daxready.pmem.validation.pmem_bench import profiles, published, results, runner, suites
 from ansible_collections.daxready.pmem.validation.pmem_bench.hardware import read_processor
 from ansible_collections.daxready.pmem.validation.pmem_bench.summary import summarise
-from benchmark_results import GIB, TARGETS, XEON, generated, server
+from benchmark_results import GIB, WORKSPACES, XEON, generated, server
 
-DAX_ONLY = TARGETS[3:]
+DAX_ONLY = WORKSPACES[3:]
 
 
 def plan(*chosen, **changes):
@@ -17,14 +17,14 @@ def plan(*chosen, **changes):
 
 @pytest.mark.parametrize("profile", profiles.BY_NAME.values())
 def test_a_node_with_every_mode_measures_everything_within_its_room(profile):
-    points, gaps = plan(profile=profile)
-    assert gaps == []
+    points, skipped = plan(profile=profile)
+    assert skipped == []
     assert {point.suite for point in points} == set(SUITES)
     for point in points:
         assert point.working_set >= profile.caches * XEON.cache
-        for crew in point.crews:
-            assert point.block <= crew.length <= crew.target.room / len(crew.cpus)
-            assert point.suite == "numa" or set(crew.cpus) <= set(XEON.cores[crew.target.numa_node])
+        for group in point.groups:
+            assert point.block <= group.length <= group.workspace.room / len(group.cpus)
+            assert point.suite == "numa" or set(group.cpus) <= set(XEON.cores[group.workspace.numa_node])
 
 
 def test_the_full_profile_has_the_published_points():
@@ -39,7 +39,7 @@ def test_the_full_profile_has_the_published_points():
 
 
 def test_the_quick_profile_is_planned_for_about_a_minute():
-    assert 30 <= runner.Clock(profiles.QUICK).left(plan(targets=DAX_ONLY)[0]) <= 70
+    assert 30 <= runner.Clock(profiles.QUICK).left(plan(workspaces=DAX_ONLY)[0]) <= 70
 
 
 def test_the_time_left_follows_what_measurements_really_take():
@@ -49,47 +49,47 @@ def test_the_time_left_follows_what_measurements_really_take():
 
 
 def test_missing_modes_are_listed_with_the_layout_that_allows_them():
-    gaps = plan("io-modes", targets=DAX_ONLY)[1]
-    assert [gap.series for gap in gaps] == ["sector, cached", "sector, O_DIRECT", "fsdax, cached", "devdax"]
-    assert all("inventory/benchmark.yml" in gap.remedy and not gap.failed for gap in gaps)
-    assert "dax: false" in gaps[2].remedy
+    skipped = plan("io-modes", workspaces=DAX_ONLY)[1]
+    assert [skip.series for skip in skipped] == ["sector, cached", "sector, O_DIRECT", "fsdax, cached", "devdax"]
+    assert all("inventory/benchmark.yml" in skip.remedy and not skip.failed for skip in skipped)
+    assert "dax: false" in skipped[2].remedy
 
 
 def test_a_missing_engine_is_named_and_not_replaced():
-    points, gaps = plan("io-modes", "block-size", engines=("psync",))
+    points, skipped = plan("io-modes", "block-size", engines=("psync",))
     assert {point.engine for point in points} == {"psync"}
     assert not {"libpmem", "devdax"} & {point.series for point in points}
-    assert "fio-engine-libpmem" in gaps[0].remedy
+    assert "fio-engine-libpmem" in skipped[0].remedy
 
 
 def test_a_missing_instruction_is_named():
-    assert [gap.series for gap in plan("flush", methods=server().methods[1:])[1]] == ["non-temporal, avx512"]
+    assert [skip.series for skip in plan("flush", methods=server().methods[1:])[1]] == ["non-temporal, avx512"]
 
 
 def test_a_working_set_that_the_cache_would_hold_is_not_measured():
-    points, gaps = plan(targets=[target._replace(room=64 << 20) for target in DAX_ONLY])
+    points, skipped = plan(workspaces=[workspace._replace(room=64 << 20) for workspace in DAX_ONLY])
     assert points == []
-    assert any("room for a working set of 144 MiB" in gap.reason for gap in gaps)
+    assert any("room for a working set of 144 MiB" in skip.reason for skip in skipped)
 
 
 def test_a_devdax_is_split_in_units_of_its_alignment():
-    points, gaps = plan("media", targets=[TARGETS[2]._replace(align=GIB, room=8 * GIB)], regions=1)
-    assert {(p.threads, p.crews[0].length) for p in points if p.series == "region 0"} == {(1, GIB), (8, GIB)}
-    assert "no room for 24 threads" in gaps[0].reason
+    points, skipped = plan("media", workspaces=[WORKSPACES[2]._replace(align=GIB, room=8 * GIB)], regions=1)
+    assert {(p.threads, p.groups[0].length) for p in points if p.series == "region 0"} == {(1, GIB), (8, GIB)}
+    assert "no room for 24 threads" in skipped[0].reason
 
 
 def test_nothing_is_pinned_where_the_numa_node_is_unknown():
-    points = plan("media", targets=[target._replace(numa_node=None) for target in DAX_ONLY])[0]
-    assert {cpu for point in points for cpu in point.crews[0].cpus} == {None}
+    points = plan("media", workspaces=[workspace._replace(numa_node=None) for workspace in DAX_ONLY])[0]
+    assert {cpu for point in points for cpu in point.groups[0].cpus} == {None}
 
 
 def test_regions_on_one_numa_node_do_not_share_a_core():
-    last = plan("block-size", targets=[target._replace(numa_node=0) for target in DAX_ONLY])[0][-1]
-    assert sorted(cpu for crew in last.crews for cpu in crew.cpus) == list(range(24))
+    last = plan("block-size", workspaces=[workspace._replace(numa_node=0) for workspace in DAX_ONLY])[0][-1]
+    assert sorted(cpu for group in last.groups for cpu in group.cpus) == list(range(24))
 
 
 def test_numa_crosses_every_node_with_every_region():
-    crossed = {(point.series, point.crews[0].cpus[0]) for point in plan("numa")[0]}
+    crossed = {(point.series, point.groups[0].cpus[0]) for point in plan("numa")[0]}
     assert crossed == {
         ("node 0 to region 0 (local)", 0),
         ("node 1 to region 0 (remote)", 24),

@@ -5,7 +5,8 @@ import os
 import subprocess
 
 import pytest
-from ansible_collections.daxready.pmem.validation import build, bundle
+from ansible_collections.daxready.pmem.validation import build
+from ansible_collections.daxready.pmem.validation.common import bundle
 from ansible_collections.daxready.pmem.validation.pmem_validate import probe
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import judging
 from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun

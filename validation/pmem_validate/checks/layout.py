@@ -17,7 +17,7 @@ CHECK = "layout"
 _FIND_MODULE = "Look for a module that is absent, locked or disabled: `ndctl list --dimms --regions --idle`."
 
 
-def grounds(facts: Facts, scope: Scope) -> Iterator[Finding]:
+def blocking_errors(facts: Facts, scope: Scope) -> Iterator[Finding]:
     """Reasons why no certificate can be given. No option leaves these out, and no waiver covers them."""
     node = facts.node
     if node.unknown:
@@ -61,7 +61,7 @@ def _unusable_targets(facts: Facts, scope: Scope) -> Iterator[Finding]:
 def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
     if facts.node.unknown:
         return
-    # Having no memory at all is among the grounds.
+    # Having no memory at all is among the blocking errors.
     expectations = scope.expectations if facts.node.regions else ()
     findings = [Finding(CHECK, expected.name, _as_declared(expected, facts)) for expected in expectations]
     if scope.whole_node:

@@ -9,7 +9,7 @@ from typing import Callable, Iterable, Iterator, NamedTuple, Sequence
 from ....plugins.module_utils.base.commands import attempt, find_tool
 from ....plugins.module_utils.base.errors import NodeError
 from ....plugins.module_utils.layout.certifying import RECIPE_CHECKS, SITE_PREFIX, suggestion
-from ...bundle import read_bundled
+from ...common.bundle import read_bundled
 from ..jobs import Job, single
 from ..options import Options
 from ..probe import explain

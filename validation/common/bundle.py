@@ -6,9 +6,9 @@ import os
 import threading
 from contextlib import suppress
 
-from ..plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.base.errors import NodeError
 
-_ROOT = os.path.dirname(os.path.dirname(__file__))
+_ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _PROBE = "build/work/probe"
 _MFD_CLOEXEC, _MFD_EXEC = 0x01, 0x10
 _FALLBACK_DIRECTORIES = ("/run", "/dev/shm", "/var/tmp", "/tmp", "/var/lib")

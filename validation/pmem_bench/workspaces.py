@@ -18,7 +18,7 @@ HUGE_PAGE = 2 * MIB
 _MAP_SHARED_VALIDATE_SYNC = 0x80003
 
 
-class Target(NamedTuple):
+class Workspace(NamedTuple):
     kind: str
     name: str
     path: str  # a mount point or a device
@@ -33,19 +33,19 @@ class ScratchRefused(Exception):
     """What was named as scratch can't be written to."""
 
 
-def find_targets(node: Node, scratch_names: Sequence[str]) -> tuple[list[Target], list[str]]:
-    """The targets, and a sentence on each namespace that was passed over."""
+def find_workspaces(node: Node, scratch_names: Sequence[str]) -> tuple[list[Workspace], list[str]]:
+    """The workspaces, and a sentence on each namespace that was passed over."""
     scratch = {_scratch_namespace(node, name).dev for name in scratch_names}
-    targets, passed_over = [], []
+    workspaces, passed_over = [], []
     for index, region in enumerate(node.regions):
         for namespace in region.namespaces:
             try:
                 is_device = namespace.mode == "devdax"
-                target = _device_target(namespace, scratch) if is_device else _file_target(namespace, region)
-                targets.append(target._replace(region=index, numa_node=region.numa_node))
+                workspace = _device_workspace(namespace, scratch) if is_device else _file_workspace(namespace, region)
+                workspaces.append(workspace._replace(region=index, numa_node=region.numa_node))
             except NodeError as reason:
                 passed_over.append(f"{namespace.title} was left alone: {reason}.")
-    return targets, passed_over
+    return workspaces, passed_over
 
 
 def _scratch_namespace(node: Node, name: str) -> Namespace:
@@ -81,14 +81,14 @@ def _require_sound(namespace: Namespace, region: Region) -> None:
         raise NodeError("it has bad blocks")
 
 
-def _device_target(namespace: Namespace, scratch: set[str]) -> Target:
+def _device_workspace(namespace: Namespace, scratch: set[str]) -> Workspace:
     if namespace.dev not in scratch:
         raise NodeError("it is a devdax that is not named as scratch")
     align = max(namespace.align or 0, HUGE_PAGE)
-    return Target(DEVDAX, namespace.title, str(namespace.device), namespace.usable, align=align, namespace=namespace)
+    return Workspace(DEVDAX, namespace.title, str(namespace.device), namespace.usable, align=align, namespace=namespace)
 
 
-def _file_target(namespace: Namespace, region: Region) -> Target:
+def _file_workspace(namespace: Namespace, region: Region) -> Workspace:
     _require_sound(namespace, region)
     if region.is_simulated and namespace.mode == "fsdax":
         raise NodeError("a DAX file mapping on nfit_test crashes the kernel")
@@ -103,7 +103,7 @@ def _file_target(namespace: Namespace, region: Region) -> Target:
     except OSError as error:
         raise NodeError(f"a scratch file can't be made in {mount.path}: {error.strerror}") from None
     # Half, so that the node's own work doesn't run out of space.
-    return Target(kind, namespace.title, mount.path, space.f_bavail * space.f_frsize // 2, namespace=namespace)
+    return Workspace(kind, namespace.title, mount.path, space.f_bavail * space.f_frsize // 2, namespace=namespace)
 
 
 def open_scratch_file(directory: str, namespace: Namespace | None) -> int:

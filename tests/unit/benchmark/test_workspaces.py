@@ -9,7 +9,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Region,
     Volume,
 )
-from ansible_collections.daxready.pmem.validation.pmem_bench import targets
+from ansible_collections.daxready.pmem.validation.pmem_bench import workspaces
 
 DEVDAX = Namespace("namespace0.1", "devdax", 1 << 30, 1 << 30, "spare", "some-uuid", device="/dev/no-such-dax")
 
@@ -26,12 +26,14 @@ def mounted_at(path, *options):
 
 
 def test_a_devdax_is_a_target_only_when_named():
-    assert targets.find_targets(node_with(DEVDAX), []) == (
+    assert workspaces.find_workspaces(node_with(DEVDAX), []) == (
         [],
         ["spare was left alone: it is a devdax that is not named as scratch."],
     )
     for name in ("spare", "some-uuid", DEVDAX.device):
-        assert [target.path for target in targets.find_targets(node_with(DEVDAX), [name])[0]] == [DEVDAX.device]
+        assert [workspace.path for workspace in workspaces.find_workspaces(node_with(DEVDAX), [name])[0]] == [
+            DEVDAX.device
+        ]
 
 
 @pytest.mark.parametrize(
@@ -47,18 +49,18 @@ def test_a_devdax_is_a_target_only_when_named():
     ],
 )
 def test_scratch_that_may_not_be_written_is_refused(namespaces, name, reason):
-    with pytest.raises(targets.ScratchRefused, match=reason):
-        targets.find_targets(node_with(*namespaces), [name])
+    with pytest.raises(workspaces.ScratchRefused, match=reason):
+        workspaces.find_workspaces(node_with(*namespaces), [name])
 
 
 def test_a_mount_that_only_says_dax_is_measured_as_cached(tmp_path):
-    (target,), _ = targets.find_targets(node_with(mounted_at(tmp_path, "dax")), [])
-    assert (target.kind, target.region, target.numa_node) == ("cached", 0, 1)
+    (workspace,), _ = workspaces.find_workspaces(node_with(mounted_at(tmp_path, "dax")), [])
+    assert (workspace.kind, workspace.region, workspace.numa_node) == ("cached", 0, 1)
     assert os.listdir(tmp_path) == []
 
 
 def test_a_read_only_mount_is_left_alone(tmp_path):
-    found, passed_over = targets.find_targets(node_with(mounted_at(tmp_path, "ro")), [])
+    found, passed_over = workspaces.find_workspaces(node_with(mounted_at(tmp_path, "ro")), [])
     assert (found, passed_over) == ([], ["data was left alone: it is mounted read-only."])
 
 
@@ -71,9 +73,9 @@ def test_a_read_only_mount_is_left_alone(tmp_path):
 )
 def test_a_mount_is_left_alone_for_what_only_its_region_shows(tmp_path, mode, of_region, reason):
     node = node_with(mounted_at(tmp_path)._replace(mode=mode, start=0), **of_region)
-    assert targets.find_targets(node, []) == ([], [f"data was left alone: {reason}."])
+    assert workspaces.find_workspaces(node, []) == ([], [f"data was left alone: {reason}."])
 
 
 def test_no_scratch_file_is_made_on_another_filesystem(tmp_path):
     with pytest.raises(OSError, match="another filesystem"):
-        targets.open_scratch_file(str(tmp_path), mounted_at("/proc"))
+        workspaces.open_scratch_file(str(tmp_path), mounted_at("/proc"))

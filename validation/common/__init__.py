@@ -1,0 +1,1 @@
+"""What pmem-validate and pmem-bench share."""
