@@ -6,16 +6,19 @@ from typing import Any, Mapping
 
 from ansible.plugins.action import ActionBase
 
+from ..module_utils.contracts.certificate import Certificate
+from ..module_utils.contracts.checks import BLOCKING_STATUSES, verdict_of
+
 _MOST_CHECKS = 10
 
 
-def judge(certificate: Mapping[str, Any] | None) -> dict[str, Any]:
+def judge(certificate: Certificate | None) -> dict[str, Any]:
     if not certificate:
         return {"failed": True, "outcome": "incomplete", "msg": "The node has no certificate from this run."}
-    verdict = certificate["verdict"]
+    verdict = verdict_of((check["status"] for check in certificate["checks"]), certificate["verdict"])
     if verdict == "certified":
         return {"changed": False, "msg": f"Certified. {certificate['memory']['note']}"}
-    problems = [check for check in certificate["checks"] if check["status"] in ("fail", "error")]
+    problems = [check for check in certificate["checks"] if check["status"] in BLOCKING_STATUSES]
     lines = [f"Not certified: {verdict}."]
     for check in problems[:_MOST_CHECKS]:
         lines += [f"{check['id']} {check['target']}: {check['summary']}", f"  Remedy: {check['remedy']}"]

@@ -88,10 +88,11 @@ from ..module_utils.base.commands import attempt
 from ..module_utils.base.errors import NodeError
 from ..module_utils.base.json_text import parse_json
 from ..module_utils.commands import program
+from ..module_utils.contracts.checks import CONTROLLER_CHECKS
+from ..module_utils.contracts.exit_statuses import WRONG_USAGE
 from ..module_utils.layout import certifying
 
 PATH = "/usr/sbin/pmem-validate"
-_WRONG_USAGE = 2
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps
 
 
@@ -99,7 +100,7 @@ def arguments_for(params: Mapping[str, Any]) -> list[str]:
     waived = certifying.waivers(params["waive"])
     return [
         *("--format=json", "--keep", f"--timeout={params['timeout']}"),
-        *(f"--waive={check}" for check in waived if check not in certifying.CONTROLLER_CHECKS),
+        *(f"--waive={check}" for check in waived if check not in CONTROLLER_CHECKS),
         *(f"--threshold={name}={value}" for name, value in (params["thresholds"] or {}).items()),
         *(f"--scratch={name}" for name in params["scratch"] or ()),
         *(["--passive"] if params["passive"] else []),
@@ -114,7 +115,7 @@ def certify(module: AnsibleModule) -> Any:
         module.fail_json(msg=f"waive: {error}", outcome="refused")
     completed = attempt(command, _LONGEST_RUN, json.dumps(module.params["layout"]))
     said = completed.stderr.strip()
-    if completed.status == _WRONG_USAGE:
+    if completed.status == WRONG_USAGE:
         module.fail_json(msg=said, outcome="refused")
     try:
         certificate = parse_json(completed.stdout)

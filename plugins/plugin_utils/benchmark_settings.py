@@ -7,7 +7,7 @@ from typing import Any, Collection, Mapping, NamedTuple
 
 from ..module_utils.base.json_text import check_limits
 from ..module_utils.base.quoting import quoted
-from ..module_utils.contracts.benchmark import PROFILES, SUITES
+from ..module_utils.contracts.benchmark import PROFILES, SUITES, FigureName
 from ..module_utils.layout.values import suggestion, words
 
 DEFAULT_TOLERANCE = 15.0
@@ -15,7 +15,7 @@ _MOST_PROBLEMS = 50
 
 
 class Figure(NamedTuple):
-    name: str
+    name: FigureName
     verb: str
     unit: str
     more_is_better: bool
@@ -24,7 +24,7 @@ class Figure(NamedTuple):
         return f"{round(value, 2):g} {self.unit}"
 
 
-FIGURES = {
+FIGURES: Mapping[str, Figure] = {
     figure.name: figure
     for figure in (
         Figure("read_gb_s", "reads", "GB/s", True),

@@ -8,7 +8,9 @@ from statistics import median
 from typing import Any, Mapping, NamedTuple
 
 from ..module_utils.base.quoting import quoted
-from ..module_utils.contracts.benchmark import FORMAT
+from ..module_utils.contracts.benchmark import FORMAT, Results, regions_by_index
+from ..module_utils.contracts.causes import Cause
+from ..module_utils.contracts.checks import NODE, Check, Result, Status, as_check
 from .benchmark_settings import DEFAULT_TOLERANCE, FIGURES, Figure
 
 FEWEST_PEERS = 3  # of two nodes that differ, nothing says which is the odd one
@@ -20,7 +22,7 @@ _SLOW_REMEDY = (
 
 
 class _Reading(NamedTuple):
-    region: int  # counted by socket
+    region: int  # its {index}
     dev: str  # the kernel's name, whose number may differ
     figure: Figure
     value: float
@@ -35,14 +37,12 @@ class _Reading(NamedTuple):
 class _Subject(NamedTuple):
     kind: str  # equal on nodes whose figures can be compared
     governor: str
-    regions: int
+    regions: tuple[int, ...]
     readings: tuple[_Reading, ...]
     failures: tuple[str, ...]  # measurements that were tried and failed
 
 
-def judge(
-    results_by_host: Mapping[str, dict[str, Any]], settings_by_host: Mapping[str, dict[str, Any]]
-) -> dict[str, dict[str, Any]]:
+def judge(results_by_host: Mapping[str, Results], settings_by_host: Mapping[str, dict[str, Any]]) -> dict[str, Check]:
     """One check for each host. Its settings hold `floors`, by figure, and `tolerance`, in percent."""
     checks, subjects = {}, {}
     for host, result in results_by_host.items():
@@ -68,7 +68,7 @@ def judge(
     return {host: checks[host] for host in results_by_host}
 
 
-def _exclusion(result: Mapping[str, Any]) -> dict[str, Any] | None:
+def _exclusion(result: Results) -> Check | None:
     if result["format"] != FORMAT:
         raise ValueError(f"they have format {result['format']}, and this release reads format {FORMAT}")
     if result["state"] != "finished":
@@ -84,29 +84,28 @@ def _exclusion(result: Mapping[str, Any]) -> dict[str, Any] | None:
     return None
 
 
-def _failures(result: Mapping[str, Any]) -> tuple[str, ...]:
+def _failures(result: Results) -> tuple[str, ...]:
     return tuple(
         f"{skip['suite']}, {skip['series']}: {skip['reason']}" for skip in result["not_measured"] if skip["failed"]
     )
 
 
-def _subject(result: Mapping[str, Any]) -> _Subject:
+def _subject(result: Results) -> _Subject:
     hardware = result["hardware"]
     # The governor is left out on purpose: a node that is slow for its governor is one to find.
     regions = [(region["size"], region["modules"], region["optane"]) for region in hardware["regions"]]
     kind = json.dumps([hardware["cpu"], hardware["cores"], regions, result["options"]["profile"]])
+    by_index = regions_by_index(hardware)
     readings = tuple(
-        _Reading(entry["region"], hardware["regions"][entry["region"]]["dev"], figure, float(entry[name]))
+        _Reading(entry["region"], by_index[entry["region"]]["dev"], figure, float(value))
         for entry in result["figures"]
-        for name, figure in FIGURES.items()
-        if entry.get(name) is not None
+        for figure in FIGURES.values()
+        if (value := entry.get(figure.name)) is not None
     )
-    return _Subject(kind, hardware["governor"], len(regions), readings, _failures(result))
+    return _Subject(kind, hardware["governor"], tuple(by_index), readings, _failures(result))
 
 
-def _compare(
-    subject: _Subject, settings: Mapping[str, Any], peers: Mapping[_Reading, tuple[float, int]]
-) -> dict[str, Any]:
+def _compare(subject: _Subject, settings: Mapping[str, Any], peers: Mapping[_Reading, tuple[float, int]]) -> Check:
     floors = {FIGURES[name]: limit for name, limit in (settings.get("floors") or {}).items()}
     tolerance = settings.get("tolerance", DEFAULT_TOLERANCE)
     evidence: dict[str, Any] = {"governor": subject.governor, "tolerance_percent": tolerance}
@@ -123,20 +122,20 @@ def _compare(
             if reading.is_worse_than(typical * (1 + (-tolerance if figure.more_is_better else tolerance) / 100)):
                 behind.append(f"{reading}, and the median of {nodes} like nodes is {figure.show(typical)}")
     if under or behind:
-        cause = "below-floor" if under else "slower-than-peers"
+        cause: Cause = "below-floor" if under else "slower-than-peers"
         return _check("fail", cause, f"Slow: {'; '.join(under + behind)}.", _SLOW_REMEDY, evidence)
     return _unless_unproven(subject, floors, peers, evidence)
 
 
 def _unless_unproven(
     subject: _Subject, floors: Mapping[Figure, float], peers: Mapping[_Reading, Any], evidence: dict[str, Any]
-) -> dict[str, Any]:
+) -> Check:
     """Nothing was found slow. That is a pass only if the check could look."""
     if subject.failures:
         summary = f"{len(subject.failures)} of the measurements failed. {subject.failures[0]}"
         return _check("error", "measurement-failed", summary, f"Mend what the message names. {_RUN_AGAIN}", evidence)
     seen = {(reading.region, reading.figure) for reading in subject.readings}
-    unmeasured = [f"{f.name} on region {r}" for r in range(subject.regions) for f in floors if (r, f) not in seen]
+    unmeasured = [f"{f.name} on region {r}" for r in subject.regions for f in floors if (r, f) not in seen]
     remedy = "Run the suite `media`, with a DAX mount, or a devdax named in pmem_benchmark_scratch, on each region."
     if unmeasured:
         summary = f"There is a limit for {', '.join(unmeasured)}, which was not measured."
@@ -152,16 +151,6 @@ def _unless_unproven(
 
 
 def _check(
-    status: str, cause: str | None, summary: str, remedy: str | None = None, evidence: dict[str, Any] | None = None
-) -> dict[str, Any]:
-    return {
-        "id": "performance",
-        "target": "node",
-        "status": status,
-        "cause": cause,
-        "summary": summary,
-        "evidence": evidence or {},
-        "remedy": remedy,
-        "waived": False,
-        "seconds": 0,
-    }
+    status: Status, cause: Cause | None, summary: str, remedy: str | None = None, evidence: dict[str, Any] | None = None
+) -> Check:
+    return as_check("performance", NODE, Result(status, cause, summary, remedy, evidence or {}))

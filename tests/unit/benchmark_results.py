@@ -18,7 +18,7 @@ WORKSPACES = [
 
 def server(**changes):
     engines = ("psync", "libpmem", "dev-dax")
-    return suites.Bench(profiles.QUICK, XEON, WORKSPACES, 2, engines, METHODS, 180 * GIB)._replace(**changes)
+    return suites.Bench(profiles.QUICK, XEON, WORKSPACES, (0, 1), engines, METHODS, 180 * GIB)._replace(**changes)
 
 
 def generated(seed=0, speeds=(1, 1), bench=None, chosen=SUITES):

@@ -9,22 +9,24 @@ import resource
 import signal
 import sys
 from contextlib import suppress
-from typing import Any, Sequence
+from typing import Sequence
 
 from ...plugins.module_utils.adapters import fio_engines
 from ...plugins.module_utils.adapters.reader import read_topology
 from ...plugins.module_utils.adapters.state import node_lock
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.commands.reading import read_node
-from ...plugins.module_utils.contracts.benchmark import FORMAT, INCOMPLETE, PROFILES, RESULTS_JSON, SUITES, WRONG_USAGE
+from ...plugins.module_utils.contracts.benchmark import FORMAT, PROFILES, RESULTS_JSON, SUITES, Results
+from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE, INTERRUPTED, WRONG_USAGE
 from ...plugins.module_utils.layout.values import words
 from ...plugins.module_utils.model.node import Node
+from ..common.surroundings import has_dram_as_pmem
+from ..common.text import printable, timestamp
 from . import probe, profiles, results, runner, suites
 from .hardware import read_processor
 from .summary import summarise
-from .workspaces import ScratchRefused, find_workspaces
+from .workspaces import ScratchRefused, find_workspaces, region_indexes
 
-INTERRUPTED = 130
 _LOCK_SECONDS = 10
 
 
@@ -71,7 +73,7 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser.add_argument("--seconds", type=_seconds, help="the time for each measurement, instead of the profile's")
     parser.add_argument(
         "--output",
-        default=os.path.join("reports", f"benchmark-{results.now().replace(':', '')}"),
+        default=os.path.join("reports", f"benchmark-{timestamp().replace(':', '')}"),
         metavar="DIR",
         help="where the results and fio's jobs go (default: reports/benchmark-TIME)",
     )
@@ -103,7 +105,7 @@ def _seconds(text: str) -> float:
 
 def _say(text: str, descriptor: int = 2) -> None:
     """Unbuffered, and never fatal: the terminal may be gone. A name's control characters are spelt out."""
-    shown = "".join(letter if letter.isprintable() or letter == "\n" else ascii(letter)[1:-1] for letter in text)
+    shown = "\n".join(map(printable, text.split("\n")))
     with suppress(OSError):
         os.write(descriptor, f"{shown}\n".encode())
 
@@ -124,14 +126,15 @@ def _benchmark(options: argparse.Namespace) -> int:
         profile,
         read_processor(),
         workspaces,
-        len(node.regions),
+        sorted(region_indexes(node).values()),
         fio.engines,
         probe.methods(),
         node.host.memory_available,
     )
     points, skipped = suites.plan(bench, options.suites)
     document = _new_results(options, node, bench, fio.version)
-    document.update(not_measured=[skip._asdict() for skip in skipped], passed_over=passed_over)
+    document["not_measured"] = [skip.as_entry() for skip in skipped]
+    document["passed_over"] = passed_over
     # Each thread has a file of its own, on each workspace.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
     runner.run(points, profile, document, options.output, _say)
@@ -140,14 +143,26 @@ def _benchmark(options: argparse.Namespace) -> int:
     return INCOMPLETE if failed else 0
 
 
-def _new_results(options: argparse.Namespace, node: Node, bench: suites.Bench, fio: str | None) -> dict[str, Any]:
+def _new_results(options: argparse.Namespace, node: Node, bench: suites.Bench, fio: str | None) -> Results:
     return {
         "format": FORMAT,
         "host": node.host.name,
-        "started": results.now(),
-        "emulated": results.is_emulated(node),
-        "options": {name: getattr(options, name) for name in ("profile", "suites", "scratch", "seconds")},
-        "hardware": results.describe_hardware(node, bench.processor),
+        "started": timestamp(),
+        "emulated": results.is_emulated(node, has_dram_as_pmem()),
+        "options": {
+            "profile": options.profile,
+            "suites": options.suites,
+            "scratch": options.scratch,
+            "seconds": options.seconds,
+        },
+        "hardware": results.describe_hardware(node, bench.processor, region_indexes(node)),
         "versions": {"kernel": node.host.kernel, "fio": fio},
         "measurements": [],
+        "not_measured": [],
+        "passed_over": [],
+        "state": "running",
+        "progress": {"done": 0, "total": 0, "seconds_left": 0},
+        "updated": timestamp(),
+        "figures": [],
+        "published": [],
     }

@@ -13,6 +13,7 @@ from typing import Any, Iterator, Sequence
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.errors import NodeError
 from ..common.bundle import read_bundled
+from ..common.probe_output import Load
 from . import probe, template
 from .points import Point, WorkerGroup
 from .probe import Share
@@ -77,7 +78,7 @@ def _file_name(token: str, index: int) -> str:
     return f"pmem-bench-{token}.{index}"
 
 
-def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs: str) -> dict[str, Any]:
+def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs: str) -> Load:
     """Writes the job into `jobs`, and runs that very file, with links that lead its file names to scratch files."""
     token = os.urandom(8).hex()
     path = os.path.join(jobs, job_name(point))
@@ -93,7 +94,9 @@ def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs:
         )
     if completed.status:
         raise NodeError(f"fio failed: {probe.describe_failure(completed)}")
-    return {**parse(completed.stdout, point), "job": job_name(point)}
+    figures = parse(completed.stdout, point)
+    figures["job"] = job_name(point)
+    return figures
 
 
 @contextmanager
@@ -117,20 +120,21 @@ def _link(group: WorkerGroup, shares: Sequence[Share], links: str, token: str) -
     return directory
 
 
-def parse(output: str, point: Point) -> dict[str, Any]:
+def parse(output: str, point: Point) -> Load:
     try:
         # Warnings may come before and after the JSON.
         job = json.JSONDecoder().raw_decode(output, output.index("{\n"))[0]["jobs"][0]
         if job["error"]:
             raise NodeError(f"fio failed: {os.strerror(job['error'])}")
         side = job[point.operation]
-        figures = {"operations": side["total_ios"], "seconds": side["runtime"] / 1000}
+        figures: Load = {"operations": side["total_ios"], "seconds": side["runtime"] / 1000}
         # fio times a write and its fdatasync apart, so it has no latency for the two together.
         if side["total_ios"] and not (point.operation == "write" and "fdatasync" in point.options):
             percentiles = side["clat_ns"]["percentile"]
             figures["mean_ns"] = side["clat_ns"]["mean"]
-            for name, key in (("p50_ns", "50.000000"), ("p99_ns", "99.000000"), ("p999_ns", "99.900000")):
-                figures[name] = percentiles[key]
+            figures["p50_ns"] = percentiles["50.000000"]
+            figures["p99_ns"] = percentiles["99.000000"]
+            figures["p999_ns"] = percentiles["99.900000"]
     except (IndexError, KeyError, TypeError, ValueError) as error:
         raise NodeError(f"fio's output can't be read ({error!r}): {output[:200]!r}") from error
     return figures

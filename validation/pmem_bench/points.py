@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ...plugins.module_utils.contracts.benchmark import NotMeasured, Suite
 from .workspaces import Workspace
 
 PROBE = "probe"
@@ -19,7 +20,7 @@ class WorkerGroup(NamedTuple):
 
 
 class Point(NamedTuple):
-    suite: str
+    suite: Suite
     series: str
     operation: str
     groups: tuple[WorkerGroup, ...]
@@ -38,8 +39,17 @@ class Point(NamedTuple):
 
 
 class Skipped(NamedTuple):
-    suite: str
+    suite: Suite
     series: str
     reason: str
     remedy: str = ""
     failed: bool = False  # it was tried
+
+    def as_entry(self) -> NotMeasured:
+        return {
+            "suite": self.suite,
+            "series": self.series,
+            "reason": self.reason,
+            "remedy": self.remedy,
+            "failed": self.failed,
+        }

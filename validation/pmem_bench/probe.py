@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any, NamedTuple, Sequence
+from typing import Any, NamedTuple, Sequence, cast
 
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.units import MIB
 from ..common.bundle import probe_path
+from ..common.probe_output import Load, parse_answer
 from .points import WorkerGroup
 
 _SLOWEST_BYTES_A_SECOND = 20 * MIB  # only to set time limits
@@ -30,15 +30,13 @@ def methods() -> list[str]:
     return list(_ask(["methods"], commands.DEFAULT_SECONDS)["methods"])
 
 
-def load(
-    group: WorkerGroup, shares: Sequence[Share], block: int, seconds: float, options: Sequence[str]
-) -> dict[str, Any]:
+def load(group: WorkerGroup, shares: Sequence[Share], block: int, seconds: float, options: Sequence[str]) -> Load:
     arguments = [*options, "--block", str(block), "--align", str(group.workspace.align)]
     arguments += ["--milliseconds", str(max(1, round(seconds * 1000)))]
     for cpu, (descriptor, offset) in zip(group.cpus, shares):
         place = "dram" if descriptor is None else descriptor
         arguments += ["--worker", f"{'any' if cpu is None else cpu},{place},{offset},{group.length}"]
-    return _ask(arguments, time_limit(seconds, len(shares) * group.length))
+    return cast(Load, _ask(arguments, time_limit(seconds, len(shares) * group.length)))
 
 
 def tethered(command: Sequence[str]) -> list[str]:
@@ -50,7 +48,10 @@ def _ask(arguments: Sequence[str], seconds: float) -> dict[str, Any]:
     completed = commands.attempt([probe_path(), "load", *arguments], seconds)
     if completed.status:
         raise NodeError(f"the probe stopped: {describe_failure(completed)}")
-    return dict(json.loads(completed.stdout))
+    answer = parse_answer(completed.stdout)
+    if not answer:
+        raise NodeError("the probe gave no answer")
+    return answer
 
 
 def describe_failure(completed: commands.Completed) -> str:

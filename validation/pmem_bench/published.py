@@ -5,10 +5,11 @@ from __future__ import annotations
 from typing import Any, Mapping, NamedTuple, Sequence
 
 from ...plugins.module_utils.base.units import KIB
+from ...plugins.module_utils.contracts.benchmark import Published, Results, Suite
 
 
 class Figure(NamedTuple):
-    suite: str
+    suite: Suite
     text: str
     where: Mapping[str, Any]  # the measurements among which the best is the counterpart
     key: str
@@ -31,7 +32,7 @@ FIGURES = (
 )
 
 
-def beside(results: Mapping[str, Any]) -> list[dict[str, str]]:
+def beside(results: Results) -> list[Published]:
     hardware = results["hardware"]
     alike = hardware["cascade_lake"] and all(r["optane"] and r["modules"] == 6 for r in hardware["regions"])
     if not alike or results["emulated"] or results["options"]["profile"] == "tiny":

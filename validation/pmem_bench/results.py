@@ -6,25 +6,32 @@ import csv
 import io
 import json
 import os
-import time
-from typing import Any, Mapping, Sequence
+from typing import Any, Literal, Mapping, Sequence, cast
 
 from ...plugins.module_utils.base.atomic import replace_text
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.units import GIB
-from ...plugins.module_utils.contracts.benchmark import FORMAT, RESULTS_CSV, RESULTS_JSON
+from ...plugins.module_utils.contracts.benchmark import (
+    FORMAT,
+    RESULTS_CSV,
+    RESULTS_JSON,
+    FigureName,
+    Hardware,
+    Measurement,
+    RegionFigures,
+    Results,
+)
+from ...plugins.module_utils.model.emulation import memory_of
 from ...plugins.module_utils.model.node import Node
+from ..common.probe_output import Load
+from ..common.text import timestamp
 from . import published
 from .hardware import Processor
 from .points import Point
 
-_AS_MEASURED = ("mean_ns", "p50_ns", "p99_ns", "p999_ns", "user_seconds", "system_seconds", "faults", "method", "job")
-_COLUMNS = (
-    *("format", "host", "emulated", "profile", "suite", "series", "operation", "targets", "regions", "engine"),
-    *("threads", "block", "working_set", "seconds", "iops", "gb_s", "gib_s", *_AS_MEASURED),
-)
+_COLUMNS = ("format", "host", "emulated", "profile", *Measurement.__annotations__)
 # The figures that `performance` judges: which operation of the suite `media` gives each, and in which column.
-_JUDGED = {
+_JUDGED: Mapping[FigureName, tuple[str, Literal["gb_s", "mean_ns"]]] = {
     "read_gb_s": ("read", "gb_s"),
     "write_gb_s": ("write", "gb_s"),
     "read_latency_ns": ("random load", "mean_ns"),
@@ -32,16 +39,11 @@ _JUDGED = {
 }
 
 
-def now() -> str:
-    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime())
+def is_emulated(node: Node, dram_as_pmem: bool) -> bool:
+    return memory_of(node, dram_as_pmem).kind != "real"
 
 
-def is_emulated(node: Node) -> bool:
-    """A virtual machine's memory, the kernel's simulator, or DRAM that memmap= set aside."""
-    return bool(node.host.hypervisor) or any((r.bus or "").startswith(("nfit_test", "e820")) for r in node.regions)
-
-
-def describe_hardware(node: Node, processor: Processor) -> dict[str, Any]:
+def describe_hardware(node: Node, processor: Processor, indexes: Mapping[str, int]) -> Hardware:
     return {
         "cpu": processor.model,
         "cascade_lake": processor.is_cascade_lake,
@@ -52,6 +54,7 @@ def describe_hardware(node: Node, processor: Processor) -> dict[str, Any]:
         "hypervisor": node.host.hypervisor,
         "regions": [
             {
+                "index": indexes[region.dev],
                 "dev": region.dev,
                 "socket": region.socket,
                 "numa_node": region.numa_node,
@@ -59,16 +62,16 @@ def describe_hardware(node: Node, processor: Processor) -> dict[str, Any]:
                 "modules": len(region.modules),
                 "optane": any(module.is_optane for module in node.modules_of(region)),
             }
-            for region in node.regions
+            for region in sorted(node.regions, key=lambda region: indexes[region.dev])
         ],
     }
 
 
-def measurement(point: Point, figures: Mapping[str, Any]) -> dict[str, Any]:
+def measurement(point: Point, figures: Load) -> Measurement:
     if not figures["operations"] or figures["seconds"] <= 0:
         raise NodeError("not one operation finished in the time allowed")
     rate = figures["operations"] / figures["seconds"]
-    row = {
+    row: Measurement = {
         "suite": point.suite,
         "series": point.series,
         "operation": point.operation,
@@ -82,30 +85,41 @@ def measurement(point: Point, figures: Mapping[str, Any]) -> dict[str, Any]:
         "iops": rate,
         "gb_s": rate * point.block / 1e9,
         "gib_s": rate * point.block / GIB,
-        **{name: figures.get(name) for name in _AS_MEASURED},
+        "mean_ns": figures.get("mean_ns"),
+        "p50_ns": figures.get("p50_ns"),
+        "p99_ns": figures.get("p99_ns"),
+        "p999_ns": figures.get("p999_ns"),
+        "user_seconds": figures.get("user_seconds"),
+        "system_seconds": figures.get("system_seconds"),
+        "faults": figures.get("faults"),
+        "method": figures.get("method"),
+        "job": figures.get("job"),
     }
-    return {name: float(f"{value:.5g}") if isinstance(value, float) else value for name, value in row.items()}
+    rounded = {name: float(f"{value:.5g}") if isinstance(value, float) else value for name, value in row.items()}
+    return cast(Measurement, rounded)
 
 
-def judged_figures(measurements: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
+def judged_figures(measurements: Sequence[Measurement]) -> list[RegionFigures]:
     """For each region. A bandwidth is the best over the thread counts."""
-    by_region: dict[int, dict[str, Any]] = {}
+    by_region: dict[int, RegionFigures] = {}
     for row in measurements:
         for name, (operation, column) in _JUDGED.items():
             if (row["suite"], row["operation"]) == ("media", operation) and row["regions"]:
                 figures = by_region.setdefault(row["regions"][0], {"region": row["regions"][0]})
-                figures[name] = max(figures.get(name, 0), row[column])
+                figures[name] = max(figures.get(name, 0), row[column] or 0)
     return list(by_region.values())
 
 
-def save(results: dict[str, Any], directory: str) -> None:
+def save(results: Results, directory: str) -> None:
     """The JSON comes last, since it is what says that the run has ended."""
-    results.update(updated=now(), figures=judged_figures(results["measurements"]), published=published.beside(results))
+    results["updated"] = timestamp()
+    results["figures"] = judged_figures(results["measurements"])
+    results["published"] = published.beside(results)
     replace_text(os.path.join(directory, RESULTS_CSV), as_csv(results))
     replace_text(os.path.join(directory, RESULTS_JSON), json.dumps(results) + "\n")
 
 
-def as_csv(results: Mapping[str, Any]) -> str:
+def as_csv(results: Results) -> str:
     text = io.StringIO()
     writer = csv.DictWriter(text, _COLUMNS, lineterminator="\n")
     writer.writeheader()

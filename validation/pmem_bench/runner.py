@@ -5,17 +5,17 @@ from __future__ import annotations
 import os
 import time
 from contextlib import closing
-from typing import Any, Callable, Sequence
+from typing import Callable, Sequence
 
 from ...plugins.module_utils.base.errors import NodeError
-from ...plugins.module_utils.base.units import KIB, format_size
-from ...plugins.module_utils.contracts.benchmark import JOBS, describe_progress
+from ...plugins.module_utils.base.units import HUGE_PAGE, SMALL_PAGE, format_size
+from ...plugins.module_utils.contracts.benchmark import JOBS, NotMeasured, Results, describe_progress
+from ..common.probe_output import Load
 from . import fio, probe, results
 from .points import PROBE, Point, Skipped
 from .profiles import Profile
 from .scratch import Scratch
 from .suites import HUGE_PAGES
-from .workspaces import HUGE_PAGE
 
 _FIRST_GUESS = {True: 0.1, False: 0.5}  # seconds around a measurement, by whether it is the probe's
 
@@ -40,7 +40,7 @@ class Clock:
 
 
 def run(
-    points: Sequence[Point], profile: Profile, document: dict[str, Any], directory: str, say: Callable[[str], None]
+    points: Sequence[Point], profile: Profile, document: Results, directory: str, say: Callable[[str], None]
 ) -> None:
     clock = Clock(profile)
     jobs = os.path.join(directory, JOBS)
@@ -58,7 +58,8 @@ def run(
                 except (NodeError, OSError) as error:
                     _note_skipped(point, error, document["not_measured"])
                 clock.took(point, time.monotonic() - started)
-        document.update(state="finished", progress={"done": len(points), "total": len(points), "seconds_left": 0})
+        document["progress"] = {"done": len(points), "total": len(points), "seconds_left": 0}
+        document["state"] = "finished"
     finally:
         if document["state"] != "finished":
             document["state"] = "interrupted"
@@ -69,11 +70,11 @@ def _title(point: Point) -> str:
     return f"{point.suite}, {point.series}, {point.operation}, {format_size(point.block)} x {point.threads}"
 
 
-def _note_skipped(point: Point, error: Exception, skipped: list[dict[str, Any]]) -> None:
+def _note_skipped(point: Point, error: Exception, skipped: list[NotMeasured]) -> None:
     names = " and ".join(group.workspace.name for group in point.groups)
     skip = Skipped(
         point.suite, point.series, f"On {names}: {error}.", failed=not isinstance(error, _NoHugePages)
-    )._asdict()
+    ).as_entry()
     if skip not in skipped:
         skipped.append(skip)
 
@@ -82,7 +83,7 @@ class _NoHugePages(NodeError):
     """The filesystem's doing, and no fault of the run."""
 
 
-def _measure(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> dict[str, Any]:
+def _measure(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> Load:
     figures = _attempt(point, profile, scratch, jobs)
     if figures["operations"] and figures["seconds"]:
         return figures
@@ -91,7 +92,7 @@ def _measure(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> dic
     return _attempt(point, patient, scratch, jobs)
 
 
-def _attempt(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> dict[str, Any]:
+def _attempt(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> Load:
     shares = [scratch.provide(group, point.files) for group in point.groups]
     if point.engine != PROBE:
         return fio.run(point, shares, profile, jobs)
@@ -101,8 +102,8 @@ def _attempt(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> dic
     return figures
 
 
-def took_small_faults(point: Point, figures: dict[str, Any]) -> bool:
+def took_small_faults(point: Point, figures: Load) -> bool:
     """Many more faults than huge pages explain, and a fair part of what small ones would."""
     with_huge = point.working_set // HUGE_PAGE + 16 * point.threads
-    with_small = min(figures["operations"], point.working_set // (4 * KIB))
+    with_small = min(figures["operations"], point.working_set // SMALL_PAGE)
     return bool(figures["faults"] > max(with_huge, with_small / 4))

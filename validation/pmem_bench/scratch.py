@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.base.units import HUGE_PAGE
 from . import probe
 from .points import EMPTY, FILLED, WorkerGroup
 from .probe import Share
-from .workspaces import DEVDAX, DRAM, HUGE_PAGE, Workspace, open_scratch_file, require_unused
+from .workspaces import DEVDAX, DRAM, Workspace, open_scratch_file, require_unused
 
 
 class _Held(NamedTuple):

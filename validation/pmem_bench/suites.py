@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Callable, Iterator, NamedTuple, Sequence, Union
 
 from ...plugins.module_utils.base.units import GIB, KIB, format_size, round_down, round_up
+from ...plugins.module_utils.contracts.benchmark import Suite
 from .hardware import Processor
 from .points import EMPTY, FRESH, PROBE, Point, Skipped, WorkerGroup
 from .profiles import Profile
@@ -33,7 +34,7 @@ class Bench(NamedTuple):
     profile: Profile
     processor: Processor
     workspaces: Sequence[Workspace]
-    regions: int
+    regions: Sequence[int]  # each one's {index}
     engines: Sequence[str]  # those of fio's that load
     methods: Sequence[str]  # those of the probe's that this CPU has
     free_dram: int
@@ -62,7 +63,7 @@ class Bench(NamedTuple):
         length = max(round_down(working_set // threads, workspace.align), round_up(block or 1, workspace.align))
         return WorkerGroup(workspace, tuple(cpus[index % len(cpus)] for index in range(threads)), length)
 
-    def lacking(self, suite: str, series: str, kind: str) -> Skipped:
+    def lacking(self, suite: Suite, series: str, kind: str) -> Skipped:
         thing, declaration = _NEEDS[kind]
         if any(workspace.kind == kind and not self.has_room(workspace) for workspace in self.workspaces):
             reason = f"There is no {thing} with room for a working set of {format_size(self.least_room)}."
@@ -70,7 +71,7 @@ class Bench(NamedTuple):
         return Skipped(suite, series, f"There is no {thing}.", f"{declaration}, as inventory/benchmark.yml does.")
 
 
-def plan(bench: Bench, suites: Sequence[str]) -> tuple[list[Point], list[Skipped]]:
+def plan(bench: Bench, suites: Sequence[Suite]) -> tuple[list[Point], list[Skipped]]:
     steps = [_if_possible(bench, step) for suite in suites for step in _SUITES[suite](bench)]
     skipped = dict.fromkeys(step for step in steps if isinstance(step, Skipped))
     return [step for step in steps if isinstance(step, Point)], list(skipped)
@@ -94,19 +95,19 @@ def _if_possible(bench: Bench, step: Point | Skipped) -> Point | Skipped:
 
 
 def _probe(
-    suite: str, series: str, operation: str, group: WorkerGroup, block: int, method: str, *options: str
+    suite: Suite, series: str, operation: str, group: WorkerGroup, block: int, method: str, *options: str
 ) -> Point:
     """Files on a DAX mount are mapped with MAP_SYNC, which fails unless the mapping really is direct."""
     direct = ("--map-sync",) if group.workspace.kind == DAX else ()
     return Point(suite, series, operation, (group,), block, PROBE, ("--method", method, *direct, *options))
 
 
-def _mapped_on_each_region(bench: Bench, suite: str) -> Iterator[Workspace | Skipped]:
-    for region in range(bench.regions):
+def _mapped_on_each_region(bench: Bench, suite: Suite) -> Iterator[Workspace | Skipped]:
+    for region in bench.regions:
         yield bench.first(DAX, DEVDAX, region=region) or _lacking_on(bench, suite, region)
 
 
-def _lacking_on(bench: Bench, suite: str, region: int) -> Skipped:
+def _lacking_on(bench: Bench, suite: Suite, region: int) -> Skipped:
     own = [workspace for workspace in bench.workspaces if workspace.region == region]
     return bench._replace(workspaces=own).lacking(suite, f"region {region}", DAX)
 
@@ -136,8 +137,10 @@ def _io_modes(bench: Bench) -> Steps:
 
 
 def _block_size(bench: Bench) -> Steps:
-    found = [bench.first(DAX, region=region) for region in range(bench.regions)]
-    yield from (_lacking_on(bench, "block-size", region) for region, workspace in enumerate(found) if not workspace)
+    found = [bench.first(DAX, region=region) for region in bench.regions]
+    yield from (
+        _lacking_on(bench, "block-size", region) for region, workspace in zip(bench.regions, found) if not workspace
+    )
     # Regions that share a NUMA node, as when modules aren't interleaved, share out its cores.
     shares = {}
     for workspace in filter(None, found):
@@ -263,7 +266,7 @@ def _medium(bench: Bench, series: str, workspace: Workspace) -> Steps:
             yield _probe("media", series, operation, bench.group(workspace, threads), _BULK, method, "--prefault")
 
 
-_SUITES: dict[str, Callable[[Bench], Steps]] = {
+_SUITES: dict[Suite, Callable[[Bench], Steps]] = {
     "io-modes": _io_modes,
     "block-size": _block_size,
     "huge-pages": _huge_pages,

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterator, Mapping
+from typing import Iterator
 
 from ...plugins.module_utils.base.units import format_size
+from ...plugins.module_utils.contracts.benchmark import Measurement, Results
 
 _LATENCIES = ("random load", "sequential load", "store and flush")
 
 
-def summarise(results: Mapping[str, Any]) -> Iterator[str]:
+def summarise(results: Results) -> Iterator[str]:
     if results["emulated"]:
         yield "EMULATED memory: these are not hardware figures."
     elif results["options"]["profile"] == "tiny":
@@ -31,12 +32,12 @@ def summarise(results: Mapping[str, Any]) -> Iterator[str]:
     yield from results["passed_over"]
 
 
-def _name(row: Mapping[str, Any]) -> str:
+def _name(row: Measurement) -> str:
     size = f" of {format_size(row['block'])}" if row["suite"] == "block-size" else ""
     return f"{row['series']}: {row['operation']}{size}"
 
 
-def _figure(row: Mapping[str, Any]) -> str:
+def _figure(row: Measurement) -> str:
     if row["operation"] in _LATENCIES:
         return f"{row['mean_ns']:8.0f} ns"
     threads = f"{row['threads']} thread{'s' * (row['threads'] > 1)}"

@@ -5,16 +5,19 @@ from __future__ import annotations
 import errno
 import mmap
 import os
-from typing import NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 from ...plugins.module_utils.adapters import mounts
 from ...plugins.module_utils.adapters.usage import Usage
-from ...plugins.module_utils.base.errors import NodeError
-from ...plugins.module_utils.base.units import MIB
+from ...plugins.module_utils.base.errors import InputError, NodeError
+from ...plugins.module_utils.base.units import HUGE_PAGE
+from ...plugins.module_utils.layout import variables
+from ...plugins.module_utils.matching.numbering import number_regions
+from ...plugins.module_utils.matching.targets import NotScratch, scratch_namespace
 from ...plugins.module_utils.model.node import Mount, Namespace, Node, Region
+from ..common.surroundings import stored_layout
 
 DAX, CACHED, SECTOR, DEVDAX, DRAM = "dax", "cached", "sector", "devdax", "dram"
-HUGE_PAGE = 2 * MIB
 _MAP_SHARED_VALIDATE_SYNC = 0x80003
 
 
@@ -23,7 +26,7 @@ class Workspace(NamedTuple):
     name: str
     path: str  # a mount point or a device
     room: int  # what the benchmark may take
-    region: int | None = None  # the index, by socket and then address
+    region: int | None = None  # its {index}
     numa_node: int | None = None
     align: int = HUGE_PAGE
     namespace: Namespace | None = None
@@ -33,39 +36,42 @@ class ScratchRefused(Exception):
     """What was named as scratch can't be written to."""
 
 
+def region_indexes(node: Node) -> Mapping[str, int]:
+    """Each region's {index}, by Region.dev, as provisioning gives it."""
+    try:
+        layout = stored_layout(node)
+    except InputError:  # the record's own list of regions still counts
+        layout = None
+    return number_regions(node, layout or variables.parse({})).indexes
+
+
 def find_workspaces(node: Node, scratch_names: Sequence[str]) -> tuple[list[Workspace], list[str]]:
     """The workspaces, and a sentence on each namespace that was passed over."""
     scratch = {_scratch_namespace(node, name).dev for name in scratch_names}
     workspaces, passed_over = [], []
-    for index, region in enumerate(node.regions):
+    indexes = region_indexes(node)
+    for region in node.regions:
         for namespace in region.namespaces:
             try:
                 is_device = namespace.mode == "devdax"
                 workspace = _device_workspace(namespace, scratch) if is_device else _file_workspace(namespace, region)
-                workspaces.append(workspace._replace(region=index, numa_node=region.numa_node))
+                workspaces.append(workspace._replace(region=indexes[region.dev], numa_node=region.numa_node))
             except NodeError as reason:
                 passed_over.append(f"{namespace.title} was left alone: {reason}.")
     return workspaces, passed_over
 
 
 def _scratch_namespace(node: Node, name: str) -> Namespace:
-    device = node.links.get(name) or (os.path.realpath(name) if name.startswith("/") else name)
-    matches = [n for n in node.namespaces if name and (name in (n.name, n.uuid, n.info_uuid) or device == n.device)]
-    if len(matches) != 1:
-        known = ", ".join(n.name or str(n.device) for n in node.namespaces if n.mode == "devdax") or "none"
-        found = "several namespaces have that name" if matches else "this node has no such namespace"
-        raise ScratchRefused(f"{name} is named as scratch, but {found}. Its devdax namespaces: {known}.")
-    if matches[0].mode != "devdax":
-        raise ScratchRefused(
-            f"{name} is named as scratch, but it is in {matches[0].mode} mode. Only a devdax needs naming: "
-            "a mounted filesystem is measured through scratch files."
-        )
     try:
-        _require_sound(matches[0], node.region_of(matches[0]))
-        require_unused(matches[0])
+        namespace = scratch_namespace(name, node)
+        _require_sound(namespace, node.region_of(namespace))
+        require_unused(namespace)
+    except NotScratch as reason:
+        known = ", ".join(n.name or str(n.device) for n in node.namespaces if n.mode == "devdax") or "none"
+        raise ScratchRefused(f"{name} is named as scratch, but {reason}. Its devdax namespaces: {known}.") from None
     except NodeError as reason:
         raise ScratchRefused(f"{name} is named as scratch, but {reason}. Nothing was written.") from None
-    return matches[0]
+    return namespace
 
 
 def require_unused(namespace: Namespace) -> None:

@@ -5,28 +5,29 @@ from __future__ import annotations
 import re
 import sys
 import time
-from typing import Any, Dict, Iterable, Sequence
+from typing import Sequence
 
 from ...plugins.module_utils.base.commands import attempt
 from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.contracts.certificate import (
+    SCHEMA,
+    Certificate,
+    ModuleEntry,
+    NamespaceEntry,
+    OptionsEntry,
+    RegionEntry,
+)
+from ...plugins.module_utils.contracts.checks import as_check, verdict_of, with_waivers
+from ...plugins.module_utils.model.emulation import memory_of
 from ...plugins.module_utils.model.node import Module, Namespace, Region
-from ...plugins.module_utils.regions.optane.model import optane_of
+from ...plugins.module_utils.regions import health
+from ..common.text import timestamp
 from . import VERSION
-from .checks import health
-from .checks.regions import memory_kind
 from .facts import Facts
 from .options import Options
 from .result import Finding
 
-Certificate = Dict[str, Any]
-EXIT_STATUS = {"certified": 0, "failed": 1, "incomplete": 3}
 _VERSION_COMMANDS = {"ndctl": ("ndctl", "--version"), "xfsprogs": ("xfs_io", "-V"), "bats": ("bats", "--version")}
-
-
-def verdict_of(statuses: Iterable[str]) -> str:
-    """A run in which no check had anything to say proves nothing."""
-    seen = set(statuses)
-    return "failed" if "fail" in seen else "incomplete" if "error" in seen or not seen else "certified"
 
 
 def read_versions(facts: Facts, options: Options) -> dict[str, str | None]:
@@ -35,7 +36,7 @@ def read_versions(facts: Facts, options: Options) -> dict[str, str | None]:
         "pmem-validate": VERSION,
         "python": sys.version.split()[0],
         **{tool: _version(command, options.timeout) for tool, command in tools.items()},
-        "ipmctl": optane.version if (optane := optane_of(facts.node)) else None,
+        **health.tool_versions(facts.node),
     }
 
 
@@ -50,23 +51,19 @@ def _version(command: Sequence[str], seconds: float) -> str | None:
 def assemble(
     facts: Facts, options: Options, findings: Sequence[Finding], versions: dict[str, str | None], started: float
 ) -> Certificate:
-    checks = [_check(finding, options) for finding in findings]
-    kind, note = memory_kind(facts)
+    checks = [with_waivers(as_check(f.id, f.target, f.result, f.seconds or 0), options.waive) for f in findings]
+    memory, cpu = memory_of(facts.node, facts.dram_as_pmem), facts.cpu
     return {
-        "schema": 1,
+        "schema": SCHEMA,
         "host": facts.node.host.name,
         "verdict": verdict_of(check["status"] for check in checks),
-        "time": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(started)),
+        "time": timestamp(started),
         "seconds": round(max(0, time.time() - started), 3),
-        "options": {
-            **{key: getattr(options, key) for key in ("targets", "only", "waive", "passive", "scratch", "timeout")},
-            "layout": "standard input" if facts.layout_source == "-" else facts.layout_source,
-            "thresholds": options.thresholds._asdict(),
-        },
+        "options": _options(options, facts),
         "versions": versions,
         "kernel": facts.node.host.kernel,
-        "cpu": facts.cpu._asdict(),
-        "memory": {"kind": kind, "note": note},
+        "cpu": {"model": cpu.model, "emulated": cpu.emulated, "stores": cpu.stores, "flush": cpu.flush},
+        "memory": {"kind": memory.kind, "note": memory.note},
         "topology": {
             "modules": [_module(module, facts) for module in facts.node.modules],
             "unseen_handles": facts.unseen_handles,
@@ -76,36 +73,54 @@ def assemble(
     }
 
 
-def _check(finding: Finding, options: Options) -> dict[str, Any]:
-    result = finding.result
-    waived = result.status == "fail" and finding.id in options.waive
+def _options(options: Options, facts: Facts) -> OptionsEntry:
     return {
-        "id": finding.id,
-        "target": finding.target,
-        "status": "warn" if waived else result.status,
-        "summary": result.summary,
-        "cause": result.cause,
-        "evidence": dict(result.evidence),
-        "remedy": result.remedy,
-        "waived": waived,
-        "seconds": round(finding.seconds or 0, 3),
+        "targets": options.targets,
+        "only": options.only,
+        "waive": options.waive,
+        "passive": options.passive,
+        "scratch": options.scratch,
+        "timeout": options.timeout,
+        "layout": "standard input" if facts.layout_source == "-" else facts.layout_source,
+        "thresholds": options.thresholds._asdict(),
     }
 
 
-def _module(module: Module, facts: Facts) -> dict[str, Any]:
-    reading = health.reading_of(module, health.twin_of(module, facts))
+def _module(module: Module, facts: Facts) -> ModuleEntry:
+    reading = health.reading_of(module, facts.node).health
     return {
-        **{key: getattr(module, key) for key in ("dev", "id", "handle", "locked")},
+        "dev": module.dev,
+        "id": module.id,
+        "handle": module.handle,
+        "locked": module.locked,
         "health": None if reading.state == "unknown" else reading.state,
         "dirty_shutdowns": reading.dirty_shutdowns,
     }
 
 
-def _region(region: Region) -> dict[str, Any]:
-    keys = ("dev", "socket", "numa_node", "size", "available", "modules", "persistence_domain")
-    return {**{key: getattr(region, key) for key in keys}, "namespaces": [_namespace(n) for n in region.namespaces]}
+def _region(region: Region) -> RegionEntry:
+    return {
+        "dev": region.dev,
+        "socket": region.socket,
+        "numa_node": region.numa_node,
+        "size": region.size,
+        "available": region.available,
+        "modules": region.modules,
+        "persistence_domain": region.persistence_domain,
+        "namespaces": [_namespace(namespace) for namespace in region.namespaces],
+    }
 
 
-def _namespace(namespace: Namespace) -> dict[str, Any]:
-    keys = ("dev", "name", "uuid", "mode", "start", "size", "usable", "align", "device")
-    return {**{key: getattr(namespace, key) for key in keys}, "mounts": [mount.path for mount in namespace.mounts]}
+def _namespace(namespace: Namespace) -> NamespaceEntry:
+    return {
+        "dev": namespace.dev,
+        "name": namespace.name,
+        "uuid": namespace.uuid,
+        "mode": namespace.mode,
+        "start": namespace.start,
+        "size": namespace.size,
+        "usable": namespace.usable,
+        "align": namespace.align,
+        "device": namespace.device,
+        "mounts": [mount.path for mount in namespace.mounts],
+    }

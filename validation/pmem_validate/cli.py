@@ -3,20 +3,18 @@
 from __future__ import annotations
 
 import os
-import signal
 import sys
 import threading
 import time
 from typing import Sequence
 
 from ...plugins.module_utils.base.atomic import replace_text
+from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate
+from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE, INTERRUPTED, WRONG_USAGE
 from . import certificate, formats
-from .certificate import EXIT_STATUS, Certificate
 from .facts import KEPT_CERTIFICATE, gather
 from .options import Options, UsageError, parse
 from .schedule import run_checks
-
-WRONG_USAGE = 2
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -27,9 +25,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print(f"pmem-validate: {error}", file=sys.stderr)
         return WRONG_USAGE
     except KeyboardInterrupt:
-        return 128 + signal.SIGINT
+        return INTERRUPTED
     status = EXIT_STATUS[result["verdict"]]
-    return status if _deliver(result, options) else status or EXIT_STATUS["incomplete"]
+    return status if _deliver(result, options) else status or INCOMPLETE
 
 
 def certify(options: Options) -> Certificate:

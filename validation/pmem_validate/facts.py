@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from typing import Any, Iterator, Mapping, NamedTuple
 
@@ -16,6 +15,7 @@ from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.layout.declared import Layout
 from ...plugins.module_utils.matching.audit import Audit, audit
 from ...plugins.module_utils.model.node import Mount, Node
+from ..common.surroundings import has_dram_as_pmem, stored_layout
 from . import probe
 from .jobs import as_result, within
 from .options import Options, UsageError
@@ -63,7 +63,7 @@ def gather(options: Options) -> Facts:
         history=parse_history(read_attribute(KEPT_CERTIFICATE) or ""),
         privileged=os.geteuid() == 0,
         numa_nodes=sum(name[4:].isdigit() for name in list_directory(sysfs.NUMA_NODES)),
-        dram_as_pmem=bool(re.search(r"\bmemmap=\S*!", read_attribute("/proc/cmdline") or "")),
+        dram_as_pmem=has_dram_as_pmem(),
     )
 
 
@@ -89,7 +89,7 @@ def _read_against(layout: Layout | None, options: Options) -> Facts:
     node, source = read_node(find_users=bool(options.scratch)), options.layout
     if layout is None and node.record.declared is not None:
         try:
-            layout, source = variables.parse(node.record.declared), state.RECORD
+            layout, source = stored_layout(node), state.RECORD
         except InputError as error:
             node = node._replace(unknown=(*node.unknown, f"{state.RECORD} holds no valid layout: {error}"))
     volumes = [volume.device for namespace in node.namespaces for volume in namespace.volumes]

@@ -6,19 +6,16 @@ import json
 from collections import Counter
 from typing import Any, Callable, Mapping
 
-from .certificate import EXIT_STATUS, Certificate
-from .result import STATUSES
+from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate
+from ...plugins.module_utils.contracts.checks import BLOCKING_STATUSES, STATUSES, Check
+from ..common.text import TIME_FORMAT, printable
 
 _COLOURS = {"pass": 32, "certified": 32, "warn": 33, "fail": 31, "failed": 31, "error": 35, "incomplete": 35, "skip": 2}
 _WIDEST_TARGET = 28
 
 
-def _printable(text: str) -> str:
-    return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
-
-
-def _summary(check: Mapping[str, Any]) -> str:
-    return _printable(check["summary"]) + (" (waived)" if check["waived"] else "")
+def _summary(check: Check) -> str:
+    return printable(check["summary"]) + (" (waived)" if check["waived"] else "")
 
 
 def as_text(certificate: Certificate, colour: bool = False) -> str:
@@ -31,20 +28,19 @@ def as_text(certificate: Certificate, colour: bool = False) -> str:
     target_width = min(_WIDEST_TARGET, max((len(check["target"]) for check in checks), default=0))
     lines, advised = [], set()
     for check in checks:
-        subject = f"{_printable(check['id']):{id_width}}  {_printable(check['target']):{target_width}}"
+        subject = f"{printable(check['id']):{id_width}}  {printable(check['target']):{target_width}}"
         lines.append(f"{paint(check['status'], 5)}  {subject}  {_summary(check)}")
         if check["remedy"] and (check["target"], check["remedy"]) not in advised:
             advised.add((check["target"], check["remedy"]))
-            lines.append(f"       remedy: {_printable(check['remedy'])}")
+            lines.append(f"       remedy: {printable(check['remedy'])}")
     counts = Counter(check["status"] for check in checks)
     tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status]) or "no check applies"
-    limits = ["passive"] * options["passive"] + [
-        f"only {', '.join(options[k])}" for k in ("only", "targets") if options[k]
-    ]
-    scope = _printable("".join(f"; {limit}" for limit in limits))
-    closing = f"{_printable(certificate['host'])}: {paint(certificate['verdict'])} ({tally}{scope})"
+    limits = ["passive"] if options["passive"] else []
+    limits += [f"only {', '.join(chosen)}" for chosen in (options["only"], options["targets"]) if chosen]
+    scope = printable("".join(f"; {limit}" for limit in limits))
+    closing = f"{printable(certificate['host'])}: {paint(certificate['verdict'])} ({tally}{scope})"
     return "\n".join(
-        [*lines, "", _printable(certificate["memory"]["note"]), f"{closing} in {certificate['seconds']:.1f} s", ""]
+        [*lines, "", printable(certificate["memory"]["note"]), f"{closing} in {certificate['seconds']:.1f} s", ""]
     )
 
 
@@ -56,22 +52,22 @@ def as_tap(certificate: Certificate) -> str:
     lines = ["TAP version 13", f"1..{len(certificate['checks'])}"]
     for number, check in enumerate(certificate["checks"], start=1):
         status = check["status"]
-        name = _printable(f"{check['id']} {check['target']}").replace("\\", "\\\\").replace("#", "\\#")
+        name = printable(f"{check['id']} {check['target']}").replace("\\", "\\\\").replace("#", "\\#")
         directive = f" # SKIP {_summary(check)}" if status == "skip" else ""
-        lines.append(f"{'not ok' if status in ('fail', 'error') else 'ok'} {number} - {name}{directive}")
+        lines.append(f"{'not ok' if status in BLOCKING_STATUSES else 'ok'} {number} - {name}{directive}")
         if status not in ("pass", "skip"):
             details = (
-                f"  {key}: {json.dumps(check[key])}" for key in ("status", "cause", "summary", "remedy", "waived")
+                f"  {key}: {json.dumps(check.get(key))}" for key in ("status", "cause", "summary", "remedy", "waived")
             )
             lines += ["  ---", *details, "  ..."]
     closing = f"# {certificate['host']}: {certificate['verdict']}. {certificate['memory']['note']}"
-    return "\n".join([*lines, _printable(closing), ""])
+    return "\n".join([*lines, printable(closing), ""])
 
 
 def as_junit(certificate: Certificate) -> str:
     from xml.etree.ElementTree import Element, SubElement, tostring  # too slow to import for every format
 
-    host, checks = _printable(certificate["host"]), certificate["checks"]
+    host, checks = printable(certificate["host"]), certificate["checks"]
     counts = Counter(check["status"] for check in checks)
     totals = {"tests": len(checks), "failures": counts["fail"], "errors": counts["error"], "skipped": counts["skip"]}
     root = Element("testsuites", name="pmem-validate")
@@ -81,12 +77,12 @@ def as_junit(certificate: Certificate) -> str:
     SubElement(properties, "property", name="verdict", value=certificate["verdict"])
     SubElement(properties, "property", name="memory", value=certificate["memory"]["kind"])
     for check in checks:
-        name = _printable(f"{check['id']} {check['target']}")
+        name = printable(f"{check['id']} {check['target']}")
         case = SubElement(suite, "testcase", classname=host, name=name, time=str(check["seconds"]))
         tag = {"fail": "failure", "error": "error", "skip": "skipped"}.get(check["status"])
-        remedy = _printable(check["remedy"] or "")
+        remedy = printable(check["remedy"] or "")
         if tag:
-            kind = {} if tag == "skipped" else {"type": check["cause"]}
+            kind: dict[str, str] = {} if tag == "skipped" else {"type": check["cause"] or ""}
             SubElement(case, tag, kind, message=_summary(check)).text = remedy
         else:
             SubElement(case, "system-out").text = f"{check['status']}: {_summary(check)}\n{remedy}".strip()
@@ -98,10 +94,10 @@ def as_prometheus(certificate: Certificate) -> str:
     from time import strptime
 
     # A series may appear only once, so of a check's findings on one target the worst stands.
-    worst: dict[str, Mapping[str, Any]] = {}
+    worst: dict[str, Check] = {}
     for check in sorted(certificate["checks"], key=lambda check: STATUSES.index(check["status"])):
         worst.setdefault(_labels(check=check["id"], target=check["target"]), check)
-    verdict, began = certificate["verdict"], timegm(strptime(certificate["time"], "%Y-%m-%dT%H:%M:%SZ"))
+    verdict, began = certificate["verdict"], timegm(strptime(certificate["time"], TIME_FORMAT))
     statuses = {
         f"{subject},{_labels(status=status)}": int(check["status"] == status)
         for subject, check in worst.items()
@@ -124,7 +120,7 @@ def as_prometheus(certificate: Certificate) -> str:
 
 
 def _labels(**labels: str) -> str:
-    escaped = {key: _printable(value).replace("\\", "\\\\").replace('"', '\\"') for key, value in labels.items()}
+    escaped = {key: printable(value).replace("\\", "\\\\").replace('"', '\\"') for key, value in labels.items()}
     return ",".join(f'{key}="{value}"' for key, value in escaped.items())
 
 

@@ -7,19 +7,20 @@ import time
 from typing import Callable, Iterable, NamedTuple, Sequence, TypeVar
 
 from ...plugins.module_utils.base.threads import map_in_threads
-from .result import CouldNotRun, Finding, Result, timed_out
+from ...plugins.module_utils.contracts.checks import CheckId, Result
+from .result import CouldNotRun, Finding, timed_out
 
 T = TypeVar("T")
 _MOST_THREADS = 16
 
 
 class Job(NamedTuple):
-    subjects: Sequence[tuple[str, str]]  # the (check, target) pairs that get an error if the work can't be done
+    subjects: Sequence[tuple[CheckId, str]]  # the (check, target) pairs that get an error if the work can't be done
     work: Callable[[], Iterable[Finding]]
     seconds: float
 
 
-def single(check: str, target: str, work: Callable[[], Result], seconds: float) -> Job:
+def single(check: CheckId, target: str, work: Callable[[], Result], seconds: float) -> Job:
     return Job([(check, target)], lambda: [Finding(check, target, work())], seconds)
 
 

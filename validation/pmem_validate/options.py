@@ -6,8 +6,9 @@ import argparse
 import os
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
+from ...plugins.module_utils.contracts.checks import CHECKS, SITE_PREFIX
 from ...plugins.module_utils.layout import certifying, values
-from ...plugins.module_utils.layout.certifying import CHECKS, SITE_PREFIX, Thresholds
+from ...plugins.module_utils.layout.certifying import Thresholds
 from . import VERSION
 
 FORMATS = ("text", "json", "tap", "junit", "prometheus")

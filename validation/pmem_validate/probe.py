@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import errno
-import json
 import os
 from shlex import quote
-from typing import Any, NamedTuple
+from subprocess import TimeoutExpired
+from typing import Any, NamedTuple, cast
 
 from ...plugins.module_utils.base.commands import attempt
 from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.contracts.causes import Cause
+from ..common import probe_output
 from ..common.bundle import probe_path
 from .result import CouldNotRun, unprivileged
-
-WIDTHS = ("sse2", "avx", "avx512")
 
 
 class Cpu(NamedTuple):
@@ -27,13 +27,10 @@ def measure(seconds: float, command: str, *operands: str | int) -> dict[str, Any
     try:
         completed = attempt([probe_path(), command, *map(str, operands)], seconds)
     except (NodeError, OSError) as error:
-        cause = "timed-out" if "did not finish" in str(error) else "probe-not-run"
+        cause: Cause = "timed-out" if isinstance(error.__context__, TimeoutExpired) else "probe-not-run"
         remedy = "The probe needs x86-64, /proc, and leave to run from memory; `dmesg` shows a denial or a hang."
         raise CouldNotRun(cause, f"the probe gave no answer: {error}", remedy) from None
-    try:
-        answer = dict(json.loads(completed.stdout))
-    except (ValueError, TypeError):
-        answer = {}
+    answer = probe_output.parse_answer(completed.stdout)
     if "failed" in answer:
         raise explain(answer["failed"], answer.get("errno"), str(operands[0]) if operands else "")
     if completed.status or not answer:
@@ -59,7 +56,9 @@ def explain(step: str, number: int | None, path: str) -> CouldNotRun:
 
 def read_cpu(seconds: float) -> Cpu:
     try:
-        answer = measure(seconds, "cpu")
+        answer = cast(probe_output.Cpu, measure(seconds, "cpu"))
     except CouldNotRun:
         return Cpu()  # each check that needs the probe will say why
-    return Cpu(answer["model"].strip(), answer["emulated"], tuple(w for w in WIDTHS if answer[w]), answer["flush"])
+    return Cpu(
+        answer["model"].strip(), answer["emulated"], tuple(w for w in probe_output.WIDTHS if answer[w]), answer["flush"]
+    )

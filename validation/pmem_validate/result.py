@@ -2,25 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterable, Mapping, NamedTuple
+from typing import Iterable, NamedTuple
 
-STATUSES = ("fail", "error", "warn", "pass", "skip")  # worst first
-NODE = "node"  # the target of what concerns no single part
-
-
-class Result(NamedTuple):
-    status: str
-    cause: str | None
-    summary: str
-    remedy: str | None = None
-    evidence: Mapping[str, Any] = {}
-
-    def showing(self, evidence: Mapping[str, Any]) -> Result:
-        return self._replace(evidence={**self.evidence, **evidence})
+from ...plugins.module_utils.contracts.causes import Cause
+from ...plugins.module_utils.contracts.checks import STATUSES, CheckId, Result
 
 
 class Finding(NamedTuple):
-    id: str
+    id: CheckId
     target: str
     result: Result
     seconds: float | None = None  # None: as long as the job that found it
@@ -29,7 +18,7 @@ class Finding(NamedTuple):
 class CouldNotRun(Exception):
     """Ends one check with the status `error`."""
 
-    def __init__(self, cause: str, summary: str, remedy: str) -> None:
+    def __init__(self, cause: Cause, summary: str, remedy: str) -> None:
         super().__init__(summary)
         self.result = Result("error", cause, summary, remedy)
 
@@ -38,7 +27,7 @@ def passed(summary: str) -> Result:
     return Result("pass", None, summary)
 
 
-def skipped(cause: str, reason: str) -> Result:
+def skipped(cause: Cause, reason: str) -> Result:
     return Result("skip", cause, reason)
 
 

@@ -3,18 +3,25 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Iterator
+from typing import Callable, Iterator, Mapping
 
-from ...plugins.module_utils.layout.certifying import CHECKS, suggestion
+from ...plugins.module_utils.contracts.checks import CHECKS, NODE, CheckId, Result
+from ...plugins.module_utils.layout.certifying import suggestion
+from ...plugins.module_utils.matching.targets import NotScratch, scratch_namespace
+from ...plugins.module_utils.model.node import Region
 from .checks import health, layout, regions, suites
 from .checks.fast_path import FastPath
 from .facts import Facts
 from .jobs import Job, run_lanes, single
 from .options import Options
-from .result import NODE, Finding, Result
+from .result import Finding
 from .targets import Scope, select
 
-_REGION_CHECKS = {"bad-blocks": regions.bad_blocks, "persistence": regions.persistence, "numa": regions.numa}
+_REGION_CHECKS: Mapping[CheckId, Callable[[Region, Facts], Result]] = {
+    "bad-blocks": regions.bad_blocks,
+    "persistence": regions.persistence,
+    "numa": regions.numa,
+}
 
 
 def run_checks(facts: Facts, options: Options) -> list[Finding]:
@@ -48,21 +55,24 @@ def _judgements(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
                 "health", health.title_of(module), partial(health.judge, module, facts, options.thresholds), seconds
             )
         if scope.whole_node:
-            yield Job(
-                [("health", NODE)], lambda: (Finding("health", *f) for f in health.unseen_by_kernel(facts)), seconds
-            )
+            yield Job([("health", NODE)], partial(health.unseen_by_kernel, facts), seconds)
     for check, judge in _REGION_CHECKS.items():
         if options.wants(check):
             yield from (single(check, region.dev, partial(judge, region, facts), seconds) for region in scope.regions)
     if options.wants("nt-store"):
-        yield Job([("nt-store", NODE)], partial(_unknown_scratch, scope, options), seconds)
+        yield Job([("nt-store", NODE)], partial(_unknown_scratch, facts, scope, options), seconds)
 
 
-def _unknown_scratch(scope: Scope, options: Options) -> Iterator[Finding]:
-    devices = [target for target in scope.targets if target.namespace.mode == "devdax"]
+def _unknown_scratch(facts: Facts, scope: Scope, options: Options) -> Iterator[Finding]:
+    devices = {target.namespace.dev: target.title for target in scope.targets if target.namespace.mode == "devdax"}
     for word in options.scratch:
-        if not any(target.answers_to(word) for target in devices):
-            remedy = suggestion(word, [target.title for target in devices])
-            yield Finding(
-                "nt-store", word, Result("error", "no-such-scratch", "--scratch names no devdax target", remedy)
-            )
+        try:
+            if scratch_namespace(word, facts.node, facts.audit.expectations).dev in devices:
+                continue
+            reason = "it is not among the targets"
+        except NotScratch as error:
+            reason = str(error)
+        remedy = suggestion(word, [title for title in devices.values() if title != word])
+        yield Finding(
+            "nt-store", word, Result("error", "no-such-scratch", f"--scratch names no devdax target: {reason}", remedy)
+        )

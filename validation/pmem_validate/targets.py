@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-import os
+from contextlib import suppress
 from typing import Iterator, NamedTuple, Sequence
 
+from ...plugins.module_utils.contracts.checks import Result
 from ...plugins.module_utils.matching.audit import Expectation
-from ...plugins.module_utils.model.node import FstabLine, Module, Mount, Namespace, Region, Volume, asks_for_dax
+from ...plugins.module_utils.matching.targets import NotScratch, is_among, means_whole, scratch_namespace
+from ...plugins.module_utils.model.node import FstabLine, Module, Mount, Namespace, Node, Region, Volume, asks_for_dax
 from .facts import Facts
-from .result import Result, skipped
+from .result import skipped
 
 
 class Target(NamedTuple):
@@ -59,10 +61,12 @@ class Target(NamedTuple):
             return skipped("application-owned", "the contents are the application's")
         return None if self.mount else skipped("not-mounted", "no filesystem of it is mounted")
 
-    def answers_to(self, word: str) -> bool:
-        names = {self.title, self.device, *(mount.path for mount in (self.volume.mounts if self.volume else ()))}
-        names.update(name or "" for n in self.namespaces for name in (n.name, n.dev, n.uuid, n.device))
-        return _matches(word, names) or bool(self.declared and names_expectation(word, self.declared))
+    def answers_to(self, word: str, node: Node) -> bool:
+        """A partition or a mount point means only its own filesystem, and a namespace means all of its filesystems."""
+        own_names = (self.title, self.device, *(mount.path for mount in (self.volume.mounts if self.volume else ())))
+        if is_among(word, own_names) or (self.declared and names_expectation(word, self.declared)):
+            return True
+        return any(means_whole(word, namespace, node) for namespace in self.namespaces)
 
 
 class Scope(NamedTuple):
@@ -75,18 +79,22 @@ class Scope(NamedTuple):
 
 
 def names_expectation(word: str, expectation: Expectation) -> bool:
-    return _matches(word, {expectation.name, expectation.mount or ""})
+    return is_among(word, (expectation.name, expectation.mount))
 
 
-def _matches(word: str, names: set[str]) -> bool:
-    return bool(word) and not names.isdisjoint((word, os.path.realpath(word)))
+def is_scratch(target: Target, facts: Facts, words: Sequence[str]) -> bool:
+    for word in words:
+        with suppress(NotScratch):  # the check nt-store reports it
+            if scratch_namespace(word, facts.node, facts.audit.expectations).dev == target.namespace.dev:
+                return True
+    return False
 
 
 def select(facts: Facts, words: Sequence[str]) -> Scope:
     node, targets, expectations = facts.node, _all_targets(facts), facts.audit.expectations
     if not words:
         return Scope(targets, node.regions, node.modules, expectations)
-    targets = tuple(target for target in targets if any(map(target.answers_to, words)))
+    targets = tuple(target for target in targets if any(target.answers_to(word, node) for word in words))
     declared = [target.declared for target in targets]
     expectations = tuple(e for e in expectations if e in declared or any(names_expectation(word, e) for word in words))
     used = {node.region_of(namespace).dev for target in targets for namespace in target.namespaces}
@@ -95,7 +103,8 @@ def select(facts: Facts, words: Sequence[str]) -> Scope:
     unmatched = tuple(
         word
         for word in words
-        if not any(t.answers_to(word) for t in targets) and not any(names_expectation(word, e) for e in expectations)
+        if not any(t.answers_to(word, node) for t in targets)
+        and not any(names_expectation(word, e) for e in expectations)
     )
     return Scope(targets, regions, modules, expectations, False, unmatched)
 

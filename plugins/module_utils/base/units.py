@@ -6,6 +6,8 @@ KIB = 1 << 10
 MIB = 1 << 20
 GIB = 1 << 30
 TIB = 1 << 40
+SMALL_PAGE = 4 * KIB
+HUGE_PAGE = 2 * MIB
 _UNITS = (("TiB", TIB), ("GiB", GIB), ("MiB", MIB), ("KiB", KIB))
 
 

@@ -15,7 +15,8 @@ from ..base.errors import NodeError
 from ..base.files import BOOT_ID, list_directory, read_attribute, read_text
 from ..base.json_text import of_type, parse_json
 from ..base.quoting import shortened
-from ..contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS, WRONG_USAGE
+from ..contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS
+from ..contracts.exit_statuses import WRONG_USAGE
 
 T = TypeVar("T")
 FRESH_SECONDS = 24 * 3600  # uncollected results that are older are not passed off as the node's present speed
@@ -101,7 +102,7 @@ class Run:
             file.write(program)
         with open(self._path("log"), "wb") as log:
             fcntl.flock(log, fcntl.LOCK_EX)
-            # Not through adapters.commands, which waits: this process has to outlive the module.
+            # Not through base.commands, which waits: this process has to outlive the module.
             process = subprocess.Popen(
                 [sys.executable, self._path("pmem-bench"), *arguments, f"--output={self.directory}"],
                 stdin=subprocess.DEVNULL,

@@ -7,16 +7,9 @@ from typing import Any, Mapping, NamedTuple, Sequence
 
 from ..base.json_text import parse_json
 from ..base.quoting import quoted
+from ..contracts.checks import CHECKS, CONTROLLER_CHECKS, SITE_PREFIX
 from . import values
 
-RECIPE_CHECKS = ("stripe-unit", "extent-hint", "mount-options", "boot-entry")
-CHECKS = (
-    *("layout", "health", "bad-blocks", "persistence", "numa"),
-    *("page-cache-bypass", "huge-pages", "nt-store", "cpu-cache-bypass"),
-    *RECIPE_CHECKS,
-)
-CONTROLLER_CHECKS = ("performance",)  # judged across the fleet, so unknown to pmem-validate
-SITE_PREFIX = "site-"
 LONGEST_TIMEOUT = 86400
 
 
@@ -35,9 +28,14 @@ def suggestion(word: str, choices: Sequence[str]) -> str:
     return f"Did you mean {close}?" if close else f"Choose from: {', '.join(choices) or 'nothing on this node'}."
 
 
-def check_id(value: Any, known: Sequence[str] = CHECKS) -> str:
+def in_usual_spelling(value: Any) -> str:
+    """Huge_Pages is huge-pages. A site's check is spelt as its file is."""
     typed = str(value).strip(" '\"")
-    check = typed if typed.startswith(SITE_PREFIX) else typed.lower().replace("_", "-")
+    return typed if typed.startswith(SITE_PREFIX) else typed.lower().replace("_", "-")
+
+
+def check_id(value: Any, known: Sequence[str] = CHECKS) -> str:
+    check = in_usual_spelling(value)
     if check not in known and not check.startswith(SITE_PREFIX):
         raise ValueError(f"there is no check {quoted(check)}. {suggestion(check, known)}")
     return check

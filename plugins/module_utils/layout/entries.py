@@ -93,7 +93,7 @@ def _parse_entry(position: int, item: Any, problems: list[str]) -> Entry | None:
     found: list[str] = []
     fields: dict[str, Any] = {}
     for typed_key, value in item.items():
-        key = str(typed_key).strip().lower().replace("-", "_")
+        key = _key(typed_key)
         if key not in KEYS:
             close = _OTHER_WORDS.get(key) or values.suggestion(key, KEYS)
             found.append(
@@ -113,10 +113,14 @@ def _parse_entry(position: int, item: Any, problems: list[str]) -> Entry | None:
         per_region, absent = fields.pop("count", None), fields.pop("state", None) == "absent"
         entry = Entry(**fields, per_region=per_region, absent=absent)
         found.extend(_contradictions(entry))
-    elif not any(problem.startswith("name") for problem in found):
+    elif "name" not in map(_key, item):
         found.append("it has no name. Add one, such as `name: data`.")
     problems.extend(f"{where}: {problem}" for problem in found)
     return entry
+
+
+def _key(typed: Any) -> str:
+    return str(typed).strip().lower().replace("-", "_")
 
 
 def _key_list() -> str:

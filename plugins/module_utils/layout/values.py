@@ -7,7 +7,7 @@ import re
 from typing import Any, Callable, Iterable, TypeVar
 
 from ..base.quoting import quoted
-from ..base.units import GIB, KIB, MIB, TIB
+from ..base.units import GIB, HUGE_PAGE, KIB, MIB, SMALL_PAGE, TIB
 from .declared import Size
 from .mount_options import boot_problem
 from .naming import LABEL_BYTES
@@ -130,7 +130,7 @@ def size(value: Any) -> Size:
 
 
 def alignment(value: Any) -> int:
-    allowed = (4 * KIB, 2 * MIB, GIB)
+    allowed = (SMALL_PAGE, HUGE_PAGE, GIB)
     try:
         # ndctl prints alignments as bare bytes, and none of the three could mean anything else.
         parsed = size(f"{value}B" if str(value).strip().isdigit() else value)

@@ -7,6 +7,7 @@ from html import escape
 from typing import Any, Callable, Iterator, Mapping, Sequence
 
 from ...module_utils.base.units import format_size
+from ...module_utils.contracts.benchmark import regions_by_index
 from . import charts_svg
 
 Row = Mapping[str, Any]
@@ -63,8 +64,8 @@ def _section(result: Row) -> Iterator[str]:
         f"Benchmark of {result['started']}, profile {result['options']['profile']}: {hardware['cpu']}, "
         f"{hardware['cores']} cores, hyper-threading {hardware['hyper_threading']}, governor {hardware['governor']}.",
     )
-    places = (f"region {index} is ndctl's {region['dev']}" for index, region in enumerate(hardware["regions"]))
-    yield _paragraph("aside", f"Regions are counted by socket: {', '.join(places)}.")
+    places = (f"region {index} is ndctl's {region['dev']}" for index, region in regions_by_index(hardware).items())
+    yield _paragraph("aside", f"Regions have their index from the inventory: {', '.join(places)}.")
     if result["emulated"]:
         yield _paragraph("caution", "Emulated memory: these are not hardware figures.")
     elif result["options"]["profile"] == "tiny":

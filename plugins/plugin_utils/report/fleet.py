@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Iterable, Iterator, NamedTuple
 
-from .outcome import STATUSES, VERDICTS, Check, Outcome, in_words
+from ...module_utils.contracts.checks import STATUSES
+from .outcome import HOST_VERDICTS, CheckRow, Outcome, in_words
 from .text import natural_order
 
 # The matrix starts with these; every other check follows by name.
@@ -60,7 +61,7 @@ class Fleet:
         self.counts = Counter(outcome.verdict for outcome in self.outcomes)
 
     def _rank(self, outcome: Outcome) -> tuple[int, int]:
-        return VERDICTS.index(outcome.verdict), min(self.groups_of[outcome.host], default=len(self.groups))
+        return HOST_VERDICTS.index(outcome.verdict), min(self.groups_of[outcome.host], default=len(self.groups))
 
     @property
     def columns(self) -> list[str]:
@@ -86,7 +87,7 @@ def _group_by_cause(outcomes: Iterable[Outcome]) -> list[Group]:
 
 def _findings(outcome: Outcome) -> Iterator[Group]:
     """Checks that name the same cause and remedy are one finding, under the earliest column: the likeliest root."""
-    alike: dict[tuple[str, str, str], list[Check]] = {}
+    alike: dict[tuple[str, str, str], list[CheckRow]] = {}
     for check in outcome.checks:
         if check.is_finding:
             alike.setdefault((check.status, check.cause or check.id, check.remedy), []).append(check)

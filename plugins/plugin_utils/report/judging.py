@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
+from ...module_utils.contracts.checks import with_waivers
+from ...module_utils.layout.certifying import in_usual_spelling
 from ...module_utils.layout.values import list_of
 from ..performance import judge
 from .outcome import Outcome, decide
@@ -16,13 +18,8 @@ def judge_fleet(facts: Mapping[str, Mapping[str, Any]]) -> list[Outcome]:
     performance = judge(results, {host: result.get("settings") or {} for host, result in results.items()})
     outcomes = []
     for host, own in facts.items():
-        added = [_with_waiver(performance[host], own.get("__pmem_report_waive"))] if host in performance else []
+        waivers = list_of(in_usual_spelling)(own.get("__pmem_report_waive") or [])
+        added = [with_waivers(performance[host], waivers)] if host in performance else []
         outcome = decide(host, own.get("pmem_certificate"), own.get("pmem_failure"), added)
         outcomes.append(outcome._replace(benchmark=results.get(host)))
     return outcomes
-
-
-def _with_waiver(check: Mapping[str, Any], waive: Any) -> dict[str, Any]:
-    waivers = list_of(lambda item: str(item).strip(" '\"").lower())(waive or [])
-    waived = check["status"] == "fail" and check["id"] in waivers
-    return {**check, "status": "warn" if waived else check["status"], "waived": waived}

@@ -2,27 +2,40 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple, Sequence
+from typing import Any, Literal, Mapping, NamedTuple, Sequence, get_args
 
+from ...module_utils.base.quoting import quoted
+from ...module_utils.contracts.causes import StopState
+from ...module_utils.contracts.certificate import SCHEMA
+from ...module_utils.contracts.checks import (
+    BLOCKING_STATUSES,
+    NODE,
+    STATUSES,
+    Check,
+    Result,
+    Status,
+    as_check,
+    verdict_of,
+)
 from .text import one_line, shorten
 
 # Worst first. "ok" is a host without trouble in a run that certifies nothing.
-VERDICTS = ("failed", "error", "unreachable", "refused", "incomplete", "reboot-required", "certified", "ok")
-STATUSES = ("fail", "error", "warn", "pass", "skip")
-_CERTIFICATE_VERDICTS = ("failed", "incomplete", "certified")
-_VERDICT_FOR_STATUS = {"fail": "failed", "error": "incomplete"}
-_STOP_STATES = ("unreachable", "refused", "reboot-required", "error")
+HostVerdict = Literal["failed", "error", "unreachable", "refused", "incomplete", "reboot-required", "certified", "ok"]
+HOST_VERDICTS: tuple[HostVerdict, ...] = get_args(HostVerdict)
+_STOP_STATES: tuple[StopState, ...] = get_args(StopState)
 # The message of a refusal or an error holds its own.
 _WAY_FORWARD = {
-    "unreachable": "Check the node's power, network and SSH login, then run the playbook again.",
+    "unreachable": "CheckRow the node's power, network and SSH login, then run the playbook again.",
     "reboot-required": "Reboot the node, then run the playbook again.",
 }
 _NO_RESULT = "The run ended with neither a certificate nor a failure for this node."
 
 
-class Check(NamedTuple):
+class CheckRow(NamedTuple):
+    """A check as the report shows it. A newer validator may give ids and causes that this release doesn't know."""
+
     id: str
-    status: str
+    status: Status
     summary: str
     target: str = ""
     cause: str = ""
@@ -42,7 +55,7 @@ class Check(NamedTuple):
 class Stop(NamedTuple):
     """Why a host left the play early, where no check says it."""
 
-    state: str
+    state: StopState
     message: str
 
     @property
@@ -52,8 +65,8 @@ class Stop(NamedTuple):
 
 class Outcome(NamedTuple):
     host: str
-    verdict: str
-    checks: tuple[Check, ...] = ()  # worst first
+    verdict: HostVerdict
+    checks: tuple[CheckRow, ...] = ()  # worst first
     stop: Stop | None = None
     certificate: Mapping[str, Any] | None = None
     benchmark: dict[str, Any] | None = None
@@ -67,7 +80,7 @@ class Outcome(NamedTuple):
         """Why the host isn't certified, in full."""
         lines = [self.stop.message] if self.stop else []
         for check in self.checks:
-            if check.status in _VERDICT_FOR_STATUS:
+            if check.status in BLOCKING_STATUSES:
                 lines.append(f"{one_line(check.title)}: {check.summary}")
                 if check.remedy:
                     lines.append(f"  Remedy: {check.remedy}")
@@ -78,7 +91,7 @@ class Outcome(NamedTuple):
         if self.certificate:
             return self.certificate
         return {
-            "schema": 1,
+            "schema": SCHEMA,
             "host": self.host,
             "verdict": self.verdict,
             "time": time,
@@ -99,22 +112,22 @@ def uncertified_outcome(host: str, failure: Any) -> Outcome:
     return Outcome(host, stop.state, stop=stop)
 
 
-def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Mapping[str, Any]] = ()) -> Outcome:
+def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Check] = ()) -> Outcome:
     """`added_checks` were judged on the controller. They join the certificate, and count for its verdict."""
     if not certificate:
         return uncertified_outcome(host, failure or _NO_RESULT)
     try:
         checks = [_read_check(entry) for entry in certificate["checks"]]
-        node_verdict = _verdict(certificate["verdict"], checks)
-    except (AttributeError, KeyError, TypeError, ValueError) as error:
-        return uncertified_outcome(host, f"The node's certificate cannot be read: {error!r}")
+        node_verdict = verdict_of((check.status for check in checks), certificate["verdict"])
+    except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError) as error:
+        return uncertified_outcome(host, f"The node's certificate cannot be read: {quoted(error)}")
 
     # The validate role fails a host that isn't certified, and that failure only repeats the certificate.
     stop = _read_stop(failure) if failure and node_verdict == "certified" else None
-    if node_verdict != "certified" and not any(check.status in _VERDICT_FOR_STATUS for check in checks):
-        stop = Stop("error", f"The certificate says {node_verdict}, and no check says why.")
+    if node_verdict != "certified" and not any(check.status in BLOCKING_STATUSES for check in checks):
+        stop = Stop("error", f"The certificate says {certificate['verdict']}, and no check says why.")
     checks += map(_read_check, added_checks)
-    verdict = _verdict(node_verdict, checks)
+    verdict: HostVerdict = verdict_of((check.status for check in checks), node_verdict)
     amended = {**certificate, "verdict": verdict, "checks": [*certificate["checks"], *added_checks]}
     if stop and verdict == "certified":
         verdict = stop.state
@@ -122,19 +135,11 @@ def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Map
     return Outcome(host, verdict, tuple(sorted(checks, key=lambda check: STATUSES.index(check.status))), stop, amended)
 
 
-def _verdict(claimed: str, checks: Sequence[Check]) -> str:
-    """Never better than the checks bear out."""
-    if claimed not in _CERTIFICATE_VERDICTS:
-        raise ValueError(f"unknown verdict {claimed}")
-    shown = {_VERDICT_FOR_STATUS.get(check.status, "certified") for check in checks}
-    return min({claimed} | shown, key=VERDICTS.index)
-
-
-def _read_check(entry: Mapping[str, Any]) -> Check:
+def _read_check(entry: Mapping[str, Any]) -> CheckRow:
     if entry["status"] not in STATUSES:
         raise ValueError(f"unknown status {entry['status']}")
     texts = {key: str(entry.get(key) or "") for key in ("summary", "target", "cause", "remedy")}
-    return Check(
+    return CheckRow(
         id=str(entry["id"]),
         status=entry["status"],
         evidence=dict(entry.get("evidence") or {}),
@@ -146,22 +151,13 @@ def _read_check(entry: Mapping[str, Any]) -> Check:
 def _read_stop(failure: Any) -> Stop:
     if not isinstance(failure, Mapping):
         return Stop("error", str(failure))
-    state = str(failure.get("state"))
+    state: StopState = failure["state"] if failure.get("state") in _STOP_STATES else "error"
     message = failure.get("message") or "A task failed without a message."
     text = "\n".join(map(str, message)) if isinstance(message, list) else str(message)
-    return Stop(state if state in _STOP_STATES else "error", text)
+    return Stop(state, text)
 
 
-def _unfinished_run(stop: Stop) -> dict[str, Any]:
+def _unfinished_run(stop: Stop) -> Check:
     """Keeps HOST.json from saying "certified" of a node that was lost or failed after its validation."""
-    return {
-        "id": "playbook",
-        "target": "node",
-        "status": "error",
-        "cause": stop.state,
-        "summary": f"After validation: {shorten(stop.message, 500)}",
-        "evidence": {},
-        "remedy": stop.remedy or None,
-        "waived": False,
-        "seconds": 0,
-    }
+    summary = f"After validation: {shorten(stop.message, 500)}"
+    return as_check("playbook", NODE, Result("error", stop.state, summary, stop.remedy or None))

@@ -14,10 +14,11 @@ from typing import Any, Mapping, NamedTuple
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from ...module_utils.contracts.checks import STATUSES
 from . import charts
 from .fleet import Fleet, worst_statuses
 from .hardware import Mark, RegionBar, describe_node, marks, region_bars
-from .outcome import STATUSES, Outcome, in_words
+from .outcome import Outcome, in_words
 from .text import counted, shorten, visible
 
 _TEMPLATES = Path(__file__).parents[3] / "templates" / "report"

@@ -73,7 +73,7 @@ def test_a_working_set_that_the_cache_would_hold_is_not_measured():
 
 
 def test_a_devdax_is_split_in_units_of_its_alignment():
-    points, skipped = plan("media", workspaces=[WORKSPACES[2]._replace(align=GIB, room=8 * GIB)], regions=1)
+    points, skipped = plan("media", workspaces=[WORKSPACES[2]._replace(align=GIB, room=8 * GIB)], regions=(0,))
     assert {(p.threads, p.groups[0].length) for p in points if p.series == "region 0"} == {(1, GIB), (8, GIB)}
     assert "no room for 24 threads" in skipped[0].reason
 

@@ -25,7 +25,8 @@ def mounted_at(path, *options):
     return Namespace("namespace0.0", "fsdax", 1 << 30, 1 << 30, "data", device=volumes[0].device, volumes=volumes)
 
 
-def test_a_devdax_is_a_target_only_when_named():
+def test_a_devdax_is_a_workspace_only_when_named(monkeypatch):
+    monkeypatch.setattr(workspaces, "require_unused", lambda _: None)  # this machine's processes are not the subject
     assert workspaces.find_workspaces(node_with(DEVDAX), []) == (
         [],
         ["spare was left alone: it is a devdax that is not named as scratch."],

@@ -75,4 +75,5 @@ def test_the_role_fails_a_host_with_its_outcome_and_remedies(certificate):
     result = judge(certificate)
     assert (result["failed"], result["outcome"], result["msg"].count("Remedy:")) == (True, "failed", 2)
     assert judge(None)["outcome"] == "incomplete"
-    assert "failed" not in judge({**certificate, "verdict": "certified"})
+    passing = [check for check in certificate["checks"] if check["status"] == "pass"]
+    assert "failed" not in judge({**certificate, "verdict": "certified", "checks": passing})

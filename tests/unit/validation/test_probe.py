@@ -7,6 +7,7 @@ import subprocess
 import pytest
 from ansible_collections.daxready.pmem.validation import build
 from ansible_collections.daxready.pmem.validation.common import bundle
+from ansible_collections.daxready.pmem.validation.common.probe_output import WIDTHS
 from ansible_collections.daxready.pmem.validation.pmem_validate import probe
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import judging
 from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun
@@ -77,7 +78,7 @@ def test_the_control_notices_the_wrong_device(measure):
 def test_every_width_stores_the_right_bytes_and_the_device_is_put_back(measure, device):
     before, cpu = device.read_bytes(), measure("cpu")
     seen = measure("device-stores", device, 2 * MIB)
-    assert {width: seen.get(width, False) for width in probe.WIDTHS} == {width: cpu[width] for width in probe.WIDTHS}
+    assert {width: seen.get(width, False) for width in WIDTHS} == {width: cpu[width] for width in WIDTHS}
     assert "cached_ns" in measure("cpu-cache", device, 2 * MIB, "streaming")
     assert device.read_bytes() == before
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from shlex import quote
 
-from ....plugins.module_utils.base.units import KIB, MIB, format_size
+from ....plugins.module_utils.base.units import HUGE_PAGE, SMALL_PAGE, format_size
+from ....plugins.module_utils.contracts.causes import Cause
+from ....plugins.module_utils.contracts.checks import Result
+from ....plugins.module_utils.layout.values import is_consent_name
 from ....plugins.module_utils.model.node import Mount, asks_for_dax
 from ..geometry import Geometry
-from ..result import Result
 from ..targets import Target
 
-SMALL_PAGE, HUGE_PAGE = 4 * KIB, 2 * MIB
 _DAX_FILESYSTEMS = ("xfs", "ext4", "ext2")
 _MKFS = {
     "xfs": "mkfs.xfs -f -i size=2048 -d su=2m,sw=1,extszinherit=512 -m reflink=0,uuid={uuid}",
@@ -26,7 +27,8 @@ def why_no_dax(target: Target, mount: Mount, geometry: Geometry, kernel: str) ->
         remedy = remake_namespace(target, "mode: fsdax")
         if mode == "sector":
             remedy += " If sector mode is what you want, mount it without the option dax, in /etc/fstab too."
-        return Result("fail", f"{mode}-namespace", f"a {mode} namespace can't do DAX", remedy)
+        cause: Cause = "raw-namespace" if mode == "raw" else "sector-namespace"
+        return Result("fail", cause, f"a {mode} namespace can't do DAX", remedy)
     if not geometry.device_has_dax:
         remedy = f"Put the filesystem directly on {target.namespace.device}, or on a linear or striped mapping."
         return Result("fail", "device-without-dax", f"{target.device} doesn't pass DAX through", remedy)
@@ -81,7 +83,8 @@ def no_synchronous_faults() -> Result:
 
 
 def remake_namespace(target: Target, key: str) -> str:
-    consent = target.namespace.name or target.namespace.uuid or "all"
+    namespace = target.namespace
+    consent = namespace.name if is_consent_name(namespace.name) else namespace.uuid or "all"
     return (
         f"Making the namespace again erases it: copy its data elsewhere, declare it with {key}, "
         f"and run site.yml with pmem_allow_destroy: [{consent}]."

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Callable
+from typing import Callable, TypeVar, cast
 
-from ....plugins.module_utils.base.units import MIB, format_size, round_down
+from ....plugins.module_utils.base.units import HUGE_PAGE, MIB, format_size, round_down
+from ....plugins.module_utils.contracts.checks import CheckId, Result
+from ...common.probe_output import CpuCache, DirectIo, Faults, PageCache, Stores
 from .. import geometry, probe
 from ..facts import Facts
 from ..options import Options
-from ..result import CouldNotRun, Result, passed, skipped, unprivileged
-from ..targets import Target
+from ..result import CouldNotRun, passed, skipped, unprivileged
+from ..targets import Target, is_scratch
 from . import causes, judging
-from .causes import HUGE_PAGE
 
+T = TypeVar("T")
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
 _PASSIVE = skipped("passive", "--passive writes and times nothing")
 _NO_DAX_WANTED = skipped("no-dax-wanted", "the filesystem is meant to run without DAX")
@@ -26,7 +28,7 @@ class FastPath:
         self._align = target.namespace.align or HUGE_PAGE
         self._place = (self._mount.path, 0) if self._mount else (target.device, self._align)
 
-    def untimed(self) -> dict[str, Callable[[], Result]]:
+    def untimed(self) -> dict[CheckId, Callable[[], Result]]:
         return {"page-cache-bypass": self.page_cache_bypass, "huge-pages": self.huge_pages, "nt-store": self.nt_store}
 
     def page_cache_bypass(self) -> Result:
@@ -37,10 +39,10 @@ class FastPath:
             return obstacle or _PASSIVE
         if self._mount and not self._target.wants_dax:
             geometry.read(self._mount)
-            seen = self._measure("direct-io", self._mount.path)
-            return judging.direct_io(seen).showing(seen)
+            direct = self._measure(DirectIo, "direct-io", self._mount.path)
+            return judging.direct_io(direct).showing(direct)
         try:
-            seen = self._measure("page-cache", *self._place)
+            seen = self._measure(PageCache, "page-cache", *self._place)
         except CouldNotRun:
             if obstacle:  # a known fault is worse news than a measurement that couldn't be made
                 return obstacle
@@ -61,7 +63,7 @@ class FastPath:
         if length < _LEAST_FAULT_BYTES:
             remedy = f"Free 128 MiB in {self._mount.path}, or use --passive."
             raise CouldNotRun("filesystem-full", f"only {format_size(shape.free)} is free", remedy)
-        seen = self._measure("faults", *self._place, length)
+        seen = self._measure(Faults, "faults", *self._place, length)
         covered = judging.covered_percent(seen) if seen["map_sync"] else 0
         effect = f"{judging.describe_faults(seen)}, {covered:g}% in huge pages"
         if not seen["map_sync"]:
@@ -75,7 +77,7 @@ class FastPath:
 
     def _device_faults(self) -> Result:
         length = round_down(min(max(_FAULT_BYTES, self._align), self._target.namespace.usable), self._align)
-        seen = self._measure("faults", *self._place, length)
+        seen = self._measure(Faults, "faults", *self._place, length)
         covered, declared = judging.covered_percent(seen), self._target.declared
         effect = f"{judging.describe_faults(seen)}, {covered:g}% in pages of {format_size(self._align)}"
         if self._align < HUGE_PAGE and not (declared and declared.align == self._align):
@@ -93,9 +95,9 @@ class FastPath:
             return reason
         obstacle = self._obstacle()
         if self._mount:
-            seen = self._measure("file-stores", self._mount.path, self._target.device)
+            seen = self._measure(Stores, "file-stores", self._mount.path, self._target.device)
         else:
-            seen = self._measure("device-stores", *self._place)
+            seen = self._measure(Stores, "device-stores", *self._place)
         return judging.stores(seen, obstacle).showing(seen)
 
     def cpu_cache_bypass(self) -> Result:
@@ -106,7 +108,7 @@ class FastPath:
             return reason
         if self._obstacle():
             return skipped("no-dax", "without DAX this would time the page cache")
-        seen = self._measure("cpu-cache", *self._place, "streaming")
+        seen = self._measure(CpuCache, "cpu-cache", *self._place, "streaming")
         result = judging.cpu_cache(seen).showing(seen)
         virtual = " (a virtual machine's times, not the hardware's)" if self._facts.node.host.hypervisor else ""
         return result._replace(summary=result.summary + virtual)
@@ -121,7 +123,7 @@ class FastPath:
     def _not_writable(self) -> Result | None:
         if self._mount:
             return None
-        if not any(map(self._target.answers_to, self._options.scratch)):
+        if not is_scratch(self._target, self._facts, self._options.scratch):
             return _NOT_SCRATCH
         if not self._facts.privileged:
             raise unprivileged("see who uses the scratch device")
@@ -135,7 +137,7 @@ class FastPath:
             return None
         return causes.why_no_dax(self._target, self._mount, geometry.read(self._mount), self._facts.node.host.kernel)
 
-    def _measure(self, command: str, *operands: str | int) -> judging.Measured:
+    def _measure(self, _answer_type: type[T], command: str, *operands: str | int) -> T:
         # Allocating over a bad block would clear it, and loading from one can stop the machine.
         if any(self._facts.node.region_of(namespace).is_damaged_in(namespace) for namespace in self._target.namespaces):
             raise CouldNotRun("bad-blocks", "not probed, since it has bad blocks", "Follow the remedy of bad-blocks.")
@@ -145,4 +147,4 @@ class FastPath:
         if "ndctl" not in self._facts.node.host.tools:
             summary = "not probed, since without ndctl bad blocks can't be ruled out"
             raise CouldNotRun("missing-tool", summary, "Install the package ndctl.")
-        return probe.measure(self._options.timeout, command, *operands)
+        return cast(T, probe.measure(self._options.timeout, command, *operands))

@@ -3,18 +3,17 @@
 from __future__ import annotations
 
 import math
-from typing import Any, Mapping
 
 from ....plugins.module_utils.base.units import format_size
-from ..probe import WIDTHS
-from ..result import CouldNotRun, Result, passed
+from ....plugins.module_utils.contracts.checks import Result
+from ...common.probe_output import WIDTHS, CpuCache, DirectIo, Faults, PageCache, Stores, streamed_times
+from ..result import CouldNotRun, passed
 from .causes import no_synchronous_faults
 
-Measured = Mapping[str, Any]
 _LEAST_CONTRAST = 2  # between flushed and cached lines; real CPUs show 5 and more
 
 
-def page_cache(seen: Measured, obstacle: Result | None) -> Result:
+def page_cache(seen: PageCache, obstacle: Result | None) -> Result:
     if seen["map_sync"] and seen.get("statx_dax", True) and not seen["cached_pages"]:
         return passed(f"DAX with MAP_SYNC; none of {seen['pages']} pages cached")
     if seen.get("statx_dax") and not seen["map_sync"]:
@@ -31,7 +30,7 @@ def because(cause: Result, effect: str) -> Result:
     return cause._replace(summary=f"{effect}: {cause.summary}")
 
 
-def direct_io(seen: Measured) -> Result:
+def direct_io(seen: DirectIo) -> Result:
     if not seen["read_back"]:
         return _wrong_bytes("what was written with O_DIRECT read back differently")
     if seen["cached_pages"]:
@@ -41,17 +40,17 @@ def direct_io(seen: Measured) -> Result:
     return passed(f"O_DIRECT left none of {seen['pages']} pages in the cache")
 
 
-def covered_percent(seen: Measured) -> float:
+def covered_percent(seen: Faults) -> float:
     if not seen["faults"]:
         raise CouldNotRun("faults-not-counted", "the kernel counted no page faults", "Run outside the sandbox.")
     return float(round(100 * seen["whole_units"] / seen["units"], 1))
 
 
-def describe_faults(seen: Measured) -> str:
+def describe_faults(seen: Faults) -> str:
     return f"{seen['faults']:,} fault{'s' * (seen['faults'] != 1)} for {format_size(seen['bytes'])}"
 
 
-def stores(seen: Measured, obstacle: Result | None) -> Result:
+def stores(seen: Stores, obstacle: Result | None) -> Result:
     if not seen.get("control", True):
         remedy = "Keep the filesystem's data on its own device, unencrypted and uncompressed."
         raise CouldNotRun("control-failed", "even a synced write was not found on the device", remedy)
@@ -69,9 +68,9 @@ def _wrong_bytes(summary: str) -> Result:
     return Result("fail", "wrong-bytes", summary, "Take the node out of service, and have its modules tested.")
 
 
-def cpu_cache(seen: Measured) -> Result:
+def cpu_cache(seen: CpuCache) -> Result:
     cached, flushed = seen["cached_ns"], seen["flushed_ns"]
-    streamed, width = min((seen[f"{width}_ns"], width) for width in WIDTHS if f"{width}_ns" in seen)
+    streamed, width = min((time, width) for width, time in streamed_times(seen).items())
     times = f"{streamed:.0f} ns a line after streaming stores, {flushed:.0f} ns flushed, {cached:.0f} ns cached"
     if not 0 < cached * _LEAST_CONTRAST <= flushed:
         remedy = "Run again when the node is less busy."

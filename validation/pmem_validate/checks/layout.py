@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 from shlex import quote
-from typing import Iterator
+from typing import Final, Iterator
 
+from ....plugins.module_utils.contracts.causes import RefusalCode
+from ....plugins.module_utils.contracts.checks import NODE, Result
 from ....plugins.module_utils.layout.certifying import suggestion
 from ....plugins.module_utils.matching.audit import Expectation
 from ....plugins.module_utils.model.node import FstabLine, asks_for_dax
 from ..facts import KEPT_CERTIFICATE, Facts
-from ..result import NODE, Finding, Result, passed, skipped, unprivileged, worst_of
+from ..result import Finding, passed, skipped, unprivileged, worst_of
 from ..targets import Scope, Target
 from .regions import enable_remedy
 
-CHECK = "layout"
+CHECK: Final = "layout"
 _FIND_MODULE = "Look for a module that is absent, locked or disabled: `ndctl list --dimms --regions --idle`."
 
 
@@ -78,7 +80,7 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
 def _as_declared(expected: Expectation, facts: Facts) -> Result:
     if not facts.privileged:
         return unprivileged("read the devices").result
-    shortfalls = [Result("fail", s.code, s.found, s.remedy) for s in expected.shortfalls]
+    shortfalls = [Result("fail", RefusalCode(s.code), s.found, s.remedy) for s in expected.shortfalls]
     mode = expected.namespace.mode if expected.namespace else "absent"
     return worst_of(shortfalls) or passed(f"as declared: {mode}{f' at {expected.mount}' if expected.mount else ''}")
 

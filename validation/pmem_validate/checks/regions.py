@@ -1,13 +1,15 @@
-"""bad-blocks, persistence and numa, which judge a region; and what kind of memory the node has."""
+"""bad-blocks, persistence and numa, which judge a region."""
 
 from __future__ import annotations
 
 from typing import Iterator
 
 from ....plugins.module_utils.base.units import format_size
+from ....plugins.module_utils.contracts.checks import Result
+from ....plugins.module_utils.model.emulation import is_dram
 from ....plugins.module_utils.model.node import BadRange, Region
 from ..facts import Facts
-from ..result import Result, missing_tool, passed, unprivileged
+from ..result import missing_tool, passed, unprivileged
 
 _MOST_NAMED, _MOST_RECORDED = 3, 256
 _DOMAINS = {
@@ -59,13 +61,9 @@ def enable_remedy(region: Region) -> str:
     return f"Run `ndctl enable-region {region.dev}`."
 
 
-def is_dram(region: Region, facts: Facts) -> bool:
-    return facts.dram_as_pmem and (region.bus == "e820" or not region.modules)
-
-
 def persistence(region: Region, facts: Facts) -> Result:
     evidence = {"persistence_domain": region.persistence_domain, "bus": region.bus}
-    if is_dram(region, facts):
+    if is_dram(region, facts.dram_as_pmem):
         remedy = "Use real modules; on a test machine, waive persistence."
         return Result(
             "fail", "not-persistent", "this is DRAM set aside by memmap=, and loses its data", remedy, evidence
@@ -91,22 +89,3 @@ def numa(region: Region, facts: Facts) -> Result:
         return passed("the machine has one NUMA node").showing(evidence)
     remedy = "Turn NUMA on in the BIOS, and update it so that its tables place the region."
     return Result("warn", "numa-unknown", "no NUMA node is known, so work can't be pinned near it", remedy, evidence)
-
-
-def memory_kind(facts: Facts) -> tuple[str, str]:
-    """The kind, and the same as a sentence."""
-    node = facts.node
-    if not node.regions and node.unknown:
-        return "unknown", "The node's memory could not be read."
-    if not node.regions:
-        return "none", "This machine has no persistent memory."
-    if any(is_dram(region, facts) for region in node.regions):
-        return "volatile", "The memory is not persistent: it is DRAM set aside by memmap=."
-    if any(region.is_simulated for region in node.regions):
-        return "emulated", "The memory is emulated by the kernel's simulator, nfit_test, and is not persistent."
-    if node.host.hypervisor:
-        return (
-            "emulated",
-            f"The memory is emulated by a hypervisor ({node.host.hypervisor}); what backs it can't be seen.",
-        )
-    return "real", "The memory is real."

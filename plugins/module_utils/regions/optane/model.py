@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple, Sequence
 
-from ...model.node import Node
+from ...model.node import Module, Node
 
 BACKEND = "optane"
 APPDIRECT = "appdirect"
@@ -148,13 +148,16 @@ def optane_of(node: Node) -> Optane | None:
     return seen if isinstance(seen, Optane) else None
 
 
-def kernel_name(node: Node, wanted: OptaneModule) -> str | None:
-    """A handle is unique only on its bus, so it counts only for a module that the kernel knows as Optane."""
-    for module in node.modules:
-        same_handle = module.is_optane and module.handle is not None and module.handle == wanted.handle
-        if same_handle or (module.id and module.id == wanted.uid):
-            return module.dev
-    return None
+def kernel_name(node: Node, managed: OptaneModule) -> str | None:
+    """By ID where the tools agree on it. A handle is unique only on its bus, so it counts only among Optane modules."""
+    by_id = [module for module in node.modules if module.id and module.id == managed.uid]
+    by_handle = [m for m in node.modules if m.is_optane and m.handle is not None and m.handle == managed.handle]
+    return next((module.dev for module in by_id + by_handle), None)
+
+
+def ipmctl_module_for(node: Node, module: Module) -> OptaneModule | None:
+    optane = optane_of(node) or Optane()
+    return next((managed for managed in optane.modules if kernel_name(node, managed) == module.dev), None)
 
 
 def pending_shape(pending: Sequence[PendingGoal]) -> Division:

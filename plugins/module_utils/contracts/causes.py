@@ -1,0 +1,48 @@
+"""Every cause that a check can give. They are released: operators group nodes by them and alert on them."""
+
+from __future__ import annotations
+
+from typing import Literal, NewType, Union
+
+# fmt: off
+CouldNotLook = Literal[
+    "control-failed", "faults-not-counted", "filesystem-full", "internal-error", "io-error", "missing-tool",
+    "mount-hidden", "no-such-check", "no-such-scratch", "no-such-target", "probe-died", "probe-not-run", "read-only",
+    "scratch-in-use", "sigbus", "simulated-memory", "suite-broken", "timed-out", "tool-failed", "unprivileged",
+]
+DoesNotApply = Literal[
+    "absent", "application-owned", "emulated-cpu", "namespace-disabled", "no-dax", "no-dax-wanted", "no-health-data",
+    "no-layout", "not-scratch", "other-filesystem", "passive", "site-skip", "small-pages-declared", "system-ram",
+]
+OfLayout = Literal[
+    "device-missing", "module-missing", "namespace-unused", "no-persistent-memory", "no-regions", "node-unreadable",
+    "not-mounted", "nothing-to-certify", "region-disabled", "region-missing",
+]
+OfModule = Literal[
+    "controller-hot", "controller-temperature-alarm", "dirty-shutdown", "failed-arm", "failed-flush", "failed-map",
+    "failed-restore", "failed-save", "health-critical", "health-fatal", "health-non-critical", "health-non-functional",
+    "health-unknown", "media-hot", "module-disabled", "module-locked", "module-unconfigured", "population-violation",
+    "sensors-unread", "smart-event", "spares-alarm", "spares-low", "temperature-alarm", "worn-out",
+]
+OfRegion = Literal["bad-blocks", "domain-unknown", "not-persistent", "numa-unknown", "region-read-only"]
+OfFastPath = Literal[
+    "block-size", "dax-inactive", "device-without-dax", "direct-io-cached", "filesystem-without-dax", "fragmented",
+    "kernel-small-pages", "mapping-misaligned", "mounted-noalign", "mounted-without-dax", "namespace-alignment",
+    "no-contrast", "no-map-sync", "partition-misaligned", "raw-namespace", "reflink", "sector-namespace",
+    "stores-cached", "stripe-unit", "wrong-bytes",
+]
+OfBats = Literal[
+    "atime", "boot-entry-blocks-boot", "boot-entry-by-number", "boot-entry-other-device", "boot-entry-without-dax",
+    "discard", "extent-hint", "no-boot-entry", "no-dax-option", "site-check",
+]
+OfPerformance = Literal[
+    "below-floor", "emulated", "interrupted", "measurement-failed", "no-reference", "not-measured",
+    "slower-than-peers", "tiny-profile", "unreadable-results",
+]
+# fmt: on
+StopState = Literal["unreachable", "refused", "reboot-required", "error"]  # why a host left the play early
+RefusalCode = NewType("RefusalCode", str)  # the check `layout` passes on the code of what `matching` finds
+
+Cause = Union[
+    CouldNotLook, DoesNotApply, OfLayout, OfModule, OfRegion, OfFastPath, OfBats, OfPerformance, StopState, RefusalCode
+]

@@ -1,0 +1,92 @@
+"""The checks' ids and statuses, and the one rule from statuses and waivers to a verdict."""
+
+from __future__ import annotations
+
+from typing import Any, Collection, Iterable, Literal, Mapping, NamedTuple, NewType, TypedDict, Union, get_args
+
+from .causes import Cause
+
+RecipeCheck = Literal["stripe-unit", "extent-hint", "mount-options", "boot-entry"]
+NodeCheck = Literal[
+    "layout",
+    "health",
+    "bad-blocks",
+    "persistence",
+    "numa",
+    "page-cache-bypass",
+    "huge-pages",
+    "nt-store",
+    "cpu-cache-bypass",
+]
+SiteCheck = NewType("SiteCheck", str)  # SITE_PREFIX, and the name of a site's Bats file
+CheckId = Union[NodeCheck, RecipeCheck, SiteCheck, Literal["performance", "playbook"]]
+Status = Literal["fail", "error", "warn", "pass", "skip"]  # worst first
+Verdict = Literal["failed", "incomplete", "certified"]  # worst first
+
+RECIPE_CHECKS: tuple[RecipeCheck, ...] = get_args(RecipeCheck)
+CHECKS: tuple[CheckId, ...] = (*get_args(NodeCheck), *RECIPE_CHECKS)
+CONTROLLER_CHECKS: tuple[CheckId, ...] = ("performance",)  # judged across the fleet, so unknown to pmem-validate
+SITE_PREFIX = "site-"
+STATUSES: tuple[Status, ...] = get_args(Status)
+BLOCKING_STATUSES: tuple[Status, ...] = ("fail", "error")  # either keeps a node from being certified
+VERDICTS: tuple[Verdict, ...] = get_args(Verdict)
+NODE = "node"  # the target of what concerns no single part
+
+
+class Result(NamedTuple):
+    """What a check says of one target."""
+
+    status: Status
+    cause: Cause | None
+    summary: str
+    remedy: str | None = None
+    evidence: Mapping[str, Any] = {}
+
+    def showing(self, evidence: Mapping[str, Any]) -> Result:
+        return self._replace(evidence={**self.evidence, **evidence})
+
+
+class Check(TypedDict):
+    """A result, as a certificate holds it."""
+
+    id: CheckId
+    target: str
+    status: Status
+    summary: str
+    cause: Cause | None
+    evidence: dict[str, Any]
+    remedy: str | None
+    waived: bool
+    seconds: float
+
+
+def as_check(check: CheckId, target: str, result: Result, seconds: float = 0) -> Check:
+    return {
+        "id": check,
+        "target": target,
+        "status": result.status,
+        "summary": result.summary,
+        "cause": result.cause,
+        "evidence": dict(result.evidence),
+        "remedy": result.remedy,
+        "waived": False,
+        "seconds": round(seconds, 3),
+    }
+
+
+def with_waivers(check: Check, waivers: Collection[str]) -> Check:
+    """A waived failure becomes a recorded warning. An error stays: that check could not look."""
+    judged = check.copy()
+    if check["status"] == "fail" and check["id"] in waivers:
+        judged["status"], judged["waived"] = "warn", True
+    return judged
+
+
+def verdict_of(statuses: Iterable[Status], claimed: Verdict = "certified") -> Verdict:
+    """Never better than what a certificate claims. A run in which no check had anything to say proves nothing."""
+    if claimed not in VERDICTS:
+        raise ValueError(f"unknown verdict {claimed}")
+    seen = set(statuses)
+    if "fail" in seen or claimed == "failed":
+        return "failed"
+    return "incomplete" if "error" in seen or not seen else claimed

@@ -1,0 +1,20 @@
+"""What a region back end tells the validator of a module, in words that belong to no vendor."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..model.node import Health
+from .checks import Result
+
+UNHEALTHY_STATES = ("fatal", "critical", "non-functional", "non-critical")  # of Health.state, worst first
+RESEAT_MODULE = "See the BIOS event log; reseat or replace the module."
+
+
+class ModuleReading(NamedTuple):
+    health: Health  # the kernel's readings and the back end's, taking the worse where they differ
+    locked: bool
+    slot: str | None = None  # its name on the board
+    health_reason: str | None = None
+    alarms: tuple[str, ...] = ()  # in the words of Health.alarms; only the back end sees these
+    faults: tuple[Result, ...] = ()  # only the back end sees these

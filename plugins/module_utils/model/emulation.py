@@ -1,0 +1,40 @@
+"""Whether a node's persistent memory is real. The certificate and the benchmark both go by this."""
+
+from __future__ import annotations
+
+import re
+from typing import Literal, NamedTuple
+
+from .node import Node, Region
+
+MemoryKind = Literal["real", "emulated", "volatile", "none", "unknown"]
+
+
+class Memory(NamedTuple):
+    kind: MemoryKind
+    note: str  # the same, as a sentence
+
+
+def sets_dram_aside(kernel_arguments: str) -> bool:
+    """memmap=SIZE!START makes DRAM pose as persistent memory."""
+    return bool(re.search(r"\bmemmap=\S*!", kernel_arguments))
+
+
+def is_dram(region: Region, dram_as_pmem: bool) -> bool:
+    """The bus e820 alone doesn't tell: a BIOS older than ACPI 6 lists real NVDIMMs there."""
+    return dram_as_pmem and (region.bus == "e820" or not region.modules)
+
+
+def memory_of(node: Node, dram_as_pmem: bool) -> Memory:
+    if not node.regions and node.unknown:
+        return Memory("unknown", "The node's memory could not be read.")
+    if not node.regions:
+        return Memory("none", "This machine has no persistent memory.")
+    if any(is_dram(region, dram_as_pmem) for region in node.regions):
+        return Memory("volatile", "The memory is not persistent: it is DRAM set aside by memmap=.")
+    if any(region.is_simulated for region in node.regions):
+        return Memory("emulated", "The memory is emulated by the kernel's simulator, nfit_test, and is not persistent.")
+    if node.host.hypervisor:
+        note = f"The memory is emulated by a hypervisor ({node.host.hypervisor}); what backs it can't be seen."
+        return Memory("emulated", note)
+    return Memory("real", "The memory is real.")

@@ -1,0 +1,88 @@
+"""What ipmctl knows of the modules' health, in the validator's words."""
+
+from __future__ import annotations
+
+from typing import Iterator, TypeVar
+
+from ...contracts.checks import Result
+from ...contracts.health import RESEAT_MODULE, UNHEALTHY_STATES, ModuleReading
+from ...model.node import Health, Module, Node
+from .model import OptaneModule, Sensors, ipmctl_module_for, kernel_name, optane_of
+
+Number = TypeVar("Number", int, float)
+_STATES = {
+    "Healthy": "ok",
+    "Noncritical failure": "non-critical",
+    "Critical failure": "critical",
+    "Fatal failure": "fatal",
+    "Non-functional": "non-functional",
+}
+
+
+def add_to(reading: ModuleReading, module: Module, node: Node) -> ModuleReading:
+    managed = ipmctl_module_for(node, module)
+    if managed is None:
+        return reading
+    return ModuleReading(
+        health=_worse_of(reading.health, managed),
+        locked=reading.locked or managed.locked,
+        slot=managed.locator,
+        health_reason=managed.health_reason,
+        alarms=(*reading.alarms, *_alarms(managed.sensors or Sensors())),
+        faults=(*reading.faults, *_faults(managed)),
+    )
+
+
+def _worse_of(own: Health, managed: OptaneModule) -> Health:
+    sensors = managed.sensors or Sensors()
+    states = (own.state, _STATES.get(managed.health), _STATES.get(sensors.health or ""))
+    used = None if sensors.life_remaining_percent is None else 100 - sensors.life_remaining_percent
+    return own._replace(
+        state=next((state for state in (*UNHEALTHY_STATES, "ok") if state in states), "unknown"),
+        media_celsius=_higher(own.media_celsius, sensors.media_celsius),
+        controller_celsius=_higher(own.controller_celsius, sensors.controller_celsius),
+        life_used_percent=_higher(own.life_used_percent, used),
+        dirty_shutdowns=sensors.dirty_shutdowns if own.dirty_shutdowns is None else own.dirty_shutdowns,
+    )
+
+
+def _higher(one: Number | None, other: Number | None) -> Number | None:
+    return max((value for value in (one, other) if value is not None), default=None)
+
+
+def _alarms(sensors: Sensors) -> Iterator[str]:
+    for alarm, lower, higher in (
+        ("temperature", sensors.media_alarm_celsius, sensors.media_celsius),
+        ("controller_temperature", sensors.controller_alarm_celsius, sensors.controller_celsius),
+        ("spares", sensors.life_remaining_percent, sensors.life_alarm_percent),
+    ):
+        if lower is not None and higher is not None and lower < higher:
+            yield alarm
+
+
+def _faults(managed: OptaneModule) -> Iterator[Result]:
+    if managed.configuration.startswith("Failed"):
+        remedy = "Run `ipmctl start -diagnostic Config`, which says what the BIOS objects to."
+        yield Result("fail", "module-unconfigured", f"its configuration is: {managed.configuration}", remedy)
+    if managed.population_violation:
+        remedy = "Move the modules to the slots that the server's manual gives."
+        yield Result("fail", "population-violation", "it breaks the board's population rules", remedy)
+
+
+def unseen_by_kernel(node: Node) -> Iterator[tuple[str, Result]]:
+    """A dead module has no place in the firmware's table."""
+    optane = optane_of(node)
+    if optane is None:
+        return
+    for managed in optane.modules:
+        if kernel_name(node, managed) is None:
+            summary = f"ipmctl lists it as {managed.health}, and the kernel doesn't have it"
+            yield managed.title, Result("fail", "module-missing", summary, RESEAT_MODULE)
+    if optane.unknown:
+        remedy = "Install an ipmctl that is as new as the modules' firmware."
+        yield "ipmctl", Result("warn", "sensors-unread", f"judged by ndctl alone: {' '.join(optane.unknown)}", remedy)
+
+
+def tool_versions(node: Node) -> dict[str, str | None]:
+    optane = optane_of(node)
+    return {"ipmctl": optane.version if optane else None}
