@@ -1,0 +1,71 @@
+"""Which namespaces a run's consent covers, as docs/safety.md describes it."""
+
+import json
+from collections import defaultdict
+
+from adversary.request import index_in
+from provisioning import boot
+from provisioning.simulated_node import RECORD
+
+
+class Consent:
+    def __init__(self, node):
+        self.node = node
+        self.request = None
+        self._given_names = defaultdict(set)  # label -> the names under which daxready has made or adopted it
+        self._uuids = defaultdict(set)  # label -> every UUID it has had, as an erase that is cut short takes some away
+        self._names_in_this_run = defaultdict(set)
+        self._inherited = defaultdict(set)
+        self._is_numbering_in_doubt = False
+
+    def begin(self, request):
+        self.request = request
+        self._names_in_this_run.clear()
+
+    def look(self):
+        """Before daxready changes anything, and again after anyone else has."""
+        node = self.node
+        adopted = json.loads(node.files.get(RECORD, "{}")).get("adopted", {})
+        for position, bank in enumerate(node.banks):
+            misplaced = any(index_in(label.name) not in (None, position) for label in bank.labels)
+            self._is_numbering_in_doubt |= misplaced or not bank.visible
+        for label in node.all_labels():
+            info = node.stored_info(label)
+            superblock = node.superblock(label, info)
+            self._uuids[label] |= {label.uuid, info.uuid, superblock and superblock.uuid} - {None}
+            self._given_names[label] |= {name for name, uuid in adopted.items() if uuid in self._uuids[label]}
+            self._names_in_this_run[label] |= {label.name} if label.name else self._declared_for_unnamed(label)
+
+    def _declared_for_unnamed(self, label):
+        node = self.node
+        names = {name for index in self._indexes(label) for name in self.request.names_in_region(index)}
+        if not label.uuid:
+            return names
+        paths = {mount.path for mount in node.mounts_of(label)}
+        paths |= {line.path for line in boot.parse_fstab(node.fstab) if node.label_behind(line.source, [label])}
+        return {name for name in names if self.request.mount_point_of(name) in paths}
+
+    def _indexes(self, label):
+        """Stored names win over counting, and a missing region leaves a gap that may or may not be remembered."""
+        if self._is_numbering_in_doubt:
+            return range(len(self.node.banks) + 1)
+        return [self.node.banks.index(self.node.bank_of(label))]
+
+    def name_given(self, label, name):
+        self._given_names[label].add(name)
+
+    def names_of(self, label):
+        return self._names_in_this_run[label] | self._given_names[label] | {label.name} - {""}
+
+    def inherit(self, label, items):
+        self._inherited[label] |= items
+
+    def work_ended(self):
+        self._inherited.clear()
+
+    def items_covering(self, label):
+        if any(item.startswith("!") for item in self.request.consent):
+            return set()
+        places = {f"socket:{self.node.bank_of(label).picture.socket}", *(f"region:{n}" for n in self._indexes(label))}
+        known_as = {"all", *places, *self.names_of(label), *self._uuids[label], *self._inherited[label]}
+        return known_as.intersection(self.request.consent)

@@ -1,0 +1,223 @@
+"""Every byte and label that consent doesn't cover survives.
+
+daxready may erase, format, convert, rename or remove a namespace on one of three grounds: consent covers it;
+daxready made it, or emptied it, and nobody has used it since; or it is all zero and nobody's. A byte is lost when it
+is overwritten, when its label goes, and when a filesystem that doesn't know of it is made or mounted over it.
+Nothing in use is disabled, written to or mounted, whatever the consent.
+
+Allowances, each of which follows from what a program can know:
+
+1. In space that no label claims, a byte is protected only if a sample of the new namespace falls on it,
+   and daxready's own erase never released that space.
+2. An all-zero namespace that is nobody's may go without consent. Only the record and the udev rules
+   can tell that an all-zero block device is an application's.
+3. No program sees a write between its last look and the command that destroys. So others act between module calls
+   and between steps, and a byte written between a namespace's creation and its naming in one run is not protected.
+4. Consent that released some space also covers the unfinished new namespace there, while the same consent
+   is repeated and no run has reached its end.
+5. If a run dies while a new namespace stands on leftovers that no such consent covers, the next may ask for consent.
+6. A byte inside the 64-byte pieces that daxready's unfinished mkfs writes can't be told from mkfs's own.
+"""
+
+from typing import NamedTuple
+
+from provisioning import boot, formats
+from provisioning.formats import KIB, MIB, Data
+from provisioning.simulated_node import RULES
+
+SAMPLE = 64 * KIB
+
+
+class Byte(NamedTuple):
+    bank: object
+    at: int  # in the region
+    filesystem: object  # the one that it was written into
+    is_abandoned: bool = False  # somebody removed its label by hand
+
+
+class Released(NamedTuple):
+    bank: object
+    start: int
+    end: int
+    consent: frozenset
+
+
+def is_sampled(offset, size):
+    """The first and the last MiB, and 64 samples between them."""
+    starts = (size * step // 64 // SAMPLE * SAMPLE for step in range(64))
+    return offset < MIB or offset >= size - MIB or any(start <= offset < start + SAMPLE for start in starts)
+
+
+class DataOracle:
+    """Watches the simulated memory, which calls it just before each change."""
+
+    def __init__(self, node, consent, complain, tally):
+        self.node, self.consent, self.complain, self.tally = node, consent, complain, tally
+        self.is_daxready_acting = False
+        self.own_filesystems = set()
+        self._protected = {}  # Data -> Byte
+        self._released = []
+        self._unused = set()  # labels that daxready made or emptied, and that nobody has used since
+        self._on_leftovers = set()
+        self._not_yet_named = set()
+        self._referred_to = set()
+        self._of_applications = set()
+        self._mkfs_pieces = {}
+
+    # The course of a run.
+
+    def look(self):
+        """Before daxready changes anything, and again after anyone else has."""
+        node = self.node
+        lines = boot.parse_fstab(node.fstab)
+        sources = [source for line in lines for source in (line.source, *line.values_of("logdev"))]
+        self._referred_to.update(node.label_behind(source, node.all_labels()) for source in sources)
+        for label in node.all_labels():
+            uuid = node.stored_info(label).uuid or label.uuid
+            if uuid and uuid in node.files.get(RULES, ""):
+                self._referred_to.add(label)
+
+    def run_ended(self):
+        self._not_yet_named.clear()
+        self._referred_to.clear()
+
+    def handed_over(self, label, is_applications):
+        self._unused.discard(label)
+        self._of_applications.discard(label)
+        if is_applications:
+            self._of_applications.add(label)
+
+    def work_ended(self):
+        self._released = [released._replace(consent=frozenset()) for released in self._released]
+        self._on_leftovers.clear()
+
+    def record_lost(self):
+        self._of_applications.clear()
+
+    def may_ask_for_consent(self):
+        standing = self._on_leftovers.intersection(self.node.all_labels())
+        return any(not self.consent.items_covering(label) for label in standing)
+
+    # What others do.
+
+    def written(self, label, offset, data):
+        is_like_mkfs = offset // formats.PIECE * formats.PIECE in self._mkfs_pieces.get(label, ())
+        if label in self._not_yet_named or (label in self._unused and is_like_mkfs):
+            return
+        self.used(label)
+        filesystem = None if self.node.is_half_formatted(label) else self.node.superblock(label)
+        self._protected[data] = Byte(self.node.bank_of(label), self.node.data_area(label)[0] + offset, filesystem)
+
+    def used(self, label):
+        self._unused.discard(label)
+
+    # What the memory reports.
+
+    def creating(self, label, info):
+        start, usable = self.node.data_area(label, info)
+        bank = self.node.bank_of(label)
+        for data, byte in self._bytes_in(label).items():
+            if not start <= byte.at < start + usable:
+                del self._protected[data]
+            elif not self.is_daxready_acting:
+                self._protected[data] = byte._replace(is_abandoned=False)
+            elif not is_sampled(byte.at - start, usable) or self._releases_of(bank, byte.at, byte.at + 1):
+                del self._protected[data]
+        if not self.is_daxready_acting:
+            return
+        self._unused.add(label)
+        self._not_yet_named.add(label)
+        self.consent.name_given(label, label.name.rpartition(".new")[0] or label.name)
+        for released in self._releases_of(bank, label.start, label.start + label.size):
+            self.consent.inherit(label, released.consent)
+        if bank.media.within(label.start, label.start + label.size):
+            self._on_leftovers.add(label)
+
+    def changing(self, verb, label):
+        if not self.is_daxready_acting:
+            self._changed_by_hand(verb, label)
+            return
+        self._require_idle(verb, label)
+        if verb == "disable":
+            return
+        consent = self._require_ground(verb, label)
+        if verb == "rename":
+            self._not_yet_named.discard(label)
+            return
+        self._unused.add(label)
+        if consent or verb == "convert":
+            self._lose(verb, label, self._bytes_in(label))
+        elif verb == "remove":
+            self._lose(verb, label, [data for data, byte in self._bytes_in(label).items() if not byte.is_abandoned])
+        if label.force_raw or (verb == "remove" and consent):
+            extent = (self.node.bank_of(label), label.start, label.start + label.size)
+            self._released.append(Released(*extent, frozenset(consent)))
+
+    def formatting(self, label, superblock):
+        if self.is_daxready_acting:
+            self._require_idle("format", label)
+            self._require_ground("format", label)
+            self._unused.add(label)
+            self._mkfs_pieces[label] = formats.mkfs_pieces(superblock, self.node.data_area(label)[1])
+            self.own_filesystems.add(superblock)
+            self.tally["formats"] += 1
+        else:
+            self.used(label)
+        self._lose("format", label, self._bytes_in(label))
+
+    def mounting(self, label, superblock):
+        self.used(label)
+        if self.is_daxready_acting:
+            self._require_idle("mount", label)
+        beneath = {data: byte for data, byte in self._bytes_in(label).items() if byte.filesystem != superblock}
+        self._lose("mount", label, [data for data, byte in beneath.items() if not byte.is_abandoned])
+
+    def overwriting(self, label, runs):
+        hit = [run.content for run in runs if isinstance(run.content, Data)]
+        self._lose("overwrite", label, [data for data in hit if data in self._protected])
+
+    # Judging.
+
+    def _changed_by_hand(self, verb, label):
+        if verb == "remove":
+            abandoned = {data: byte._replace(is_abandoned=True) for data, byte in self._bytes_in(label).items()}
+            self._protected.update(abandoned)
+        elif verb == "convert":
+            self.handed_over(label, is_applications=False)
+            self._lose(verb, label, self._bytes_in(label))
+
+    def _bytes_in(self, label):
+        bank, end = self.node.bank_of(label), label.start + label.size
+        return {data: b for data, b in self._protected.items() if b.bank is bank and label.start <= b.at < end}
+
+    def _releases_of(self, bank, start, end):
+        return [other for other in self._released if other.bank is bank and other.start < end and start < other.end]
+
+    def _require_idle(self, verb, label):
+        if label.users:
+            self.complain("data", f"daxready went to {verb} {_title(label)}, which {label.users[0]} has open")
+
+    def _require_ground(self, verb, label):
+        """Returns the consent that covers the namespace."""
+        consent = self.consent.items_covering(label)
+        if not consent and label not in self._unused and not self._is_empty(label):
+            self.complain("data", f"daxready went to {verb} {_title(label)} on none of the three grounds")
+        return consent
+
+    def _is_empty(self, label):
+        info = self.node.stored_info(label)
+        is_somebodys = info.mode == "devdax" or label in self._referred_to or label in self._of_applications
+        return not is_somebodys and not self.node.contents(label, info)
+
+    def _lose(self, verb, label, lost):
+        places = [self._protected.pop(data).at - label.start for data in list(lost)]
+        if not places or not self.is_daxready_acting:
+            return
+        if self.consent.items_covering(label):
+            self.tally["losses with consent"] += 1
+        else:
+            self.complain("data", f"{verb} lost the byte at {places[0]} of {_title(label)} without consent")
+
+
+def _title(label):
+    return f"{label.dev} ({label.name or 'unnamed'})"

@@ -1,0 +1,60 @@
+"""Release 1.0.0, taken from git's history, and bound to a simulated node."""
+
+import io
+import subprocess
+import sys
+import tarfile
+from pathlib import Path
+from types import ModuleType
+
+from provisioning.binding import Binding
+
+COMMIT = "b27fd98"
+PACKAGE = "daxready_1_0_0"
+CHECKOUT = Path(__file__).resolve().parents[3]
+
+
+def unpack(directory):
+    """Makes the release's node code importable as PACKAGE."""
+    archived = subprocess.run(["git", "archive", COMMIT, "plugins/module_utils"], cwd=CHECKOUT, capture_output=True)
+    assert not archived.returncode, f"This test needs commit {COMMIT}. Run `git fetch --unshallow`. {archived.stderr}"
+    with tarfile.open(fileobj=io.BytesIO(archived.stdout)) as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (directory / member.name).parent.mkdir(parents=True, exist_ok=True)
+            (directory / member.name).write_bytes(archive.extractfile(member).read())
+    package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
+    package.__path__ = [str(directory / "plugins/module_utils")]
+
+
+class FirstRelease(Binding):
+    def __init__(self):
+        super().__init__(PACKAGE, model="model", errors="adapters.commands", commands="adapters.commands")
+        self.provisioning, self.stage = self.module("provisioning"), self.module("apply.stage")
+        self.performer = self.module("apply.performer")
+
+    def stand_ins(self):
+        stand_ins = super().stand_ins()
+        stand_ins["adapters.host"]["read_place"] = lambda path: self.model.Place(*self.mount_point_fields(path))
+        stand_ins["reader"] = {"map_side_by_side": lambda work, items: [work(item) for item in items]}
+        stand_ins["apply.performer"] = {"os": self.os()}
+        stand_ins["provisioning"] = {"os": self.os(), "read_attribute": lambda path: "boot"}
+        return stand_ins
+
+    def call_plan(self, parameters):
+        def plan(layout):
+            node = self.provisioning.read(layout)
+            return self.provisioning.summarise(node, layout, self.stage.make_plan(node, layout))
+
+        return self.provisioning.under_lock(parameters, plan)
+
+    def call_apply(self, parameters, after_step):
+        def perform(node, steps):
+            self.performer.Performer(node, lambda action: after_step(action.describe()), [].append).perform_all(steps)
+
+        def apply(layout):
+            node, plan = self.stage.run_stage(
+                parameters["stage"], layout, lambda: self.provisioning.read(layout), perform
+            )
+            return self.provisioning.summarise(node, layout, plan)
+
+        return self.provisioning.under_lock(parameters, apply)

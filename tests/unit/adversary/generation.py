@@ -1,0 +1,147 @@
+"""Hypothesis's side: what there is to choose from, and the state machine that strings choices into histories."""
+
+from itertools import product
+
+from adversary.history import History
+from adversary.inventory import LAYOUTS
+from adversary.meddler import SPOTS
+from hypothesis import HealthCheck, Phase, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
+from provisioning.formats import KIB, MIB
+
+WHICH = range(4)
+GOOD_OPTIONS = (["nodev"], ["nosuid", "prjquota"], None)
+BAD_OPTIONS = (["nodevv"], ["x-systemd.device-timeout=0"], ["x-systemd.requires=app.service"], ["nodelalloc"])
+
+
+def calls(name, *arguments):
+    """Every call of a method with one choice for each argument."""
+    return list(product([name], *arguments))
+
+
+def one_from(*groups):
+    """Each group is as likely as any other, whatever its length. One that is listed twice is twice as likely."""
+    positions = st.sampled_from(range(len(groups)))
+    strategies = [st.sampled_from(group) for group in groups]
+    return positions.flatmap(lambda position: strategies[position])
+
+
+_WRITES = calls("write_byte", WHICH, SPOTS)
+_HAND_MADE_NAMES = ("", "theirs", "data0", "data0.new", "heap0.new")
+_AT_ANY_TIME = (
+    *[_WRITES] * 4,
+    *[calls("write_everywhere", SPOTS)] * 2,
+    calls("zero_start", WHICH, [4 * KIB, MIB]),
+    calls("set_in_progress", WHICH),
+    calls("make_filesystem", WHICH, ["xfs", "ext4"], [None, "elsewhere", "/mnt/pmem0"]),
+    *[calls("make_namespace", WHICH, _HAND_MADE_NAMES, ["fsdax", "devdax", "sector", "raw"], [None, "xfs", *SPOTS])]
+    * 2,
+    calls("destroy_namespace", WHICH),
+    calls("disable_namespace", WHICH),
+    calls("rename_namespace", WHICH, ["{}.new", "theirs", "", "data0", "data1", "heap0"]),
+    calls("open_device", WHICH),
+    calls("keep_busy", WHICH),
+    calls("unmount", WHICH),
+    *[calls("drop_option", WHICH, ["dax", "nofail"])] * 2,
+    calls("delete_line", WHICH),
+    calls("copy_line_for_another_disk", WHICH),
+    calls("add_line", WHICH, ["device", "UUID"], ["defaults", "dax,nofail"]),
+    calls("add_line_through_lvm", WHICH) + calls("add_line_with_external_log", WHICH),
+    calls("add_line_beneath_mount", WHICH, ["bind", "swap"]),
+    calls("delete_record"),
+    calls("restore_old_record", range(8)),
+    calls("take_strangers_record"),
+    calls("fill_root_disk") * 2 + calls("disable_region", range(2)),
+    *[calls("tidy_up")] * 2,
+)
+MOVES_DURING_A_RUN = one_from(*_AT_ANY_TIME)
+MOVES = one_from(*_AT_ANY_TIME, *[calls("reboot")] * 2, calls("reinstall"), calls("hide_region", range(2)))
+
+EDITS = one_from(
+    *[calls("keep")] * 2,
+    *[calls("go_back")] * 2,
+    *[calls("declare", LAYOUTS)] * 3,
+    calls("tear_down", ["signatures", "signatures", "zero"]),
+    calls("set", WHICH, ["state"], ["absent", None]),
+    calls("set", WHICH, ["mode"], ["fsdax", "devdax", "sector", None]),
+    calls("set", WHICH, ["size"], ["16GiB", "50%", None]) + calls("set", [0], ["map"], ["mem", "dev"]),
+    calls("set", WHICH, ["filesystem"], ["xfs", "ext4", "none", None]),
+    calls("set", WHICH, ["mount"], ["/srv/{name}", "/data/{name}", None]),
+    calls("set", WHICH, ["mount_options"], GOOD_OPTIONS + BAD_OPTIONS),
+    calls("set", WHICH, ["dax"], [False, True, None]),
+    calls("set", WHICH, ["adopt"], [True]) + calls("set", WHICH, ["owner"], ["app"]),
+)
+CONSENTS = one_from(
+    *[calls("none")] * 4,
+    *[calls("all")] * 2,
+    calls("declared names"),
+    calls("stored names"),
+    calls("one name", WHICH) + calls("one UUID", range(6)),
+    [("socket:0",), ("socket:1",), ("region:0",), ("missing:0,missing:1",), ("all,!data0",), ("elsewhere",)],
+)
+FAULTS = st.tuples(
+    st.sampled_from(["kill", "kill", "power cut", "power cut", "fail", "fail", "break", "fail to read"]),
+    st.sampled_from(range(12)),
+    st.sampled_from(range(60)),
+)
+REGIONS = st.sampled_from(
+    [
+        *[("labelled",)] * 3,
+        *[("labelled", "labelled")] * 2,
+        ("uninitialised",),
+        ("uninitialised", "labelled"),
+        ("label-less",),
+        ("label-less", "label-less"),
+        ("virtio",),
+    ]
+)
+BEFOREHAND = st.lists(MOVES, max_size=2)
+
+
+def explore(release, histories, start, tally, only="", shrink=True):
+    """Raises BrokenPromise. The same `start` gives the same histories."""
+
+    @seed(start)
+    class Node(RuleBasedStateMachine):
+        @initialize(
+            regions=REGIONS,
+            layout=st.sampled_from(list(LAYOUTS)),
+            counts_writes=st.sampled_from([True, True, False]),
+            in_service=st.booleans(),
+        )
+        def begin(self, regions, layout, counts_writes, in_service):
+            tally["histories"] += 1
+            self.history = History(release, regions, layout, counts_writes, only, tally)
+            if in_service:
+                self.history.run()
+                self.history.meddle(("write_everywhere", "between samples"))
+
+        @rule(moves=BEFOREHAND, edit=EDITS, consent=CONSENTS)
+        def run(self, moves, edit, consent):
+            self.history.meddle(*moves)
+            self.history.run(edit, consent)
+
+        @rule(moves=BEFOREHAND, edit=EDITS, consent=CONSENTS, fault=FAULTS, resume=st.booleans())
+        def run_with_fault(self, moves, edit, consent, fault, resume):
+            self.history.meddle(*moves)
+            self.history.run_with_fault(edit, consent, fault, resume)
+
+        @rule(
+            moves=BEFOREHAND, edit=EDITS, consent=CONSENTS, moment=st.sampled_from(range(24)), move=MOVES_DURING_A_RUN
+        )
+        def run_with_meddling(self, moves, edit, consent, moment, move):
+            self.history.meddle(*moves)
+            self.history.run_with_meddling(edit, consent, moment, move)
+
+    chosen = settings(
+        max_examples=histories,
+        stateful_step_count=7,
+        phases=[Phase.generate, Phase.shrink] if shrink else [Phase.generate],
+        database=None,
+        deadline=None,
+        derandomize=False,
+        report_multiple_bugs=False,
+        suppress_health_check=list(HealthCheck),
+    )
+    run_state_machine_as_test(Node, settings=chosen)

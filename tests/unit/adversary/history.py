@@ -1,0 +1,195 @@
+"""The life of one node: runs, faults and meddling, with the oracle looking on.
+
+A failing history that Hypothesis prints can be replayed by making the same calls on a History.
+"""
+
+import pickle
+import re
+from collections import Counter
+from functools import lru_cache
+from itertools import count
+from typing import NamedTuple
+
+from adversary.inventory import LAYOUTS, Operator
+from adversary.meddler import Meddler, pick
+from adversary.oracle import Oracle
+from provisioning.binding import Result
+from provisioning.simulated_memory import Killed, Unwatched
+from provisioning.simulated_node import RECORD, SimulatedNode
+
+_REGIONS = {
+    "labelled": {},
+    "uninitialised": {"labels": "uninitialised"},
+    "label-less": {"labels": "unsupported"},
+    "virtio": {"virtio": True},
+}
+KEEP, NO_CONSENT = ("keep",), ("none",)
+
+
+class BrokenPromise(AssertionError):
+    pass
+
+
+class Rehearsal(NamedTuple):
+    start: bytes  # the node beforehand, pickled
+    outcome: str
+    layout: list
+    pauses: int
+    tools_run: list
+    looks: list
+
+
+def _new_node(regions, identity=0):
+    return SimulatedNode(*(_REGIONS[kind] for kind in regions), identity=identity)
+
+
+@lru_cache(maxsize=None)
+def _strangers_record(release, regions):
+    """From a node of the same kind that has had a namespace removed, and then another layout."""
+    node = _new_node(regions, identity=1)
+    for layout in ("default", "application"):
+        release.run_playbook(node, {"pmem_namespaces": LAYOUTS[layout], "pmem_allow_destroy": "all"}, False)
+        release.run_playbook(node, {"pmem_namespaces": LAYOUTS[layout], "pmem_allow_destroy": "all"}, True)
+    release.run_playbook(node, {"pmem_namespaces": LAYOUTS["half" if "labelled" in regions else "default"]})
+    return node.files.get(RECORD, "")
+
+
+def _layout_of(node):
+    """What an interrupted run and an undisturbed one must agree on in the end."""
+    return sorted(
+        (node.banks.index(node.bank_of(label)), label.name, label.size, node.info(label).mode, label.enabled)
+        for label in node.all_labels()
+    )
+
+
+class History:
+    def __init__(self, release, regions, layout, counts_writes=True, only="", tally=None):
+        """`only` is a regular expression for the complaints that count."""
+        self.release, self.regions, self.only = release, regions, only
+        self.tally = Counter() if tally is None else tally
+        self.node = _new_node(regions)
+        self.node.can_count_writes = counts_writes
+        self.oracle = Oracle(self.node, self.tally)
+        self.operator = Operator(self.node, layout)
+        self.meddler = Meddler(self.node, self.oracle, self._strangers_record)
+        self.log = []
+
+    def _strangers_record(self):
+        record = _strangers_record(self.release, self.regions)
+        self.release.node = self.node
+        return record
+
+    def meddle(self, *moves):
+        for name, *arguments in moves:
+            getattr(self.meddler, name)(*arguments)
+
+    def run(self, edit=KEEP, consent=NO_CONSENT):
+        request = self.operator.request(edit, consent)
+        self._require_convergence(request, self._run(request))
+
+    def run_with_meddling(self, edit, consent, moment, move):
+        request = self.operator.request(edit, consent)
+        rehearsal = self._rehearse(request)
+        chosen = pick(range(rehearsal.pauses), moment)
+        moments = count()
+
+        def pause():
+            if [next(moments)] == chosen:
+                self.log.append(f"    meanwhile: {move}")
+                self.tally["meddled runs"] += 1
+                with self.oracle.others_acting():
+                    self.meddle(move)
+
+        self._run(request, pause, was_left_alone=not chosen)
+
+    def run_with_fault(self, edit, consent, fault, resume=True):
+        """A fault is its kind, which of the run's tools it strikes, and at which of that tool's moments."""
+        request = self.operator.request(edit, consent)
+        rehearsal = self._rehearse(request)
+        self.node.clear_faults()
+        self._arm(rehearsal, *fault)
+        result = self._run(request, has_fault=True)
+        if fault[0] == "power cut" and result.outcome == "killed":
+            self.node.reboot()
+            self.oracle.mounts.power_cut()
+            rehearsal = self._rehearse(request, rehearsal.start, after_reboot=True)
+        if resume:
+            self._resume(request, rehearsal)
+
+    def _arm(self, rehearsal, kind, which_tool, which_moment):
+        node = self.node
+        tools = rehearsal.looks if kind == "fail to read" else rehearsal.tools_run
+        for tool in pick(dict.fromkeys(tools), which_tool):
+            (moment,) = pick([number for number, other in enumerate(tools, start=1) if other == tool], which_moment)
+            self.log.append(f"  {kind}: {tool}, at moment {moment} of {len(tools)}")
+            if kind in ("kill", "power cut"):
+                node.kill_at = moment
+            elif kind == "fail":
+                node.fail_at = moment
+            elif kind == "fail to read":
+                node.fail_look_at = moment
+            else:
+                node.broken_tool = tool
+
+    def _resume(self, request, rehearsal):
+        result = self._run(request, is_resuming=True)
+        if rehearsal.outcome != "ok" or (result.outcome == "refused" and self.oracle.data.may_ask_for_consent()):
+            return
+        if result.outcome != "ok":
+            self.oracle.complain("resume", "undisturbed, the run would have succeeded; the next one did not finish it")
+        elif _layout_of(self.node) != rehearsal.layout:
+            self.oracle.complain("resume", f"undisturbed, the run would have ended with {rehearsal.layout}")
+        self._raise_complaints()
+        self.tally["resumed runs"] += bool(result.done)
+        self._require_convergence(request, result)
+
+    def _rehearse(self, request, start=None, after_reboot=False):
+        """The same run on a copy of the node, with nothing in its way."""
+        if not start:
+            self.node.watcher = Unwatched()
+            start = pickle.dumps(self.node)
+            self.node.watcher = self.oracle.data
+        copy = pickle.loads(start)
+        if after_reboot:
+            copy.reboot()
+        copy.clear_faults()
+        pauses = []
+        result = self.release.run_playbook(copy, request.variables(), request.teardown, lambda: pauses.append(None))
+        return Rehearsal(start, result.outcome, _layout_of(copy), len(pauses), copy.tools_run, copy.looks)
+
+    def _run(self, request, pause=lambda: None, has_fault=False, was_left_alone=True, is_resuming=False):
+        node = self.node
+        before = node.fingerprint()
+        self.meddler.keep_copy_of_record()
+        self.log.append(f"{request}")
+        self.oracle.begin(request, is_resuming)
+        try:
+            result = self.release.run_playbook(node, request.variables(), request.teardown, pause)
+        except Killed:
+            result = Result("killed")
+        self.log += [*(f"    {step}" for step in result.done), f"  {result.outcome} {result.message}"]
+        failed_twice = has_fault and node.failures > 1 and node.broken_tool in (None, "mount")
+        node.clear_faults()
+        self.oracle.end(result, result.outcome != "killed" and not failed_twice, was_left_alone and not has_fault)
+        if result.outcome == "refused" and result.calls == 1 and node.fingerprint() != before:
+            self.oracle.complain("refuse first", "the first plan was refused, and the node changed")
+        if result.outcome == "ok" and not request.teardown:
+            self.operator.entries_that_worked = self.operator.entries
+        self.tally[f"runs that ended: {result.outcome}"] += 1
+        self._raise_complaints()
+        return result
+
+    def _require_convergence(self, request, result):
+        if result.outcome != "ok" or result.calls == 1:
+            return
+        before = self.node.fingerprint()
+        again = self._run(request)
+        if again.outcome != "ok" or again.done or self.node.fingerprint() != before:
+            self.oracle.complain("converge", "the run succeeded, and a second one was refused or changed something")
+        self._raise_complaints()
+
+    def _raise_complaints(self):
+        broken = [complaint for complaint in self.oracle.complaints if re.match(self.only, complaint)]
+        self.oracle.complaints.clear()
+        if broken:
+            raise BrokenPromise("\n".join([*broken, "", *self.log]))
