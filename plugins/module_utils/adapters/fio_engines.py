@@ -6,23 +6,10 @@ from typing import NamedTuple, Sequence
 
 from ..base.commands import attempt, find_tool, run
 from ..base.errors import NodeError
+from . import packages
 
 ENGINES = ("psync", "libpmem", "dev-dax")
 _SUITES = ("io-modes", "block-size")
-_INSTALL_SECONDS = 900
-_INSTALLERS = {
-    "apt-get": (
-        "env",
-        "DEBIAN_FRONTEND=noninteractive",
-        "apt-get",
-        "install",
-        "--yes",
-        "--no-install-recommends",
-        "--no-remove",
-    ),
-    "dnf": ("dnf", "install", "--assumeyes"),
-    "zypper": ("zypper", "--non-interactive", "install", "--no-recommends"),
-}
 
 
 class Fio(NamedTuple):
@@ -50,26 +37,16 @@ def _loads(engine: str) -> bool:
 
 def install_missing() -> tuple[bool, list[str]]:
     """Whether anything was installed, and what went wrong. The suites that don't need fio can still run."""
-    manager = next(filter(find_tool, _INSTALLERS), None)
+    manager = packages.find_manager()
     before = present = read()
     try:
         if not present.version:
-            _install(manager, ["fio"])
+            packages.install(["fio"])
             present = read()
-        if manager == "dnf" and present.engines != ENGINES:
-            _install(manager, [f"fio-engine-{engine}" for engine in ENGINES if engine not in present.engines])
+        if manager and manager.fio_engine_prefix and present.engines != ENGINES:
+            missing = [engine for engine in ENGINES if engine not in present.engines]
+            packages.install([manager.fio_engine_prefix + engine for engine in missing])
             present = read()
     except NodeError as error:
         return present != before, [f"fio, or an engine of it, could not be installed: {error}"]
     return present != before, []
-
-
-def _install(manager: str | None, packages: list[str]) -> None:
-    if not manager:
-        raise NodeError(f"this node has none of {', '.join(_INSTALLERS)}")
-    command = [*_INSTALLERS[manager], *packages]
-    if manager == "apt-get":
-        if not attempt(command, _INSTALL_SECONDS).status:
-            return
-        attempt(["apt-get", "update"], _INSTALL_SECONDS)  # the package lists may be missing or stale
-    run(command, _INSTALL_SECONDS)

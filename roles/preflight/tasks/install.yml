@@ -1,16 +1,7 @@
 ---
-# A freshly installed Debian often has no package lists yet, and only the apt module can fetch them.
-- name: Install the packages with apt
-  ansible.builtin.apt:
-    name: "{{ __pmem_missing_packages }}"
-    update_cache: true
-    install_recommends: false
-  when: __pmem_plan.family == 'debian'
-
 - name: Install the packages
-  ansible.builtin.package:
-    name: "{{ __pmem_missing_packages }}"
-  when: __pmem_plan.family != 'debian'
+  daxready.pmem.pmem_packages:
+    tools: "{{ __pmem_plan.missing_tools }}"
 
 - name: Plan again with the tools
   ansible.builtin.import_role:
