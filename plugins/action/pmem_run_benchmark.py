@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import shutil
 import time
 from pathlib import Path
 from typing import Any, Mapping
@@ -15,7 +14,7 @@ from ansible.utils.display import Display
 
 from ..lookup.pmem_program import describe
 from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, describe_progress
-from ..plugin_utils import benchmark_settings
+from ..plugin_utils import benchmark_settings, controller_files
 from ..plugin_utils.report.files import file_stem
 from ..plugin_utils.report.text import one_line
 
@@ -99,9 +98,10 @@ def _say(host: str, text: str) -> None:
 
 def write_results(directory: Path, results: Mapping[str, Any], csv: str, jobs: Mapping[str, str]) -> None:
     """Replaces the host's earlier results, so that no job of another run lies among these."""
-    shutil.rmtree(directory / JOBS, ignore_errors=True)
-    (directory / JOBS).mkdir(parents=True)
+    controller_files.write(directory / RESULTS_CSV, csv)
+    for earlier in (directory / JOBS).glob("*"):
+        if earlier.is_file() and not earlier.is_symlink():
+            controller_files.remove(earlier)
     for name, job in jobs.items():
-        (directory / JOBS / file_stem(name)).write_text(job, encoding="utf-8")
-    (directory / RESULTS_CSV).write_text(csv, encoding="utf-8")
-    (directory / RESULTS_JSON).write_text(json.dumps(results, indent=1) + "\n", encoding="utf-8")
+        controller_files.write(directory / JOBS / file_stem(name), job)
+    controller_files.write(directory / RESULTS_JSON, json.dumps(results, indent=1) + "\n")

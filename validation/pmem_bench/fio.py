@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from typing import Any, Iterator, Sequence
 
 from ...plugins.module_utils.base import commands
+from ...plugins.module_utils.base.atomic import replace_text
 from ...plugins.module_utils.base.errors import NodeError
 from ..common.bundle import read_bundled
 from ..common.probe_output import Load
@@ -20,7 +21,7 @@ from .probe import Share
 from .profiles import Profile
 from .workspaces import DEVDAX
 
-_LINKS = "/run/daxready-bench"
+_PRIVATE = "/run/daxready-bench"
 
 
 def job_name(point: Point) -> str:
@@ -79,17 +80,19 @@ def _file_name(token: str, index: int) -> str:
 
 
 def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs: str) -> Load:
-    """Writes the job into `jobs`, and runs that very file, with links that lead its file names to scratch files."""
+    """Runs the job with links that lead its file names to scratch files, and keeps a copy of it in `jobs`."""
     token = os.urandom(8).hex()
-    path = os.path.join(jobs, job_name(point))
-    with open(path, "w", encoding="utf-8") as job:
-        job.write(template.render(f"{point.engine}.fio.j2", job_variables(point, profile, token), read_template))
-    with _directory_for_links() as links:
+    job = template.render(f"{point.engine}.fio.j2", job_variables(point, profile, token), read_template)
+    replace_text(os.path.join(jobs, job_name(point)), job, durable=False)
+    with _private_directory() as links:
+        # Not the copy: a job can run commands as root, and whoever owns `jobs` could swap it.
+        path = os.path.join(links, job_name(point))
+        replace_text(path, job, durable=False)
         settings = [f"{_variable(group)}={_link(group, own, links, token)}" for group, own in zip(point.groups, shares)]
         # Unless told to be read-only, the libpmem engine first rewrites its files, which are already filled.
         flags = ["--output-format=json", "--eta=never", *(["--readonly"] if point.operation == "read" else [])]
         completed = commands.attempt(
-            probe.tethered(["env", *settings, "fio", *flags, os.path.abspath(path)]),
+            probe.tethered(["env", *settings, "fio", *flags, path]),
             probe.time_limit(profile.fio_seconds + profile.ramp_seconds, point.working_set),
         )
     if completed.status:
@@ -100,14 +103,14 @@ def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs:
 
 
 @contextmanager
-def _directory_for_links() -> Iterator[str]:
+def _private_directory() -> Iterator[str]:
     """One fixed place, which the node's lock guards, so that killed runs don't pile up links."""
-    shutil.rmtree(_LINKS, ignore_errors=True)
-    os.mkdir(_LINKS, 0o700)
+    shutil.rmtree(_PRIVATE, ignore_errors=True)
+    os.mkdir(_PRIVATE, 0o700)
     try:
-        yield _LINKS
+        yield _PRIVATE
     finally:
-        shutil.rmtree(_LINKS, ignore_errors=True)
+        shutil.rmtree(_PRIVATE, ignore_errors=True)
 
 
 def _link(group: WorkerGroup, shares: Sequence[Share], links: str, token: str) -> str:

@@ -44,7 +44,6 @@ def run(
 ) -> None:
     clock = Clock(profile)
     jobs = os.path.join(directory, JOBS)
-    os.makedirs(jobs, exist_ok=True)
     document["state"] = "running"
     try:
         with closing(Scratch()) as scratch:

@@ -10,12 +10,12 @@ import sys
 import time
 from typing import Any, Mapping, TypeVar
 
-from ..base.atomic import replace_text
+from ..base.atomic import replace_file, replace_text
 from ..base.errors import NodeError
 from ..base.files import BOOT_ID, list_directory, read_attribute, read_text
 from ..base.json_text import of_type, parse_json
 from ..base.quoting import shortened
-from ..contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS
+from ..contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS, Progress
 from ..contracts.exit_statuses import WRONG_USAGE
 
 T = TypeVar("T")
@@ -73,8 +73,17 @@ class Run:
     def status(self) -> dict[str, Any]:
         return {
             **self._field("request.json", "preparation", {}),
-            "progress": self._json(RESULTS_JSON).get("progress"),
+            "progress": self._progress(),
         }
+
+    def _progress(self) -> Progress | None:
+        stored: dict[str, Any] = self._field(RESULTS_JSON, "progress", {})
+        if not stored:
+            return None
+        numbers = [stored.get(key) for key in ("done", "total", "seconds_left")]
+        if not all(isinstance(number, (int, float)) for number in numbers):
+            raise self._damaged(RESULTS_JSON, ValueError("its progress is not three numbers"))
+        return {"done": stored["done"], "total": stored["total"], "seconds_left": stored["seconds_left"]}
 
     def answers(self, arguments: list[str]) -> bool:
         """Whether a playbook that asks for these arguments can take this run for its own."""
@@ -98,8 +107,7 @@ class Run:
     def start(self, program: bytes, arguments: list[str], preparation: Mapping[str, Any]) -> None:
         """Returns once pmem-bench has accepted the arguments. `preparation` is kept, for this answer may be lost."""
         os.makedirs(self.directory, mode=0o755)
-        with open(self._path("pmem-bench"), "wb") as file:
-            file.write(program)
+        replace_file(self._path("pmem-bench"), program, durable=False)
         with open(self._path("log"), "wb") as log:
             fcntl.flock(log, fcntl.LOCK_EX)
             # Not through base.commands, which waits: this process has to outlive the module.
@@ -134,6 +142,7 @@ class Run:
         results = self._json(RESULTS_JSON)
         if not results:
             raise NodeError(self._last_words())
+        results["measurements"] = self._field(RESULTS_JSON, "measurements", [])
         if results.get("state") != "finished":  # it was killed, or the node lost power
             results["state"] = "interrupted"
         jobs = {name: read_text(self._path(JOBS, name)) for name in list_directory(self._path(JOBS))}

@@ -5,8 +5,8 @@ from __future__ import annotations
 import base64
 import hashlib
 import os
-import tempfile
 
+from ..base.atomic import replace_file
 from ..base.errors import NodeError
 
 
@@ -24,13 +24,6 @@ def install(path: str, sha256: str, content: str) -> None:
     if hashlib.sha256(program).hexdigest() != sha256:
         raise NodeError(f"What was sent for {path} doesn't match its checksum. Run again.")
     try:
-        with tempfile.TemporaryDirectory(prefix=".daxready.", dir=os.path.dirname(path)) as directory:
-            unfinished = os.path.join(directory, "program")
-            with open(unfinished, "wb") as file:
-                file.write(program)
-                file.flush()
-                os.fchmod(file.fileno(), 0o755)
-                os.fsync(file.fileno())
-            os.replace(unfinished, path)
+        replace_file(path, program, mode=0o755)
     except OSError as error:
         raise NodeError(f"{path} can't be installed: {error.strerror}.") from error

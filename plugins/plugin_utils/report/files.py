@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import json
-import os
-import uuid
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from .. import controller_files
 from .fleet import Fleet
 from .junit import render_junit
 from .page import render_page
@@ -31,14 +30,13 @@ def file_stem(host: str) -> str:
 
 def write_report(fleet: Fleet, directory: Path) -> None:
     """Files of hosts outside this run are left as they are."""
-    directory.mkdir(parents=True, exist_ok=True)
     try:
         _write_files(fleet, directory)
     except BaseException:
         # An earlier run's page must not pass for this one's.
         for name in (PAGE, _JUNIT):
             with suppress(OSError):
-                (directory / name).unlink()
+                controller_files.remove(directory / name)
         raise
 
 
@@ -46,16 +44,8 @@ def _write_files(fleet: Fleet, directory: Path) -> None:
     stems = {outcome.host: file_stem(outcome.host) for outcome in fleet.outcomes}
     # Worst first, so that a run cut short here has already withdrawn the certificates that no longer hold.
     for outcome in fleet.outcomes:
-        _replace(directory / f"{stems[outcome.host]}.json", json.dumps(outcome.document(fleet.time), indent=2) + "\n")
-    _replace(directory / _JUNIT, render_junit(fleet))
-    _replace(directory / PAGE, render_page(fleet, stems))
-
-
-def _replace(path: Path, text: str) -> None:
-    """A reader sees the old file or the new one, never a part."""
-    draft = path.with_name(f".{uuid.uuid4().hex}.tmp")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        os.replace(draft, path)
-    finally:
-        draft.unlink(missing_ok=True)
+        controller_files.write(
+            directory / f"{stems[outcome.host]}.json", json.dumps(outcome.document(fleet.time), indent=2) + "\n"
+        )
+    controller_files.write(directory / _JUNIT, render_junit(fleet))
+    controller_files.write(directory / PAGE, render_page(fleet, stems))

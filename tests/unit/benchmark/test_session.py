@@ -11,7 +11,7 @@ import json, os, sys, time
 os.chdir(sys.argv[-1].split("=", 1)[1])
 def save(state):
     with open("draft", "w") as file:
-        json.dump({"state": state, "progress": {"done": 1}}, file)
+        json.dump({"state": state, "progress": {"done": 1, "total": 2, "seconds_left": 3}}, file)
     os.rename("draft", "results.json")
 save("running")
 deadline = time.time() + 60
@@ -38,7 +38,10 @@ def finish(run):
 
 def test_the_next_playbook_takes_over_a_run_until_it_is_collected(running, tmp_path):
     assert running.wait(0) == {"ended": False}
-    assert session.find("second", QUICK, str(tmp_path)).status == {"changed": True, "progress": {"done": 1}}
+    assert session.find("second", QUICK, str(tmp_path)).status == {
+        "changed": True,
+        "progress": {"done": 1, "total": 2, "seconds_left": 3},
+    }
     assert finish(running)["measured"]["state"] == "finished"
     assert session.find("second", QUICK, str(tmp_path)).name == "first"
     running.mark_collected()
@@ -68,3 +71,12 @@ def test_a_program_that_does_not_start_is_quoted(tmp_path, status, kind):
     with pytest.raises(NodeError, match="the cause") as raised:
         session.Run("first", str(tmp_path)).start(f"print('the cause'); exit({status})".encode(), QUICK, {})
     assert raised.type is kind
+
+
+@pytest.mark.parametrize("text", ["[]", '{"progress": 1}', '{"progress": {"done": "x"}}', '{"measurements": 1}'])
+def test_damaged_results_are_named(tmp_path, text):
+    run = session.Run("first", str(tmp_path))
+    os.mkdir(run.directory)
+    (tmp_path / "first" / "results.json").write_text(text)
+    with pytest.raises(NodeError, match=r"results\.json can't be read"):
+        {**run.wait(0), **run.status}

@@ -74,7 +74,7 @@ def test_a_reader_of_the_old_file_never_sees_a_part_of_the_new(tmp_path):
 def test_a_report_that_fails_half_way_leaves_no_old_page_and_no_draft(tmp_path):
     write_report(fleet_of(n=[]), tmp_path)
     (tmp_path / "blocked.json").mkdir()
-    with pytest.raises(IsADirectoryError):
+    with pytest.raises(OSError, match="not a regular file"):
         write_report(fleet_of(n=["not-dax"], blocked=[]), tmp_path)
     assert sorted(os.listdir(tmp_path)) == ["blocked.json", "n.json"]
     assert json.loads((tmp_path / "n.json").read_text())["verdict"] == "failed"
