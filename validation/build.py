@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
-"""Builds pmem-validate and pmem-bench: each one file, a zipapp that holds its sources and the static probe."""
+"""Builds pmem-validate and pmem-bench: each one zipapp, with the code that it imports and the static probe."""
 
 from __future__ import annotations
 
 import argparse
+import ast
 import fcntl
 import hashlib
 import io
@@ -15,26 +16,30 @@ import sys
 import tempfile
 import zipfile
 from pathlib import Path
-from typing import Mapping, NamedTuple
+from typing import Iterator, Mapping, NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 PACKAGE = "daxready"  # in an archive, what stands for the collection's directory
 PROBE = "build/work/probe"  # where bundle.py looks for it, in an archive and in a checkout
 C_FLAGS = ("-std=c11", "-D_GNU_SOURCE=", "-O2", "-Wall", "-Wextra", "-Werror", "-pthread")
 _STATIC = ("-static", "-s", "-Wl,--gc-sections", "-Wl,--build-id=none")
-_SHARED_SOURCES = ("plugins/module_utils/**/*.py", "validation/common/*.py", "validation/pmem_validate/**/*.py")
+_SHARED_SOURCES = ("plugins/module_utils/**/*.py", "validation/common/*.py")
 _PROBE_SOURCES = "validation/probe/*.[ch]"
 _LAUNCHER = "validation/launcher.py"
 
 
 class Program(NamedTuple):
     package: str
-    sources: tuple[str, ...]
+    data: str  # the files that it reads from its archive
+
+    @property
+    def entry(self) -> str:
+        return f"validation.{self.package}.cli"
 
 
 PROGRAMS = {
-    "pmem-validate": Program("pmem_validate", ("validation/bats/*",)),
-    "pmem-bench": Program("pmem_bench", ("validation/pmem_bench/**/*.py", "templates/fio/**/*")),
+    "pmem-validate": Program("pmem_validate", "validation/bats/*"),
+    "pmem-bench": Program("pmem_bench", "templates/fio/**/*"),
 }
 
 
@@ -70,7 +75,42 @@ def is_current(name: str, directory: Path) -> bool:
 
 
 def fingerprint_of(name: str) -> str:
-    return _digest(_read(*_SHARED_SOURCES, *PROGRAMS[name].sources, _PROBE_SOURCES, _LAUNCHER, "validation/build.py"))
+    """Of all that the program could import: following its imports would slow the lookup, which runs for each host."""
+    program = PROGRAMS[name]
+    own = (f"validation/{program.package}/**/*.py", program.data)
+    return _digest(_read(*_SHARED_SOURCES, *own, _PROBE_SOURCES, _LAUNCHER, "validation/build.py"))
+
+
+def _imported_by(entry: str) -> dict[str, bytes]:
+    """The sources of a module and of all that it imports from this collection, by path."""
+    found: dict[str, bytes] = {}
+    waiting = [entry.split(".")]
+    while waiting:
+        for path in _files_of(waiting.pop()):
+            if path not in found:
+                found[path] = (ROOT / path).read_bytes()
+                waiting += _relative_imports(path, found[path])
+    return found
+
+
+def _files_of(module: list[str]) -> list[str]:
+    """What Python runs to import a dotted name. Its last part may be a function or a class, which has no file."""
+    prefixes = ["/".join(module[: length + 1]) for length in range(len(module))]
+    candidates = [path for prefix in prefixes for path in (f"{prefix}/__init__.py", f"{prefix}.py")]
+    return [path for path in candidates if (ROOT / path).is_file()]
+
+
+def _relative_imports(path: str, source: bytes) -> Iterator[list[str]]:
+    """Also those inside functions. The collection's own modules are always imported by a relative name."""
+    try:
+        tree = ast.parse(source, path)
+    except SyntaxError as error:
+        raise BuildError(f"{path}, line {error.lineno}: {error.msg}") from None
+    for statement in ast.walk(tree):
+        if isinstance(statement, ast.ImportFrom) and statement.level:
+            package = path.split("/")[: -statement.level]
+            module = statement.module.split(".") if statement.module else []
+            yield from ([*package, *module, imported.name] for imported in statement.names)
 
 
 def _read(*patterns: str) -> dict[str, bytes]:
@@ -124,13 +164,14 @@ def _run_compiler(command: list[str]) -> str:
 
 
 def _members(program: Program, probe: bytes, scratch: Path) -> dict[str, bytes]:
-    members = {f"{PACKAGE}/{name}": content for name, content in _read(*_SHARED_SOURCES, *program.sources).items()}
+    files = {**_imported_by(program.entry), **_read(program.data)}
+    members = {f"{PACKAGE}/{name}": content for name, content in files.items()}
     for name in [name for name in members if name.endswith(".py")]:
         for parent in list(Path(name).parents)[:-1]:
             members.setdefault(f"{parent.as_posix()}/__init__.py", b"")
     # Python can't cache what it compiles from an archive. Other versions than this one fall back on the sources.
     members.update({f"{name}c": _bytecode(name, members[name], scratch) for name in members if name.endswith(".py")})
-    launch = f'\n\nlaunch("{PACKAGE}.validation.{program.package}.cli")\n'
+    launch = f'\n\nlaunch("{PACKAGE}.{program.entry}")\n'
     return {**members, "__main__.py": (ROOT / _LAUNCHER).read_bytes() + launch.encode(), f"{PACKAGE}/{PROBE}": probe}
 
 
