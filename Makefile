@@ -38,6 +38,7 @@ lint: tools
 	ruff check .
 	ruff format --check .
 	mypy -p $(COLLECTION).plugins -p $(COLLECTION).validation -p $(COLLECTION).lab -p $(COLLECTION).benchmarks
+	PYTHONPATH=collections lint-imports --no-cache
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_SOURCES)
 	clang-format --dry-run --Werror $(C_SOURCES)
 	ansible-lint --offline

@@ -1,0 +1,57 @@
+"""Each of import-linter's contracts breaks when a copy of the code breaks its rule."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[3]
+NODE = "plugins/module_utils"
+BREACHES = [
+    ("Node code imports only from lower layers", f"{NODE}/model/node.py", "from ..layout import declared"),
+    ("Node code imports only from lower layers", f"{NODE}/unlisted/__init__.py", ""),
+    (
+        "Node code imports nothing of the controller",
+        f"{NODE}/commands/info.py",
+        "from ...plugin_utils import performance",
+    ),
+    ("Planning and matching never touch", f"{NODE}/planner/plan.py", "from ..adapters import fstab"),
+    ("Planning and matching never touch", f"{NODE}/layout/naming.py", "from ..base import files"),
+    ("The validator and the benchmark neither plan", f"{NODE}/regions/readers.py", "from ..planner import plan"),
+    ("The validator and the benchmark share code", "validation/pmem_bench/cli.py", "from ..pmem_validate import jobs"),
+    (
+        "The validator and the benchmark know no",
+        "validation/pmem_bench/cli.py",
+        "from ...plugins.module_utils.regions.optane import model",
+    ),
+    ("Only the Optane back end", f"{NODE}/commands/info.py", "from ..regions.optane import ipmctl"),
+]
+
+
+@pytest.mark.parametrize(("contract", "path", "line"), BREACHES)
+def test_a_breach_is_found(contract, path, line, tmp_path):
+    collection = tmp_path / "ansible_collections/daxready/pmem"
+    for part in ("plugins", "validation"):
+        shutil.copytree(ROOT / part, collection / part, ignore=shutil.ignore_patterns("__pycache__"))
+    (collection / path).parent.mkdir(exist_ok=True)
+    with (collection / path).open("a") as file:
+        file.write(f"{line}\n")
+    done = subprocess.run(
+        [Path(sys.executable).with_name("lint-imports"), "--no-cache", "--config", ROOT / "pyproject.toml"],
+        cwd=tmp_path,
+        env={**os.environ, "PYTHONPATH": str(tmp_path), "COLUMNS": "200"},
+        capture_output=True,
+        text=True,
+        check=False,
+    )
+    assert done.returncode == 1
+    assert re.search(rf"^{contract}.* BROKEN", done.stdout, re.MULTILINE), done.stdout
+
+
+def test_every_contract_has_a_breach():
+    names = re.findall(r'importlinter\.contracts]]\nname = "(.*)"', (ROOT / "pyproject.toml").read_text())
+    assert names and [name for name in names if not name.startswith(tuple(breach[0] for breach in BREACHES))] == []
