@@ -97,12 +97,14 @@ _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own s
 
 
 def arguments_for(params: Mapping[str, Any]) -> list[str]:
-    waived = certifying.waivers(params["waive"])
+    # Joined again, since Ansible cuts `[a,b]` at its commas and leaves the brackets on.
+    waived = certifying.waivers(",".join(params["waive"] or ()))
+    scratch = ",".join(params["scratch"] or ())
     return [
         *("--format=json", "--keep", f"--timeout={params['timeout']}"),
         *(f"--waive={check}" for check in waived if check not in CONTROLLER_CHECKS),
         *(f"--threshold={name}={value}" for name, value in (params["thresholds"] or {}).items()),
-        *(f"--scratch={name}" for name in params["scratch"] or ()),
+        *([f"--scratch={scratch}"] if scratch else []),
         *(["--passive"] if params["passive"] else []),
         *(["--layout=-"] if params["layout"] else []),
     ]

@@ -9,7 +9,7 @@ from typing import Any, Iterator, Mapping, NamedTuple
 from ...plugins.module_utils.adapters import blocks, host, state, sysfs
 from ...plugins.module_utils.base.errors import InputError
 from ...plugins.module_utils.base.files import list_directory, read_attribute
-from ...plugins.module_utils.base.json_text import parse_json
+from ...plugins.module_utils.base.json_text import of_type, parse_json
 from ...plugins.module_utils.commands.reading import read_node, with_surroundings
 from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.layout.declared import Layout
@@ -112,8 +112,10 @@ def parse_history(text: str) -> History:
     try:
         kept: Any = parse_json(text)
         modules = kept["topology"]["modules"]
-        counts = {m["id"]: int(m["dirty_shutdowns"]) for m in modules if m["id"] and m["dirty_shutdowns"] is not None}
+        counted = [module for module in modules if module["id"] and module["dirty_shutdowns"] is not None]
+        counts = {of_type(str, module["id"]): of_type(int, module["dirty_shutdowns"]) for module in counted}
         handles = [module["handle"] for module in modules if module["handle"] is not None]
-        return History(counts, tuple(sorted(map(int, {*handles, *kept["topology"]["unseen_handles"]}))))
+        handles += kept["topology"]["unseen_handles"]
+        return History(counts, tuple(sorted({of_type(int, handle) for handle in handles})))
     except (ValueError, KeyError, TypeError, AttributeError):
         return History()

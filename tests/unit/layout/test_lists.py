@@ -1,7 +1,9 @@
 """Every variable and option that takes a list reads it the same way."""
 
 import pytest
+from ansible.module_utils.common.validation import check_type_list
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
+from ansible_collections.daxready.pmem.plugins.modules import pmem_validate
 from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_settings
 from ansible_collections.daxready.pmem.validation.pmem_bench import cli
 from ansible_collections.daxready.pmem.validation.pmem_validate import options
@@ -27,3 +29,13 @@ def test_options(spelling):
     assert (validating.scratch, validating.only) == (("a", "b"), ("numa", "health"))
     measuring = cli._parse([scratch, f"--suites={spelling.format('numa', 'media')}"])
     assert (measuring.scratch, measuring.suites) == (["a", "b"], ["numa", "media"])
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_the_validate_roles_variables(spelling):
+    lists = {"waive": spelling.format("numa", "health"), "scratch": spelling.format("a", "b")}
+    params = {name: check_type_list(typed) for name, typed in lists.items()}
+    read = options.parse(
+        pmem_validate.arguments_for({**params, "timeout": 1, "thresholds": {}, "passive": False, "layout": None})
+    )
+    assert (read.waive, read.scratch) == (("numa", "health"), ("a", "b"))
