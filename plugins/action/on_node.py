@@ -5,6 +5,7 @@ A lost connection becomes an ordinary failure, which a play can rescue, so that 
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure
@@ -13,9 +14,12 @@ from ansible.utils.display import Display
 
 from ..module_utils.base.errors import InputError
 from ..module_utils.base.files import BOOT_ID, read_attribute
+from ..module_utils.base.units import describe_progress, format_size
+from ..module_utils.commands.provisioning import as_change
 from ..module_utils.layout.variables import parse
 
 PLANNING_MODULES = ("pmem_plan", "pmem_apply")
+_PROGRESS_SECONDS = 60
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -27,14 +31,37 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             except InputError as error:
                 return {"failed": True, "outcome": "refused", "msg": str(error)}
             arguments.setdefault("controller_boot_id", read_attribute(BOOT_ID))
+            arguments.setdefault("pause_after", _PROGRESS_SECONDS)
         try:
-            result: dict[str, Any] = self._execute_module(f"daxready.pmem.{name}", arguments, task_vars=task_vars)
+            result = self._call_until_read(name, arguments, task_vars or {})
             self._remove_tmp_path(self._connection._shell.tmpdir)
         except AnsibleConnectionFailure as error:
             self._connection._shell.tmpdir = None  # cleaning up would only wait for the same dead node
             return {"failed": True, "outcome": "unreachable", "msg": str(error).strip()}
         if name in PLANNING_MODULES:
             self._show_new_warnings(result, task_vars or {})
+        return result
+
+    def _call_until_read(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        """A module can't speak until it ends, so a long reading pauses, and is called again."""
+        started, done_earlier, furthest = time.monotonic(), [], -1
+        while True:
+            result: dict[str, Any] = self._execute_module(f"daxready.pmem.{name}", dict(arguments), task_vars=task_vars)
+            if "reading" not in result:
+                break
+            done, total = result["reading"]["done"], result["reading"]["total"]
+            left = (time.monotonic() - started) * (total - done) / done
+            progress = describe_progress(format_size(done), format_size(total), left)
+            Display().display(
+                f"{task_vars.get('inventory_hostname')}: reading every byte of what looks empty: {progress}"
+            )
+            done_earlier += result.get("done", [])
+            # Somebody who keeps writing zeros makes the reading start again and again; one long call ends that.
+            arguments.update(resumes=True, **({"pause_after": None} if done <= furthest else {}))
+            furthest = done
+        if done_earlier:
+            done_in_all = [*done_earlier, *result.get("done", [])]
+            result.update(done=done_in_all, **as_change(done_in_all))
         return result
 
     @staticmethod

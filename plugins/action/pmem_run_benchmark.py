@@ -13,7 +13,8 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ..lookup.pmem_program import describe
-from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, describe_progress
+from ..module_utils.base.units import describe_progress
+from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON
 from ..plugin_utils import benchmark_settings, controller_files
 from ..plugin_utils.report.files import file_stem
 from ..plugin_utils.report.text import one_line

@@ -17,4 +17,13 @@ options:
   controller_boot_id:
     description: The controller's boot ID, by which a node knows that it must not be rebooted. Filled in for you.
     type: str
+  pause_after:
+    description:
+      - A namespace counts as empty only when every byte of it has been read, which takes minutes for a terabyte.
+      - The seconds of such reading between two progress messages; 60 by default.
+    type: float
+  resumes:
+    description: Whether this call goes on with the reading after a progress message. Filled in for you.
+    type: bool
+    default: false
 """

@@ -40,36 +40,15 @@ devices:
   type: list
 """
 
-from typing import Any, Sequence
-
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.apply.performer import Performer
-from ..module_utils.apply.stage import run_stage
-from ..module_utils.commands import provisioning
-from ..module_utils.layout.declared import Layout
-from ..module_utils.model.node import Node
-from ..module_utils.planner.node_plan import UNUSED_CONSENT
-from ..module_utils.planner.plan import STAGES, Action
-from ..module_utils.regions.backends import HANDLERS, PLANNERS
+from ..module_utils.commands import applying, provisioning
+from ..module_utils.planner.plan import STAGES
 
 
 def main() -> None:
     module = AnsibleModule({**provisioning.ARGUMENTS, "stage": {"required": True, "choices": list(STAGES)}})
-    done: list[str] = []
-    warnings: list[str] = []
-
-    def perform(node: Node, steps: Sequence[Action]) -> None:
-        Performer(node, lambda action: done.append(action.describe()), warnings.append, HANDLERS).perform_all(steps)
-
-    def apply(layout: Layout) -> dict[str, Any]:
-        node, plan = run_stage(module.params["stage"], layout, lambda: provisioning.read(layout), perform, PLANNERS)
-        # Consent that this very run used up looks unused afterwards.
-        warnings.extend(warning for warning in plan.warnings if not warning.startswith(UNUSED_CONSENT))
-        return provisioning.summarise(node, layout, plan._replace(warnings=tuple(warnings)))
-
-    result = provisioning.under_lock(module.params, apply)
-    result.update(changed=bool(done), done=done, diff={"prepared": "".join(f"+ {step}\n" for step in done)})
+    result = applying.apply_stage(module.params)
     (module.fail_json if result.get("failed") else module.exit_json)(**result)
 
 

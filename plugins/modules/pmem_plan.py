@@ -36,28 +36,15 @@ outcome:
   type: str
 """
 
-from typing import Any
-
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.commands import provisioning
-from ..module_utils.layout.declared import Layout
-from ..module_utils.planner.node_plan import make_plan
-from ..module_utils.regions.backends import PLANNERS
-
-
-def plan(layout: Layout) -> dict[str, Any]:
-    node = provisioning.read(layout)
-    return provisioning.summarise(node, layout, make_plan(node, layout, PLANNERS))
+from ..module_utils.commands import planning, provisioning
 
 
 def main() -> None:
     module = AnsibleModule(provisioning.ARGUMENTS, supports_check_mode=True)
-    result = provisioning.under_lock(module.params, plan)
-    if result.get("failed"):
-        module.fail_json(**result)
-    steps = result["plan"]["steps"] if module.check_mode else []
-    module.exit_json(changed=bool(steps), diff={"prepared": "".join(f"+ {step}\n" for step in steps)}, **result)
+    result = planning.plan_node(module.params, module.check_mode)
+    (module.fail_json if result.get("failed") else module.exit_json)(**result)
 
 
 if __name__ == "__main__":

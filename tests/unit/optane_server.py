@@ -4,14 +4,18 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters import read
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Layout, PerSocket
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record, ipmctl
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.draft import Draft
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record, ipmctl, planning
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.performing import HANDLERS
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.planning import plan_goals
 
 from lab.ipmctl_standin import commands, machine
 
 GIB = 1 << 30
 MODULE_CAPACITY = 126 * GIB + 432 * (1 << 20)
+
+
+def plan_goals(node, declared):
+    return planning.plan_goals(node, declared, Draft(node, declared).permits)
 
 
 def perform(action, node):
@@ -86,6 +90,11 @@ class Server:
 
     def plan(self, declared):
         return plan_goals(self.node(), declared)
+
+    def unused_consent(self, declared):
+        draft = Draft(self.node(), declared)
+        planning.plan_goals(draft.node, declared, draft.permits)
+        return draft.permits.unused_consent
 
     def stage(self, declared):
         node = self.node()

@@ -8,8 +8,8 @@ from contextlib import closing
 from typing import Callable, Sequence
 
 from ...plugins.module_utils.base.errors import NodeError
-from ...plugins.module_utils.base.units import HUGE_PAGE, SMALL_PAGE, format_size
-from ...plugins.module_utils.contracts.benchmark import JOBS, NotMeasured, Results, describe_progress
+from ...plugins.module_utils.base.units import HUGE_PAGE, SMALL_PAGE, describe_progress, format_size
+from ...plugins.module_utils.contracts.benchmark import JOBS, NotMeasured, Results
 from ..common.probe_output import Load
 from . import fio, probe, results
 from .points import PROBE, Point, Skipped

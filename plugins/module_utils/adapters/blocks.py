@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import bisect
 import errno
 import fcntl
 import mmap
 import os
-from typing import Iterable
+from typing import Iterable, Sequence
 
 from ..base.commands import attempt
 from ..base.errors import NodeError
@@ -23,6 +24,10 @@ _BLKID_FOUND_NOTHING, _BLKID_AMBIVALENT = 2, 8
 # Offsets in the XFS superblock.
 _XFS_BLOCK_SIZE, _XFS_IN_PROGRESS, _XFS_STRIPE_BLOCKS, _XFS_READ_ONLY_FEATURES = 4, 126, 184, 215
 _XFS_REFLINK = 0x04
+# Offsets from the start of an ext4 filesystem, and for each feature the offset and mask of its byte.
+_EXT4_BLOCK_SIZE_SHIFT = 1048
+_EXT4_FEATURES = {"inline_data": (1121, 0x80), "quota": (1125, 0x01), "project": (1125, 0x20)}
+_LARGE_READ = 8 * MIB
 
 
 def sample_offsets(size: int) -> list[int]:
@@ -69,7 +74,7 @@ def parse_signature(exported: str, head: bytes) -> Signature | None:
     fields = dict(line.split("=", 1) for line in exported.splitlines() if "=" in line)
     if "TYPE" not in fields:
         return Signature(f"{fields['PTTYPE']} partition table", fields.get("PTUUID")) if "PTTYPE" in fields else None
-    is_xfs = fields["TYPE"] == "xfs"
+    is_xfs, is_ext4 = fields["TYPE"] == "xfs", fields["TYPE"] == "ext4"
     return Signature(
         type=fields["TYPE"],
         uuid=fields.get("UUID"),
@@ -77,6 +82,8 @@ def parse_signature(exported: str, head: bytes) -> Signature | None:
         unfinished=is_xfs and head[_XFS_IN_PROGRESS] == 1,
         reflink=is_xfs and bool(head[_XFS_READ_ONLY_FEATURES] & _XFS_REFLINK),
         stripe_unit=_word(head, _XFS_BLOCK_SIZE) * _word(head, _XFS_STRIPE_BLOCKS) if is_xfs else None,
+        block_size=KIB << head[_EXT4_BLOCK_SIZE_SHIFT] if is_ext4 else None,
+        features=frozenset(name for name, (at, mask) in _EXT4_FEATURES.items() if is_ext4 and head[at] & mask),
     )
 
 
@@ -100,6 +107,44 @@ def _read(device: str, offsets: Iterable[int]) -> Iterable[bytes]:
                 yield aligned[:]
     finally:
         os.close(descriptor)
+
+
+def first_data(device: str, start: int, end: int, ignored: Sequence[tuple[int, int]] = ()) -> int | None:
+    """The offset of the first byte from start to end that isn't zero, outside the sorted (start, end) ranges."""
+    zeros = bytes(_LARGE_READ)
+    descriptor = os.open(device, os.O_RDONLY | os.O_DIRECT)
+    try:
+        with mmap.mmap(-1, _LARGE_READ, flags=mmap.MAP_PRIVATE) as aligned:
+            for offset in range(start, end, _LARGE_READ):
+                with memoryview(aligned) as whole, whole[: end - offset] as chunk:
+                    if os.preadv(descriptor, [chunk], offset) != len(chunk):
+                        raise OSError(errno.EIO, "short read")
+                    _blank_out(chunk, offset, ignored)
+                    # startswith is a memcmp without a copy; == on a memoryview goes byte by byte.
+                    if not zeros.startswith(chunk):
+                        return offset + len(chunk) - len(bytes(chunk).lstrip(b"\0"))
+    finally:
+        os.close(descriptor)
+    return None
+
+
+def _blank_out(chunk: memoryview, offset: int, ranges: Sequence[tuple[int, int]]) -> None:
+    first = max(0, bisect.bisect_left(ranges, (offset,)) - 1)
+    last = bisect.bisect_left(ranges, (offset + len(chunk),))
+    for start, end in ranges[first:last]:
+        low, high = max(start - offset, 0), min(end - offset, len(chunk))
+        if low < high:
+            chunk[low:high] = bytes(high - low)
+
+
+def flush_and_read(device: str) -> None:
+    """Sends on what others have written into the page cache, and makes one read that reaches the driver."""
+    descriptor = os.open(device, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+    list(_read(device, [0]))
 
 
 def is_claimed(device: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Iterator, Mapping, Sequence
 
 from ..base.files import read_text
 from ..model.node import BootNeed, Node
+from ..model.paths import is_within
 from . import fstab, paths
 from .boot import demands, units
 from .boot.demands import Demand, MappedVolume
@@ -85,7 +86,7 @@ def _path_needs(demand: Demand, node: Node, mount_points: Mapping[str, set[str]]
     needed: list[str] = []
     devices: set[str] = set()
     for path in dict.fromkeys([paths.real_path(demand.target, node.mounts), os.path.normpath(demand.target)]):
-        above = [point for point in mount_points if paths.is_within(path, point)]
+        above = [point for point in mount_points if is_within(path, point)]
         if demand.is_mount_point and path in above:
             above.remove(path)
         if above:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import os
 import re
+from typing import Sequence
 
 from ..base.atomic import replace_text
 from ..base.commands import attempt
-from ..base.escaping import unescape
-from ..base.files import read_text
+from ..base.escaping import escape, unescape
+from ..base.files import read_text, with_rows_added
 from ..model.node import FstabLine, Volume
+from ..model.options import split
+from ..model.paths import FSTAB
 
-PATH = "/etc/fstab"
+PATH = FSTAB
 MARKER = "x-daxready.name="
 _LINK_DIRECTORIES = {"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
 
@@ -27,7 +30,7 @@ def parse(text: str) -> tuple[FstabLine, ...]:
         if len(fields) < 2 or fields[0].startswith("#"):
             continue
         source, path, filesystem, joined = (*fields, *("auto", "defaults")[len(fields) - 2 :])[:4]
-        options = joined.split(",")
+        options = split(joined)
         names = [option[len(MARKER) :] for option in options if option.startswith(MARKER)]
         plain = tuple(option for option in options if not option.startswith(MARKER))
         lines.append(
@@ -42,32 +45,48 @@ def _resolve(source: str, volumes: tuple[Volume, ...]) -> str | None:
     if tag == "UUID":
         # What is on the media, rather than udev's links, which can lag.
         matches = (v.device for v in volumes if v.signature and (v.signature.uuid or "").lower() == value.lower())
-        return next(matches, None)
+        elsewhere = _device_at(f"/dev/disk/by-uuid/{value}")
+        return next(matches, None if any(volume.device == elsewhere for volume in volumes) else elsewhere)
     if tag in _LINK_DIRECTORIES:
         encoded = re.sub(r"[^\w#+.:=@-]", lambda match: f"\\x{ord(match[0]):02x}", value)
         source = f"/dev/disk/{_LINK_DIRECTORIES[tag]}/{encoded}"
-    return os.path.realpath(source) if source.startswith("/dev/") and os.path.exists(source) else None
+    return _device_at(source)
+
+
+def _device_at(path: str) -> str | None:
+    return os.path.realpath(path) if path.startswith("/dev/") and os.path.exists(path) else None
 
 
 def render(line: FstabLine) -> str:
     options = ",".join((*line.options, f"{MARKER}{line.owned_for}"))
     fields = (line.source, line.path, line.filesystem, options, "0", "0")
-    return " ".join(re.sub(r"[ \t\n\\]", lambda match: f"\\{ord(match[0]):03o}", field) for field in fields)
+    return " ".join(map(escape, fields))
 
 
-def with_line(text: str, name: str, line: FstabLine | None) -> str:
-    """The text with daxready's line for a namespace replaced, added or (given None) removed."""
-    rows: list[str | None] = list(text.split("\n"))
-    numbers = [old.number for old in parse(text) if old.owned_for == name]
-    for number in numbers:
-        rows[number - 1] = render(line) if line and number == numbers[0] else None
-    if line and not numbers:
-        rows[len(rows) - (rows[-1] == "") :] = [render(line), ""]
-    return "\n".join(row for row in rows if row is not None)
+def with_changes(text: str, changes: Sequence[tuple[FstabLine | None, FstabLine | None]]) -> str:
+    """The text after each (old, new) pair of daxready's lines: replaced in place, added, or removed."""
+    rows = dict(enumerate(text.split("\n"), start=1))
+    lines, added = parse(text), []
+    for old, new in changes:
+        numbers = [line.number for line in lines if old and _is_same_entry(line, old)]
+        for number in numbers:
+            rows.pop(number, None)
+        if new and numbers:
+            rows[numbers[0]] = render(new)
+        elif new:
+            added.append(render(new))
+    kept = "\n".join(rows[number] for number in sorted(rows))
+    return with_rows_added(kept, added)
 
 
-def write_line(name: str, line: FstabLine | None) -> None:
-    replace_text(PATH, with_line(read_text(PATH), name, line))
+def _is_same_entry(line: FstabLine, other: FstabLine) -> bool:
+    """Not by number: somebody may have edited the file since the plan."""
+    return (line.owned_for, line.source, line.path) == (other.owned_for, other.source, other.path)
+
+
+def write_changes(changes: Sequence[tuple[FstabLine | None, FstabLine | None]]) -> None:
+    """All at once, so that a killed run leaves all of them or none."""
+    replace_text(PATH, with_changes(read_text(PATH), changes))
 
 
 def tell_systemd() -> None:

@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 from contextlib import suppress
+from typing import Sequence
 
 from ..base.commands import attempt, run
+from ..base.errors import NodeError
 from ..base.escaping import unescape
 from ..base.files import read_text
-from ..model.node import FstabLine, Mount
+from ..model.node import Mount
+from ..model.options import split
+from . import kernel_log
 
 MOUNT_SECONDS = 1800  # log recovery, or writing back a page cache
 
@@ -23,7 +27,7 @@ def parse(mountinfo: str) -> tuple[Mount, ...]:
 
 def _mount(line: str) -> Mount:
     of_mount, of_superblock = (part.split(" ") for part in line.split(" - ", 1))
-    options = dict.fromkeys(f"{of_mount[5]},{of_superblock[2]}".split(","))
+    options = dict.fromkeys(split(f"{of_mount[5]},{of_superblock[2]}"))
     if "ro" in options:
         options.pop("rw", None)
     return Mount(
@@ -40,8 +44,13 @@ def is_mounted(path: str) -> bool:
     return any(mount.path == path for mount in read())
 
 
-def mount(device: str, line: FstabLine) -> None:
-    run(["mount", "-t", line.filesystem, "-o", ",".join(line.options), device, line.path], MOUNT_SECONDS)
+def mount(device: str, path: str, filesystem: str, options: Sequence[str]) -> None:
+    with kernel_log.following() as said_since:
+        try:
+            run(["mount", "-t", filesystem, "-o", ",".join(options), device, path], MOUNT_SECONDS)
+        except NodeError as error:
+            said = said_since()
+            raise NodeError(f"{error} The kernel said: {said}" if said else str(error)) from error
 
 
 def unmount(path: str) -> None:
@@ -64,3 +73,9 @@ def release_mount_point(path: str) -> None:
         attempt(["chattr", "-i", path])
         with suppress(OSError):  # whatever is in it isn't ours
             os.rmdir(path)
+
+
+def set_owner(path: str, uid: int | None, gid: int | None, permissions: int | None) -> None:
+    os.chown(path, -1 if uid is None else uid, -1 if gid is None else gid)
+    if permissions is not None:
+        os.chmod(path, permissions)

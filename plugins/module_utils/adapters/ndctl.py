@@ -163,14 +163,24 @@ def initialise_labels(regions: Sequence[Region]) -> None:
                 run(["ndctl", "init-labels", "--label-version=1.2", module])
     finally:
         for region in regions:
-            run(["ndctl", "enable-region", region.dev], CREATE_SECONDS)
+            enable_region(region.dev)
+
+
+def enable_region(dev: str) -> None:
+    run(["ndctl", "enable-region", dev], CREATE_SECONDS)
 
 
 def create_namespace(
-    region: Region, name: str, size: int, mode: str, page_map: str | None, align: int | None
+    region: Region, name: str, uuid: str, size: int, mode: str, page_map: str | None, align: int | None
 ) -> Namespace:
-    place = [f"--region={region.dev}", f"--name={name}", f"--size={size}"]
-    return _create([*place, *_shape(mode, page_map, align)])
+    label = [f"--region={region.dev}", f"--name={name}", f"--uuid={uuid}", f"--size={size}"]
+    return _create([*label, *_shape(mode, page_map, align)])
+
+
+def new_uuid() -> str:
+    import uuid  # slow to import, and needed only here
+
+    return str(uuid.uuid4())
 
 
 def convert_namespace(namespace: Namespace, mode: str, page_map: str | None, align: int | None) -> Namespace:

@@ -6,14 +6,11 @@ import os
 from typing import Sequence
 
 from ..model.node import Mount
+from ..model.paths import is_within
 
 # Local, although the kernel shows no block device's number for them.
 _LOCAL_WITHOUT_DEVICE = ("bcachefs", "btrfs", "devtmpfs", "overlay", "ramfs", "rootfs", "tmpfs", "zfs")
 _MOST_LINKS = 40  # as in the kernel
-
-
-def is_within(path: str, directory: str) -> bool:
-    return path == directory or path.startswith(directory.rstrip("/") + "/")
 
 
 def mount_holding(path: str, mount_table: Sequence[Mount]) -> Mount | None:

@@ -8,11 +8,14 @@ from ..base.errors import NodeError
 from ..base.threads import map_in_threads
 from ..model.identity import in_order
 from ..model.node import Module, Mount, Namespace, Node, Region
+from ..model.own_lines import with_copies_disowned
 from ..model.record import Record
 from . import blocks, fstab, host, mounts, ndctl, state, sysfs, udev
 from .usage import Usage
 
 T = TypeVar("T")
+
+_READ_SECONDS = 1800
 
 
 def read_node(find_users: bool = True) -> Node:
@@ -34,10 +37,12 @@ def read_node(find_users: bool = True) -> Node:
     modules, regions, _ = or_unknown(lambda: ndctl.Listing(*read_topology("ndctl" in machine.tools)), ndctl.Listing())
     usage = Usage(mount_table) if find_users and regions else None
     bare = [namespace for region in regions for namespace in region.namespaces]
-    filled = {n.dev: n for n in map_in_threads(lambda n: with_contents(n, mount_table, usage), bare)}
+    filled = {
+        n.dev: n for n in map_in_threads(lambda n: with_contents(n, mount_table, usage), bare, seconds=_READ_SECONDS)
+    }
     regions = tuple(region._replace(namespaces=tuple(filled[n.dev] for n in region.namespaces)) for region in regions)
     volumes = tuple(volume for region in regions for namespace in region.namespaces for volume in namespace.volumes)
-    return Node(
+    node = Node(
         host=machine,
         modules=modules,
         regions=in_order(regions),
@@ -48,6 +53,7 @@ def read_node(find_users: bool = True) -> Node:
         record=or_unknown(state.read_record, Record()),
         unknown=tuple(unknown),
     )
+    return with_copies_disowned(node)
 
 
 def read_topology(has_ndctl: bool = True) -> tuple[tuple[Module, ...], tuple[Region, ...]]:

@@ -7,24 +7,27 @@ import json
 import os
 import time
 from contextlib import contextmanager
-from typing import Callable, Iterator
+from typing import Callable, Iterator, Mapping
 
 from ..base import commands
-from ..base.atomic import replace_text
+from ..base.atomic import remove_file, replace_text
 from ..base.errors import NodeError
 from ..base.files import read_text
+from ..base.json_text import parse_json
 from ..contracts.record import from_json, to_json
-from ..model.record import Record
+from ..model import paths
+from ..model.record import Record, Watch
 
-DIRECTORY = "/var/lib/daxready"
-RECORD = f"{DIRECTORY}/layout.json"
+DIRECTORY = paths.STATE_DIRECTORY
+RECORD = paths.RECORD
+WATCHES = "/run/daxready-evidence.json"  # only root can make it, and it ends with the boot, as the kernel's counts do
 LOCK = "/run/daxready.lock"
 
 
 def read_record() -> Record:
     text = read_text(RECORD)
     try:
-        return from_json(json.loads(text)) if text else Record()
+        return from_json(parse_json(text)) if text else Record()
     except ValueError as error:
         raise NodeError(f"{RECORD} can't be read: {error}. Removing it loses no data") from error
 
@@ -38,6 +41,21 @@ def update_record(change: Callable[[Record], Record]) -> None:
     after = change(before)
     if after != before:
         write_record(after)
+
+
+def read_watches() -> dict[str, Watch]:
+    """By Namespace.dev. Evidence that can't be read is no evidence."""
+    try:
+        return {dev: Watch(*fields) for dev, fields in parse_json(read_text(WATCHES) or "{}").items()}
+    except (ValueError, TypeError, AttributeError):
+        return {}
+
+
+def write_watches(watches: Mapping[str, Watch]) -> None:
+    if watches:
+        replace_text(WATCHES, json.dumps(watches), durable=False)
+    elif os.path.exists(WATCHES):
+        remove_file(WATCHES)
 
 
 @contextmanager

@@ -8,10 +8,11 @@ from typing import Iterable
 
 from ..base.atomic import remove_file, replace_text
 from ..base.commands import attempt, run
-from ..base.files import list_directory, read_text
+from ..base.files import list_directory, read_text, with_rows_added
 from ..model.node import DeviceRule
+from ..model.paths import UDEV_RULES
 
-PATH = "/etc/udev/rules.d/90-daxready.rules"
+PATH = UDEV_RULES
 LINK_DIRECTORY = "/dev/daxready"
 _RULE = re.compile(
     r'SUBSYSTEM=="(?P<subsystem>dax|block)", (?:ENV\{DEVTYPE\}=="disk", )?ATTRS\{uuid\}=="(?P<uuid>[0-9a-f-]+)", '
@@ -54,9 +55,7 @@ def render(rule: DeviceRule) -> str:
 def with_rule(text: str, name: str, rule: DeviceRule | None) -> str:
     """The text with a namespace's rule replaced, added or (given None) removed."""
     kept = [row for row in text.split("\n") if not any(old.name == name for old in parse(row))]
-    if rule:
-        kept[len(kept) - (kept[-1:] == [""]) :] = [render(rule), ""]
-    return "\n".join(kept)
+    return with_rows_added("\n".join(kept), [render(rule)] if rule else [])
 
 
 def write_rule(name: str, rule: DeviceRule | None) -> None:

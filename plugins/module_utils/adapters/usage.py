@@ -9,6 +9,7 @@ from typing import Iterator
 from ..base.escaping import unescape
 from ..base.files import list_directory, read_attribute
 from ..model.node import Mount, Namespace, Volume
+from ..model.paths import is_within
 from . import blocks, paths, processes, propagation
 from .inodes import Held, held_through
 
@@ -72,7 +73,7 @@ class Usage:
         for own in volume.mounts:
             users |= self._of_filesystem(own.device_number)
             later = self._mounts[self._mounts.index(own) + 1 :]
-            users.update(f"the mount at {other.path}" for other in later if paths.is_within(other.path, own.path))
+            users.update(f"the mount at {other.path}" for other in later if is_within(other.path, own.path))
         return users
 
 

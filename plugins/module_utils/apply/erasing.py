@@ -1,14 +1,11 @@
-"""Which bytes an erase covers, and which leftovers were already given up. Pure."""
+"""Which bytes an erase covers. Pure."""
 
 from __future__ import annotations
-
-from typing import Sequence
 
 from ..adapters.blocks import SAMPLE, sample_offsets
 from ..base.units import KIB
 from ..matching import sizes
-from ..model.node import Namespace, Region, Volume
-from ..model.record import Released
+from ..model.node import Namespace, Volume
 
 _BTT_HEADER = 8 * KIB  # the most that lies before a sector namespace's first block
 
@@ -29,17 +26,3 @@ def raw_ranges(namespace: Namespace, wipe: str) -> list[tuple[int, int]]:
         views += [(start, namespace.usable), *((start + volume.start, volume.size) for volume in namespace.volumes)]
     offsets = {start + offset for start, size in views for offset in sample_offsets(size)}
     return [(offset, min(SAMPLE + _BTT_HEADER, namespace.size - offset)) for offset in sorted(offsets)]
-
-
-def is_given_up(region: Region, namespace: Namespace, released: Sequence[Released]) -> bool:
-    """Whether all that shows through a new namespace lies where the operator had something destroyed.
-
-    A signature counts only if it is that of an erased filesystem, such as one of its spare superblocks.
-    """
-    extents = [extent for extent in released if extent.region == region.key]
-    if namespace.start is None or not namespace.volumes or not namespace.volumes[0].readable:
-        return False
-    whole, start = namespace.volumes[0], namespace.start + namespace.data_offset
-    if whole.signature:
-        return any(e.start <= start < e.end and whole.signature.uuid in e.erased_uuids for e in extents)
-    return all(any(e.start <= start + offset < e.end for e in extents) for offset in whole.written_samples)

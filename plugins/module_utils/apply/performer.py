@@ -2,59 +2,69 @@
 
 from __future__ import annotations
 
-import os
 from typing import Any, Callable, Mapping, Sequence
 
-from ..adapters import fstab, mounts, state, udev
+from ..adapters import fstab, mounts, udev
 from ..base.errors import NodeError
 from ..model.node import Node
-from ..model.record import Record, without_extent
-from ..planner import actions
-from ..planner.plan import Action
-from . import storage
+from ..planner import actions, mount_actions
+from ..planner.plan import Action, Step
+from . import recording, storage
+from .gate import Gate
+from .undo import MountUndo
+
+BackendHandlers = Mapping[type, Callable[[Any, Node], None]]
 
 
 class Performer:
     def __init__(
-        self,
-        node: Node,
-        report: Callable[[Action], None],
-        warn: Callable[[str], None],
-        of_backends: Mapping[type, Callable[[Any, Node], None]],
+        self, node: Node, report: Callable[[Action], None], warn: Callable[[str], None], of_backends: BackendHandlers
     ) -> None:
-        self._of_backends = of_backends
-        self._node, self._report, self._warn = node, report, warn
+        self._node, self._report, self._warn, self._of_backends = node, report, warn, of_backends
+        self._gate, self._undo = Gate(), MountUndo()
         # Telling udev and systemd is slow, so it is done once: before the first mount, or at the end.
         self._changed_devices: set[str] = set()
         self._udev_is_behind = self._systemd_is_behind = False
         self._sealed: set[str] = set()
-
-    def perform_all(self, steps: Sequence[Action]) -> None:
-        handlers: Mapping[type, Callable[[Any], None]] = {
-            actions.NoteRemovals: lambda action: state.update_record(lambda r: noted(r, action)),
-            actions.RecordLayout: lambda action: state.update_record(lambda r: recorded(r, action, self._node)),
+        self.handlers: Mapping[type, Callable[[Any], None]] = {
+            actions.NoteRemovals: recording.note_removals,
+            actions.RecordLayout: lambda action: recording.record_layout(action, node),
             actions.InitialiseLabels: storage.initialise_labels,
             actions.Create: storage.create,
             actions.Finish: storage.finish,
             actions.Convert: storage.convert,
             actions.Enable: storage.enable,
-            actions.Destroy: storage.destroy,
+            actions.EnableRegion: storage.enable_region,
+            actions.Destroy: self._destroy,
             actions.Format: self._format,
-            actions.Unmount: lambda action: mounts.unmount(action.path),
-            actions.SetFstabLine: self._set_fstab_line,
-            actions.MountAt: self._mount,
-            actions.SetOwner: _set_owner,
-            actions.SetRule: self._set_rule,
+            mount_actions.EditFstab: self._edit_fstab,
+            mount_actions.Unmount: self._unmount,
+            mount_actions.RemoveMountPoint: lambda action: mounts.release_mount_point(action.path),
+            mount_actions.MountAt: self._mount,
+            mount_actions.SetOwner: lambda action: mounts.set_owner(*action),
+            mount_actions.SetRule: self._set_rule,
         }
+
+    def perform_all(self, steps: Sequence[Step]) -> None:
         # An interrupted run may have written fstab without telling systemd.
-        self._systemd_is_behind = any(isinstance(action, actions.MountAt) for action in steps)
-        for action in steps:
+        self._systemd_is_behind = any(step.action.effects().mounts for step in steps)
+        for position, step in enumerate(steps):
             try:
-                handlers.get(type(action), lambda other: self._of_backends[type(other)](other, self._node))(action)
+                self._perform(step)
             except (NodeError, OSError) as error:
-                raise NodeError(f"Could not {action.describe()}: {error}") from error
-            self._report(action)
+                unfinished = _unfinished_names(steps[position:])
+                outcome = self._undo.put_back(unfinished) if unfinished else ""
+                raise NodeError(f"Could not {step.action.describe()}: {error} {outcome}".strip()) from error
+            self._report(step.action)
         self._catch_up()
+
+    def _perform(self, step: Step) -> None:
+        self._gate.admit(step)
+        kind = type(step.action)
+        if kind in self.handlers:
+            self.handlers[kind](step.action)
+        else:
+            self._of_backends[kind](step.action, self._node)
 
     def _catch_up(self) -> None:
         if self._udev_is_behind:
@@ -64,12 +74,17 @@ class Performer:
         self._changed_devices.clear()
         self._udev_is_behind = self._systemd_is_behind = False
 
+    def _destroy(self, action: actions.Destroy) -> None:
+        self._undo.erased.add(action.name)
+        storage.destroy(action)
+
     def _format(self, action: actions.Format) -> None:
+        self._undo.erased.add(action.name)
         storage.make_filesystem(action)
         # systemd unmounts a filesystem whose UUID udev hasn't announced.
         self._tell_udev(action.namespace.device)
 
-    def _set_rule(self, action: actions.SetRule) -> None:
+    def _set_rule(self, action: mount_actions.SetRule) -> None:
         udev.write_rule(action.name, action.rule)
         self._tell_udev(action.device)
 
@@ -77,12 +92,11 @@ class Performer:
         self._udev_is_behind = True
         self._changed_devices.update([device] if device else [])
 
-    def _set_fstab_line(self, action: actions.SetFstabLine) -> None:
-        if action.old_path:
-            mounts.release_mount_point(action.old_path)
-        if action.line:
-            self._seal(action.line.path)
-        fstab.write_line(action.name, action.line)
+    def _edit_fstab(self, action: mount_actions.EditFstab) -> None:
+        for path in action.effects().directories:
+            self._seal(path)
+        fstab.write_changes([(change.old, change.new) for change in action.changes])
+        self._undo.lines += action.changes
         self._systemd_is_behind = True
 
     def _seal(self, path: str) -> None:
@@ -90,30 +104,20 @@ class Performer:
             self._warn(f"The directory {path} can't be made immutable, so it is writable whenever it isn't mounted.")
         self._sealed.add(path)
 
-    def _mount(self, action: actions.MountAt) -> None:
-        self._seal(action.line.path)
+    def _unmount(self, action: mount_actions.Unmount) -> None:
+        self._undo.unmounted.append(action)  # first: a command can fail after it has taken effect
+        mounts.unmount(action.mount.path)
+
+    def _mount(self, action: mount_actions.MountAt) -> None:
+        line = action.line
+        self._seal(line.path)
         self._catch_up()
-        if not mounts.is_mounted(action.line.path):  # an older systemd mounts a new line by itself
-            mounts.mount(action.device, action.line)
+        self._undo.mounted.append(action)
+        if not mounts.is_mounted(line.path):  # an older systemd mounts a new line by itself
+            mounts.mount(action.device, line.path, line.filesystem, line.options)
 
 
-def _set_owner(action: actions.SetOwner) -> None:
-    uid, gid = (-1 if number is None else number for number in (action.uid, action.gid))
-    os.chown(action.path, uid, gid)
-    if action.permissions is not None:
-        os.chmod(action.path, action.permissions)
-
-
-def noted(record: Record, action: actions.NoteRemovals) -> Record:
-    return record._replace(removing=action.removing, adopted=action.adopted)
-
-
-def recorded(record: Record, action: actions.RecordLayout, node: Node) -> Record:
-    """The run's work is done, so the notes on unfinished work go too."""
-    released = record.released
-    for region in node.regions:
-        for namespace in region.namespaces:
-            if namespace.uuid:
-                start = namespace.start or 0
-                released = without_extent(released, region.key, start, start + namespace.size)
-    return Record(action.declared, action.regions, action.adopted, released)
+def _unfinished_names(steps: Sequence[Step]) -> set[str]:
+    """Once none is left, every mount is as it was meant to be, and a later failure puts nothing back."""
+    endings = (mount_actions.MountAt, actions.Destroy, actions.Format)
+    return {step.action.name for step in steps if isinstance(step.action, endings)}

@@ -1,4 +1,4 @@
-"""One stage: read, plan, act, and read again until the stage has nothing left to do."""
+"""A run's module calls: first its plan, then each stage. The caller holds the node's lock."""
 
 from __future__ import annotations
 
@@ -8,33 +8,61 @@ from ..base.errors import NodeError
 from ..layout.declared import Layout
 from ..model.node import Node
 from ..planner.node_plan import make_plan
-from ..planner.plan import STAGES, Action, Plan, RegionPlanner
+from ..planner.plan import STAGES, Plan, RegionPlanner, Stage, Step
+from . import evidence
+from .full_read import ReadLimits
+from .inquiry import settle
 
-# Enabling a namespace can reveal more to do, and so can finishing an interrupted removal.
-MAX_ROUNDS = 4
+# Enabling a region or a namespace can reveal more to do, and so can finishing an interrupted removal.
+MAX_ROUNDS = 6
+_NO_LIMITS = ReadLimits()
+
+
+def plan_run(
+    layout: Layout, read: Callable[[], Node], backends: Sequence[RegionPlanner] = (), limits: ReadLimits = _NO_LIMITS
+) -> tuple[Node, Plan]:
+    """The whole plan, with every question answered, so that any refusal comes before the first change."""
+    if not limits.resumes:
+        evidence.forget_readings()
+    node = evidence.with_history(read())
+    node, plan = settle(
+        node, lambda known: make_plan(known, layout, backends), make_plan(node, layout, backends), limits
+    )
+    if plan.refusals or not limits.may_count:
+        evidence.forget_readings()
+    return node, plan
 
 
 def run_stage(
-    stage: str,
+    stage: Stage,
     layout: Layout,
     read: Callable[[], Node],
-    perform: Callable[[Node, Sequence[Action]], None],
+    perform: Callable[[Node, Sequence[Step]], None],
     backends: Sequence[RegionPlanner] = (),
+    limits: ReadLimits = _NO_LIMITS,
 ) -> tuple[Node, Plan]:
-    """Returns the node and the plan as they are afterwards. The caller holds the node's lock."""
+    """Reads, plans and acts until the stage has nothing left to do. Returns the node and the plan as they are then."""
     previous: list[str] = []
     for _ in range(MAX_ROUNDS):
-        node = read()
+        node = evidence.with_history(read())
         plan = make_plan(node, layout, backends)
+        if plan.of_stage(stage):
+            node, plan = settle(node, lambda known: make_plan(known, layout, backends), plan, limits)
         steps = plan.of_stage(stage)
         if not steps:
             return node, plan
-        if any(step.estimated for step in steps) or any(map(plan.of_stage, STAGES[: STAGES.index(stage)])):
-            lacking = f" It lacks {', '.join(plan.missing_tools)}." if plan.missing_tools else ""
-            raise NodeError(f"The node isn't ready for its {stage} stage.{lacking} Run the whole playbook again.")
+        _require_ready(stage, plan)
+        steps = tuple(step for step in steps if step.action.effects().reveals) or steps
         described = [step.action.describe() for step in steps]
         if described == previous:
             break
         previous = described
-        perform(node, [step.action for step in steps])
+        perform(node, steps)
     raise NodeError(f"These steps were carried out, and did not take effect: {'; '.join(previous)}. See `dmesg`.")
+
+
+def _require_ready(stage: Stage, plan: Plan) -> None:
+    earlier_stages = STAGES[: STAGES.index(stage)]
+    if any(step.estimated for step in plan.of_stage(stage)) or any(map(plan.of_stage, earlier_stages)):
+        lacking = f" It lacks {', '.join(plan.missing_tools)}." if plan.missing_tools else ""
+        raise NodeError(f"The node isn't ready for its {stage} stage.{lacking} Run the whole playbook again.")

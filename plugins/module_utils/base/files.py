@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import Sequence
 
 from .errors import NodeError
 
@@ -34,3 +35,9 @@ def read_text(path: str) -> str:
         return ""
     except OSError as error:
         raise NodeError(f"{path} can't be read: {error.strerror}") from error
+
+
+def with_rows_added(text: str, rows: Sequence[str]) -> str:
+    if rows and text and not text.endswith("\n"):
+        text += "\n"
+    return text + "".join(f"{row}\n" for row in rows)

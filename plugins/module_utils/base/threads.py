@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import threading
+import time
 from typing import Callable, Sequence, TypeVar
+
+from .errors import NodeError
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 
-def map_in_threads(work: Callable[[T], R], items: Sequence[T], most_threads: int = 8) -> list[R]:
+def map_in_threads(
+    work: Callable[[T], R], items: Sequence[T], most_threads: int = 8, seconds: float | None = None
+) -> list[R]:
     """Like map. Daemon threads, unlike an executor's, don't keep the process alive when one is stuck on bad media."""
     results: dict[int, R] = {}
     errors: list[BaseException] = []
@@ -29,8 +34,11 @@ def map_in_threads(work: Callable[[T], R], items: Sequence[T], most_threads: int
     threads = [threading.Thread(target=serve, daemon=True) for _ in items[:most_threads]]
     for thread in threads:
         thread.start()
+    deadline = None if seconds is None else time.monotonic() + seconds
     for thread in threads:
-        thread.join()
+        thread.join(None if deadline is None else max(0.0, deadline - time.monotonic()))
+        if thread.is_alive():
+            raise NodeError(f"a device did not answer within {seconds:g} s")
     if errors:
         raise errors[0]
     return [results[index] for index in range(len(items))]

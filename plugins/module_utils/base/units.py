@@ -1,4 +1,4 @@
-"""Binary sizes."""
+"""Sizes and times."""
 
 from __future__ import annotations
 
@@ -29,3 +29,12 @@ def exact_size(size: int) -> str:
     """For an inventory: reads back as the same number of bytes."""
     name, unit = next(((name, unit) for name, unit in _UNITS if size % unit == 0), ("B", 1))
     return f"{size // unit}{name}"
+
+
+def describe_progress(done: int | str, total: int | str, seconds_left: float) -> str:
+    minutes = round(seconds_left / 60)
+    if seconds_left < 100:
+        left = f"{seconds_left:.0f} s"
+    else:
+        left = f"{minutes} min" if minutes < 100 else f"{minutes // 60} h {minutes % 60} min"
+    return f"{done} of {total} done, about {left} left"

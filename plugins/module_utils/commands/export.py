@@ -9,11 +9,13 @@ from ..base.units import exact_size
 from ..layout import naming
 from ..layout.declared import Layout
 from ..layout.recipe import DAX_FILESYSTEMS, extra_options
-from ..layout.values import mount_point
+from ..layout.values import mount_option, mount_point
 from ..matching.binding import lines_for, paths_of
 from ..matching.numbering import number_regions
-from ..model.contents import is_blank
+from ..model import options
+from ..model.contents import looks_blank
 from ..model.node import Namespace, Node, Region, Volume, asks_for_dax
+from ..model.record import Applied
 
 
 def export_variables(node: Node) -> dict[str, Any]:
@@ -25,7 +27,7 @@ def export_variables(node: Node) -> dict[str, Any]:
         entry
         for region in node.regions
         for namespace in region.namespaces
-        if namespace.enabled and (namespace.uuid or not is_blank(namespace))
+        if namespace.enabled and (namespace.uuid or not looks_blank(namespace))
         for entry in _entries(node, region, indexes[region.dev], namespace, stored, spare_names)
     ]
     return {"pmem_region_mode": "existing", "pmem_namespaces": entries}
@@ -42,9 +44,7 @@ def _entries(
     for volume in volumes:
         name = namespace.name if by_name else known_as.pop(0) if known_as else next(spare_names)
         filesystem_uuid = volume.signature.uuid if volume and volume.signature else None
-        uuid = (
-            filesystem_uuid if len(in_service) > 1 else namespace.info_uuid or namespace.label_uuid or filesystem_uuid
-        )
+        uuid = filesystem_uuid if len(in_service) > 1 else namespace.listed_uuid or filesystem_uuid
         entry: dict[str, Any] = {"name": name, **({"regions": [index]} if by_name or not uuid else {"uuid": uuid})}
         entry.update(_shape(region, namespace))
         entry.update(_filesystem(node, namespace, volume) if volume else _application(node, namespace))
@@ -55,8 +55,12 @@ def _mount_point(volume: Volume, node: Node) -> str | None:
     """A filesystem that is neither mounted nor in fstab is left to its owner, and so is one at a system path."""
     if not volume.signature or not volume.signature.is_filesystem:
         return None
+    applied, paths = _applied(node, volume), paths_of(volume, node)
+    has_foreign_line = any(not line.owned_for for line in lines_for(volume, node))
+    if applied and applied.mount and not has_foreign_line:
+        paths.insert(0, applied.mount)
     try:
-        path = mount_point(next(iter(paths_of(volume, node)), ""))
+        path = mount_point(next(iter(paths), ""))
     except ValueError:
         return None
     return None if "{" in path or "}" in path else path
@@ -76,13 +80,43 @@ def _filesystem(node: Node, namespace: Namespace, volume: Volume) -> dict[str, A
     kind = volume.signature.type if volume.signature else None
     described: dict[str, Any] = {"filesystem": kind} if kind in DAX_FILESYSTEMS else {}
     described["mount"] = _mount_point(volume, node)
-    lines = lines_for(volume, node)
     if namespace.mode == "fsdax":
-        described["dax"] = asks_for_dax((volume.mounts or lines)[0].options)
-    extras = [option for line in lines if line.owned_for for option in extra_options(line)]
-    described.update({"mount_options": extras} if extras else {})
+        described["dax"] = _has_dax(node, volume)
+    extras = _mount_options(node, volume)
+    # An option that can't be declared is kept only while the key is left out.
+    if extras and all(map(_can_be_declared, extras)):
+        described["mount_options"] = list(extras)
     place = node.mount_points.get(volume.mounts[0].path) if volume.mounts else None
     return {**described, **_ownership(*place.ownership)} if place and place.ownership else described
+
+
+def _applied(node: Node, volume: Volume) -> Applied | None:
+    uuid = volume.signature.uuid if volume.signature else None
+    return next((applied for applied in node.record.applied if uuid and applied.filesystem_uuid == uuid), None)
+
+
+def _has_dax(node: Node, volume: Volume) -> bool:
+    """`dax: false` turns DAX off, so it is written only where nothing says that DAX was meant."""
+    applied = _applied(node, volume)
+    in_fstab = any(asks_for_dax(line.options) for line in lines_for(volume, node))
+    return in_fstab or any(mount.dax for mount in volume.mounts) or bool(applied and applied.dax)
+
+
+def _mount_options(node: Node, volume: Volume) -> tuple[str, ...]:
+    """What daxready applied, rather than what its line has drifted to. Somebody else's line speaks for itself."""
+    applied, lines = _applied(node, volume), lines_for(volume, node)
+    if applied:
+        return (*applied.adopted_options, *applied.mount_options)
+    if lines:
+        return tuple(option for line in lines if line.owned_for for option in extra_options(line.options))
+    return extra_options(options.chosen(volume.mounts[0].options))
+
+
+def _can_be_declared(option: str) -> bool:
+    try:
+        return mount_option(option) == option
+    except ValueError:
+        return False
 
 
 def _application(node: Node, namespace: Namespace) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import os
 from typing import Any, Callable, Mapping, Sequence
 
 from ..adapters import state
+from ..apply.full_read import ReadLimits, StillReading
 from ..base.errors import InputError, NodeError
 from ..base.files import BOOT_ID, read_attribute
 from ..layout.declared import Layout
@@ -19,6 +20,8 @@ ARGUMENTS = {
     "variables": {"type": "dict", "default": {}},
     "teardown": {"type": "bool", "default": False},
     "controller_boot_id": {"type": "str"},
+    "pause_after": {"type": "float"},
+    "resumes": {"type": "bool", "default": False},
 }
 
 
@@ -35,12 +38,22 @@ def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str,
     try:
         with state.node_lock(layout.lock_timeout):
             return work(layout._replace(teardown=parameters["teardown"], on_controller=on_controller))
+    except StillReading as reading:
+        return {"reading": {"done": reading.done, "total": reading.total}}
     except (NodeError, OSError) as error:
         return {"failed": True, "outcome": "error", "msg": str(error)}
 
 
+def read_limits(parameters: Mapping[str, Any], check_mode: bool = False) -> ReadLimits:
+    return ReadLimits(parameters["pause_after"], parameters["resumes"], may_count=not check_mode)
+
+
 def read(layout: Layout) -> Node:
     return with_surroundings(read_node(with_sensors=False), layout)
+
+
+def as_change(steps: Sequence[str]) -> dict[str, Any]:
+    return {"changed": bool(steps), "diff": {"prepared": "".join(f"+ {step}\n" for step in steps)}}
 
 
 def refused(reasons: Sequence[object]) -> dict[str, Any]:
@@ -55,10 +68,15 @@ def summarise(node: Node, layout: Layout, plan: Plan) -> dict[str, Any]:
         steps += [step.action.describe() + " (estimated)" * step.estimated for step in plan.of_stage(stage)]
         if stage == "regions" and plan.needs_reboot:
             steps.append("reboot" if layout.allow_reboot == "yes" else "stop, until someone reboots the node")
+    warnings = list(plan.warnings)
+    if plan.unused_consent:
+        warnings.append(
+            f"pmem_allow_destroy names {', '.join(plan.unused_consent)}, which this run doesn't need. Take it out."
+        )
     summary = {
         "steps": steps,
         "stages": {stage: len(plan.of_stage(stage)) for stage in STAGES},
-        "warnings": list(plan.warnings),
+        "warnings": warnings,
         "missing_tools": list(plan.missing_tools),
         "family": node.host.family,
         "needs_reboot": plan.needs_reboot,
@@ -80,7 +98,7 @@ def devices(node: Node, layout: Layout) -> list[dict[str, Any]]:
             listed.append(
                 {
                     "name": expected.name,
-                    "uuid": namespace.info_uuid or namespace.label_uuid,
+                    "uuid": namespace.listed_uuid,
                     "mode": namespace.mode,
                     "device": volume.device if volume else namespace.device,
                     "link": f"/dev/daxready/{expected.name}" if expected.name in node.links else None,

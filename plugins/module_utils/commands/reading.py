@@ -23,6 +23,7 @@ def with_surroundings(node: Node, layout: Layout) -> Node:
     # Only lines that lead to persistent memory: looking at a dead network mount would hang.
     devices = {volume.device for namespace in node.namespaces for volume in namespace.volumes}
     paths |= {line.path for line in node.fstab if line.owned_for or line.device in devices}
+    paths |= {applied.mount for applied in node.record.applied if applied.mount}
     places = {path: host.read_mount_point(path) for path in paths}
     return node._replace(
         mount_points={**{place.real_path: place for place in places.values()}, **places},

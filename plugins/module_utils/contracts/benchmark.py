@@ -126,12 +126,3 @@ class Results(TypedDict):
 
 def regions_by_index(hardware: Hardware) -> dict[int, RegionEntry]:
     return {region.get("index", position): region for position, region in enumerate(hardware["regions"])}
-
-
-def describe_progress(done: int, total: int, seconds_left: float) -> str:
-    minutes = round(seconds_left / 60)
-    if seconds_left < 100:
-        left = f"{seconds_left:.0f} s"
-    else:
-        left = f"{minutes} min" if minutes < 100 else f"{minutes // 60} h {minutes % 60} min"
-    return f"{done} of {total} done, about {left} left"

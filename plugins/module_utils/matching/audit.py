@@ -8,7 +8,8 @@ from ..layout.declared import Layout
 from ..model.node import Namespace, Node, Volume
 from ..model.refusal import Refusal
 from . import drift
-from .binding import Binding, paths_of, real_path, resolve
+from .binding import Binding, resolve
+from .intent import mount_path
 from .numbering import describe_missing, number_regions
 
 _PROVISION = "Run site.yml; it says if it needs consent."
@@ -35,7 +36,7 @@ def audit(node: Node, layout: Layout) -> Audit:
     resolution = resolve(node, layout, numbering)
     expectations = [_expect(w, node) for w in resolution.wanted if not w.entry.absent]
     for w in resolution.wanted:
-        if w.entry.absent and w.namespace and (w.region.labels == "present" or w.namespace.mode != "raw"):
+        if w.entry.absent and w.namespace and (w.region.labels == "present" or w.namespace.uuid):
             still_there = Refusal("not-absent", f"{w.name} is declared absent, and is there.", _PROVISION)
             expectations.append(Expectation(w.name, shortfalls=(still_there,)))
     refusals = resolution.refusals
@@ -63,7 +64,7 @@ def _expect(w: Binding, node: Node) -> Expectation:
             found.append(Refusal("link-missing", f"/dev/daxready/{w.name} doesn't lead to {w.name}.", "Run site.yml."))
         return declared._replace(mount=None, filesystem="none", shortfalls=tuple(found))
     volume = drift.kept_volume(w, namespace, node) or next((v for v in namespace.volumes if v.mounts), None)
-    path = real_path(w.mount or next(iter(paths_of(volume, node) if volume else ()), w.default_mount), node)
+    path = mount_path(w, namespace, volume, node)
     found.extend(_filesystem_shortfalls(w, volume, path, node))
     dax = False if namespace.mode == "sector" else entry.dax
     return declared._replace(volume=volume, mount=path, dax=dax, shortfalls=tuple(found))

@@ -89,7 +89,7 @@ def _by_uuid(entry: Entry, node: Node) -> Namespace | None:
 
 
 def _is_remade(namespace: Namespace, node: Node) -> bool:
-    begun = namespace.uuid in node.record.formatting or namespace.uuid in node.record.removing
+    begun = namespace.uuid in (*node.record.formatting, *node.record.removing)
     return begun or any(is_own_filesystem(namespace, volume) for volume in namespace.volumes)
 
 

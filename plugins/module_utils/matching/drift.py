@@ -6,7 +6,8 @@ from ..base.units import format_size
 from ..model.identity import is_own_filesystem
 from ..model.node import Namespace, Node, Volume
 from . import sizes
-from .binding import Binding, paths_of, real_path
+from .binding import Binding, lines_for, paths_of, real_path
+from .intent import applied_to
 
 
 def differences(wanted: Binding, namespace: Namespace) -> list[str]:
@@ -28,16 +29,22 @@ def differences(wanted: Binding, namespace: Namespace) -> list[str]:
 def is_applications(wanted: Binding, namespace: Namespace, node: Node) -> bool:
     """Whether the contents are none of daxready's business."""
     entry = wanted.entry
+    if namespace.mode == "devdax" or entry.filesystem == "none":
+        return True
+    is_in_fstab = any(line.owned_for for volume in namespace.volumes for line in lines_for(volume, node))
+    if entry.filesystem or entry.mount or is_in_fstab:
+        return False
+    return was_applications(wanted, namespace, node)
+
+
+def was_applications(wanted: Binding, namespace: Namespace, node: Node) -> bool:
     has_udev_rule = any(rule.uuid in (namespace.info_uuid, namespace.label_uuid) for rule in node.rules)
-    return (
-        namespace.mode == "devdax"
-        or entry.filesystem == "none"
-        or (has_udev_rule and not entry.filesystem and not entry.mount)
-    )
+    applied = applied_to(wanted, namespace, node)
+    return has_udev_rule or bool(applied and applied.filesystem == "none")
 
 
 def kept_volume(wanted: Binding, namespace: Namespace, node: Node) -> Volume | None:
-    """The existing filesystem that is to be mounted, by safety rule 5."""
+    """The existing filesystem that is to be mounted."""
     filesystems = [v for v in namespace.volumes if v.signature and v.signature.is_filesystem]
     filesystems = [v for v in filesystems if v.signature and not v.signature.unfinished]
     named = [v for v in filesystems if v.signature and (v.signature.uuid or "").lower() == wanted.entry.uuid]
@@ -46,6 +53,8 @@ def kept_volume(wanted: Binding, namespace: Namespace, node: Node) -> Volume | N
         paths = paths_of(volume, node)
         in_place = real_path(wanted.mount, node) in paths if wanted.mount else bool(paths)
         listed = any(line.owned_for == wanted.name and line.device == volume.device for line in node.fstab)
-        if in_place or listed or is_own_filesystem(namespace, volume):
+        applied = applied_to(wanted, namespace, node, volume)
+        recorded = applied and volume.signature and applied.filesystem_uuid == volume.signature.uuid
+        if in_place or listed or recorded or is_own_filesystem(namespace, volume):
             return volume
     return candidates[0] if wanted.entry.adopt and len(candidates) == 1 else None

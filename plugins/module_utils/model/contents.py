@@ -2,24 +2,37 @@
 
 from __future__ import annotations
 
+from ..base.units import format_size
 from .node import Namespace, Region, Volume
 
+_MOST_SAMPLES = 90  # of the 95 or so that are taken
 
-def is_blank(namespace: Namespace) -> bool:
-    """Safety rule 1. A devdax or disabled namespace has no volumes, and so is never blank."""
+
+def idle_volume(namespace: Namespace) -> Volume | None:
+    """The device of a namespace that is enabled, readable, unpartitioned and unused. A devdax has none."""
     if len(namespace.volumes) != 1 or namespace.users or namespace.mounts or not namespace.enabled:
-        return False
-    (volume,) = namespace.volumes
-    return volume.readable and not volume.signature and not volume.written_samples
+        return None
+    return namespace.volumes[0] if namespace.volumes[0].readable else None
 
 
-def is_factory_raw(region: Region, namespace: Namespace) -> bool:
-    """What the kernel shows on blank modules without labels: nobody made it."""
-    return region.labels != "present" and namespace.mode == "raw" and is_blank(namespace)
+def looks_blank(namespace: Namespace) -> bool:
+    """No data has been seen on it. That doesn't show that there is none: only planner/consent.py decides that."""
+    volume = idle_volume(namespace)
+    return bool(volume and not volume.signature and not volume.written_samples and volume.first_data is None)
+
+
+def looks_new(region: Region, namespace: Namespace) -> bool:
+    """What the kernel shows by itself where there are no labels, as on a new module or virtio-pmem: nobody made it."""
+    return region.labels != "present" and not namespace.uuid and looks_blank(namespace)
 
 
 def users_of(namespace: Namespace) -> list[str]:
     return sorted({*namespace.users, *(user for volume in namespace.volumes for user in volume.mount_users)})
+
+
+def is_noise(volume: Volume) -> bool:
+    """Optane's media are encrypted, so they read as random bytes everywhere once the key has changed."""
+    return not volume.signature and len(volume.written_samples) >= _MOST_SAMPLES
 
 
 def contents_of(namespace: Namespace) -> str:
@@ -27,14 +40,16 @@ def contents_of(namespace: Namespace) -> str:
         return "contents that can't be seen while it is disabled"
     if not namespace.volumes:
         return "an application's contents, which can't be judged"
-    return "no data" if is_blank(namespace) else " and ".join(map(describe_volume, namespace.volumes))
+    return " and ".join(map(describe_volume, namespace.volumes))
 
 
 def describe_volume(volume: Volume) -> str:
     if not volume.readable:
         return f"contents that can't be read on {volume.device}"
-    if not volume.signature:
-        return f"data in no known format on {volume.device}"
-    kind = f"{volume.signature.type} filesystem" if volume.signature.is_filesystem else volume.signature.type
-    mounted = f", mounted at {volume.mounts[0].path}" if volume.mounts else ""
-    return f"the {kind} on {volume.device}{mounted}"
+    if volume.signature:
+        kind = f"{volume.signature.type} filesystem" if volume.signature.is_filesystem else volume.signature.type
+        mounted = f", mounted at {volume.mounts[0].path}" if volume.mounts else ""
+        return f"the {kind} on {volume.device}{mounted}"
+    if volume.first_data is not None:
+        return f"data in no known format on {volume.device}, {format_size(volume.first_data)} from its start"
+    return f"{'data' if volume.written_samples else 'what may be data'} in no known format on {volume.device}"

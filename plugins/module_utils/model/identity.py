@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 
 from .node import Namespace, Region, Volume
 
@@ -26,3 +27,13 @@ def is_own_filesystem(namespace: Namespace, volume: Volume) -> bool:
 
 def in_order(regions: tuple[Region, ...]) -> tuple[Region, ...]:
     return tuple(sorted(regions, key=lambda r: (r.socket is None, r.socket or 0, r.address or 0, r.key)))
+
+
+def is_derived_uuid(uuid: str) -> bool:
+    """Whether filesystem_uuid could have given it. No mkfs chooses a version 8 UUID by itself."""
+    return bool(re.fullmatch(r"[0-9a-f]{8}-[0-9a-f]{4}-8[0-9a-f]{3}-8[0-9a-f]{3}-[0-9a-f]{12}", uuid))
+
+
+def lasting_id(region: Region, namespace: Namespace) -> str:
+    """A namespace without a UUID is the only one of its label-less region, and goes by the region's key."""
+    return namespace.uuid or region.key

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import Collection, Mapping, NamedTuple
 
+from .questions import FullRead, History, OptionTrial, TrialResult
 from .record import Record
 
 
@@ -55,6 +56,8 @@ class Signature(NamedTuple):
     unfinished: bool = False  # mkfs.xfs was killed
     reflink: bool = False
     stripe_unit: int | None = None  # XFS only
+    block_size: int | None = None  # ext4 only
+    features: frozenset[str] = frozenset()  # those of ext4's that decide how it can be mounted, by mke2fs's names
 
 
 def asks_for_dax(options: Collection[str]) -> bool:
@@ -87,6 +90,7 @@ class Volume(NamedTuple):
     mounts: tuple[Mount, ...] = ()
     mount_users: tuple[str, ...] = ()  # who keeps the mounts busy
     users: tuple[str, ...] = ()  # who holds this device, or the whole one under it, other than through its mounts
+    first_data: int | None = None  # where reading every byte found data that the samples had missed
 
 
 class Namespace(NamedTuple):
@@ -109,11 +113,17 @@ class Namespace(NamedTuple):
     volumes: tuple[Volume, ...] = ()  # the whole device first, then its partitions
     users: tuple[str, ...] = ()  # who holds the device, other than through its mounts
     data_offset: int = 0  # where an fsdax or devdax device begins, past the metadata
+    planned: bool = False  # it doesn't exist yet; this is what a plan expects
 
     @property
     def uuid(self) -> str | None:
         """The lasting identity. A label-less namespace has only its info block's."""
         return self.label_uuid or self.info_uuid
+
+    @property
+    def listed_uuid(self) -> str | None:
+        """The one that `ndctl list` prints, and that udev can match."""
+        return self.info_uuid or self.label_uuid
 
     @property
     def mounts(self) -> tuple[Mount, ...]:
@@ -215,6 +225,16 @@ class Host(NamedTuple):
     tools: frozenset[str] = frozenset()  # those of adapters.host.TOOLS, and of the region back ends, that are installed
 
 
+class Findings(NamedTuple):
+    """The answers to a plan's Questions, so far."""
+
+    history: Mapping[str, History] = {}  # by Namespace.dev
+    reads: Mapping[FullRead, bool] = {}
+    trials: Mapping[OptionTrial, TrialResult] = {}
+    write_problems: Mapping[str, str | None] = {}  # by path
+    boot_needs: tuple[BootNeed, ...] | None = None
+
+
 class Node(NamedTuple):
     host: Host = Host()
     modules: tuple[Module, ...] = ()
@@ -230,6 +250,7 @@ class Node(NamedTuple):
     mount_points: Mapping[str, MountPoint] = {}
     users: Mapping[str, int] = {}
     groups: Mapping[str, int] = {}
+    findings: Findings = Findings()
 
     @property
     def namespaces(self) -> tuple[Namespace, ...]:

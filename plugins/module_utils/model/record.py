@@ -21,13 +21,49 @@ class Released(NamedTuple):
     erased_uuids: tuple[str, ...] = ()
 
 
+class Applied(NamedTuple):
+    """What daxready last applied to a namespace, or adopted from it. A key that is left out keeps this value."""
+
+    name: str
+    namespace: str  # identity.lasting_id
+    filesystem: str  # its type; none for a namespace that is an application's
+    filesystem_uuid: str | None = None
+    mount: str | None = None
+    dax: bool | None = None
+    mount_options: tuple[str, ...] = ()  # as last declared
+    adopted_options: tuple[str, ...] = ()  # those of the mount that daxready took over
+    uid: int | None = None  # this and the next two: of an application's device
+    gid: int | None = None
+    permissions: int | None = None
+
+
 class Record(NamedTuple):
     declared: Mapping[str, Any] | None = None  # the pmem_* variables that describe the layout
     regions: tuple[KnownRegion, ...] = ()
     adopted: Mapping[str, str] = {}  # declared name -> UUID, where the label doesn't carry the name
     released: tuple[Released, ...] = ()
+    # Notes on unfinished work, until a run ends. None of them is evidence that a device holds no data.
     formatting: tuple[str, ...] = ()  # namespaces (by UUID) and label areas (by region key) begun and not seen to end
-    removing: Mapping[str, str] = {}  # UUID -> the consent under which a run set out to remove the namespace
+    removing: Mapping[str, str] = {}  # identity.lasting_id -> the consent under which a run set out to remove it
+    reformatting: Mapping[str, str] = {}  # likewise, to format it
+    created: tuple[str, ...] = ()  # the UUIDs of the namespaces that daxready set out to make
+    applied: tuple[Applied, ...] = ()
+
+    @property
+    def has_unfinished_work(self) -> bool:
+        return bool(self.formatting or self.removing or self.reformatting or self.created)
+
+
+class Watch(NamedTuple):
+    """Evidence about one namespace. A mark is the kernel's count of writes to it, at the time of the evidence."""
+
+    uuid: str | None
+    device: str
+    counting_was_on: bool
+    made_mark: str | None = None  # when daxready had made it, or had last written to it
+    read_mark: str | None = None  # when daxready began to read it
+    zero_until: int = 0
+    apart_from_mkfs: str | None = None  # as in FullRead
 
 
 def without_extent(released: tuple[Released, ...], region: str, start: int, end: int) -> tuple[Released, ...]:

@@ -2,11 +2,32 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
+
+RefusalCode = Literal[
+    # The node can't be seen whole.
+    "unknown", "locked", "disabled", "unaccounted", "region-missing", "unreadable", "missing-tools",
+    # The declaration doesn't fit the node.
+    "no-regions", "no-match", "no-socket", "unknown-uuid", "unknown-account", "bad-name", "duplicate-name",
+    "ambiguous-name", "too-many", "too-small", "no-space", "not-enough-dram", "label-less", "read-only", "differs",
+    # Data would be lost, or something would miss it.
+    "needs-consent", "foreign-data", "damaged-filesystem", "in-the-way", "shared-namespace", "shared-modules",
+    "in-use", "foreign-fstab-line", "needed-at-boot",
+    # A mount can't be made as declared.
+    "no-uuid", "reflink", "no-dax", "bad-mount-option", "duplicate-mount", "nested-mounts", "mount-point-taken",
+    "mount-point-occupied", "bad-mount-point", "unwritable",
+    # Regions.
+    "no-such-socket", "goal-pending", "goal-unknown", "goal-ignored", "goal-rejected", "labels-unseen",
+    "region-unseen", "ipmctl-version", "module-failed", "module-locked", "module-population", "platform",
+    "reboot-consent", "reboot-controller",
+    # How a node falls short of its declaration, in a certificate.
+    "not-absent", "namespace-missing", "namespace-disabled", "link-missing", "filesystem-missing", "not-mounted",
+    "mounted-over",
+]  # fmt: skip
 
 
 class Refusal(NamedTuple):
-    code: str
+    code: RefusalCode
     found: str  # what is there, and what was wanted
     remedy: str  # the exact way forward
 

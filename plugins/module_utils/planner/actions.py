@@ -1,13 +1,19 @@
-"""The things a plan can ask for, and their wording."""
+"""The things a plan can ask for on labels and namespaces, and their wording."""
 
 from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple
 
 from ..base.units import format_size
+from ..layout.recipe import SUMMARIES
 from ..matching.sizes import Shape, usable
-from ..model.node import DeviceRule, FstabLine, Namespace, Region
-from ..model.record import KnownRegion
+from ..model.node import Namespace, Region
+from ..model.paths import RECORD, STATE_DIRECTORY
+from ..model.record import Applied, KnownRegion
+from .consent import Permit
+from .effects import Effects, Loss, losses_on
+
+_REASONS = {"empty": "every byte of it is zero", "unused": "daxready made it, and nobody has used it"}
 
 
 def _where(region: Region) -> str:
@@ -19,11 +25,6 @@ def _made_as(shape: Shape, size: int) -> str:
     return f"{shape.mode}, {format_size(size)} ({format_size(usable(size, shape))} usable){details}"
 
 
-def _ownership(uid: int | None, gid: int | None, permissions: int | None) -> str:
-    parts = (("owner {}", uid), ("group {}", gid), ("permissions {:04o}", permissions))
-    return ", ".join(form.format(value) for form, value in parts if value is not None)
-
-
 class NoteRemovals(NamedTuple):
     """Lets the next run finish the same removals, whatever is left of the evidence for them."""
 
@@ -33,6 +34,9 @@ class NoteRemovals(NamedTuple):
     def describe(self) -> str:
         return "note which namespaces are being removed"
 
+    def effects(self) -> Effects:
+        return Effects(files=(RECORD,))
+
 
 class Destroy(NamedTuple):
     """Erase a namespace and, where the region has labels, give its space back."""
@@ -40,16 +44,20 @@ class Destroy(NamedTuple):
     region: Region
     namespace: Namespace
     name: str
-    wipe: str | None  # None for a half-made namespace, whose space may show older data
-    consent: str | None
+    wipe: str
+    permit: Permit
+    is_half_made: bool = False
 
     def describe(self) -> str:
         what = f"{self.name} ({self.namespace.mode}, {format_size(self.namespace.size)}) on {_where(self.region)}"
-        if self.wipe is None:
-            return f"remove the half-made namespace {what}"
+        why = _REASONS.get(self.permit.ground) or f"allowed by {self.permit.consent}"
+        if self.is_half_made and not self.permit.consent:
+            return f"remove the half-made namespace {what} ({why})"
         erased = "every byte" if self.wipe == "zero" else "its signatures"
-        why = f"allowed by {self.consent}" if self.consent else "it is blank"
         return f"DESTROY namespace {what} and erase {erased} ({why}); this is not sanitising"
+
+    def effects(self) -> Effects:
+        return Effects((self.region,), (RECORD,), destroys=(Loss("destroy", self.region, self.namespace),))
 
 
 class InitialiseLabels(NamedTuple):
@@ -57,6 +65,9 @@ class InitialiseLabels(NamedTuple):
 
     def describe(self) -> str:
         return f"initialise the labels of {', '.join(map(_where, self.regions))}"
+
+    def effects(self) -> Effects:
+        return Effects(self.regions, (RECORD,), destroys=losses_on(*self.regions), adds_namespaces=True)
 
 
 class Create(NamedTuple):
@@ -68,14 +79,22 @@ class Create(NamedTuple):
     def describe(self) -> str:
         return f"create namespace {self.name} on {_where(self.region)}: {_made_as(self.shape, self.size)}"
 
+    def effects(self) -> Effects:
+        return Effects((self.region,), (RECORD,), adds_namespaces=True)
+
 
 class Finish(NamedTuple):
+    """Give a half-made namespace its name. Its contents stay as they are."""
+
     region: Region
     namespace: Namespace
     name: str
 
     def describe(self) -> str:
         return f"finish namespace {self.name}, which an interrupted run left as {self.namespace.name}"
+
+    def effects(self) -> Effects:
+        return Effects((self.region,), interrupts=self.namespace)
 
 
 class Convert(NamedTuple):
@@ -88,83 +107,64 @@ class Convert(NamedTuple):
             f"make all of label-less {_where(self.region)} into {self.name}: {_made_as(self.shape, self.region.size)}"
         )
 
+    def effects(self) -> Effects:
+        return Effects((self.region,), (RECORD,), destroys=losses_on(self.region), adds_namespaces=True)
+
 
 class Enable(NamedTuple):
     namespace: Namespace
+    is_half_made: bool = False
 
     def describe(self) -> str:
-        return f"enable namespace {self.namespace.title}, and plan again for what it turns out to hold"
+        title = self.namespace.title
+        if self.is_half_made:
+            return f"enable {title} to look at it; then finish or remove the half-made namespace {title}"
+        return f"enable namespace {title}, and plan again for what it turns out to hold"
+
+    def effects(self) -> Effects:
+        return Effects(reveals=True)
+
+
+class EnableRegion(NamedTuple):
+    region: Region
+
+    def describe(self) -> str:
+        return f"enable {_where(self.region)}, which an interrupted run left disabled, and plan again"
+
+    def effects(self) -> Effects:
+        return Effects(reveals=True)
 
 
 class Format(NamedTuple):
+    region: Region
     namespace: Namespace
     name: str
     filesystem: str  # none only erases
-    replaces: str | None = None  # what is there
-    consent: str | None = None
+    permit: Permit
+    replaces: str | None = None  # what has been seen there
 
     def describe(self) -> str:
-        recipe = {
-            "xfs": f"make XFS on {self.name}, with su=2m and a 2 MiB extent hint",
-            "ext4": f"make ext4 on {self.name}, with a 2 MiB stride",
-            "none": f"leave {self.name} without a filesystem",
-        }[self.filesystem]
-        return f"DESTROY {self.replaces} (allowed by {self.consent}) and {recipe}" if self.consent else recipe
+        if self.filesystem == "none":
+            recipe = f"leave {self.name} without a filesystem or an old signature"
+        else:
+            kind = "XFS" if self.filesystem == "xfs" else self.filesystem
+            recipe = f"make {kind} on {self.name}, with {SUMMARIES[self.filesystem]}"
+        if self.replaces and self.permit.consent:
+            return f"DESTROY {self.replaces} (allowed by {self.permit.consent}) and {recipe}"
+        return recipe
 
-
-class Unmount(NamedTuple):
-    path: str
-
-    def describe(self) -> str:
-        return f"unmount {self.path}"
-
-
-class SetFstabLine(NamedTuple):
-    name: str
-    line: FstabLine | None
-    old_path: str | None = None  # a mount point that falls out of use
-
-    def describe(self) -> str:
-        if not self.line:
-            return f"remove the fstab line of {self.name}"
-        return f"list {self.name} in fstab at {self.line.path}, with {','.join(self.line.options)}"
-
-
-class MountAt(NamedTuple):
-    name: str
-    device: str
-    line: FstabLine
-
-    def describe(self) -> str:
-        return f"mount {self.name} at {self.line.path}"
-
-
-class SetOwner(NamedTuple):
-    path: str
-    uid: int | None
-    gid: int | None
-    permissions: int | None
-
-    def describe(self) -> str:
-        return f"give {self.path} {_ownership(self.uid, self.gid, self.permissions)}"
-
-
-class SetRule(NamedTuple):
-    name: str
-    rule: DeviceRule | None
-    device: str | None
-
-    def describe(self) -> str:
-        if not self.rule:
-            return f"remove the link /dev/daxready/{self.name} and its udev rule"
-        ownership = _ownership(self.rule.uid, self.rule.gid, self.rule.permissions)
-        return f"link /dev/daxready/{self.name} to the device" + (f", with {ownership}" if ownership else "")
+    def effects(self) -> Effects:
+        return Effects((self.region,), (RECORD,), destroys=(Loss("destroy", self.region, self.namespace),))
 
 
 class RecordLayout(NamedTuple):
     declared: Mapping[str, Any]
     regions: tuple[KnownRegion, ...]
     adopted: Mapping[str, str]
+    applied: tuple[Applied, ...]
 
     def describe(self) -> str:
-        return "record the layout in /var/lib/daxready"
+        return f"record the layout in {STATE_DIRECTORY}"
+
+    def effects(self) -> Effects:
+        return Effects(files=(RECORD,))

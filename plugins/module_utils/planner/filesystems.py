@@ -7,16 +7,22 @@ from typing import Sequence
 from ..base.units import format_size
 from ..matching import drift, sizes
 from ..matching.binding import Binding, paths_of
-from ..model.contents import contents_of, describe_volume, is_blank
-from ..model.identity import filesystem_uuid, is_own_filesystem
+from ..matching.intent import applied_to, own_line
+from ..model.contents import contents_of, describe_volume, is_noise, looks_blank
+from ..model.identity import filesystem_uuid, lasting_id
 from ..model.node import DeviceRule, Namespace, Signature, Volume
-from .actions import Format, SetFstabLine, SetRule, Unmount
-from .draft import Draft, how_to_consent
-from .mounts import Filesystem, Owner, plan_mounts
-from .namespaces import is_shared
-from .removal import refuse_if_in_use
+from ..model.record import Applied
+from . import claims
+from .actions import Format
+from .consent import Permit
+from .draft import Draft
+from .mount_actions import SetRule
+from .mount_choice import Filesystem, Owner
+from .mounts import plan_mounts
+from .plan import Stage
+from .removal import drop_lines, in_use, obstacles_to_loss, shared_with_others, unmounts_of
 
-STAGE = "filesystems"
+STAGE: Stage = "filesystems"
 
 
 def plan_filesystems(draft: Draft, wanted: Sequence[Binding]) -> None:
@@ -26,7 +32,7 @@ def plan_filesystems(draft: Draft, wanted: Sequence[Binding]) -> None:
         if not namespace or not namespace.enabled:
             continue
         if drift.is_applications(w, namespace, draft.node):
-            _give_to_application(draft, w, namespace)
+            _give_to_application(draft, w, namespace, wanted)
             _plan_link(draft, w, namespace, owner)
             continue
         filesystem = _plan_contents(draft, w, namespace, owner, wanted)
@@ -59,16 +65,13 @@ def _plan_contents(
         remedy = "See `dmesg` and `ndctl list --media-errors`; daxready doesn't write to what it can't read."
         draft.refuse("unreadable", f"{w.name} ({namespace.device or namespace.dev}) can't be read.", remedy)
         return None
-    kind, whole = w.entry.filesystem or "xfs", namespace.volumes[0]
-    if _is_fresh(draft, namespace):
-        action = Format(namespace, w.name, kind)
-    else:
-        consent = draft.use_consent(w.region, namespace, w)
-        if not consent:
-            _refuse_contents(draft, w, namespace, kept)
-        if not consent or is_shared(draft, w, wanted) or not refuse_if_in_use(draft, w.name, namespace):
-            return None
-        action = Format(namespace, w.name, kind, contents_of(namespace), consent)
+    applied = applied_to(w, namespace, draft.node)
+    earlier = applied.filesystem if applied and applied.filesystem in sizes.SMALLEST_FILESYSTEM else "xfs"
+    kind, whole = w.entry.filesystem or earlier, namespace.volumes[0]
+    permit = draft.permits.on_any_ground(w.region, namespace, w)
+    if not permit:
+        _refuse_contents(draft, w, namespace, kept)
+        return None
     if namespace.mode == "raw" or whole.size < sizes.SMALLEST_FILESYSTEM[kind]:
         least = format_size(sizes.SMALLEST_FILESYSTEM[kind])
         found = (
@@ -76,68 +79,110 @@ def _plan_contents(
         )
         draft.refuse("too-small", found, "Declare a mode and size that fit, or another filesystem.")
         return None
-    if namespace.label_uuid is None and namespace.info_uuid is None:
-        draft.use_consent(w.region, namespace, w)  # it may yet be needed, for old data that shows through
-    draft.add(STAGE, *(Unmount(mount.path) for mount in namespace.mounts), action)
+    if namespace.planned:
+        draft.permits.by_consent(w.region, namespace, w)  # it may yet be needed, for old data that shows through
+    if not _plan_format(draft, w, namespace, kind, permit, wanted):
+        return None
     signature = Signature(kind, filesystem_uuid(namespace.uuid or ""), is_filesystem=True)
-    return Filesystem(w, namespace, whole._replace(mounts=(), mount_users=()), signature, owner)
+    return Filesystem(w, namespace, whole._replace(mounts=(), mount_users=()), signature, owner, is_new=True)
 
 
-def _is_fresh(draft: Draft, namespace: Namespace) -> bool:
-    """Blank, or holding only what daxready's own interrupted mkfs wrote."""
-    whole = namespace.volumes[0]
-    if len(namespace.volumes) > 1 or namespace.users or namespace.mounts:
-        return False
-    if whole.signature:
-        return whole.signature.unfinished and is_own_filesystem(namespace, whole)
-    return is_blank(namespace) or namespace.uuid in draft.node.record.formatting
+def _plan_format(
+    draft: Draft, w: Binding, namespace: Namespace, kind: str, permit: Permit, wanted: Sequence[Binding]
+) -> bool:
+    """Returns whether it was planned, rather than refused."""
+    obstacles = shared_with_others(w, wanted) or obstacles_to_loss(draft, w.name, namespace)
+    draft.refusals.extend(obstacles)
+    replaces = None if namespace.planned else contents_of(namespace)
+    draft.add(STAGE, *unmounts_of(w.name, namespace), Format(w.region, namespace, w.name, kind, permit, replaces))
+    return not obstacles
 
 
 def _refuse_contents(draft: Draft, w: Binding, namespace: Namespace, kept: Volume | None) -> None:
-    destroy = f"To format it and lose what it holds, {how_to_consent(w.region, namespace, w)}."
-    filesystems = [volume for volume in namespace.volumes if volume.signature and volume.signature.is_filesystem]
+    node, whole = draft.node, namespace.volumes[0]
+    destroy = f"To format it and lose what it holds, {draft.permits.how_to_consent(w.region, namespace, w)}."
+    is_unrecognised = len(namespace.volumes) == 1 and (not whole.signature or whole.signature.unfinished)
     if kept and kept.signature:
         found = f"{w.name} holds {describe_volume(kept)}, and {w.entry.filesystem} is declared."
         draft.refuse("needs-consent", found, f"To keep it, write filesystem: {kept.signature.type}. {destroy}")
-    elif namespace.users and not filesystems:
-        refuse_if_in_use(draft, w.name, namespace)
+    elif is_unrecognised and claims.had_filesystem(node, w.region, namespace, w):
+        found = f"{w.name} had a filesystem, and its superblock on {whole.device} is damaged or gone."
+        remedy = f"The files may still be there: unmount it, and try {_repair_commands(draft, w, namespace)}."
+        draft.refuse("damaged-filesystem", found, f"{remedy} {destroy}")
+    elif namespace.users and not _filesystems_on(namespace):
+        draft.refusals.extend(in_use(w.name, namespace))
+    elif claims.is_for_application(node, w.region, namespace, w) and not _filesystems_on(namespace):
+        found = f"{w.name} has been an application's, so its contents can't be judged."
+        draft.refuse("needs-consent", found, f"To keep it, write filesystem: none, without a mount. {destroy}")
     else:
-        elsewhere = [path for volume in filesystems for path in paths_of(volume, draft.node)]
-        keep = "filesystem: none"
-        if len(filesystems) > 1:
-            keep = "adopt: true, and the filesystem's UUID as uuid"
-        elif filesystems:
-            keep = f"mount: {elsewhere[0]}" if elsewhere else "adopt: true"
         found = f"{w.name} holds {contents_of(namespace)}, which daxready did not make for this namespace."
-        draft.refuse("foreign-data", found, f"To keep it, write {keep}. {destroy}")
+        cause = _likely_cause(draft, w, namespace) if is_unrecognised else ""
+        draft.refuse("foreign-data", found + cause, f"To keep it, write {_how_to_keep(draft, namespace)}. {destroy}")
 
 
-def _give_to_application(draft: Draft, w: Binding, namespace: Namespace) -> None:
+def _filesystems_on(namespace: Namespace) -> list[Volume]:
+    signed = [(volume, volume.signature) for volume in namespace.volumes if volume.signature]
+    return [volume for volume, signature in signed if signature.is_filesystem and not signature.unfinished]
+
+
+def _how_to_keep(draft: Draft, namespace: Namespace) -> str:
+    filesystems = _filesystems_on(namespace)
+    if not filesystems:
+        return "filesystem: none"
+    if len(filesystems) > 1:
+        return "adopt: true, and the filesystem's UUID as uuid"
+    elsewhere = paths_of(filesystems[0], draft.node)
+    return f"mount: {elsewhere[0]}" if elsewhere else "adopt: true"
+
+
+def _repair_commands(draft: Draft, w: Binding, namespace: Namespace) -> str:
+    commands = {"xfs": f"`xfs_repair {namespace.device}`", "ext4": f"`e2fsck {namespace.device}`"}
+    applied, line = applied_to(w, namespace, draft.node), own_line(w, draft.node)
+    known = applied.filesystem if applied else line.filesystem if line else ""
+    return commands.get(known) or " or ".join(commands.values())
+
+
+def _likely_cause(draft: Draft, w: Binding, namespace: Namespace) -> str:
+    is_new = namespace.uuid in draft.node.record.created
+    if is_new and draft.node.findings.history.get(namespace.dev) != "untouched":
+        cause = " A run was interrupted while it made this namespace, and somebody may have written to it since."
+    elif is_new:
+        cause = " The namespace is new, so this is what the space held before."
+    else:
+        cause = f" If it is a damaged filesystem, {_repair_commands(draft, w, namespace)} may recover it."
+    if is_noise(namespace.volumes[0]):
+        cause += " It looks like noise, which is what Optane reads as after Memory Mode or an erase."
+    return cause
+
+
+def _give_to_application(draft: Draft, w: Binding, namespace: Namespace, wanted: Sequence[Binding]) -> None:
     """Going from a filesystem that daxready mounts to none is a change of filesystem, and needs consent."""
-    line = next((line for line in draft.node.fstab if line.owned_for == w.name), None)
-    if not line:
-        return
-    if line.device in {volume.device for volume in namespace.volumes}:
-        consent = draft.use_consent(w.region, namespace, w)
-        if not consent:
-            kept = next(volume for volume in namespace.volumes if volume.device == line.device)
-            _refuse_contents(draft, w, namespace, kept)
-        if not consent or not refuse_if_in_use(draft, w.name, namespace):
+    line = own_line(w, draft.node)
+    listed = next((volume for volume in namespace.volumes if line and volume.device == line.device), None)
+    if listed:
+        permit = draft.permits.by_consent(w.region, namespace, w)
+        if not permit:
+            _refuse_contents(draft, w, namespace, listed)
             return
-        draft.add(STAGE, *(Unmount(mount.path) for mount in namespace.mounts))
-        draft.add(STAGE, Format(namespace, w.name, "none", contents_of(namespace), consent))
-    draft.add(STAGE, SetFstabLine(w.name, None, line.path))
+        _plan_format(draft, w, namespace, "none", permit, wanted)
+    elif (
+        namespace.volumes and not looks_blank(namespace) and (permit := draft.permits.as_unused(w.region, namespace, w))
+    ):
+        # An application that looks for signatures must not find those of what daxready erased here.
+        _plan_format(draft, w, namespace, "none", permit, wanted)
+    drop_lines(draft, STAGE, w.name, [line] if line else [])
 
 
 def _plan_link(draft: Draft, w: Binding, namespace: Namespace, owner: Owner) -> None:
-    uuid = namespace.info_uuid or namespace.label_uuid
-    if namespace.system_ram or (namespace.device and not uuid):
-        why = "is online as system RAM" if namespace.system_ram else "is raw and label-less, so it has no UUID"
+    old = next((rule for rule in draft.node.rules if rule.name == w.name), None)
+    earlier = applied_to(w, namespace, draft.node) or old
+    if earlier:
+        owner = owner.or_else(Owner(earlier.uid, earlier.gid, earlier.permissions))
+    draft.applied.append(Applied(w.name, lasting_id(w.region, namespace), "none", **owner._asdict()))
+    if namespace.system_ram or not (namespace.planned or namespace.uuid):
+        why = "is online as system RAM" if namespace.system_ram else "has no label, and so no UUID"
         draft.warnings.append(f"{w.name} {why}; it gets no link in /dev/daxready.")
         return
-    old = next((rule for rule in draft.node.rules if rule.name == w.name), None)
-    standing = (old.uid, old.gid, old.permissions) if old else (None, None, None)
-    uid, gid, permissions = (was if now is None else now for now, was in zip(owner, standing))
-    rule = DeviceRule(w.name, "dax" if namespace.mode == "devdax" else "block", uuid or "", uid, gid, permissions)
+    rule = DeviceRule(w.name, "dax" if namespace.mode == "devdax" else "block", namespace.listed_uuid or "", *owner)
     if rule != old or draft.node.links.get(w.name) != namespace.device or not owner.holds_for(namespace.ownership):
         draft.add(STAGE, SetRule(w.name, rule, namespace.device))

@@ -1,4 +1,4 @@
-"""States of the hardware in which a node must be left alone."""
+"""States of the node in which it must be left alone."""
 
 from __future__ import annotations
 
@@ -6,10 +6,13 @@ from typing import Sequence
 
 from ..base.units import format_size
 from ..matching.numbering import describe_missing
+from ..model.node import MountPoint
+from ..model.paths import is_within
 from ..model.record import KnownRegion
 from . import space
-from .actions import Convert, Create, Destroy, Finish, Format, InitialiseLabels
+from .consent import consent_to_forget
 from .draft import Draft
+from .mount_actions import Unmount
 
 
 def check_visibility(draft: Draft) -> None:
@@ -40,34 +43,38 @@ def check_visibility(draft: Draft) -> None:
 
 
 def check_writable(draft: Draft) -> None:
-    written: set[str] = set()
-    for step in draft.steps:
-        if isinstance(step.action, (Convert, Create, Destroy, Finish)):
-            written.add(step.action.region.dev)
-        elif isinstance(step.action, InitialiseLabels):
-            written.update(region.dev for region in step.action.regions)
-        elif isinstance(step.action, Format):
-            written.update(r.dev for r in draft.node.regions if step.action.namespace in r.namespaces)
+    written = {region.dev for step in draft.steps for region in step.action.effects().regions}
     for region in draft.node.regions:
         if region.read_only and region.dev in written:
             unarmed = [module.dev for module in draft.node.modules_of(region) if "failed_arm" in module.flags]
             cause = f", because {', '.join(unarmed)} can't guarantee persistence (not armed)" if unarmed else ""
-            remedy = "Have the module seen to, or leave the region out with `regions` or `sockets`."
+            remedy = "Check the module's backup power, replace it, or leave the region out with `regions` or `sockets`."
             draft.refuse("read-only", f"{region.dev} is read-only{cause}.", remedy)
+
+
+def check_files(draft: Draft) -> None:
+    """A full or read-only root disk must show before a mount is taken down, not after."""
+    effects = [step.action.effects() for step in draft.steps]
+    vacated = [step.action.mount.path for step in draft.steps if isinstance(step.action, Unmount)]
+    problems = {path: draft.asker.file_problem(path) for effect in effects for path in effect.files}
+    for path in (path for effect in effects for path in effect.directories):
+        is_absent = draft.node.mount_points.get(path, MountPoint(path)).kind == "absent"
+        if is_absent and not any(is_within(path, mount) for mount in vacated):
+            problems[path] = draft.asker.directory_problem(path)
+    for path, problem in problems.items():
+        if problem:
+            draft.refuse("unwritable", f"{path} can't be written: {problem}.", "Mend that, and run again.")
 
 
 def check_missing(draft: Draft, missing: Sequence[KnownRegion]) -> None:
     """Safety rule 4. What exists is still looked after."""
-    changes = any(isinstance(s.action, (Convert, Create, InitialiseLabels)) for s in draft.steps)
+    adds_namespaces = any(step.action.effects().adds_namespaces for step in draft.steps)
     for region in missing:
-        items = ", ".join(f'"{item}"' for item in consent_to_forget(region))
-        remedy = f"Bring its modules back; if they are gone for good, add {items} to pmem_allow_destroy."
-        if changes:
+        remedy = (
+            "Bring its modules back. If they are gone for good, or were never in this node, "
+            f'add "{consent_to_forget(region)}" to pmem_allow_destroy, which only forgets the region.'
+        )
+        if adds_namespaces:
             draft.refuse("region-missing", f"{describe_missing(region)} Nothing is created meanwhile.", remedy)
         else:
             draft.warnings.append(f"{describe_missing(region)} {remedy}")
-
-
-def consent_to_forget(region: KnownRegion) -> tuple[str, ...]:
-    """Never `all`: standing consent must not turn a loose module into a fresh, empty namespace."""
-    return region.names or (f"socket:{region.position if region.socket is None else region.socket}",)

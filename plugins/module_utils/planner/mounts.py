@@ -2,200 +2,110 @@
 
 from __future__ import annotations
 
-import re
-from collections import Counter
-from typing import NamedTuple, Sequence
+from typing import Iterator, Sequence
 
-from ..layout.entries import duplicate
-from ..layout.recipe import ALWAYS, AT_BOOT, DAX_FILESYSTEMS, extra_options
 from ..layout.values import is_system_path
-from ..matching.binding import Binding, lines_for, paths_of, real_path
-from ..model.identity import is_own_filesystem
-from ..model.node import FstabLine, Mount, MountPoint, Namespace, Ownership, Signature, Volume
-from .actions import MountAt, SetFstabLine, SetOwner, Unmount
+from ..model import options
+from ..model.node import FstabLine, MountPoint, asks_for_dax
+from ..model.refusal import Refusal
 from .draft import Draft
-from .shortfalls import shortfalls
+from .mount_actions import EditFstab, LineChange, MountAt, RemoveMountPoint, SetOwner, Unmount
+from .mount_choice import Filesystem, MountChoice, choose_mount
+from .mount_points import MountPoints
+from .mount_trials import obstacles_to_dax, try_options
+from .plan import Stage
+from .removal import needed_at_boot
 
-STAGE = "filesystems"
-_VISIBLE_FLAGS = ("ro", "nosuid", "nodev", "noexec")  # options that the mount table shows as they were given
-
-
-class Owner(NamedTuple):
-    uid: int | None
-    gid: int | None
-    permissions: int | None
-
-    def holds_for(self, actual: Ownership | None) -> bool:
-        return all(wanted in (None, found) for wanted, found in zip(self, actual or (None,) * 3))
-
-
-class Filesystem(NamedTuple):
-    wanted: Binding
-    namespace: Namespace
-    volume: Volume
-    signature: Signature
-    owner: Owner
-
-
-class _Move(NamedTuple):
-    filesystem: Filesystem
-    line: FstabLine  # by which it is to be mounted
-    old_line: FstabLine | None  # daxready's
-    live: Mount | None  # the mount that stays
-    unmount: Mount | None
+STAGE: Stage = "filesystems"
 
 
 def plan_mounts(draft: Draft, filesystems: Sequence[Filesystem]) -> None:
-    """All unmounts come first and all mounts last, so that two namespaces can swap places."""
-    moves = [move for move in (_decide(draft, filesystem) for filesystem in filesystems) if move]
-    draft.add(STAGE, *(Unmount(move.unmount.path) for move in moves if move.unmount))
-    _check_against_each_other(draft, moves)
-    paths = {move.line.path for move in moves}
-    for move in moves:
-        name, line, old = move.filesystem.wanted.name, move.line, move.old_line
-        rewritten = line.owned_for and (not old or _as_written(old) != _as_written(line))
-        if rewritten or not move.live:
-            _check_place(draft, move, moves)
-        if rewritten:
-            if old and old.owned_for and old.owned_for != name:
-                draft.add(STAGE, SetFstabLine(old.owned_for, None))
-            draft.add(STAGE, SetFstabLine(name, line, old.path if old and old.path not in paths else None))
-    for move in moves:
-        _mount_and_own(draft, move)
+    """fstab comes first, so that a killed run leaves no unmounted filesystem without its line.
+
+    Then all unmounts come before all mounts, so that two namespaces can swap places.
+    """
+    names = {filesystem.binding.name for filesystem in filesystems}
+    choices = [choice for choice in (choose_mount(draft, filesystem, names) for filesystem in filesystems) if choice]
+    points = MountPoints(draft, choices)
+    draft.refusals.extend(points.clashes())
+    rewritten = [choice for choice in choices if _needs_new_line(draft, choice)]
+    for choice in choices:
+        if choice in rewritten or not choice.stays:
+            draft.refusals.extend(filter(None, [points.obstacle(choice)]))
+            draft.refusals.extend(_obstacles_to_mounting(draft, choice))
+    changes = [LineChange(c.name, c.old_line, c.line, not points.is_inside_vacated(c.line.path)) for c in rewritten]
+    if changes:
+        draft.add(STAGE, EditFstab(tuple(changes)))
+    draft.add(STAGE, *(Unmount(c.name, c.filesystem.volume.device, c.goes) for c in choices if c.goes))
+    _give_up_old_mount_points(draft, choices)
+    for choice in choices:
+        if not choice.stays:
+            filesystem = choice.filesystem
+            draft.add(STAGE, MountAt(choice.name, filesystem.namespace, filesystem.volume.device, choice.line))
+    for choice in choices:
+        _plan_owner(draft, choice)
+
+
+def _needs_new_line(draft: Draft, choice: MountChoice) -> bool:
+    if not choice.line.owned_for:
+        return False
+    written = [_as_written(line) for line in draft.node.fstab if line.owned_for == choice.name]
+    return written != [_as_written(choice.line)]
 
 
 def _as_written(line: FstabLine) -> FstabLine:
     return line._replace(number=0, device=None)
 
 
-def _decide(draft: Draft, filesystem: Filesystem) -> _Move | None:
-    w, volume, node = filesystem.wanted, filesystem.volume, draft.node
-    lines = lines_for(volume, node)
-    old = next((line for line in node.fstab if line.owned_for == w.name), None)
-    old = old or next((line for line in lines if line.owned_for), None)
-    standing = [*([old.path] if old else []), *paths_of(volume, node), w.default_mount]
-    path = real_path(w.mount or standing[0], node)
-    whole_mounts = [mount for mount in volume.mounts if mount.root == "/"]
-    live = next((mount for mount in whole_mounts if mount.path == path), next(iter(volume.mounts), None))
-    foreign = [line for line in lines if not line.owned_for]
-    if foreign:
-        return _follow_foreign_line(draft, filesystem, foreign, path, live)
-    if not filesystem.signature.uuid:
-        found = f"The {filesystem.signature.type} filesystem on {w.name} has no UUID to mount it by."
-        draft.refuse("no-uuid", found, "Mount it with an fstab line of your own, or write filesystem: none.")
-        return None
-    options = _options(filesystem, old, live)
-    line = FstabLine(0, f"UUID={filesystem.signature.uuid}", path, filesystem.signature.type, options, None, w.name)
-    draft.warnings.extend(shortfalls(filesystem.wanted, filesystem.namespace, volume, line))
-    if not live or not _differs(live, line, old):
-        return _Move(filesystem, line, old, live, None)
-    if volume.mount_users:
-        draft.warnings.append(
-            f"{w.name} stays mounted as it is at {live.path}, because it is in use by {', '.join(volume.mount_users)}. "
-            f"fstab has it at {path} with {','.join(options)} from the next mount or boot."
+def _obstacles_to_mounting(draft: Draft, choice: MountChoice) -> Iterator[Refusal]:
+    """Now or, for a mount that stays, at the next boot."""
+    volume, signature = choice.filesystem.volume, choice.filesystem.signature
+    live = choice.stays or choice.goes
+    if volume.users and not live:
+        found = f"{choice.name} is in use by {', '.join(volume.users)}, and two writers would ruin its filesystem."
+        yield Refusal("in-use", found, "Nothing in use is mounted: stop its users, and run again.")
+    if asks_for_dax(choice.line.options) and not (live and live.dax):
+        yield from obstacles_to_dax(choice.name, signature, volume, draft.node.host.kernel)
+    if asks_for_dax(choice.line.options) and "data=journal" in choice.line.options:
+        found = f"{choice.name}: ext4 does not accept data=journal together with DAX."
+        yield Refusal("bad-mount-option", found, "Take it out of mount_options, or write dax: false.")
+    if choice.line.owned_for:
+        yield from _obstacles_in_options(draft, choice)
+
+
+def _obstacles_in_options(draft: Draft, choice: MountChoice) -> Iterator[Refusal]:
+    signature, earlier, live = choice.filesystem.signature, choice.earlier, choice.stays or choice.goes
+    known_good = set(live.options if live else ())
+    if earlier and earlier.filesystem == signature.type:
+        known_good.update(earlier.mount_options, earlier.adopted_options)
+    result = try_options(draft, signature, choice.line.options, known_good)
+    new = ",".join(o for o in options.for_filesystem(choice.line.options) if o not in ("dax", "nodiscard"))
+    if result.outcome == "rejected":
+        found = f"{choice.name}: {signature.type} does not accept the options {new} ({result.said})."
+        yield Refusal("bad-mount-option", found, "Correct mount_options.")
+    elif result.outcome == "untried" and choice.stays:
+        found = (
+            f"{choice.name} stays mounted, so the options {new} would first be tried at the next boot: {result.said}."
         )
-        return _Move(filesystem, line, old, live, None)
-    return _Move(filesystem, line, old, None, live)
+        yield Refusal("bad-mount-option", found, f"Unmount {choice.stays.path} and run again, or leave them out.")
 
 
-def _follow_foreign_line(
-    draft: Draft, filesystem: Filesystem, foreign: list[FstabLine], path: str, live: Mount | None
-) -> _Move | None:
-    w = filesystem.wanted
-    line = next((line for line in foreign if real_path(line.path, draft.node) == path), None)
-    if not line:
-        found = f"Line {foreign[0].number} of /etc/fstab mounts {w.name} at {foreign[0].path}, not at {path}."
-        remedy = f"daxready doesn't edit other people's lines: remove it, or write mount: {foreign[0].path}."
-        draft.refuse("foreign-fstab-line", found, remedy)
-        return None
-    draft.warnings.extend(shortfalls(w, filesystem.namespace, filesystem.volume, line))
-    if not live and "noauto" in line.options:
-        draft.warnings.append(f"{w.name} is left unmounted, because line {line.number} of /etc/fstab says noauto.")
-        return None
-    return _Move(filesystem, line._replace(path=path), None, live, None)
+def _give_up_old_mount_points(draft: Draft, choices: Sequence[MountChoice]) -> None:
+    in_use = {choice.line.path for choice in choices}
+    still_mounted = {choice.stays.path for choice in choices if choice.stays}
+    for choice in choices:
+        listed = choice.earlier.mount if choice.earlier else choice.old_line and choice.old_line.path
+        live = choice.goes.path if choice.goes else None
+        old_paths = sorted({path for path in (listed, live) if path and path != choice.line.path})
+        if old_paths:
+            draft.refusals.extend(needed_at_boot(draft, choice.name, (), old_paths))
+        # Only a mount point that has been in daxready's own line is daxready's to remove.
+        unused = [path for path in old_paths if listed and path not in in_use and path not in still_mounted]
+        draft.add(STAGE, *(RemoveMountPoint(choice.name, path) for path in unused if not is_system_path(path)))
 
 
-def _options(filesystem: Filesystem, old: FstabLine | None, live: Mount | None) -> tuple[str, ...]:
-    """What is left out stays as it is: in daxready's line, or else on the mount that is being adopted."""
-    entry, namespace = filesystem.wanted.entry, filesystem.namespace
-    standing_dax = True
-    standing_extras: tuple[str, ...] = ()
-    if old:
-        standing_extras = extra_options(old)
-        standing_dax = "dax" in old.options or not old.device
-    elif live and not is_own_filesystem(namespace, filesystem.volume):
-        standing_dax, standing_extras = live.dax, tuple(flag for flag in _VISIBLE_FLAGS if flag in live.options)
-    knows_dax = filesystem.signature.type in DAX_FILESYSTEMS
-    dax = knows_dax and namespace.mode == "fsdax" and (standing_dax if entry.dax is None else entry.dax)
-    extras = standing_extras if entry.mount_options is None else entry.mount_options
-    recipe = (*ALWAYS, *(["nodiscard"] if knows_dax else []), *(["dax"] if dax else []), *AT_BOOT)
-    return tuple(dict.fromkeys((*recipe, *extras)))
-
-
-def _differs(live: Mount, line: FstabLine, old: FstabLine | None) -> bool:
-    # Where the kernel turned DAX off, mounting again would only end the same way.
-    dax_differs = live.dax != ("dax" in line.options) and "dax=never" not in live.options
-    lacks_flag = any(flag in line.options and flag not in live.options for flag in _VISIBLE_FLAGS)
-    return live.path != line.path or dax_differs or lacks_flag or bool(old and old.options != line.options)
-
-
-def _check_against_each_other(draft: Draft, moves: Sequence[_Move]) -> None:
-    uses = Counter(move.line.path for move in moves)
-    for path, count in uses.items():
-        if count > 1:
-            draft.refuse("duplicate-mount", f"On this node {duplicate('mount point', path, count)}", "")
-    unmounted = {move.line.path for move in moves if not move.live}
-    for inner in uses:
-        for outer in (inner[: match.start()] for match in re.finditer("/", inner)):
-            if outer in uses and {inner, outer} & unmounted:
-                draft.refuse("nested-mounts", f"The mount point {inner} lies inside {outer}.", "Put them side by side.")
-
-
-def _check_place(draft: Draft, move: _Move, moves: Sequence[_Move]) -> None:
-    node, name, path = draft.node, move.filesystem.wanted.name, move.line.path
-    actions = [step.action for step in draft.steps]
-    vacated = any(isinstance(action, Unmount) and action.path == path for action in actions)
-    # A refused removal has been reported once already.
-    vacated |= any(mount.path == path for n in node.namespaces if n.dev in draft.removed for mount in n.mounts)
-    rewritten = {action.name for action in actions if isinstance(action, SetFstabLine)}
-    rewritten |= {
-        owner for m in moves for owner in (m.filesystem.wanted.name, m.old_line and m.old_line.owned_for) if owner
-    }
-    leaving = {volume.device for n in node.namespaces if n.dev in draft.removed for volume in n.volumes}
-    rivals = [line for line in node.fstab if real_path(line.path, node) == path and line.number != move.line.number]
-    rivals = [line for line in rivals if line.owned_for not in rewritten and line.device not in leaving]
-    occupant = next((mount for mount in node.mounts if mount.path == path), None)
-    kind = node.mount_points.get(path, MountPoint(path)).kind
-    elsewhere = "or declare another mount point."
-    if rivals:
-        owner = rivals[0].owned_for
-        found = f"{name}: line {rivals[0].number} of /etc/fstab already mounts {owner or rivals[0].source} at {path}."
-        remedy = f"Declare {owner} with state: absent or elsewhere, " if owner else "Remove that line, "
-        draft.refuse("mount-point-taken", found, remedy + elsewhere)
-    elif vacated or (move.live and move.live.path == path):
-        return
-    elif occupant:
-        draft.refuse(
-            "mount-point-taken", f"{name}: {occupant.source} is mounted at {path}.", f"Unmount it, {elsewhere}"
-        )
-    elif is_system_path(path) or kind == "obstructed":
-        found = f"{name}: {path} is a system directory, or no directory at all."
-        draft.refuse("bad-mount-point", found, "Declare another mount point.")
-    elif kind == "occupied":
-        found = f"{name}: {path} holds files, which a mount would hide."
-        draft.refuse("mount-point-occupied", found, f"Move them away, {elsewhere}")
-
-
-def _mount_and_own(draft: Draft, move: _Move) -> None:
-    filesystem, line = move.filesystem, move.line
-    if not move.live:
-        major = re.match(r"\d+", draft.node.host.kernel)
-        if filesystem.signature.reflink and "dax" in line.options and major and int(major[0]) < 6:
-            found = f"The XFS on {filesystem.wanted.name} has reflink, which Linux before 6.0 won't mount with DAX."
-            remedy = "Write dax: false, or use a newer kernel. For DAX here, copy the data off and make it again."
-            draft.refuse("reflink", found, remedy)
-        draft.add(STAGE, MountAt(filesystem.wanted.name, filesystem.volume.device, line))
-    path = move.live.path if move.live else line.path
-    actual = draft.node.mount_points.get(path, MountPoint(path)).ownership if move.live else None
-    if not filesystem.owner.holds_for(actual):
-        draft.add(STAGE, SetOwner(path, *filesystem.owner))
+def _plan_owner(draft: Draft, choice: MountChoice) -> None:
+    path = choice.stays.path if choice.stays else choice.line.path
+    actual = draft.node.mount_points.get(path, MountPoint(path)).ownership if choice.stays else None
+    if not choice.filesystem.owner.holds_for(actual):
+        draft.add(STAGE, SetOwner(path, *choice.filesystem.owner))

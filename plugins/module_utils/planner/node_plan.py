@@ -5,21 +5,18 @@ from __future__ import annotations
 from typing import Sequence
 
 from ..layout.declared import Layout
-from ..matching.binding import Binding, resolve
+from ..matching.binding import resolve
 from ..matching.numbering import Numbering, number_regions
-from ..model.contents import is_factory_raw
 from ..model.identity import in_order
 from ..model.node import Node
-from ..model.record import KnownRegion
 from . import hardware
-from .actions import Destroy, Format, NoteRemovals, RecordLayout
+from .actions import Format
 from .draft import Draft
 from .filesystems import plan_filesystems
 from .namespaces import plan_namespaces
-from .plan import STAGES, Plan, RegionPlan, RegionPlanner, Step
-from .removal import drop_traces, remove
-
-UNUSED_CONSENT = "pmem_allow_destroy"
+from .plan import STAGES, Plan, RegionPlan, RegionPlanner
+from .recording import note_removals, record_layout
+from .removal import clear_away, drop_traces
 
 
 def make_plan(node: Node, layout: Layout, backends: Sequence[RegionPlanner] = ()) -> Plan:
@@ -27,9 +24,10 @@ def make_plan(node: Node, layout: Layout, backends: Sequence[RegionPlanner] = ()
     hardware.check_visibility(draft)
     if draft.refusals:
         return Plan(refusals=tuple(draft.refusals))
-    goals = _together([] if layout.teardown else [backend.plan(node, layout) for backend in backends])
+    goals = _together([] if layout.teardown else [backend.plan(node, layout, draft.permits) for backend in backends])
     _plan_regions(draft, goals)
-    _plan_storage(draft, awaiting_regions=bool(goals.refusals or goals.needs_reboot))
+    _plan_storage(draft, awaiting_regions=bool(goals.refusals or goals.needs_reboot or goals.changes_regions))
+    hardware.check_files(draft)
     region_tools = frozenset(tool for backend in backends for tool in backend.tools(node) if not layout.teardown)
     return _conclude(draft, goals, region_tools)
 
@@ -39,7 +37,6 @@ def _together(plans: Sequence[RegionPlan]) -> RegionPlan:
         actions=tuple(action for plan in plans for action in plan.actions),
         refusals=tuple(refusal for plan in plans for refusal in plan.refusals),
         warnings=tuple(warning for plan in plans for warning in plan.warnings),
-        used_consent=frozenset(item for plan in plans for item in plan.used_consent),
         replaced=frozenset(dev for plan in plans for dev in plan.replaced),
         expected=tuple(region for plan in plans for region in plan.expected),
         needs_reboot=any(plan.needs_reboot for plan in plans),
@@ -51,19 +48,17 @@ def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
     node = draft.node
     draft.refusals.extend(goals.refusals)
     draft.warnings.extend(goals.warnings)
-    draft.used_consent.update(goals.used_consent)
     replaced = [region for region in node.regions if region.dev in goals.replaced]
     wanted = resolve(node, draft.layout, number_regions(node, draft.layout)).wanted if replaced else ()
     for region in replaced:
         for namespace in region.namespaces:
-            if not is_factory_raw(region, namespace):
-                w = next((w for w in wanted if w.namespace == namespace), None)
-                why = "would be wiped by the new goal for its modules"
-                otherwise = "To keep the regions, write pmem_region_mode: existing."
-                remove(draft, region, namespace, why, wanted=w, stage="regions", otherwise=otherwise)
-    _note_removals(draft, "regions", wanted)
+            binding = next((w for w in wanted if w.namespace == namespace), None)
+            why = "would be wiped by the new goal for its modules"
+            otherwise = "To keep the regions, write pmem_region_mode: existing."
+            clear_away(draft, region, namespace, why, binding=binding, stage="regions", otherwise=otherwise)
+    note_removals(draft, "regions", wanted)
     draft.add("regions", *goals.actions)
-    if goals.needs_reboot:
+    if goals.needs_reboot or goals.changes_regions:
         draft.estimated = True
         gone = {region.key for region in replaced}
         devices = {volume.device for region in replaced for n in region.namespaces for volume in n.volumes}
@@ -92,11 +87,11 @@ def _plan_storage(draft: Draft, awaiting_regions: bool) -> None:
     if any(refusal.code in ("duplicate-name", "ambiguous-name", "too-many") for refusal in resolution.refusals):
         return
     present = plan_namespaces(draft, resolution.wanted)
-    _note_removals(draft, "namespaces", resolution.wanted)
+    note_removals(draft, "namespaces", resolution.wanted)
     plan_filesystems(draft, sorted(present, key=lambda w: (numbering.indexes[w.region.dev], w.name)))
     hardware.check_writable(draft)
     hardware.check_missing(draft, numbering.missing)
-    _record_layout(draft, numbering, present)
+    record_layout(draft, numbering, present)
     declared = {w.namespace.dev for w in resolution.wanted if w.namespace} | draft.removed
     left = [namespace.title for namespace in node.namespaces if namespace.dev not in declared and namespace.uuid]
     if layout.teardown and left:
@@ -105,43 +100,11 @@ def _plan_storage(draft: Draft, awaiting_regions: bool) -> None:
 
 def _number(draft: Draft) -> Numbering:
     numbering = number_regions(draft.node, draft.layout)
-    consent = set(draft.layout.allow_destroy)
-    forgotten = [region for region in numbering.missing if consent.issuperset(hardware.consent_to_forget(region))]
-    for region in forgotten:
-        draft.used_consent.update(hardware.consent_to_forget(region))
-        for name in region.names:
-            drop_traces(draft, "namespaces", name, None)
+    forgotten = [region for region in numbering.missing if draft.permits.forget(region)]
+    live_names = {namespace.name for namespace in draft.node.namespaces}
+    for name in (name for region in forgotten for name in region.names if name not in live_names):
+        drop_traces(draft, "namespaces", name, None)
     return number_regions(draft.node, draft.layout, frozenset(region.key for region in forgotten))
-
-
-def _adopted(wanted: Sequence[Binding]) -> dict[str, str]:
-    return {w.name: w.namespace.uuid for w in wanted if w.namespace and w.namespace.uuid and w.namespace.name != w.name}
-
-
-def _note_removals(draft: Draft, stage: str, wanted: Sequence[Binding]) -> None:
-    """Puts the note first in the stage."""
-    destroyed = [s.action for s in draft.steps if s.stage == stage and isinstance(s.action, Destroy)]
-    removing = {d.namespace.uuid: d.consent or "" for d in destroyed if d.namespace.uuid and d.wipe}
-    record = draft.node.record
-    if not removing.keys() <= record.removing.keys():
-        adopted = _adopted([w for w in wanted if not w.guessed])
-        note = NoteRemovals({**record.removing, **removing}, {**record.adopted, **adopted})
-        draft.steps.insert(0, Step(stage, note, draft.estimated))
-
-
-def _record_layout(draft: Draft, numbering: Numbering, present: Sequence[Binding]) -> None:
-    record, layout = draft.node.record, draft.layout
-    known = [
-        KnownRegion(r.key, numbering.indexes[r.dev], r.socket, tuple(sorted(w.name for w in present if w.region == r)))
-        for r in draft.node.regions
-    ]
-    away = {name for region in numbering.missing for name in region.names}
-    adopted = {**{name: uuid for name, uuid in record.adopted.items() if name in away}, **_adopted(present)}
-    regions = tuple(sorted((*numbering.missing, *([] if layout.teardown else known))))
-    wanted = RecordLayout({"pmem_namespaces": []} if layout.teardown else layout.declared, regions, adopted)
-    recorded = wanted == (record.declared, record.regions, record.adopted)
-    if not recorded or record.formatting or record.removing or any(isinstance(s.action, Destroy) for s in draft.steps):
-        draft.add("filesystems", wanted)
 
 
 def _missing_tools(draft: Draft, region_tools: frozenset[str]) -> tuple[str, ...]:
@@ -167,9 +130,6 @@ def _conclude(draft: Draft, goals: RegionPlan, region_tools: frozenset[str]) -> 
         awaited = ", ".join(sorted(region_tools.intersection(missing)))
         draft.warnings.extend(f"Until {awaited} is installed: {refusal.found}" for refusal in provisional)
         draft.refusals = [refusal for refusal in draft.refusals if refusal not in provisional]
-    unused = [item for item in layout.allow_destroy if item not in draft.used_consent]
-    if unused and not draft.refusals:
-        draft.warnings.append(f"{UNUSED_CONSENT} names {', '.join(unused)}, which this run doesn't need. Take it out.")
     steps = sorted(draft.steps, key=lambda step: STAGES.index(step.stage))
     if {"ndctl", *region_tools} & set(missing):
         steps = [step._replace(estimated=True) for step in steps]
@@ -179,4 +139,6 @@ def _conclude(draft: Draft, goals: RegionPlan, region_tools: frozenset[str]) -> 
         warnings=tuple(dict.fromkeys(draft.warnings)),
         missing_tools=missing,
         needs_reboot=goals.needs_reboot,
+        unused_consent=() if draft.refusals else tuple(draft.permits.unused_consent),
+        questions=draft.asker.open,
     )

@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
-from typing import Callable, NamedTuple, Protocol
+from typing import Callable, Literal, NamedTuple, Protocol
 
 from ..layout.declared import Layout
 from ..model.node import Node, Region
+from ..model.questions import Questions
 from ..model.refusal import Refusal
+from .consent import Permit, Permits
+from .effects import Effects
 
-STAGES = ("regions", "namespaces", "filesystems")
+Stage = Literal["regions", "namespaces", "filesystems"]
+STAGES: tuple[Stage, ...] = ("regions", "namespaces", "filesystems")
 
 
 class Action(Protocol):
@@ -16,11 +20,14 @@ class Action(Protocol):
 
     def describe(self) -> str: ...
 
+    def effects(self) -> Effects: ...
+
 
 class Step(NamedTuple):
-    stage: str
+    stage: Stage
     action: Action
-    estimated: bool = False  # it lies past a reboot, a missing tool or a disabled device
+    estimated: bool = False  # it lies past new regions or a missing tool
+    permits: tuple[Permit, ...] = ()
 
 
 class RegionPlan(NamedTuple):
@@ -29,18 +36,22 @@ class RegionPlan(NamedTuple):
     actions: tuple[Action, ...] = ()
     refusals: tuple[Refusal, ...] = ()
     warnings: tuple[str, ...] = ()
-    used_consent: frozenset[str] = frozenset()  # items of pmem_allow_destroy
     # Regions (by dev) whose labels the goal wipes. Their namespaces are removed first, under safety rule 1.
     replaced: frozenset[str] = frozenset()
-    # The empty regions that are expected in their place after the reboot.
+    # The empty regions that are expected in their place.
     expected: tuple[Region, ...] = ()
     needs_reboot: bool = False
+
+    @property
+    def changes_regions(self) -> bool:
+        """Not every back end needs a reboot for that."""
+        return bool(self.replaced or self.expected)
 
 
 class RegionPlanner(NamedTuple):
     """What the planner asks of a region back end. Neither function reads or changes the node."""
 
-    plan: Callable[[Node, Layout], RegionPlan]
+    plan: Callable[[Node, Layout, Permits], RegionPlan]
     tools: Callable[[Node], frozenset[str]]
 
 
@@ -50,6 +61,8 @@ class Plan(NamedTuple):
     warnings: tuple[str, ...] = ()
     missing_tools: tuple[str, ...] = ()
     needs_reboot: bool = False
+    unused_consent: tuple[str, ...] = ()
+    questions: Questions = Questions()  # while any is open, the steps rest on hope
 
-    def of_stage(self, stage: str) -> tuple[Step, ...]:
+    def of_stage(self, stage: Stage) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.stage == stage)

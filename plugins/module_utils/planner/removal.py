@@ -1,12 +1,21 @@
-"""Plans the removal of a namespace, under safety rule 1."""
+"""Plans the removal of a namespace, and finds what stands against losing its contents."""
 
 from __future__ import annotations
 
+from typing import Iterable, Sequence
+
+from ..layout.naming import UNFINISHED
+from ..layout.values import is_system_path
 from ..matching.binding import Binding, lines_for
-from ..model.contents import contents_of, is_blank, users_of
-from ..model.node import Namespace, Region
-from .actions import Destroy, SetFstabLine, SetRule, Unmount
-from .draft import Draft, how_to_consent
+from ..model.contents import contents_of, looks_new, users_of
+from ..model.node import FstabLine, Namespace, Region
+from ..model.paths import is_within
+from ..model.refusal import Refusal
+from .actions import Destroy
+from .consent import Permit
+from .draft import Draft
+from .mount_actions import EditFstab, LineChange, RemoveMountPoint, SetRule, Unmount
+from .plan import Stage
 
 
 def remove(
@@ -14,54 +23,114 @@ def remove(
     region: Region,
     namespace: Namespace,
     why: str,
+    permit: Permit | None,
     *,
-    wanted: Binding | None = None,
-    stage: str = "namespaces",
+    binding: Binding | None = None,
+    stage: Stage = "namespaces",
     otherwise: str = "",
-    if_blank: bool = False,
 ) -> None:
     """Adds the steps, or the refusal. Either way, planning goes on as if the namespace were gone."""
     draft.removed.add(namespace.dev)
-    name = wanted.name if wanted else namespace.title
-    needs_consent = not (if_blank and is_blank(namespace))
-    consent = draft.use_consent(region, namespace, wanted)
-    if needs_consent and not consent:
-        remedy = f"To destroy it, {how_to_consent(region, namespace, wanted)}. {otherwise}".strip()
+    name = binding.name if binding and not namespace.name.endswith(UNFINISHED) else namespace.title
+    if not permit:
+        remedy = f"To destroy it, {draft.permits.how_to_consent(region, namespace, binding)}. {otherwise}".strip()
         draft.refuse("needs-consent", f"{name} {why}, and holds {contents_of(namespace)}.", remedy)
-    elif refuse_if_in_use(draft, name, namespace):
-        draft.add(stage, *(Unmount(mount.path) for mount in namespace.mounts))
-        drop_traces(draft, stage, name, namespace)
-        draft.add(stage, Destroy(region, namespace, name, draft.layout.wipe, consent))
+        return
+    draft.refusals.extend(obstacles_to_loss(draft, name, namespace))
+    draft.add(stage, *unmounts_of(name, namespace))
+    drop_traces(draft, stage, name, namespace)
+    # Without labels the space stays in sight as a raw device, where leftovers couldn't be told from new data.
+    wipe = draft.layout.wipe if region.labels == "present" else "zero"
+    draft.add(stage, Destroy(region, namespace, name, wipe, permit, namespace.name.endswith(UNFINISHED)))
 
 
-def refuse_if_in_use(draft: Draft, name: str, namespace: Namespace) -> bool:
-    """Refuses, whatever the consent, while something uses the namespace or would miss it at boot."""
-    users = users_of(namespace)
-    if users:
-        ram = " (`daxctl reconfigure-device --mode=devdax` takes it back)" if namespace.system_ram else ""
-        found = f"{name} is in use by {', '.join(users)}{ram}."
-        draft.refuse("in-use", found, "Nothing in use is forced: stop its users, and run again.")
-    foreign = [line for volume in namespace.volumes for line in lines_for(volume, draft.node) if not line.owned_for]
-    for line in foreign:
-        found = f"Line {line.number} of /etc/fstab mounts {name} at {line.path}, and would be left leading nowhere."
-        draft.refuse(
-            "foreign-fstab-line", found, "daxready doesn't edit other people's lines: remove it, and run again."
+def clear_away(
+    draft: Draft,
+    region: Region,
+    namespace: Namespace,
+    why: str,
+    *,
+    binding: Binding | None = None,
+    stage: Stage = "namespaces",
+    otherwise: str = "",
+) -> None:
+    """For a namespace that must make room. One that the kernel shows by itself needs a permit, and no step."""
+    if not looks_new(region, namespace):
+        permit = draft.permits.by_consent(region, namespace, binding)
+        remove(draft, region, namespace, why, permit, binding=binding, stage=stage, otherwise=otherwise)
+    elif draft.permits.on_any_ground(region, namespace, binding):
+        draft.removed.add(namespace.dev)
+        draft.refusals.extend(obstacles_to_loss(draft, binding.name if binding else namespace.title, namespace))
+    else:
+        remove(draft, region, namespace, why, None, binding=binding, stage=stage, otherwise=otherwise)
+
+
+def unmounts_of(name: str, namespace: Namespace) -> list[Unmount]:
+    return [Unmount(name, volume.device, mount) for volume in namespace.volumes for mount in volume.mounts]
+
+
+def obstacles_to_loss(draft: Draft, name: str, namespace: Namespace) -> list[Refusal]:
+    """Whatever the permit, nothing goes while something uses it or would miss it at boot."""
+    if namespace.planned:
+        return []
+    lines = [line for volume in namespace.volumes for line in lines_for(volume, draft.node)]
+    foreign = [
+        Refusal(
+            "foreign-fstab-line",
+            f"Line {line.number} of /etc/fstab mounts {name} at {line.path}, and would be left leading nowhere.",
+            "daxready doesn't edit other people's lines: remove it, and run again.",
         )
-    return not users and not foreign
+        for line in lines
+        if not line.owned_for
+    ]
+    devices = {namespace.dev, namespace.device, *(volume.device for volume in namespace.volumes)}
+    paths = [*(line.path for line in lines), *(mount.path for mount in namespace.mounts)]
+    return in_use(name, namespace) + (foreign or needed_at_boot(draft, name, devices, paths))
 
 
-def drop_traces(draft: Draft, stage: str, name: str, namespace: Namespace | None) -> None:
+def in_use(name: str, namespace: Namespace) -> list[Refusal]:
+    users = users_of(namespace)
+    if not users:
+        return []
+    ram = " (`daxctl reconfigure-device --mode=devdax` takes it back)" if namespace.system_ram else ""
+    found = f"{name} is in use by {', '.join(users)}{ram}."
+    return [Refusal("in-use", found, "Nothing in use is forced: stop its users, and run again.")]
+
+
+def needed_at_boot(draft: Draft, name: str, devices: Iterable[str | None], paths: Sequence[str]) -> list[Refusal]:
+    """Safety rule 6, for devices that are to be emptied and mount points that are to be given up."""
+    remedy = "daxready doesn't edit other people's configuration: remove that, and run again."
+    return [
+        Refusal("needed-at-boot", f"The next boot needs {name} as it is. {need.what}.", remedy)
+        for need in draft.asker.boot_needs()
+        if set(need.devices).intersection(devices) or any(is_within(own, path) for own in need.paths for path in paths)
+    ]
+
+
+def shared_with_others(binding: Binding, others: Sequence[Binding]) -> list[Refusal]:
+    """Another entry may name a partition of the same namespace."""
+    sharing = [other.name for other in others if other.name != binding.name and other.namespace == binding.namespace]
+    if not sharing:
+        return []
+    found = f"{binding.name} shares its namespace with {', '.join(sharing)}."
+    return [Refusal("shared-namespace", found, "daxready removes and formats whole namespaces only.")]
+
+
+def drop_traces(draft: Draft, stage: Stage, name: str, namespace: Namespace | None) -> None:
     """Removes the fstab lines and udev rules that daxready wrote for a name, or for the namespace under another."""
     devices = {volume.device for volume in namespace.volumes} if namespace else set()
     uuids = {namespace.info_uuid, namespace.label_uuid} if namespace else set()
     node = draft.node
-    lines = [
-        ln for ln in node.fstab if ln.owned_for and (ln.device in devices or (ln.owned_for == name and not ln.device))
-    ]
+    own_lines = [line for line in node.fstab if line.owned_for]
+    lines = [line for line in own_lines if line.device in devices or (line.owned_for == name and not line.device)]
     rules = [rule for rule in node.rules if rule.uuid in uuids or (rule.name == name and name not in node.links)]
-    draft.add(stage, *(SetFstabLine(line.owned_for or name, None, line.path) for line in lines))
+    drop_lines(draft, stage, name, lines)
     draft.add(stage, *(SetRule(rule.name, None, None) for rule in rules))
-    draft.node = node._replace(
-        fstab=tuple(line for line in node.fstab if line not in lines),
-        rules=tuple(rule for rule in node.rules if rule not in rules),
-    )
+    draft.node = draft.node._replace(rules=tuple(rule for rule in node.rules if rule not in rules))
+
+
+def drop_lines(draft: Draft, stage: Stage, name: str, lines: Sequence[FstabLine]) -> None:
+    if lines:
+        draft.add(stage, *(RemoveMountPoint(name, line.path) for line in lines if not is_system_path(line.path)))
+        draft.add(stage, EditFstab(tuple(LineChange(name, line, None) for line in lines)))
+        draft.node = draft.node._replace(fstab=tuple(line for line in draft.node.fstab if line not in lines))

@@ -113,12 +113,12 @@ def test_sysfs_gives_taken_sizes_and_sockets_and_drops_a_named_seed(tmp_path, mo
 @pytest.mark.parametrize("foreign", ["", "a b c d 0 0", "# caf\udce9 \r\n\n\x0c\n/dev/pmem0\t/x  ext4 dax 0 2 \r\n"])
 def test_fstab_edits_leave_other_lines_byte_for_byte(foreign):
     line = FstabLine(0, f"UUID={UUID}", '/mnt/it\'s a \\ "path"', "xfs", ("dax", "nofail"), None, "data0")
-    added = fstab.with_line(foreign, "data0", line)
+    added = fstab.with_changes(foreign, [(None, line)])
     assert added.startswith(foreign) and len(added.split("\n")[-2].split()) == 6
     assert fstab.parse(added)[-1]._replace(number=0) == line
-    moved = fstab.with_line(added + "later /l auto\n", "data0", line._replace(path="/new"))
+    moved = fstab.with_changes(added + "later /l auto\n", [(line, line._replace(path="/new"))])
     assert [entry.path for entry in fstab.parse(moved)][-2:] == ["/new", "/l"]
-    assert fstab.with_line(added, "data0", None).rstrip("\n") == foreign.rstrip("\n")
+    assert fstab.with_changes(added, [(line, None)]).rstrip("\n") == foreign.rstrip("\n")
 
 
 def test_udev_rules_read_back_and_leave_other_lines():
@@ -139,7 +139,7 @@ def test_signatures():
     head = bytearray(512)
     head[6], head[126], head[186], head[215] = 0x10, 1, 2, 0x04
     found = blocks.parse_signature(f"UUID={UUID}\nTYPE=xfs\nUSAGE=filesystem\n", bytes(head))
-    assert found == ("xfs", UUID, True, True, True, 2 << 20)
+    assert found[:6] == ("xfs", UUID, True, True, True, 2 << 20)
     assert blocks.parse_signature("PTTYPE=gpt\n", b"")[:3] == ("gpt partition table", None, False)
     assert blocks.parse_signature("DEVNAME=/dev/pmem0p1\nPART_ENTRY_NUMBER=1\n", b"") is None
 
@@ -184,7 +184,7 @@ def test_a_record_of_format_1_opens_whole():
         "formatting": [UUID],
         "removing": {UUID: "all"},
     }
-    assert json.loads(json.dumps(record.to_json(record.from_json(stored)))) == stored
+    assert json.loads(json.dumps(record.to_json(record.from_json(stored)))).items() >= stored.items()
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"format": 2}', '{"format": 1}'])

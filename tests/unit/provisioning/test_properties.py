@@ -6,7 +6,7 @@ import random
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_variables
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
-from ansible_collections.daxready.pmem.plugins.module_utils.planner import actions
+from ansible_collections.daxready.pmem.plugins.module_utils.planner import actions, mount_actions
 from provisioning.machine import GIB, Killed
 
 SEEDS = range(60)
@@ -95,7 +95,7 @@ def test_the_order_of_listing_makes_no_difference(new_machine):
 
 
 def test_exported_variables_change_no_storage(new_machine):
-    harmless = (actions.RecordLayout, actions.SetRule, actions.SetFstabLine)
+    harmless = (actions.RecordLayout, mount_actions.SetRule, mount_actions.EditFstab)
     for seed in SEEDS:
         machine, _, _ = generate(new_machine, seed)
         exported = export_variables(machine.read(machine.layout(namespaces=[])))

@@ -2,10 +2,10 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.provisioning import devices
+from ansible_collections.daxready.pmem.plugins.module_utils.commands.provisioning import devices, summarise
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import filesystem_uuid
-from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Module, Signature
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Module
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from provisioning.machine import GIB, MIB, ROOT_LINE
 
@@ -67,7 +67,9 @@ def test_a_change_happens_only_for_what_consent_names(in_service, change, words)
 def test_consent_never_causes_and_is_warned_of(in_service):
     plan = in_service.plan(allow_destroy=["all", "typo"])
     assert not plan.steps
-    assert plan.warnings == ("pmem_allow_destroy names all, typo, which this run doesn't need. Take it out.",)
+    layout = in_service.layout()
+    warnings = summarise(in_service.read(layout), layout, plan)["plan"]["warnings"]
+    assert warnings == ["pmem_allow_destroy names all, typo, which this run doesn't need. Take it out."]
 
 
 def test_keys_that_are_left_out_are_not_enforced(machine):
@@ -253,12 +255,13 @@ def test_a_missing_region_renumbers_and_recreates_nothing(new_machine, labels, l
     assert audit(machine.read(layout), layout).missing_regions
 
 
-def test_a_replaced_module_is_used_only_once_the_old_one_is_given_up(in_service):
+@pytest.mark.parametrize("consent", ["missing:0", "data0"])
+def test_a_replaced_module_is_used_only_once_the_old_one_is_given_up(in_service, consent):
     in_service.banks[0].visible = False
     in_service.add_region(socket=0)
     in_service.reboot()
-    assert 'add "data0"' in refusal(in_service, "region-missing", allow_destroy="all")
-    assert not in_service.provision(allow_destroy="data0")
+    assert 'add "missing:0"' in refusal(in_service, "region-missing", allow_destroy="all")
+    assert not in_service.provision(allow_destroy=consent)
     assert mounted(in_service) == {"/mnt/pmem0": "data0", "/mnt/pmem1": "data1"}
     assert in_service.plan()[:3] == ((), (), ())
 
@@ -364,9 +367,7 @@ def test_labels_are_not_written_over_a_region_that_shares_the_modules(new_machin
 
 def test_reflink_on_an_old_kernel_is_explained_and_never_reformatted(new_machine):
     machine = new_machine({}, kernel="5.14.0")
-    namespace = machine.by_hand(0, name="data0", filesystem="xfs")
-    start = namespace.size - namespace.usable
-    machine.banks[0].media[start] = Signature("xfs", machine.new_uuid(), True, reflink=True)
+    machine.by_hand(0, name="data0", filesystem="xfs", reflink=True)
     entry = {"name": "data", "adopt": True}
     assert "before 6.0" in refusal(machine, "reflink", namespaces=entry, allow_destroy="all")
     assert not machine.provision(namespaces={**entry, "dax": False})

@@ -5,8 +5,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.planning import plan_goals
-from optane_server import GIB, Server, layout
+from optane_server import GIB, Server, layout, plan_goals
 
 APART = "appdirect_not_interleaved"
 
@@ -220,7 +219,7 @@ def test_a_region_that_ndctl_cannot_see_needs_consent_for_its_socket(server):
     assert "socket:1" in refusal(server.plan(layout(APART, allow_destroy=("socket:0", "data1"))), "labels-unseen")
     plan = server.plan(layout(APART, allow_destroy=("socket:1",)))
     assert len(goals(plan)) == 2
-    assert plan.used_consent == {"socket:1"}
+    assert not server.unused_consent(layout(APART, allow_destroy=("socket:1",)))
     assert "out of reach" in server.plan(layout()).warnings[0]
 
 
@@ -260,7 +259,7 @@ def test_a_different_pending_goal_is_replaced_only_with_consent(server):
     assert "756 GiB in Memory Mode" in message
     assert "socket:1" in message
     declared = layout("appdirect", allow_destroy=("socket:1",))
-    assert server.plan(declared).used_consent == {"socket:1"}
+    assert not server.unused_consent(declared)
     assert not server.run(declared).refusals
     assert len(server.machine.regions()) == 2
 

@@ -23,8 +23,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model
     Sensors,
     SocketGoal,
 )
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.planning import plan_goals
-from optane_server import GIB, layout
+from optane_server import GIB, layout, plan_goals
 
 MACHINE_A = {
     "-dimm": "a-show-a-dimm.xml",

@@ -10,6 +10,7 @@ from typing import Iterable, Mapping, NamedTuple, Sequence
 
 from ...base.files import list_directory, read_attribute
 from ...model.node import Node
+from ...model.paths import is_within
 from .. import blocks, paths, udev
 from . import members
 from .demands import MappedVolume
@@ -92,7 +93,7 @@ class Stacks:
     def _present(self, path: str) -> str | None:
         """The device that a path leads to now."""
         real = paths.real_path(DEV + path[len("/dev") :] if path.startswith("/dev/") else path, self._mounts)
-        return f"/dev{real[len(DEV) :]}" if paths.is_within(real, DEV) and os.path.lexists(real) else None
+        return f"/dev{real[len(DEV) :]}" if is_within(real, DEV) and os.path.lexists(real) else None
 
     def _may_be_hidden(self, path: str) -> bool:
         if not self._closed or not _MAY_BE_HIDDEN.match(path):

@@ -6,7 +6,7 @@ from typing import Iterator
 
 from ...layout.declared import Layout
 from ...model.node import Node
-from ...model.refusal import Refusal
+from ...model.refusal import Refusal, RefusalCode
 from .model import GOAL_RECORD, Optane, OptaneModule, SocketGoal, WrittenGoal
 from .sockets import Socket, describe_goal, describe_shape
 
@@ -51,7 +51,7 @@ def of_modules(socket: Socket) -> Iterator[Refusal]:
             yield Refusal(code, f"Socket {socket.number} needs a goal, but module {module.title} {state}.", remedy)
 
 
-def _fault_of(module: OptaneModule) -> tuple[str, str, str] | None:
+def _fault_of(module: OptaneModule) -> tuple[RefusalCode, str, str] | None:
     security = ", ".join(module.lock_state) or "Unknown"
     if not module.manageable:
         return "module-failed", "can't be managed by this ipmctl", "Install an ipmctl that matches its firmware."
@@ -116,6 +116,7 @@ def unseen_data(socket: Socket) -> str | None:
 
 def not_applied(optane: Optane, socket: Socket, written: WrittenGoal) -> Refusal:
     asked = f"the goal of socket {socket.number} ({describe_goal(written.goal)})"
+    code: RefusalCode
     if socket.pending:
         code, found = "goal-ignored", f"The BIOS ignored {asked}: it is still pending after a reboot."
         advice = "Some servers need a power cycle, and a kexec reboot skips the BIOS."

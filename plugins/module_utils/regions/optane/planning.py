@@ -6,6 +6,7 @@ from ...base.units import format_size
 from ...layout.declared import Layout
 from ...model.node import Node, Region
 from ...model.refusal import Refusal
+from ...planner.consent import Permits
 from ...planner.plan import Action, RegionPlan
 from . import obstacles
 from .actions import KeepGoal, SettleGoal, WriteGoal
@@ -17,7 +18,7 @@ def tools_for(node: Node) -> frozenset[str]:
     return frozenset({"ipmctl"} if any(module.is_optane for module in node.modules) else ())
 
 
-def plan_goals(node: Node, layout: Layout) -> RegionPlan:
+def plan_goals(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
     """Modules that ipmctl doesn't manage keep the regions they have."""
     optane = optane_of(node)
     if optane is None:
@@ -28,7 +29,7 @@ def plan_goals(node: Node, layout: Layout) -> RegionPlan:
         optane = Optane(unknown=("ipmctl finds none of the Optane modules that the kernel has.",), layout_read=False)
     if not optane.layout_read:
         return _without_picture(node, optane, layout)
-    return _Planner(node, optane, layout).plan()
+    return _Planner(node, optane, layout, permits).plan()
 
 
 def _without_picture(node: Node, optane: Optane, layout: Layout) -> RegionPlan:
@@ -43,13 +44,12 @@ def _without_picture(node: Node, optane: Optane, layout: Layout) -> RegionPlan:
 
 
 class _Planner:
-    def __init__(self, node: Node, optane: Optane, layout: Layout) -> None:
-        self.node, self.optane, self.layout = node, optane, layout
+    def __init__(self, node: Node, optane: Optane, layout: Layout, permits: Permits) -> None:
+        self.node, self.optane, self.layout, self.permits = node, optane, layout, permits
         self.sockets = [Socket(node, optane, number) for number in optane.sockets]
         self.actions: list[Action] = []
         self.refusals: list[Refusal] = []
         self.warnings: list[str] = []
-        self.used_consent: set[str] = set()
         self.replaced: set[str] = set()
         self.expected: list[Region] = []
         self.reboot_reasons: list[str] = []
@@ -67,7 +67,6 @@ class _Planner:
             actions=() if self.refusals else tuple(self.actions),
             refusals=tuple(self.refusals),
             warnings=tuple(self.warnings),
-            used_consent=frozenset(self.used_consent),
             replaced=frozenset(self.replaced),
             expected=tuple(self.expected),
             needs_reboot=bool(self.reboot_reasons),
@@ -151,7 +150,7 @@ class _Planner:
             self._expect(socket, socket.pending, f"socket {socket.number} has a pending goal")
         else:
             goal = socket.goal_for(wanted, socket.shape)
-            if not self._has_consent(socket):
+            if not self.permits.for_socket(socket.number, may_hide_data=True):
                 found += f"{'' if is_whole else ' on some of its modules'}; wanted is {describe_goal(goal)}."
                 remedy = f"Add socket:{socket.number} to pmem_allow_destroy to replace it, or {cancel}."
                 self.refusals.append(Refusal("goal-pending", found, remedy))
@@ -160,7 +159,7 @@ class _Planner:
     def _write(self, socket: Socket, goal: SocketGoal) -> None:
         self.refusals += [*obstacles.of_modules(socket), *obstacles.of_platform(self.optane, goal)]
         unseen = obstacles.unseen_data(socket)
-        if unseen and not self._has_consent(socket):
+        if not self.permits.for_socket(socket.number, may_hide_data=bool(unseen)):
             self.refusals.append(
                 Refusal(
                     "labels-unseen",
@@ -174,7 +173,7 @@ class _Planner:
         lost_memory = socket.shape.memory - pending_shape(estimate).memory
         if lost_memory > 0 and not socket.satisfies(socket.shape, SocketSettings(memory_percent=goal.memory_percent)):
             self.warnings.append(f"Socket {socket.number} gives up {format_size(lost_memory)} of Memory Mode RAM.")
-        self.actions.append(WriteGoal(goal, replaces_pending=bool(socket.pending)))
+        self.actions.append(WriteGoal(goal, bool(socket.pending), socket.kernel_regions))
         reason = f"socket {socket.number} has {describe_shape(socket.shape)} and needs {describe_goal(goal)}"
         self._expect(socket, estimate, reason)
 
@@ -182,11 +181,6 @@ class _Planner:
         self.replaced.update(region.dev for region in socket.kernel_regions)
         self.expected += socket.regions_after(pending)
         self.reboot_reasons.append(reason)
-
-    def _has_consent(self, socket: Socket) -> bool:
-        consent = {"all", f"socket:{socket.number}"}.intersection(self.layout.allow_destroy)
-        self.used_consent |= consent
-        return bool(consent)
 
     def _leave(self, socket: Socket, wanted: SocketSettings) -> None:
         stays = f"Socket {socket.number} keeps {describe_shape(socket.shape)}"

@@ -1,0 +1,69 @@
+"""Puts mounts and their fstab lines back when a step fails (safety rule 2)."""
+
+from __future__ import annotations
+
+from typing import Callable, Collection, TypeVar
+
+from ..adapters import fstab, mounts
+from ..base.errors import NodeError
+from ..planner.mount_actions import LineChange, MountAt, Unmount
+
+T = TypeVar("T")
+
+
+class MountUndo:
+    """What has been done so far, by the namespaces' names."""
+
+    def __init__(self) -> None:
+        self.lines: list[LineChange] = []
+        self.unmounted: list[Unmount] = []
+        self.mounted: list[MountAt] = []
+        self.erased: set[str] = set()  # these have no old filesystem to go back to
+
+    def put_back(self, unfinished: Collection[str]) -> str:
+        """`unfinished` names those that were yet to be mounted or erased. Returns sentences on how it went."""
+        to_restore = [unmount for unmount in self.unmounted if unmount.name not in self.erased]
+        old_paths = {unmount.mount.path for unmount in to_restore}
+        # A mount that is new and works can stay, unless it has taken the place of one that goes back.
+        in_the_way = {mount.name for mount in self.mounted if mount.line.path in old_paths}
+        names = {*unfinished, *in_the_way, *(unmount.name for unmount in to_restore)}
+        lines = [change for change in self.lines if change.name in names]
+        said: list[str] = []
+        for mount in reversed(self.mounted):
+            if mount.name in names and mounts.is_mounted(mount.line.path):
+                _try(said, f"{mount.line.path} could not be unmounted", mounts.unmount, mount.line.path)
+        if lines:
+            _try(said, "fstab could not be put back", self._restore_lines, lines)
+        for unmount in to_restore:
+            path = unmount.mount.path
+            if _try(said, f"The old mount at {path} is down, and could not be put back", _mount_again, unmount):
+                said.append(f"The old mount at {path} was put back.")
+        return " ".join(said)
+
+    def _restore_lines(self, lines: list[LineChange]) -> None:
+        fstab.write_changes([(change.new, None if change.name in self.erased else change.old) for change in lines])
+        old_paths = {change.old.path for change in self.lines if change.old}
+        for change in lines:
+            if change.new and change.new.path not in old_paths:
+                mounts.release_mount_point(change.new.path)
+            if change.old and change.name not in self.erased:
+                mounts.seal_mount_point(change.old.path)
+        fstab.tell_systemd()
+
+
+def _mount_again(unmount: Unmount) -> None:
+    old = unmount.mount
+    if any(mount.path == old.path and mount.device_number == old.device_number for mount in mounts.read()):
+        return  # the unmount itself failed, or systemd was quicker
+    mounts.seal_mount_point(old.path)
+    mounts.mount(unmount.device, old.path, old.filesystem, old.options)
+
+
+def _try(said: list[str], failure: str, work: Callable[[T], None], argument: T) -> bool:
+    """One part that can't be put back doesn't keep the others from it."""
+    try:
+        work(argument)
+    except (NodeError, OSError) as error:
+        said.append(f"{failure}: {error}")
+        return False
+    return True

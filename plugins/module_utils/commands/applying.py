@@ -1,0 +1,33 @@
+"""What the module pmem_apply does."""
+
+from __future__ import annotations
+
+from typing import Any, Mapping, Sequence
+
+from ..apply.performer import Performer
+from ..apply.stage import run_stage
+from ..layout.declared import Layout
+from ..model.node import Node
+from ..planner.plan import Step
+from ..regions.backends import HANDLERS, PLANNERS
+from . import provisioning
+
+
+def apply_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    done: list[str] = []
+    warnings: list[str] = []
+
+    def perform(node: Node, steps: Sequence[Step]) -> None:
+        Performer(node, lambda action: done.append(action.describe()), warnings.append, HANDLERS).perform_all(steps)
+
+    def apply(layout: Layout) -> dict[str, Any]:
+        limits = provisioning.read_limits(parameters)
+        node, plan = run_stage(
+            parameters["stage"], layout, lambda: provisioning.read(layout), perform, PLANNERS, limits
+        )
+        # Consent that this very run used up looks unused afterwards.
+        plan = plan._replace(warnings=(*warnings, *plan.warnings), unused_consent=())
+        return provisioning.summarise(node, layout, plan)
+
+    result = provisioning.under_lock(parameters, apply)
+    return {**result, "done": done, **provisioning.as_change(done)}

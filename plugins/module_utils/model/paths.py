@@ -1,0 +1,11 @@
+"""The files on a node that daxready writes."""
+
+FSTAB = "/etc/fstab"
+UDEV_RULES = "/etc/udev/rules.d/90-daxready.rules"
+STATE_DIRECTORY = "/var/lib/daxready"
+RECORD = f"{STATE_DIRECTORY}/layout.json"
+
+
+def is_within(path: str, directory: str) -> bool:
+    """Whether a path is that directory, or lies under it."""
+    return f"{path}/".startswith(f"{directory.rstrip('/')}/")

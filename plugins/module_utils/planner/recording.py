@@ -1,0 +1,65 @@
+"""Plans what the node's record is to say: a note before any removal, and the layout at the end."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from ..matching.binding import Binding
+from ..matching.numbering import Numbering
+from ..model.identity import lasting_id
+from ..model.record import Applied, KnownRegion
+from .actions import Destroy, NoteRemovals, RecordLayout
+from .draft import Draft
+from .plan import Stage, Step
+
+
+def note_removals(draft: Draft, stage: Stage, wanted: Sequence[Binding]) -> None:
+    """Puts the note first in the stage."""
+    destroyed = [s.action for s in draft.steps if s.stage == stage and isinstance(s.action, Destroy)]
+    removing = {lasting_id(d.region, d.namespace): d.permit.consent for d in destroyed if d.permit.consent}
+    # Erasing a label-less namespace takes its UUID first.
+    label_less = [d for d in destroyed if d.region.labels != "present"]
+    removing.update({d.region.key: d.permit.consent for d in label_less if d.permit.consent})
+    record = draft.node.record
+    if not removing.items() <= record.removing.items():
+        adopted = _adopted([w for w in wanted if not w.guessed])
+        note = NoteRemovals({**record.removing, **removing}, {**record.adopted, **adopted})
+        draft.steps.insert(0, Step(stage, note, draft.estimated))
+
+
+def record_layout(draft: Draft, numbering: Numbering, present: Sequence[Binding]) -> None:
+    record, layout = draft.node.record, draft.layout
+    known = [
+        KnownRegion(r.key, numbering.indexes[r.dev], r.socket, tuple(sorted(w.name for w in present if w.region == r)))
+        for r in draft.node.regions
+    ]
+    away = {name for region in numbering.missing for name in region.names}
+    adopted = {**{name: uuid for name, uuid in record.adopted.items() if name in away}, **_adopted(present)}
+    regions = tuple(sorted((*numbering.missing, *([] if layout.teardown else known)), key=lambda region: region.key))
+    declared = {"pmem_namespaces": []} if layout.teardown else layout.declared
+    wanted = RecordLayout(declared, regions, adopted, _applied(draft, bool(numbering.missing), present))
+    is_recorded = wanted == (record.declared, record.regions, record.adopted, record.applied)
+    destroys = any(step.action.effects().destroys for step in draft.steps)
+    if not is_recorded or record.has_unfinished_work or destroys:
+        draft.add("filesystems", wanted)
+
+
+def _adopted(wanted: Sequence[Binding]) -> dict[str, str]:
+    return {w.name: w.namespace.uuid for w in wanted if w.namespace and w.namespace.uuid and w.namespace.name != w.name}
+
+
+def _applied(draft: Draft, some_are_away: bool, present: Sequence[Binding]) -> tuple[Applied, ...]:
+    """What was applied to a namespace that is no longer declared, or is out of sight, is remembered too."""
+    node = draft.node
+    existing = {
+        lasting_id(region, n) for region in node.regions for n in region.namespaces if n.dev not in draft.removed
+    }
+    declared = {lasting_id(w.region, w.namespace) for w in present if w.namespace and not w.namespace.planned}
+    names = {w.name for w in present}
+    remembered = [
+        applied
+        for applied in node.record.applied
+        if applied.name not in names and applied.namespace not in declared
+        if applied.namespace in existing or some_are_away
+    ]
+    return tuple(sorted([*draft.applied, *remembered], key=lambda applied: applied.name))
