@@ -1,6 +1,7 @@
 """Judging measurements that no guest can produce."""
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.recipe import mkfs_command
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit, Expectation
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
 from ansible_collections.daxready.pmem.validation.pmem_validate import geometry, probe
@@ -138,6 +139,14 @@ def test_a_remedy_that_erases_says_so_and_finds_its_device_by_uuid():
     assert result.cause == "filesystem-without-dax"
     assert all(text in result.remedy for text in ("erases", f"by-uuid/{UUID}", "umount '/mnt/a b;c' &&"))
     assert "/dev/pmem0" not in result.remedy
+
+
+@pytest.mark.parametrize(("filesystem", "force"), [("xfs", "-f"), ("ext4", "-F")])
+def test_a_remedy_makes_the_filesystem_that_provisioning_would(filesystem, force):
+    mount = MOUNT._replace(filesystem=filesystem)
+    remedy = causes.why_no_dax(Target(NAMESPACE, VOLUME, mount), mount, Geometry(block_size=1024), "6.1").remedy
+    tool, *arguments = mkfs_command(filesystem, '"$device"', UUID)
+    assert [tool, force, *arguments] in [step.split() for step in remedy.split(" && ")]
 
 
 def test_a_device_without_dax_is_named():

@@ -8,16 +8,15 @@ from shlex import quote
 from ....plugins.module_utils.base.units import HUGE_PAGE, SMALL_PAGE, format_size
 from ....plugins.module_utils.contracts.causes import Cause
 from ....plugins.module_utils.contracts.checks import Result
+from ....plugins.module_utils.layout import recipe
 from ....plugins.module_utils.layout.values import is_consent_name
 from ....plugins.module_utils.model.node import Mount, asks_for_dax
 from ..geometry import Geometry
 from ..targets import Target
 
 _DAX_FILESYSTEMS = ("xfs", "ext4", "ext2")
-_MKFS = {
-    "xfs": "mkfs.xfs -f -i size=2048 -d su=2m,sw=1,extszinherit=512 -m reflink=0,uuid={uuid}",
-    "ext4": "mkfs.ext4 -F -b 4096 -E stride=512,stripe_width=512 -U {uuid}",
-}
+_FORCE = {"xfs": "-f", "ext4": "-F"}  # the recipe never overwrites a filesystem, and a remedy has to
+_STRIPE_BLOCKS = HUGE_PAGE // SMALL_PAGE
 
 
 def why_no_dax(target: Target, mount: Mount, geometry: Geometry, kernel: str) -> Result | None:
@@ -132,16 +131,27 @@ def _source(target: Target) -> str:
 def _add_stripe_unit(target: Target, mount: Mount) -> str:
     if mount.filesystem != "ext4":
         return _reformat(target, mount)
-    tune = f"tune2fs -E stride=512,stripe_width=512 {_source(target)}"
-    return f"Run `{tune} && mount -o remount,stripe=512 {quote(mount.path)}`."
+    tune = f"tune2fs -E stride={_STRIPE_BLOCKS},stripe_width={_STRIPE_BLOCKS} {_source(target)}"
+    return f"Run `{tune} && mount -o remount,stripe={_STRIPE_BLOCKS} {quote(mount.path)}`."
 
 
 def _reformat(target: Target, mount: Mount) -> str:
     lead = "Making the filesystem again erases it: copy its data elsewhere, then"
-    if not _uuid(target):
-        return f"{lead} make an XFS with -d su=2m,sw=1,extszinherit=512 -m reflink=0, and mount it with dax."
+    uuid = _uuid(target)
+    if not uuid:
+        return f"{lead} run {_forced_mkfs('xfs', 'DEVICE', None)}, and mount it with dax."
     # The link goes away while mkfs works, and the same UUID keeps /etc/fstab valid.
-    mkfs = _MKFS.get(mount.filesystem, _MKFS["xfs"]).format(uuid=_uuid(target))
-    path = quote(mount.path)
-    steps = (f"device=$(realpath -e {_source(target)})", f"umount {path}", f'{mkfs} "$device"')
-    return f'{lead} run `{" && ".join(steps)} && mount -o noatime,nodiratime,dax "$device" {path}`.'
+    filesystem = mount.filesystem if mount.filesystem in _FORCE else "xfs"
+    path, device = quote(mount.path), '"$device"'
+    steps = (
+        f"device=$(realpath -e {_source(target)})",
+        f"umount {path}",
+        _forced_mkfs(filesystem, device, uuid),
+        f"mount -o {','.join(recipe.ALWAYS)},dax {device} {path}",
+    )
+    return f"{lead} run `{' && '.join(steps)}`."
+
+
+def _forced_mkfs(filesystem: str, device: str, uuid: str | None) -> str:
+    tool, *arguments = recipe.mkfs_command(filesystem, device, uuid)
+    return " ".join([tool, _FORCE[filesystem], *arguments])
