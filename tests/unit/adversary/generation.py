@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from provisioning.formats import KIB, MIB
 
+# In a long session Hypothesis spends most examples on variations of earlier ones, so it is started afresh often.
+BATCH = 20
 WHICH = range(4)
 GOOD_OPTIONS = (["nodev"], ["nosuid", "prjquota"], None)
 BAD_OPTIONS = (["nodevv"], ["x-systemd.device-timeout=0"], ["x-systemd.requires=app.service"], ["nodelalloc"])
@@ -58,23 +60,26 @@ _AT_ANY_TIME = (
 MOVES_DURING_A_RUN = one_from(*_AT_ANY_TIME)
 MOVES = one_from(*_AT_ANY_TIME, *[calls("reboot")] * 2, calls("reinstall"), calls("hide_region", range(2)))
 
-EDITS = one_from(
-    *[calls("keep")] * 2,
-    *[calls("go_back")] * 2,
+_CHANGES = (
     *[calls("declare", LAYOUTS)] * 3,
     calls("tear_down", ["signatures", "signatures", "zero"]),
     calls("set", WHICH, ["state"], ["absent", None]),
     calls("set", WHICH, ["mode"], ["fsdax", "devdax", "sector", None]),
     calls("set", WHICH, ["size"], ["16GiB", "50%", None]) + calls("set", [0], ["map"], ["mem", "dev"]),
     calls("set", WHICH, ["filesystem"], ["xfs", "ext4", "none", None]),
-    calls("set", WHICH, ["mount"], ["/srv/{name}", "/data/{name}", None]),
+    *[calls("set", WHICH, ["mount"], ["/srv/{name}", "/data/{name}"])] * 2,
     calls("set", WHICH, ["mount_options"], GOOD_OPTIONS + BAD_OPTIONS),
     calls("set", WHICH, ["dax"], [False, True, None]),
-    calls("set", WHICH, ["adopt"], [True]) + calls("set", WHICH, ["owner"], ["app"]),
+    calls("set", WHICH, ["adopt"], [True])
+    + calls("set", WHICH, ["owner"], ["app"])
+    + calls("set", [0], ["mount"], [None]),
 )
+CHANGES = one_from(*_CHANGES, calls("keep"))
+EDITS = one_from(*_CHANGES, *[calls("keep")] * 3, calls("go_back"))
 CONSENTS = one_from(
     *[calls("none")] * 4,
     *[calls("all")] * 2,
+    calls("as before"),
     calls("declared names"),
     calls("stored names"),
     calls("one name", WHICH) + calls("one UUID", range(6)),
@@ -102,7 +107,6 @@ BEFOREHAND = st.lists(MOVES, max_size=2)
 def explore(release, histories, start, tally, only="", shrink=True):
     """Raises BrokenPromise. The same `start` gives the same histories."""
 
-    @seed(start)
     class Node(RuleBasedStateMachine):
         @initialize(
             regions=REGIONS,
@@ -122,21 +126,27 @@ def explore(release, histories, start, tally, only="", shrink=True):
             self.history.meddle(*moves)
             self.history.run(edit, consent)
 
-        @rule(moves=BEFOREHAND, edit=EDITS, consent=CONSENTS, fault=FAULTS, resume=st.booleans())
-        def run_with_fault(self, moves, edit, consent, fault, resume):
+        @rule(moves=BEFOREHAND, edit=CHANGES, consent=CONSENTS, fault=FAULTS)
+        def run_with_fault(self, moves, edit, consent, fault):
             self.history.meddle(*moves)
-            self.history.run_with_fault(edit, consent, fault, resume)
+            self.history.run_with_fault(edit, consent, fault)
+
+        @rule(edit=CHANGES, consent=CONSENTS, fault=FAULTS, move=MOVES, then=st.sampled_from(["as before", "none"]))
+        def meddle_with_unfinished_work(self, edit, consent, fault, move, then):
+            self.history.run_with_fault(edit, consent, fault, resume=False)
+            self.history.meddle(move)
+            self.history.run(consent=(then,))
 
         @rule(
-            moves=BEFOREHAND, edit=EDITS, consent=CONSENTS, moment=st.sampled_from(range(24)), move=MOVES_DURING_A_RUN
+            moves=BEFOREHAND, edit=CHANGES, consent=CONSENTS, moment=st.sampled_from(range(24)), move=MOVES_DURING_A_RUN
         )
         def run_with_meddling(self, moves, edit, consent, moment, move):
             self.history.meddle(*moves)
             self.history.run_with_meddling(edit, consent, moment, move)
 
     chosen = settings(
-        max_examples=histories,
-        stateful_step_count=7,
+        max_examples=BATCH,
+        stateful_step_count=4,
         phases=[Phase.generate, Phase.shrink] if shrink else [Phase.generate],
         database=None,
         deadline=None,
@@ -144,4 +154,5 @@ def explore(release, histories, start, tally, only="", shrink=True):
         report_multiple_bugs=False,
         suppress_health_check=list(HealthCheck),
     )
-    run_state_machine_as_test(Node, settings=chosen)
+    for batch in range(-(-histories // BATCH)):
+        run_state_machine_as_test(seed(f"{start} {batch}")(Node), settings=chosen)

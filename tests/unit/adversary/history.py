@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
-from adversary.inventory import LAYOUTS, Operator
+from adversary.inventory import LAYOUTS, Operator, as_advised
 from adversary.meddler import Meddler, pick
 from adversary.oracle import Oracle
 from provisioning.binding import Result
@@ -32,7 +32,7 @@ class BrokenPromise(AssertionError):
 
 class Rehearsal(NamedTuple):
     start: bytes  # the node beforehand, pickled
-    outcome: str
+    result: Result
     layout: list
     pauses: int
     tools_run: list
@@ -88,8 +88,7 @@ class History:
         self._require_convergence(request, self._run(request))
 
     def run_with_meddling(self, edit, consent, moment, move):
-        request = self.operator.request(edit, consent)
-        rehearsal = self._rehearse(request)
+        request, rehearsal = self._prepare(edit, consent)
         chosen = pick(range(rehearsal.pauses), moment)
         moments = count()
 
@@ -104,8 +103,7 @@ class History:
 
     def run_with_fault(self, edit, consent, fault, resume=True):
         """A fault is its kind, which of the run's tools it strikes, and at which of that tool's moments."""
-        request = self.operator.request(edit, consent)
-        rehearsal = self._rehearse(request)
+        request, rehearsal = self._prepare(edit, consent)
         self.node.clear_faults()
         self._arm(rehearsal, *fault)
         result = self._run(request, has_fault=True)
@@ -113,8 +111,15 @@ class History:
             self.node.reboot()
             self.oracle.mounts.power_cut()
             rehearsal = self._rehearse(request, rehearsal.start, after_reboot=True)
-        if resume:
+        if resume and (result.calls > 1 or result.outcome == "killed" or fault[0] == "fail to read"):
             self._resume(request, rehearsal)
+
+    def _prepare(self, edit, consent):
+        """A refused run has no moment at which to strike, so here the operator adds the consent that it asks for."""
+        request = self.operator.request(edit, consent)
+        rehearsal = self._rehearse(request)
+        advised = as_advised(request, rehearsal.result.message)
+        return (request, rehearsal) if advised == request else (advised, self._rehearse(advised))
 
     def _arm(self, rehearsal, kind, which_tool, which_moment):
         node = self.node
@@ -133,7 +138,7 @@ class History:
 
     def _resume(self, request, rehearsal):
         result = self._run(request, is_resuming=True)
-        if rehearsal.outcome != "ok" or (result.outcome == "refused" and self.oracle.data.may_ask_for_consent()):
+        if rehearsal.result.outcome != "ok" or (result.outcome == "refused" and self.oracle.data.may_ask_for_consent()):
             return
         if result.outcome != "ok":
             self.oracle.complain("resume", "undisturbed, the run would have succeeded; the next one did not finish it")
@@ -155,7 +160,7 @@ class History:
         copy.clear_faults()
         pauses = []
         result = self.release.run_playbook(copy, request.variables(), request.teardown, lambda: pauses.append(None))
-        return Rehearsal(start, result.outcome, _layout_of(copy), len(pauses), copy.tools_run, copy.looks)
+        return Rehearsal(start, result, _layout_of(copy), len(pauses), copy.tools_run, copy.looks)
 
     def _run(self, request, pause=lambda: None, has_fault=False, was_left_alone=True, is_resuming=False):
         node = self.node
@@ -173,8 +178,7 @@ class History:
         self.oracle.end(result, result.outcome != "killed" and not failed_twice, was_left_alone and not has_fault)
         if result.outcome == "refused" and result.calls == 1 and node.fingerprint() != before:
             self.oracle.complain("refuse first", "the first plan was refused, and the node changed")
-        if result.outcome == "ok" and not request.teardown:
-            self.operator.entries_that_worked = self.operator.entries
+        self.operator.hear(request, result)
         self.tally[f"runs that ended: {result.outcome}"] += 1
         self._raise_complaints()
         return result

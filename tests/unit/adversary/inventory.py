@@ -1,5 +1,7 @@
 """The person who keeps the inventory. An edit is a method's name and its arguments."""
 
+import re
+
 from adversary.meddler import pick
 from adversary.request import DEFAULT_ENTRY, Request
 
@@ -33,21 +35,38 @@ def _without_contradictions(entry):
     return {key: value for key, value in entry.items() if key not in unfit}
 
 
+def as_advised(request, refusal):
+    """With the consent that a refusal asks for."""
+    asked_for = re.findall(r'add "([^"]+)" to pmem_allow_destroy', refusal)
+    return request._replace(consent=tuple(dict.fromkeys([*request.consent, *asked_for])))
+
+
 class Operator:
     def __init__(self, node, layout):
         self.node = node
         self.declare(layout)
         self.entries_that_worked = self.entries
         self.teardown, self.wipe = False, "signatures"
+        self._last_consent, self._was_refused = (), False
 
     def request(self, edit, consent):
-        self.teardown, self.wipe = False, "signatures"
+        if edit[0] != "keep":
+            self.teardown, self.wipe = False, "signatures"
+            if self._was_refused:
+                self.go_back()
         getattr(self, edit[0])(*edit[1:])
         request = Request(tuple(map(_without_contradictions, self.entries)), (), self.teardown, self.wipe)
         return request._replace(consent=tuple(self._consent(request, *consent)))
 
+    def hear(self, request, result):
+        self._last_consent, self._was_refused = request.consent, result.outcome == "refused"
+        if result.outcome == "ok" and not request.teardown:
+            self.entries_that_worked = self.entries
+
     def _consent(self, request, kind, which=0):
         labels = self.node.all_labels()
+        if kind == "as before":
+            return self._last_consent
         if kind == "declared names":
             return sorted({name for index in range(len(self.node.banks)) for name in request.names_in_region(index)})
         if kind == "stored names":
@@ -63,7 +82,7 @@ class Operator:
     # Edits.
 
     def keep(self):
-        """The same inventory again."""
+        """The same inventory, and the same playbook."""
 
     def go_back(self):
         self.entries = self.entries_that_worked

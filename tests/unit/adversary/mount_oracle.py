@@ -83,7 +83,7 @@ class MountOracle:
     def meddled_with(self, before):
         (old_fstab, old_labels), (fstab, labels) = before, self.condition()
         for label, up in list(self._owed.items()):
-            is_mounted = label in labels and self.node.mounts_of(label)
+            is_mounted = label in labels and self.node.mounts_of(label) and self.node.superblock(label) == up.superblock
             if old_labels.get(label) != labels.get(label) and not is_mounted:
                 del self._owed[label]
             elif old_fstab != fstab:
