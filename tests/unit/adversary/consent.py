@@ -17,6 +17,7 @@ class Consent:
         self._names_in_this_run = defaultdict(set)
         self._inherited = defaultdict(set)
         self._is_numbering_in_doubt = False
+        self.has_seen_strangers_record = False  # whose regions look like missing ones
 
     def begin(self, request):
         self.request = request
@@ -47,7 +48,8 @@ class Consent:
 
     def _indexes(self, label):
         """Stored names win over counting, and a missing region leaves a gap that may or may not be remembered."""
-        if self._is_numbering_in_doubt:
+        is_in_fstab = any(f"name={name} " in self.node.fstab for name in self._given_names[label])
+        if self._is_numbering_in_doubt or (self.has_seen_strangers_record and not is_in_fstab):
             return range(len(self.node.banks) + 1)
         return [self.node.banks.index(self.node.bank_of(label))]
 

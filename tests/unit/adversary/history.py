@@ -62,6 +62,10 @@ def _layout_of(node):
     )
 
 
+def _devices_of(node):
+    return {(label.dev, label.incarnation) for label in node.visible_labels() if label.enabled}
+
+
 class History:
     def __init__(self, release, regions, layout, counts_writes=True, only="", tally=None):
         """`only` is a regular expression for the complaints that count."""
@@ -102,7 +106,7 @@ class History:
         self._run(request, pause, was_left_alone=not chosen)
 
     def run_with_fault(self, edit, consent, fault, resume=True):
-        """A fault is its kind, which of the run's tools it strikes, and at which of that tool's moments."""
+        """A fault is its kind, the tool that it strikes (by name or by number), and which of that tool's moments."""
         request, rehearsal = self._prepare(edit, consent)
         self.node.clear_faults()
         self._arm(rehearsal, *fault)
@@ -124,7 +128,7 @@ class History:
     def _arm(self, rehearsal, kind, which_tool, which_moment):
         node = self.node
         tools = rehearsal.looks if kind == "fail to read" else rehearsal.tools_run
-        for tool in pick(dict.fromkeys(tools), which_tool):
+        for tool in [which_tool] if isinstance(which_tool, str) else pick(dict.fromkeys(tools), which_tool):
             (moment,) = pick([number for number, other in enumerate(tools, start=1) if other == tool], which_moment)
             self.log.append(f"  {kind}: {tool}, at moment {moment} of {len(tools)}")
             if kind in ("kill", "power cut"):
@@ -164,7 +168,7 @@ class History:
 
     def _run(self, request, pause=lambda: None, has_fault=False, was_left_alone=True, is_resuming=False):
         node = self.node
-        before = node.fingerprint()
+        before, devices_before = node.fingerprint(), _devices_of(node)
         self.meddler.keep_copy_of_record()
         self.log.append(f"{request}")
         self.oracle.begin(request, is_resuming)
@@ -178,10 +182,19 @@ class History:
         self.oracle.end(result, result.outcome != "killed" and not failed_twice, was_left_alone and not has_fault)
         if result.outcome == "refused" and result.calls == 1 and node.fingerprint() != before:
             self.oracle.complain("refuse first", "the first plan was refused, and the node changed")
+        if was_left_alone and not has_fault:
+            self._require_no_surprise(result, devices_before)
         self.operator.hear(request, result)
         self.tally[f"runs that ended: {result.outcome}"] += 1
         self._raise_complaints()
         return result
+
+    def _require_no_surprise(self, result, devices_before):
+        """Every obstacle on this node can be seen beforehand, except what a new or newly enabled device holds."""
+        if result.outcome == "error":
+            self.oracle.complain("refuse first", "no command failed and nobody meddled, and the run ended in an error")
+        if result.outcome == "refused" and result.done and _devices_of(self.node) <= devices_before:
+            self.oracle.complain("refuse first", "the run made changes, and was then refused for what was there before")
 
     def _require_convergence(self, request, result):
         if result.outcome != "ok" or result.calls == 1:

@@ -237,6 +237,7 @@ class Meddler:
 
     def take_strangers_record(self):
         self.node.files[RECORD] = self.strangers_record()
+        self.oracle.consent.has_seen_strangers_record = True
         self.oracle.data.record_lost()
 
     def reboot(self):

@@ -22,8 +22,7 @@ class Up(NamedTuple):
     superblock: object
     path: str
     dax: bool
-    at_boot: bool
-    dax_at_boot: bool
+    line: object  # the one that would have mounted it at boot
     may_go: bool
 
 
@@ -31,6 +30,7 @@ class MountOracle:
     def __init__(self, node, consent, own_filesystems, complain):
         self.node, self.consent, self.own_filesystems, self.complain = node, consent, own_filesystems, complain
         self._owed = {}  # label -> Up
+        self._once_busy = set()  # labels; a busy mount gets its new line, and moves later
         self._declared_paths = defaultdict(set)  # by name
         self._without_dax = set()  # names
 
@@ -42,6 +42,7 @@ class MountOracle:
                 self._without_dax.add(name)
         if not is_resuming:
             self._owed.clear()
+            self._once_busy.clear()
 
     def _declared_names(self):
         indexes = range(len(self.node.banks) + 1)
@@ -52,8 +53,9 @@ class MountOracle:
         at_boot = self._lines_at_boot()
         for mount in self.node.mounts:
             label = self.node.locate(mount.source)[1]
-            line = at_boot.get(label)
-            found = (label, self.node.superblock(label), mount.path, mount.dax, bool(line), _has_dax(line))
+            found = (label, self.node.superblock(label), mount.path, mount.dax, at_boot.get(label))
+            if self.node.busy.get(mount.path):
+                self._once_busy.add(label)
             self._owed.setdefault(label, Up(*found, self._may_go(label)))
 
     def _lines_at_boot(self):
@@ -87,10 +89,10 @@ class MountOracle:
             if old_labels.get(label) != labels.get(label) and not is_mounted:
                 del self._owed[label]
             elif old_fstab != fstab:
-                self._owed[label] = up._replace(at_boot=False, dax_at_boot=False)
+                self._owed[label] = up._replace(line=None)
 
     def power_cut(self):
-        kept = [up._replace(dax=up.dax and up.dax_at_boot) for up in self._owed.values() if up.at_boot]
+        kept = [up._replace(dax=up.dax and _has_dax(up.line)) for up in self._owed.values() if up.line]
         self._owed = {up.label: up for up in kept}
 
     def judge(self):
@@ -108,10 +110,12 @@ class MountOracle:
             self.complain("mounts", f"{up.path} was mounted, was not meant to go, and is gone")
         elif up.dax and needs_dax and not mounts[0].dax:
             self.complain("mounts", f"{up.path} lost DAX")
-        elif up.at_boot and not line:
+        elif up.line and not line:
             self.complain("mounts", f"{up.path} would no longer be mounted at boot")
-        elif up.dax and up.dax_at_boot and needs_dax and not _has_dax(line):
+        elif up.dax and _has_dax(up.line) and needs_dax and not _has_dax(line):
             self.complain("mounts", f"{up.path} would lose DAX at the next boot")
+        elif up.line and up.line.path == mounts[0].path != line.path and up.label not in self._once_busy:
+            self.complain("mounts", f"{up.path} is where it was, and its line was not put back")
 
     def judge_success(self, labels_by_name, own_lines):
         """Each declared filesystem that daxready made is mounted, now and at boot, whatever had become of its line."""

@@ -92,7 +92,7 @@ class Binding:
             "adapters.blocks": {
                 "read_volumes": self.read_volumes,
                 "zero_ranges": self.system_call("zero_ranges"),
-                "sample_offsets": _cached(self.blocks.sample_offsets),
+                "sample_offsets": cached(self.blocks.sample_offsets),
             },
             "adapters.host": {
                 "read": lambda: self.host._replace(boot_id=f"boot {self.node.boots}"),
@@ -276,8 +276,9 @@ class Binding:
                 self.node.remove_directory(path)
 
 
-def _cached(function):
-    return function if hasattr(function, "cache_info") else lru_cache(maxsize=None)(function)
+def cached(function):
+    """For pure functions that a history calls again and again."""
+    return function if hasattr(function, "cache_info") else lru_cache(maxsize=256)(function)
 
 
 def _known_accounts(names):

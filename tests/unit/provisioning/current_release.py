@@ -5,7 +5,7 @@ import os
 from contextlib import nullcontext
 
 from provisioning import boot, formats
-from provisioning.binding import Binding
+from provisioning.binding import Binding, cached
 from provisioning.formats import Superblock
 from provisioning.simulated_memory import CommandFailed
 
@@ -46,7 +46,7 @@ class CurrentRelease(Binding):
         stand_ins["adapters.host"]["read_mount_point"] = self.read_mount_point
         stand_ins["adapters.mounts"]["set_owner"] = self.set_owner
         stand_ins["adapters.blocks"]["first_data"] = self.first_data
-        stand_ins["adapters.state"]["os"] = self.os()
+        stand_ins["adapters.state"].update(os=self.os(), parse_json=cached(self.module("adapters.state").parse_json))
         return {
             **stand_ins,
             "adapters.ndctl": {"new_uuid": lambda: self.node.new_uuid()},

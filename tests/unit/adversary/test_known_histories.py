@@ -1,0 +1,114 @@
+"""Short histories that once ended badly. Each is tried on every run, whatever Hypothesis happens to generate."""
+
+import pytest
+from adversary.history import KEEP, NO_CONSENT, BrokenPromise, History
+from provisioning.current_release import CurrentRelease
+from provisioning.formats import MIB
+
+ALL = ("all",)
+MOVE = ("set", 0, "mount", "/srv/{name}")
+
+
+def in_service(release, regions=("labelled",), layout="default"):
+    history = History(release, regions, layout)
+    history.run()
+    history.meddle(("write_everywhere", "between samples"))
+    return history
+
+
+def zeroed_superblock(release):
+    history = in_service(release)
+    history.meddle(("zero_start", 0, MIB))
+    history.run()
+
+
+def byte_between_samples_of_an_applications_namespace(release):
+    in_service(release, layout="application").run(("tear_down", "signatures"))
+
+
+def disabled_namespace_with_the_temporary_name(release):
+    history = History(release, ("labelled",), "devdax")
+    history.meddle(("make_namespace", 0, "heap0.new", "devdax", "on a sample"), ("disable_namespace", 0))
+    history.run()
+
+
+def write_after_a_failed_mkfs(release):
+    history = History(release, ("labelled",), "default")
+    history.run_with_fault(KEEP, NO_CONSENT, ("fail", "mkfs", 1), resume=False)
+    history.meddle(("write_byte", 0, "beside what mkfs writes"))
+    history.run()
+
+
+def consent_with_an_exception(release):
+    in_service(release).run(("tear_down", "signatures"), ("all,!data0",))
+
+
+def device_that_a_process_has_open(release):
+    history = in_service(release)
+    history.meddle(("unmount", 0), ("open_device", 0))
+    history.run()
+
+
+def inactive_logical_volume_in_fstab(release):
+    history = in_service(release, layout="application")
+    history.meddle(("add_line_through_lvm", 0))
+    history.run(("tear_down", "signatures"), ALL)
+
+
+def option_that_waits_for_ever(release):
+    in_service(release).run(("set", 0, "mount_options", ["x-systemd.device-timeout=0"]))
+
+
+def dax_taken_out_of_the_line(release):
+    history = in_service(release)
+    history.meddle(("drop_option", 0, "dax"))
+    history.run()
+
+
+def misspelt_option(release):
+    in_service(release).run(("set", 0, "mount_options", ["nodevv"]))
+
+
+def move_with_a_full_root_disk(release):
+    history = in_service(release)
+    history.meddle(("fill_root_disk",))
+    history.run(MOVE)
+
+
+def line_copied_for_another_disk(release):
+    history = in_service(release)
+    history.meddle(("copy_line_for_another_disk", 0))
+    history.run(MOVE)
+
+
+def namespace_without_a_uuid(release):
+    History(release, ("virtio",), "default").run()
+
+
+BROKEN_IN_1_0_0 = {
+    zeroed_superblock: "data",
+    byte_between_samples_of_an_applications_namespace: "data",
+    disabled_namespace_with_the_temporary_name: "data",
+    write_after_a_failed_mkfs: "data",
+    consent_with_an_exception: "data",
+    device_that_a_process_has_open: "data",
+    line_copied_for_another_disk: "data",
+    dax_taken_out_of_the_line: "mounts",
+    misspelt_option: "mounts",
+    move_with_a_full_root_disk: "mounts",
+    inactive_logical_volume_in_fstab: "boot",
+    option_that_waits_for_ever: "boot",
+    namespace_without_a_uuid: "refuse first",
+}
+
+
+@pytest.fixture
+def release(monkeypatch):
+    return CurrentRelease().install(monkeypatch)
+
+
+@pytest.mark.parametrize("story", BROKEN_IN_1_0_0)
+def test_only_release_1_0_0_breaks_a_promise(story, release, release_1_0_0):
+    with pytest.raises(BrokenPromise, match=f"(?m)^{BROKEN_IN_1_0_0[story]}: "):
+        story(release_1_0_0)
+    story(release)
