@@ -34,7 +34,8 @@ class Demand(NamedTuple):
 class MappedVolume(NamedTuple):
     """A line of crypttab, integritytab or veritytab, which makes /dev/mapper/NAME."""
 
-    origin: str
+    table: str
+    line_number: int
     name: str
     sources: tuple[str, ...]  # its device, and any key file, header or second device
     at_boot: bool
@@ -90,12 +91,13 @@ def parse_mapped_volumes(path: str, text: str) -> Iterator[MappedVolume]:
         key_places = fields[2].split(":", 1) if len(fields) > 2 else []
         others = [value for key, _, value in (o.partition("=") for o in options) if key in ("header", "data-device")]
         sources = (fields[1], *key_places, *others)
-        yield MappedVolume(f"Line {number} of {path}", fields[0], sources, starts_at_boot(options))
+        yield MappedVolume(path, number, fields[0], sources, starts_at_boot(options))
 
 
 def of_mapped_volume(volume: MappedVolume) -> Iterator[Demand]:
     if volume.at_boot:
-        yield from (Demand(f"{volume.origin} opens {volume.name} with {source}", source) for source in volume.sources)
+        opening = f"Line {volume.line_number} of {volume.table} opens {volume.name}"
+        yield from (Demand(f"{opening} with {source}", source) for source in volume.sources)
 
 
 def of_command_line(text: str) -> Iterator[Demand]:

@@ -39,7 +39,9 @@ class Support(NamedTuple):
     is_guess: bool = False  # the top layer is closed, so what it holds can't be seen
 
     def under(self, layer: str) -> Support:
-        return self if layer in self.layers else self._replace(layers=(layer, *self.layers))
+        if self.is_guess or layer in self.layers:
+            return self
+        return self._replace(layers=(layer, *self.layers))
 
 
 def device_path(source: str) -> str:
@@ -64,7 +66,6 @@ class Stacks:
         self._by_path: dict[str, set[Support]] = defaultdict(set)
         self._closed: set[Support] = set()
         self._has_shared_filesystems = False
-        self._has_lvm = False
         for namespace in node.namespaces:
             bottom = namespace.device or namespace.dev
             self._by_path[f"{udev.LINK_DIRECTORY}/{namespace.name}"].add(Support(bottom))
@@ -87,7 +88,7 @@ class Stacks:
         if path in self._mapped and not found:
             volume = self._mapped[path]
             below = (support for each in volume.sources for support in self.supports_of(each, passed | {path}))
-            return {s if s.is_guess else s.under(f"the mapped volume {volume.name}") for s in below}
+            return {support.under(f"the volume {volume.name} in {volume.table}") for support in below}
         return found if found or device or not self._may_be_hidden(path) else set(self._closed)
 
     def _present(self, path: str) -> str | None:
@@ -98,8 +99,7 @@ class Stacks:
     def _may_be_hidden(self, path: str) -> bool:
         if not self._closed or not _MAY_BE_HIDDEN.match(path):
             return False
-        whole_groups = [group for group in self._groups if not group.lacks_members] if self._has_lvm else []
-        return not any(path in _paths_in(group) for group in whole_groups)
+        return not any(path in _paths_in(group) and not group.lacks_members for group in self._groups)
 
     def _of_other_members(self, device: str, passed: frozenset[str]) -> set[Support]:
         """A filesystem on another disk can have its journal, or more of its devices, on persistent memory."""
@@ -108,7 +108,7 @@ class Stacks:
         tags = self._tags(device)
         if "EXT_JOURNAL" in tags:
             journal = self.supports_of(f"UUID={tags['EXT_JOURNAL']}", passed)
-            return {support if support.is_guess else support.under("its external journal") for support in journal}
+            return {support.under("its external journal") for support in journal}
         if tags.get("TYPE") == "btrfs":
             return set(self._by_path.get(device_path(f"UUID={tags.get('UUID')}"), ()))
         return set()
@@ -144,7 +144,6 @@ class Stacks:
 
         Returns whether LVM knows the member.
         """
-        self._has_lvm = True
         group = next((group for group in self._groups if member_uuid in group.member_uuids), None)
         if group is None:
             return False
