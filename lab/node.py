@@ -96,9 +96,12 @@ class Node:
 
     def wait_for_boot(self, previous_boot: str | None = None) -> None:
         deadline = time.monotonic() + BOOT_SECONDS
+        console = self.directory / "console.log"
         while self.boot_id() in (None, previous_boot):
+            if b"You are in emergency mode" in console.read_bytes():
+                raise LabError(f"{self.name} booted into emergency mode; see {console}")
             if self.pid is None or time.monotonic() > deadline:
-                raise LabError(f"{self.name} did not come up; see {self.directory / 'console.log'}")
+                raise LabError(f"{self.name} did not come up; see {console}")
             time.sleep(1)
 
     def reboot(self) -> None:

@@ -9,14 +9,17 @@ for device in /dev/pmem*; do
   swapoff "$device" 2>/dev/null || true
 done
 [ -z "$(losetup -a)" ] || losetup -D
-awk '$1 ~ /^\/dev\/pmem/ { print $2 }' /proc/mounts | tac | while read -r path; do
+awk '$1 ~ /^\/dev\/(pmem|mapper|md)/ { print $2 }' /proc/mounts | tac | while read -r path; do
   umount "$(printf '%b' "${path//\\/\\0}")"
 done
+[ ! -d /sys/module/dm_mod ] || dmsetup remove_all
+[ ! -d /sys/module/md_mod ] || mdadm --quiet --stop --scan
 if [ -e /sys/bus/acpi/drivers/nfit/ACPI0012:00 ]; then
   echo ACPI0012:00 >/sys/bus/acpi/drivers/nfit/unbind
 fi
 echo '/dev/vda / ext4 noatime 0 0' >/etc/fstab
 chattr -R -f -i /mnt || true
 find /mnt -xdev -mindepth 1 -delete
+rm -rf /etc/crypttab /etc/systemd/system/{,*.wants/}mnt-*.mount
 rm -rf /var/lib/daxready /etc/daxready /etc/udev/rules.d/*daxready* /dev/daxready
 systemctl daemon-reload

@@ -5,7 +5,7 @@
 load helpers
 
 setup_file() {
-  blank_node
+  labelled_node
   declare_variables <<'YAML'
 pmem_namespaces:
   - {name: journal, mode: sector, size: 25%, filesystem: ext4, mount: "/mnt/it's a journal {index}/"}

@@ -6,7 +6,7 @@ load helpers
 RUNS=/var/lib/daxready/benchmarks
 
 setup_file() {
-  blank_node
+  labelled_node
   # The shipped layout, with a devdax beside it that is not scratch.
   python - "$ROOT/inventory/benchmark.yml" <<'PYTHON' | declare_variables
 import json, sys, yaml

@@ -6,9 +6,9 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node_with_validator
-  on_bench 'label_modules
-    for name in good bad; do new_namespace 0 $name --size 640M; new_filesystem $name; done
+  labelled_node
+  install_validator
+  on_bench 'for name in good bad; do new_namespace 0 $name --size 640M; new_filesystem $name; done
     new_namespace 1 device --size 64M --mode devdax'
 }
 

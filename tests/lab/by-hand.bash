@@ -1,11 +1,5 @@
 # In the guest: what an operator does without daxready. tests/lab/validator.bash sends this ahead of a script.
 
-label_modules() {
-  ndctl disable-region all 2>/dev/null
-  ndctl init-labels all 2>/dev/null
-  ndctl enable-region all 2>/dev/null
-}
-
 # The kernel numbers regions in no fixed order.
 region_on() {
   basename "$(dirname "$(grep -lx "$1" /sys/bus/nd/devices/region*/numa_node)")"
@@ -57,6 +51,10 @@ new_partition() {
 
 namespace_of() {
   ndctl list --idle | awk -F'"' -v name="$1" '$2 == "dev" { dev = $4 } $2 == "name" && $4 == name { print dev }'
+}
+
+device_of() {
+  echo "/dev/$(ndctl list --namespace "$(namespace_of "$1")" | grep -o 'pmem[0-9.s]*')"
 }
 
 remove_namespaces() {

@@ -5,10 +5,11 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node_with_validator
+  labelled_node
+  install_validator
 }
 
-@test "a blank node is not certified" {
+@test "a node without namespaces is not certified" {
   certify ''
   expect_status 3
   expect_check layout node error nothing-to-certify
@@ -16,8 +17,7 @@ setup_file() {
 
 @test "the recipe passes, and each departure from it fails the right checks" {
   # shellcheck disable=SC2016
-  certify 'label_modules
-    for name in recipe nodax plain; do new_namespace 0 $name --size 1G; done
+  certify 'for name in recipe nodax plain; do new_namespace 0 $name --size 1G; done
     new_namespace 1 split --size 1G
     new_partition split 2048
     new_filesystem recipe

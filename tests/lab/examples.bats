@@ -4,7 +4,7 @@
 load helpers
 
 setup() {
-  blank_node
+  labelled_node
 }
 
 provision_with() {

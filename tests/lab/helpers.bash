@@ -16,14 +16,25 @@ on_node() {
   lab shell "$NODE" "set -eo pipefail; $1" </dev/null
 }
 
-# Leaves the node running, with blank modules and none of daxready's state.
+is_node_reusable() {
+  lab list | grep -q "^$NODE running" && on_node 'test ! -d /sys/module/nfit_test'
+}
+
+# shellcheck disable=SC2120 # scenarios pass options
+new_node() {
+  lab stop "$NODE"
+  lab start "$@" "$NODE"
+}
+
+# Leaves the node running, with new modules and none of daxready's state.
 blank_node() {
-  if lab list | grep -q "^$NODE running" && on_node 'test ! -d /sys/module/nfit_test'; then
-    lab blank "$NODE"
-  else
-    lab stop "$NODE"
-    lab start "$NODE"
-  fi
+  if is_node_reusable; then lab blank "$NODE"; else new_node; fi
+}
+
+# The same with empty labels on the modules, which spares daxready the reading of every byte.
+labelled_node() {
+  is_node_reusable || new_node
+  lab blank --labelled "$NODE"
 }
 
 # Sets the variables for the rest of the file, from YAML on standard input.
@@ -32,13 +43,14 @@ declare_variables() {
 }
 
 # playbook NAME [ARGUMENT...]: runs playbooks/NAME.yml on the node, with reports in $BATS_FILE_TMPDIR/reports.
+# COLLECTION names another copy of daxready to take it from.
 playbook() {
-  local name=$1 variables=()
+  local name=$1 collection=${COLLECTION:-$ROOT} variables=()
   shift
   [ ! -s "$BATS_FILE_TMPDIR/variables.yml" ] || variables=(-e "@$BATS_FILE_TMPDIR/variables.yml")
   lab inventory "$NODE" >"$BATS_FILE_TMPDIR/inventory.json"
-  (cd "$BATS_FILE_TMPDIR" &&
-    ansible-playbook -i inventory.json "$ROOT/playbooks/$name.yml" "${variables[@]}" "$@" </dev/null 2>&1 3>&-)
+  (cd "$BATS_FILE_TMPDIR" && ANSIBLE_CONFIG=$collection/ansible.cfg \
+    ansible-playbook -i inventory.json "$collection/playbooks/$name.yml" "${variables[@]}" "$@" </dev/null 2>&1 3>&-)
 }
 
 # The assertions below look at what `run` left, and show it when they fail.
@@ -88,6 +100,19 @@ expect_words() {
   # shellcheck disable=SC2154 # bats sets lines
   output=$(printf '%s ' "${lines[@]}" | tr -s ' ' | sed "s/''/'/g")
   expect_text "$@"
+}
+
+expect_consent_asked_for() {
+  local name
+  for name in "$@"; do
+    expect_words "add \"$name\" to pmem_allow_destroy" || return
+  done
+}
+
+# Changes when anything on persistent memory is mounted again, or fstab is edited.
+mounts_and_fstab() {
+  on_node 'grep /dev/pmem /proc/self/mountinfo || true; cat /etc/fstab
+    systemctl show --property=Id,ActiveEnterTimestampMonotonic "mnt-*.mount" | xargs -r -n 2 | grep -v =0 | sort'
 }
 
 expect_certified() {

@@ -5,7 +5,7 @@
 load helpers
 
 setup_file() {
-  blank_node
+  labelled_node
   playbook provision
   plant /mnt/pmem0/zero
   plant /mnt/pmem1/one

@@ -4,7 +4,7 @@
 load helpers
 
 setup_file() {
-  blank_node
+  labelled_node
   make -s -C "$ROOT" build .venv-2.16/installed >/dev/null
 }
 
@@ -16,7 +16,7 @@ setup() {
   lab inventory --user tester "$NODE" >inventory.json
 }
 
-@test "from the tarball, with ansible-core 2.16 and no compiler, a blank node is certified" {
+@test "from the tarball, with ansible-core 2.16 and no compiler, a new node is certified" {
   bin=$ROOT/.venv-2.16/bin
   "$bin/ansible" --version </dev/null 2>&1 | grep -q 'core 2\.16\.'
   "$bin/ansible-galaxy" collection install "$ROOT"/build/daxready-pmem-*.tar.gz </dev/null 2>&1 | cat

@@ -5,7 +5,7 @@
 load helpers
 
 setup_file() {
-  blank_node
+  labelled_node
 }
 
 teardown_file() {

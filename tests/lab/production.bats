@@ -5,9 +5,8 @@
 load helpers
 
 setup_file() {
-  blank_node
-  on_node 'label() { ndctl disable-region all; ndctl init-labels all; ndctl enable-region all; }; label 2>/dev/null
-    device() { ndctl list -N --numa-node="$1" | grep -o "pmem[0-9.]*"; }
+  labelled_node
+  on_node 'device() { ndctl list -N --numa-node="$1" | grep -o "pmem[0-9.]*"; }
     for region in region0 region1; do ndctl create-namespace -r $region >/dev/null; done
     mkdir /mnt/pmem0 /mnt/legacy
     mkfs.ext4 -q -b 4096 /dev/$(device 0)

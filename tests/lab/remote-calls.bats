@@ -5,7 +5,7 @@ load helpers
 
 # count_calls NAMESPACES_A_REGION: the calls of a first site.yml, then those of a converged one.
 count_calls() {
-  blank_node >&2
+  labelled_node >&2
   on_node 'rm -f /usr/sbin/pmem-validate'
   declare_variables <<<"pmem_namespaces: {name: data, count: $1, size: 256MiB, filesystem: ext4}"
   for _ in first converged; do

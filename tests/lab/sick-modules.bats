@@ -6,7 +6,8 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node_with_validator
+  labelled_node
+  install_validator
 }
 
 # The id of the simulator's module that these scenarios spoil, and its kernel name.
@@ -14,7 +15,7 @@ MODULE=cdab-0a-07e0-ffffffff
 NMEM='$(basename $(dirname $(dirname $(grep -l cdab-0a-07e0-ffffffff /sys/bus/nd/devices/nmem*/nfit/id))))'
 
 @test "a node that boots without one of its modules fails, and goes on failing" {
-  certify 'label_modules; for socket in 0 1; do new_namespace $socket dax$socket --size 64M --mode devdax; done' --keep
+  certify 'for socket in 0 1; do new_namespace $socket dax$socket --size 64M --mode devdax; done' --keep
   expect_status 0
   on_node sync
   lab cut-power "$NODE"

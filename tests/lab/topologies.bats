@@ -5,8 +5,7 @@
 load helpers
 
 setup_file() {
-  lab stop "$NODE"
-  lab start --no-labels "$NODE"
+  new_node --no-labels
 }
 
 teardown_file() {

@@ -6,8 +6,8 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node_with_validator
-  on_bench label_modules
+  labelled_node
+  install_validator
 }
 
 @test "unusual namespaces, filesystems and mounts are certified" {

@@ -5,7 +5,7 @@ load helpers
 load validator
 
 setup_file() {
-  blank_node
+  labelled_node
   on_node 'rm -f /usr/sbin/pmem-validate'
 }
 
@@ -17,7 +17,7 @@ setup_file() {
 
 @test "the first run installs the validator, and fails a spoiled node with the remedy" {
   # shellcheck disable=SC2016
-  on_bench 'label_modules; new_namespace 0 data --size 640M; new_filesystem data "mkfs.xfs -q -K"'
+  on_bench 'new_namespace 0 data --size 640M; new_filesystem data "mkfs.xfs -q -K"'
   run playbook validate
   expect_status 2
   expect_text 'changed: [' 'Not certified: failed' 'It needs a stripe unit of 2 MiB'

@@ -6,8 +6,7 @@ RECIPE_OPTIONS=noatime,nodiratime,dax,nofail
 CERTIFICATE=$BATS_FILE_TMPDIR/certificate.json
 FAST_PATH=page-cache-bypass,huge-pages,nt-store
 
-blank_node_with_validator() {
-  blank_node
+install_validator() {
   python3 "$ROOT/validation/build.py" pmem-validate
   lab shell "$NODE" 'install -m 755 /dev/stdin /usr/sbin/pmem-validate && rm -rf /etc/daxready' <"$ROOT/build/pmem-validate"
 }
