@@ -5,11 +5,10 @@ from __future__ import annotations
 import errno
 import os
 from shlex import quote
-from subprocess import TimeoutExpired
 from typing import Any, NamedTuple, cast
 
 from ...plugins.module_utils.base.commands import attempt
-from ...plugins.module_utils.base.errors import NodeError
+from ...plugins.module_utils.base.errors import NodeError, TimedOut
 from ...plugins.module_utils.contracts.causes import Cause
 from ..common import probe_output
 from ..common.bundle import probe_path
@@ -27,7 +26,7 @@ def measure(seconds: float, command: str, *operands: str | int) -> dict[str, Any
     try:
         completed = attempt([probe_path(), command, *map(str, operands)], seconds)
     except (NodeError, OSError) as error:
-        cause: Cause = "timed-out" if isinstance(error.__context__, TimeoutExpired) else "probe-not-run"
+        cause: Cause = "timed-out" if isinstance(error, TimedOut) else "probe-not-run"
         remedy = "The probe needs x86-64, /proc, and leave to run from memory; `dmesg` shows a denial or a hang."
         raise CouldNotRun(cause, f"the probe gave no answer: {error}", remedy) from None
     answer = probe_output.parse_answer(completed.stdout)

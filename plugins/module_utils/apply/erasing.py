@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..adapters.blocks import SAMPLE, sample_offsets
-from ..base.units import KIB
+from ..base.units import HUGE_PAGE, KIB
 from ..matching import sizes
 from ..model.node import Namespace, Volume
 
@@ -19,7 +19,7 @@ def raw_ranges(namespace: Namespace, wipe: str) -> list[tuple[int, int]]:
     """As offsets into the raw namespace. The info block comes first, so that nothing half erased is ever mounted."""
     if wipe == "zero":
         return [(0, namespace.size)]
-    default_usable = sizes.usable(namespace.size, sizes.Shape("fsdax", "dev", sizes.HUGE_PAGE))
+    default_usable = sizes.usable(namespace.size, sizes.Shape("fsdax", "dev", HUGE_PAGE))
     views = [(0, namespace.size), (namespace.size - default_usable, default_usable)]
     if namespace.enabled:
         start = namespace.data_offset

@@ -8,7 +8,7 @@ import stat
 from contextlib import suppress
 
 _MOST_LINKS = 40
-_DIRECTORY = os.O_PATH | os.O_DIRECTORY | os.O_NOFOLLOW
+_DIRECTORY = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW  # a controller may be a Mac
 # Not security.capability, which grants privileges as the set-user-ID bit does.
 _KEPT_ATTRIBUTES = ("security.selinux", "system.posix_acl_access", "user.")
 
@@ -71,17 +71,16 @@ def _names_in(path: str) -> list[str]:
 def _trusted_link_target(directory: int, name: str, is_last: bool) -> str | None:
     """None for what is no link. Another user's link at the end of the path is replaced, as any file would be."""
     try:
-        link = os.open(name, os.O_PATH | os.O_NOFOLLOW, dir_fd=directory)
+        status = os.stat(name, dir_fd=directory, follow_symlinks=False)
     except FileNotFoundError:
         return None
-    try:
-        status = os.fstat(link)
-        if not stat.S_ISLNK(status.st_mode):
-            return None
-        if status.st_uid in (0, os.geteuid()):
-            return os.readlink("", dir_fd=link)
-    finally:
-        os.close(link)
+    if not stat.S_ISLNK(status.st_mode):
+        return None
+    if status.st_uid in (0, os.geteuid()):
+        target = os.readlink(name, dir_fd=directory)
+        again = os.stat(name, dir_fd=directory, follow_symlinks=False)
+        if (again.st_ino, again.st_ctime_ns) == (status.st_ino, status.st_ctime_ns):  # it wasn't swapped meanwhile
+            return target
     if is_last:
         return None
     raise OSError(errno.EPERM, f"{name} is another user's symbolic link, which is not followed")
@@ -133,7 +132,7 @@ def _copy_attributes(directory: int, name: str, descriptor: int) -> None:
         os.fchown(descriptor, old.st_uid, old.st_gid)
     os.fchmod(descriptor, old.st_mode & 0o777)
     old_path = f"/proc/self/fd/{directory}/{name}"
-    with suppress(OSError):  # not every filesystem has extended attributes
+    with suppress(OSError, AttributeError):  # not every filesystem, or system, has extended attributes
         for attribute in os.listxattr(old_path, follow_symlinks=False):
             if attribute.startswith(_KEPT_ATTRIBUTES):
                 os.setxattr(descriptor, attribute, os.getxattr(old_path, attribute, follow_symlinks=False))

@@ -7,7 +7,7 @@ import shutil
 import subprocess
 from typing import NamedTuple, Sequence
 
-from .errors import NodeError
+from .errors import NodeError, TimedOut
 
 DEFAULT_SECONDS = 120
 SYSTEM_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -53,7 +53,7 @@ def attempt(command: Sequence[str], seconds: float = DEFAULT_SECONDS, stdin: str
     except subprocess.TimeoutExpired:
         # Not waited for: a process stuck on failing media can't be reaped.
         process.kill()
-        raise NodeError(f"`{' '.join(command)}` did not finish within {seconds:g} s") from None
+        raise TimedOut(f"`{' '.join(command)}` did not finish within {seconds:g} s") from None
     return Completed(process.returncode, stdout, stderr)
 
 

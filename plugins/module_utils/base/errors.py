@@ -9,6 +9,10 @@ class NodeError(Exception):
     """The node could not be read or changed. The message is for the operator."""
 
 
+class TimedOut(NodeError):
+    """A command or a device did not answer within its time limit."""
+
+
 class InputError(Exception):
     """Everything that is wrong with the variables, at once."""
 

@@ -6,7 +6,7 @@ import threading
 import time
 from typing import Callable, Sequence, TypeVar
 
-from .errors import NodeError
+from .errors import TimedOut
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -38,7 +38,7 @@ def map_in_threads(
     for thread in threads:
         thread.join(None if deadline is None else max(0.0, deadline - time.monotonic()))
         if thread.is_alive():
-            raise NodeError(f"a device did not answer within {seconds:g} s")
+            raise TimedOut(f"a device did not answer within {seconds:g} s")
     if errors:
         raise errors[0]
     return [results[index] for index in range(len(items))]

@@ -5,12 +5,11 @@ from __future__ import annotations
 from math import gcd
 from typing import NamedTuple
 
-from ..base.units import GIB, KIB, MIB, round_up
+from ..base.units import GIB, HUGE_PAGE, KIB, MIB, round_up
 from ..layout.declared import Entry
 from ..model.node import Namespace, Region
 
 PAGE = 4 * KIB
-HUGE_PAGE = 2 * MIB
 PAGE_STRUCTURE = 64  # what the kernel keeps for each page of a DAX namespace
 SMALLEST_NAMESPACE = 16 * MIB
 SMALLEST_FILESYSTEM = {"xfs": 520 * MIB, "ext4": 8 * MIB}  # XFS needs room for its log between 2 MiB stripes

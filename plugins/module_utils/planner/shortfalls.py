@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ..base.units import format_size
+from ..base.units import HUGE_PAGE, format_size
 from ..matching.binding import Binding
-from ..matching.sizes import HUGE_PAGE
 from ..model.node import FstabLine, Namespace, Volume, asks_for_dax
 
 

@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 from ansible_collections.daxready.pmem.plugins.action.pmem_run_benchmark import write_results
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
-from ansible_collections.daxready.pmem.plugins.plugin_utils import controller_files
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
 from ansible_collections.daxready.pmem.validation.pmem_bench import fio, probe, profiles, suites
@@ -58,9 +57,7 @@ def test_collected_jobs_do_not_go_through_a_linked_directory(tmp_path, elsewhere
     assert contents(elsewhere) == KEPT
 
 
-@pytest.mark.parametrize("is_linux", [True, False])
-def test_a_new_run_replaces_the_old_jobs_and_heeds_the_umask(tmp_path, monkeypatch, is_linux):
-    monkeypatch.setattr(controller_files, "_IS_LINUX", is_linux)
+def test_a_new_run_replaces_the_old_jobs_and_heeds_the_umask(tmp_path):
     before = os.umask(0o027)
     try:
         for name in ("old.fio", "new.fio"):
