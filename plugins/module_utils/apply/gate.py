@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from ..adapters import mounts, reader, sysfs
+from ..adapters import fstab, mounts, reader, sysfs
 from ..adapters.usage import Usage
 from ..base.errors import NodeError
 from ..model.contents import users_of
-from ..model.node import Namespace, Region
+from ..model.node import FstabLine, Namespace, Node, Region
+from ..model.paths import FSTAB
 from ..planner.consent import Permit
 from ..planner.effects import Loss
 from ..planner.plan import Step
@@ -14,13 +15,16 @@ from . import evidence, full_read
 
 
 class Gate:
-    def __init__(self) -> None:
+    def __init__(self, node: Node) -> None:
+        self._planned_lines = set(map(_as_written, node.fstab))
         self._given_up: set[str] = set()  # Loss.subject; what daxready itself has erased since is no longer as planned
         self._usage: Usage | None = None
 
     def admit(self, step: Step) -> None:
         """Raises NodeError unless the step may go ahead."""
         effects = step.action.effects()
+        if effects.destroys or FSTAB in effects.files:
+            self._require_no_new_lines()
         for loss in effects.destroys:
             self._admit_loss(loss, next((permit for permit in step.permits if permit.covers(loss)), None))
         if effects.interrupts:
@@ -28,13 +32,21 @@ class Gate:
         if effects.mounts:
             # Looking through every process is slow, so one look serves a row of mounts.
             self._usage = self._usage or Usage(mounts.read())
-            _require_nobody_holds(*effects.mounts, self._usage)
+            require_nobody_holds(*effects.mounts, self._usage)
         else:
             self._usage = None
         for loss in effects.destroys:
             self._given_up.add(loss.subject)
             if loss.namespace:
                 evidence.void(loss.namespace)
+
+    def _require_no_new_lines(self) -> None:
+        """The plan has made sure that the next boot doesn't need what goes, but only for the lines that it saw."""
+        for line in fstab.read(()):
+            if not line.owned_for and _as_written(line) not in self._planned_lines:
+                raise NodeError(
+                    f"line {line.number} of {FSTAB} was changed by someone else during this run. Run again."
+                )
 
     def _admit_loss(self, loss: Loss, permit: Permit | None) -> None:
         if not permit:
@@ -50,6 +62,10 @@ class Gate:
             raise NodeError(f"{planned.dev} was changed by someone else during this run. Run again.")
         if permit.ground != "consent" and not _is_as_judged(now, planned, permit):
             raise NodeError(f"{planned.title} was written to during this run, and is left alone. Run again.")
+
+
+def _as_written(line: FstabLine) -> tuple[object, ...]:
+    return line.source, line.path, line.filesystem, line.options
 
 
 def _listed_again(region: Region, namespace: Namespace) -> Namespace:
@@ -72,7 +88,7 @@ def _require_idle(namespace: Namespace) -> None:
     _require_no_users(namespace, [*users_of(namespace), *(f"the mount at {mount.path}" for mount in namespace.mounts)])
 
 
-def _require_nobody_holds(namespace: Namespace, device: str, usage: Usage) -> None:
+def require_nobody_holds(namespace: Namespace, device: str, usage: Usage) -> None:
     volumes = usage.add_to(namespace).volumes
     _require_no_users(namespace, [user for volume in volumes if volume.device == device for user in volume.users])
 

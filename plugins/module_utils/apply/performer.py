@@ -21,7 +21,7 @@ class Performer:
         self, node: Node, report: Callable[[Action], None], warn: Callable[[str], None], of_backends: BackendHandlers
     ) -> None:
         self._node, self._report, self._warn, self._of_backends = node, report, warn, of_backends
-        self._gate, self._undo = Gate(), MountUndo()
+        self._gate, self._undo = Gate(node), MountUndo()
         # Telling udev and systemd is slow, so it is done once: before the first mount, or at the end.
         self._changed_devices: set[str] = set()
         self._udev_is_behind = self._systemd_is_behind = False

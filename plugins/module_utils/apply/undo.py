@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Callable, Collection, TypeVar
 
 from ..adapters import fstab, mounts
+from ..adapters.usage import Usage
 from ..base.errors import NodeError
 from ..planner.mount_actions import LineChange, MountAt, Unmount
+from .gate import require_nobody_holds
 
 T = TypeVar("T")
 
@@ -55,6 +57,7 @@ def _mount_again(unmount: Unmount) -> None:
     old = unmount.mount
     if any(mount.path == old.path and mount.device_number == old.device_number for mount in mounts.read()):
         return  # the unmount itself failed, or systemd was quicker
+    require_nobody_holds(unmount.namespace, unmount.device, Usage(mounts.read()))
     mounts.seal_mount_point(old.path)
     mounts.mount(unmount.device, old.path, old.filesystem, old.options)
 

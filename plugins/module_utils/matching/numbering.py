@@ -7,7 +7,7 @@ from typing import Mapping, NamedTuple
 
 from ..layout import naming
 from ..layout.declared import Layout
-from ..model.identity import in_order
+from ..model.identity import filesystem_uuid, in_order
 from ..model.node import Node, Region
 from ..model.record import KnownRegion
 
@@ -51,9 +51,12 @@ def _stored_names(region: Region, node: Node) -> list[str]:
     unnamed = [namespace for namespace in region.namespaces if not namespace.name]
     devices = {volume.device for namespace in unnamed for volume in namespace.volumes}
     uuids = {namespace.info_uuid for namespace in unnamed}
+    # The UUID in the line still tells when the superblock is gone.
+    sources = {f"UUID={filesystem_uuid(namespace.uuid)}" for namespace in unnamed if namespace.uuid}
+    own_lines = [line for line in node.fstab if line.device in devices or line.source in sources]
     return [
         *(namespace.name for namespace in region.namespaces),
-        *(line.owned_for for line in node.fstab if line.owned_for and line.device in devices),
+        *(line.owned_for for line in own_lines if line.owned_for),
         *(rule.name for rule in node.rules if rule.uuid in uuids),
     ]
 

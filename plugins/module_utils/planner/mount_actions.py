@@ -16,6 +16,7 @@ def _ownership(uid: int | None, gid: int | None, permissions: int | None) -> str
 
 class Unmount(NamedTuple):
     name: str
+    namespace: Namespace
     device: str
     mount: Mount
 

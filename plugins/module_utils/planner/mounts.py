@@ -36,7 +36,9 @@ def plan_mounts(draft: Draft, filesystems: Sequence[Filesystem]) -> None:
     changes = [LineChange(c.name, c.old_line, c.line, not points.is_inside_vacated(c.line.path)) for c in rewritten]
     if changes:
         draft.add(STAGE, EditFstab(tuple(changes)))
-    draft.add(STAGE, *(Unmount(c.name, c.filesystem.volume.device, c.goes) for c in choices if c.goes))
+    draft.add(
+        STAGE, *(Unmount(c.name, c.filesystem.namespace, c.filesystem.volume.device, c.goes) for c in choices if c.goes)
+    )
     _give_up_old_mount_points(draft, choices)
     for choice in choices:
         if not choice.stays:

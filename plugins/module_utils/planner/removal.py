@@ -66,7 +66,7 @@ def clear_away(
 
 
 def unmounts_of(name: str, namespace: Namespace) -> list[Unmount]:
-    return [Unmount(name, volume.device, mount) for volume in namespace.volumes for mount in volume.mounts]
+    return [Unmount(name, namespace, volume.device, mount) for volume in namespace.volumes for mount in volume.mounts]
 
 
 def obstacles_to_loss(draft: Draft, name: str, namespace: Namespace) -> list[Refusal]:

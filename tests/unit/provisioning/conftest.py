@@ -1,6 +1,8 @@
 import pytest
 from provisioning.machine import Machine
 
+pytest.register_assert_rewrite("provisioning.stories")
+
 
 @pytest.fixture
 def new_machine(monkeypatch):
@@ -11,3 +13,17 @@ def new_machine(monkeypatch):
 def machine(new_machine):
     """Two sockets, each with an empty labelled region of 64 GiB."""
     return new_machine()
+
+
+@pytest.fixture
+def in_service(machine):
+    assert not machine.provision()
+    machine.plant("data0")
+    machine.plant("data1")
+    return machine
+
+
+@pytest.fixture
+def small(new_machine):
+    """One empty labelled region."""
+    return new_machine({})

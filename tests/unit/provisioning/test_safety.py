@@ -8,27 +8,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.identity impor
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Module
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from provisioning.machine import GIB, MIB, ROOT_LINE
-
-
-def refusal(machine, code, **variables):
-    """Checks that the run is refused for one reason and changes nothing, and returns the message."""
-    planted, before = machine.planted(), machine.state()
-    refusals = machine.provision(**variables)
-    assert {r.code for r in refusals} == {code}
-    assert (machine.planted(), machine.state()) == (planted, before)
-    return " ".join(map(str, refusals))
-
-
-def mounted(machine):
-    return {mount.path: machine.namespace(mount.source).name for mount in machine.mounts}
-
-
-@pytest.fixture
-def in_service(machine):
-    assert not machine.provision()
-    machine.plant("data0")
-    machine.plant("data1")
-    return machine
+from provisioning.stories import mounted, refusal
 
 
 def test_no_variables_give_one_dax_mount_a_region_counted_by_socket(in_service):

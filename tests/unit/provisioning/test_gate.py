@@ -1,0 +1,97 @@
+"""What happens between a plan and its steps."""
+
+import inspect
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.apply.gate import Gate
+from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
+from ansible_collections.daxready.pmem.plugins.module_utils.planner import actions, mount_actions
+from ansible_collections.daxready.pmem.plugins.module_utils.regions import backends
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import actions as goal_actions
+from provisioning.stories import UNSAMPLED, after, killed_in
+
+
+@pytest.fixture
+def two_empty(machine):
+    for region in (0, 1):
+        machine.by_hand(region, name=f"data{region}", plant=False)
+    return machine
+
+
+def test_every_action_declares_its_effects_and_has_its_code():
+    classes = [kind for module in (actions, mount_actions, goal_actions) for _, kind in inspect.getmembers(module)]
+    declared = {kind for kind in classes if inspect.isclass(kind) and hasattr(kind, "effects")}
+    assert declared == {*Performer(Node(), print, print, {}).handlers, *backends.HANDLERS}
+
+
+@pytest.mark.parametrize("change", [None, {"subject": "namespace7.7"}, {"verb": "sanitize"}])
+def test_a_step_without_its_own_permit_is_not_admitted(two_empty, change):
+    node, plan = two_empty.release.plan(two_empty.layout())
+    step = plan.steps[0]
+    permits = (step.permits[0]._replace(**change),) if change else ()
+    with pytest.raises(NodeError, match="there is no permit to destroy"):
+        Gate(node).admit(step._replace(permits=permits))
+    Gate(node).admit(step)
+
+
+@pytest.mark.parametrize("counts", [True, False])
+@pytest.mark.parametrize("offset", [None, UNSAMPLED])
+@pytest.mark.parametrize(("first_step", "teardown"), [("make XFS on data0", False), ("DESTROY namespace data0", True)])
+def test_a_write_after_the_reading_stops_the_step(two_empty, first_step, teardown, offset, counts):
+    two_empty.can_count_writes = counts
+    after(two_empty, first_step, lambda: two_empty.plant("data1", offset))
+    with pytest.raises(NodeError, match="data1 was written to during this run"):
+        two_empty.provision(teardown=teardown)
+    assert two_empty.planted()
+
+
+def test_a_write_to_a_new_namespace_after_the_plan_stops_the_step(machine):
+    after(machine, "make XFS on data0", lambda: machine.plant("data1", UNSAMPLED))
+    with pytest.raises(NodeError, match="data1 was written to during this run"):
+        machine.provision()
+
+
+@pytest.mark.parametrize("labels", ["uninitialised", "unsupported"])
+def test_a_write_to_a_new_module_after_the_reading_stops_the_step(new_machine, labels):
+    machine = new_machine({"labels": labels}, {"labels": labels})
+    after(machine, "socket 0", lambda: machine.plant(machine.banks[1].labels[0].dev, UNSAMPLED))
+    with pytest.raises(NodeError, match="was written to during this run"):
+        machine.provision()
+    assert machine.banks[1].picture.labels == labels and machine.planted()
+
+
+@pytest.mark.parametrize("change", [{"name": "precious"}, {"uuid": "aaaaaaaa-0000-4000-8000-000000000001"}])
+def test_consent_does_not_pass_to_a_namespace_that_has_become_another(in_service, change):
+    after(in_service, "unmount /mnt/pmem1", lambda: vars(in_service.locate("data1")[1]).update(change))
+    with pytest.raises(NodeError, match="was changed by someone else"):
+        in_service.provision(teardown=True, allow_destroy=["data0", "data1"])
+    assert len(in_service.planted()) == len(in_service.all_labels()) == 1
+
+
+def test_a_line_that_is_added_during_the_run_stops_the_removal(in_service):
+    def add_line():
+        in_service.fstab += f"{in_service.namespace('data0').device} /theirs xfs defaults 0 0\n"
+
+    after(in_service, "remove the fstab line of data0", add_line)
+    with pytest.raises(NodeError, match=r"of /etc/fstab was changed by someone else.*/mnt/pmem0 was put back"):
+        in_service.provision(teardown=True, allow_destroy="all")
+    assert all(in_service.next_boot().values()) and len(in_service.mounts) == 2
+
+
+def test_a_device_that_is_opened_during_a_move_is_mounted_nowhere(in_service):
+    fstab = in_service.fstab
+    after(in_service, "unmount /mnt/pmem0", lambda: vars(in_service.locate("data0")[1]).update(users=("process 9",)))
+    with pytest.raises(NodeError, match=r"in use by process 9.*/mnt/pmem0 is down.*/mnt/pmem1 was put back"):
+        in_service.provision(namespaces={"name": "data", "mount": "/srv/{name}"})
+    assert ([mount.path for mount in in_service.mounts], in_service.fstab) == (["/mnt/pmem1"], fstab)
+
+
+def test_a_half_made_namespace_is_not_disabled_under_a_user(small):
+    killed_in(small, "sysfs", 1)
+    small.reboot()
+    node, plan = small.release.plan(small.layout())
+    small.locate("data0.new")[1].users = ("process 9",)
+    with pytest.raises(NodeError, match=r"data0.new is in use by process 9"):
+        Gate(node).admit(plan.steps[0])
