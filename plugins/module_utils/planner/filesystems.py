@@ -145,7 +145,7 @@ def _repair_commands(draft: Draft, w: Binding, namespace: Namespace) -> str:
 def _likely_cause(draft: Draft, w: Binding, namespace: Namespace) -> str:
     is_new = namespace.uuid in draft.node.record.created
     if is_new and draft.node.findings.history.get(namespace.dev) != "untouched":
-        cause = " A run was interrupted while it made this namespace, and somebody may have written to it since."
+        cause = " The namespace is new, but somebody may have written to it, for example after an interrupted run."
     elif is_new:
         cause = " The namespace is new, so this is what the space held before."
     else:

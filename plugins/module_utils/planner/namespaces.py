@@ -52,6 +52,8 @@ def plan_namespaces(draft: Draft, wanted: Sequence[Binding]) -> list[Binding]:
 
 
 def _plan_absent(draft: Draft, w: Binding, wanted: Sequence[Binding]) -> None:
+    for half_made in half_made_for(draft, w):
+        remove_half_made(draft, w, half_made)
     namespace = w.namespace
     if namespace and namespace.dev in draft.removed:
         return
@@ -61,10 +63,8 @@ def _plan_absent(draft: Draft, w: Binding, wanted: Sequence[Binding]) -> None:
         if not shared:
             why = "is to be torn down" if draft.layout.teardown else "is declared absent"
             remove(draft, w.region, namespace, why, draft.permits.on_any_ground(w.region, namespace, w), binding=w)
-        return
-    drop_traces(draft, STAGE, w.name, None)
-    for half_made in half_made_for(draft, w):
-        remove_half_made(draft, w, half_made)
+    else:
+        drop_traces(draft, STAGE, w.name, None)
 
 
 def _is_half_removed(draft: Draft, w: Binding, namespace: Namespace) -> bool:

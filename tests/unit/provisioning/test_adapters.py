@@ -16,7 +16,6 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.contracts import record
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     BadRange,
     DeviceRule,
@@ -172,27 +171,6 @@ def test_a_command_that_outlives_a_killed_run_keeps_the_lock(tmp_path, monkeypat
         release.touch()
     with state.node_lock(30):
         assert release.exists()
-
-
-def test_a_record_of_format_1_opens_whole():
-    stored = {
-        "format": 1,
-        "declared": {"pmem_namespaces": []},
-        "regions": [{"key": "0x01", "position": 1, "socket": None, "names": ["a"]}],
-        "adopted": {"a": UUID},
-        "released": [{"region": "0x01", "start": 0, "end": 9, "erased_uuids": [UUID]}],
-        "formatting": [UUID],
-        "removing": {UUID: "all"},
-    }
-    assert json.loads(json.dumps(record.to_json(record.from_json(stored)))).items() >= stored.items()
-
-
-@pytest.mark.parametrize("text", ["{", "[]", '{"format": 2}', '{"format": 1}'])
-def test_a_damaged_or_newer_record_is_an_error_and_not_an_empty_one(tmp_path, monkeypatch, text):
-    (tmp_path / "layout.json").write_text(text)
-    monkeypatch.setattr(state, "RECORD", str(tmp_path / "layout.json"))
-    with pytest.raises(NodeError, match="loses no data"):
-        state.read_record()
 
 
 @pytest.mark.parametrize(

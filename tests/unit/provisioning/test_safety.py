@@ -368,3 +368,10 @@ def test_missing_tools_make_the_plan_an_estimate_or_a_refusal(machine):
     assert "lacks bats" in refusal(machine, "missing-tools", install_packages="no")
     with pytest.raises(NodeError, match="isn't ready"):
         machine.provision()
+
+
+def test_a_teardown_sees_every_obstacle_before_it_removes_anything(small):
+    entry = {"name": "data", "size": "50%"}
+    small.provision(namespaces=entry)
+    small.by_hand(0, GIB, name="data0.new")
+    assert "data0.new" in refusal(small, "needs-consent", namespaces=entry, teardown=True, allow_destroy="data0")
