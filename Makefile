@@ -6,7 +6,7 @@ SHELL_SOURCES = .ci/run scripts/install-packages lab/lab lab/demo tests/lab/run 
 	$(shell find lab tests validation benchmarks -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 C_SOURCES = $(shell find validation tests benchmarks -name '*.[ch]')
 
-.PHONY: help demo test test-full check lint unit validate bench build programs tools lab-tools clean
+.PHONY: help demo test test-full test-lab test-adversary check lint unit validate bench build programs tools lab-tools clean
 
 help:
 	@echo 'make demo       boot a lab node, provision it and certify it'
@@ -15,7 +15,8 @@ help:
 	@echo 'make build      write build/pmem-validate and the collection tarball'
 	@echo 'make check      linters and unit tests, no guest'
 	@echo 'make test       check, and the core lab scenarios'
-	@echo 'make test-full  every lab scenario on Debian 12 and 13 (GROUP=... DEBIAN=... for fewer)'
+	@echo 'make test-full  10,000 adversary histories, and every lab scenario on Debian 12 and 13'
+	@echo '                (GROUP=adversary, GROUP=NAME or DEBIAN=12 for less)'
 
 demo: lab-tools
 	lab/demo
@@ -25,9 +26,19 @@ test: check lab-tools
 
 GROUP ?= all
 DEBIAN ?= 12 13
-test-full: lab-tools
+JOBS ?= $(shell nproc)
+test-full: $(if $(filter all adversary,$(GROUP)),test-adversary) $(if $(filter-out adversary,$(GROUP)),test-lab)
+
+test-lab: lab-tools
 	@scripts/install-packages test
-	status=0; for release in $(DEBIAN); do DAXREADY_DEBIAN=$$release tests/lab/run $(GROUP) || status=1; done; exit $$status
+	status=0; for release in $(DEBIAN); do \
+		DAXREADY_DEBIAN=$$release tests/lab/run $(filter-out adversary,$(GROUP)) || status=1; \
+	done; exit $$status
+
+# 10,000 histories: 500 for each seed, in JOBS processes at a time.
+test-adversary: tools
+	seq 20 | DAXREADY_HISTORIES=500 xargs -P $(JOBS) -I SEED_NUMBER \
+		env DAXREADY_SEED=SEED_NUMBER $(BIN)/pytest tests/unit/adversary/test_histories.py
 
 check: tools
 	@scripts/install-packages test

@@ -1,4 +1,12 @@
-"""Which namespaces a run's consent covers, as docs/safety.md describes it."""
+"""Which namespaces a run's consent covers, as docs/safety.md describes it.
+
+A name covers the namespace that has it, and one that daxready has made, adopted or listed under it. It also covers
+an unnamed namespace at that entry's mount point, and the one namespace of that entry's region if it has no labels.
+
+Allowance: a region's index is in doubt once a region has gone missing or a stored name has disagreed with counting.
+The same holds after another node's record, unless fstab still names the namespace and the namespace is enabled.
+Then `region:N`, and a name for a region without labels, may mean any region.
+"""
 
 import json
 from collections import defaultdict
@@ -47,8 +55,7 @@ class Consent:
         return {name for name in names if self.request.mount_point_of(name) in paths}
 
     def _indexes(self, label):
-        """Stored names win over counting, and a missing region leaves a gap that may or may not be remembered."""
-        is_in_fstab = any(f"name={name} " in self.node.fstab for name in self._given_names[label])
+        is_in_fstab = label.enabled and any(f"name={name} " in self.node.fstab for name in self._given_names[label])
         if self._is_numbering_in_doubt or (self.has_seen_strangers_record and not is_in_fstab):
             return range(len(self.node.banks) + 1)
         return [self.node.banks.index(self.node.bank_of(label))]

@@ -16,13 +16,15 @@ Allowances, each of which follows from what a program can know:
 4. Consent that released some space also covers the unfinished new namespace there, while the same consent
    is repeated and no run has reached its end.
 5. If a run dies while a new namespace stands on leftovers that no such consent covers, the next may ask for consent.
-6. A byte inside the 64-byte pieces that daxready's unfinished mkfs writes can't be told from mkfs's own.
+6. A byte inside the 64-byte pieces that daxready's unfinished mkfs writes can't be told from mkfs's own, and nobody can
+   tell how far a killed mkfs got. The device's first piece is protected all the same.
+7. daxready may give its name to a namespace that it made and, by the record, hasn't finished. That loses no byte.
 """
 
 from typing import NamedTuple
 
 from provisioning import boot, formats
-from provisioning.formats import KIB, MIB, Data
+from provisioning.formats import KIB, MIB, Data, Superblock
 from provisioning.simulated_node import RULES
 
 SAMPLE = 64 * KIB
@@ -62,7 +64,7 @@ class DataOracle:
         self._not_yet_named = set()
         self._referred_to = set()
         self._of_applications = set()
-        self._mkfs_pieces = {}
+        self._made, self._unfinished = set(), set()
 
     # The course of a run.
 
@@ -83,6 +85,7 @@ class DataOracle:
 
     def handed_over(self, label, is_applications):
         self._unused.discard(label)
+        self._unfinished.discard(label)
         self._of_applications.discard(label)
         if is_applications:
             self._of_applications.add(label)
@@ -94,6 +97,10 @@ class DataOracle:
     def record_lost(self):
         self._of_applications.clear()
 
+    def record_rolled_back(self):
+        self.record_lost()
+        self._unfinished |= self._made
+
     def may_ask_for_consent(self):
         standing = self._on_leftovers.intersection(self.node.all_labels())
         return any(not self.consent.items_covering(label) for label in standing)
@@ -101,8 +108,7 @@ class DataOracle:
     # What others do.
 
     def written(self, label, offset, data):
-        is_like_mkfs = offset // formats.PIECE * formats.PIECE in self._mkfs_pieces.get(label, ())
-        if label in self._not_yet_named or (label in self._unused and is_like_mkfs):
+        if label in self._not_yet_named or (label in self._unused and self._is_like_mkfs(label, offset)):
             return
         self.used(label)
         filesystem = None if self.node.is_half_formatted(label) else self.node.superblock(label)
@@ -125,8 +131,8 @@ class DataOracle:
                 del self._protected[data]
         if not self.is_daxready_acting:
             return
-        self._unused.add(label)
-        self._not_yet_named.add(label)
+        for labels in (self._made, self._unfinished, self._unused, self._not_yet_named):
+            labels.add(label)
         self.consent.name_given(label, label.name.rpartition(".new")[0] or label.name)
         for released in self._releases_of(bank, label.start, label.start + label.size):
             self.consent.inherit(label, released.consent)
@@ -138,12 +144,15 @@ class DataOracle:
             self._changed_by_hand(verb, label)
             return
         self._require_idle(verb, label)
-        if verb == "disable":
-            return
-        consent = self._require_ground(verb, label)
         if verb == "rename":
             self._not_yet_named.discard(label)
-            return
+            if label not in self._unfinished:
+                self._require_ground(verb, label)
+        elif verb != "disable":
+            self._destroying(verb, label)
+
+    def _destroying(self, verb, label):
+        consent = self._require_ground(verb, label)
         self._unused.add(label)
         if consent or verb == "convert":
             self._lose(verb, label, self._bytes_in(label))
@@ -158,7 +167,6 @@ class DataOracle:
             self._require_idle("format", label)
             self._require_ground("format", label)
             self._unused.add(label)
-            self._mkfs_pieces[label] = formats.mkfs_pieces(superblock, self.node.data_area(label)[1])
             self.own_filesystems.add(superblock)
             self.tally["formats"] += 1
         else:
@@ -185,6 +193,10 @@ class DataOracle:
         elif verb == "convert":
             self.handed_over(label, is_applications=False)
             self._lose(verb, label, self._bytes_in(label))
+
+    def _is_like_mkfs(self, label, offset):
+        pieces = formats.mkfs_pieces(Superblock("xfs", ""), self.node.data_area(label)[1])
+        return offset >= formats.PIECE and offset // formats.PIECE * formats.PIECE in pieces
 
     def _bytes_in(self, label):
         bank, end = self.node.bank_of(label), label.start + label.size

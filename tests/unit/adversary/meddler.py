@@ -233,7 +233,7 @@ class Meddler:
     def restore_old_record(self, which):
         for record in pick(self.old_records, which):
             self.node.files[RECORD] = record
-            self.oracle.data.record_lost()
+            self.oracle.data.record_rolled_back()
 
     def take_strangers_record(self):
         self.node.files[RECORD] = self.strangers_record()

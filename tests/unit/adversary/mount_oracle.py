@@ -122,7 +122,7 @@ class MountOracle:
         at_boot = self._lines_at_boot()
         for name, label in labels_by_name.items():
             entry = self.consent.request.entry_named(name) or {}
-            if self.node.superblock(label) in self.own_filesystems and entry.get("filesystem") != "none":
+            if self.node.superblock(label) in self.own_filesystems:
                 mounts, line = self.node.mounts_of(label), at_boot.get(label)
                 needs_dax = not self.consent.names_of(label) & self._without_dax
                 if not mounts or not line:

@@ -57,7 +57,10 @@ class Oracle:
             labels_by_name = self._learn_from(result.devices)
             if was_left_alone:
                 own_lines = self._own_lines(labels_by_name)
-                self.mounts.judge_success(labels_by_name, own_lines)
+                linked = {device["name"] for device in result.devices if device["link"]}
+                self.mounts.judge_success(
+                    {n: label for n, label in labels_by_name.items() if n not in linked}, own_lines
+                )
                 self.boot.judge_success(own_lines)
 
     def _learn_from(self, devices):
