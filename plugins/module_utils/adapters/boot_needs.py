@@ -17,6 +17,7 @@ from .boot.unit_names import mount_unit_of
 
 COMMAND_LINE = "/proc/cmdline"
 MAPPED_VOLUME_TABLES = ("/etc/crypttab", "/etc/integritytab", "/etc/veritytab")
+_NUMBERED = ("/dev/pmem", "/dev/dax", "/dev/disk/by-path/")
 
 
 def read(node: Node) -> tuple[BootNeed, ...]:
@@ -70,7 +71,7 @@ def _device_needs(demand: Demand, supports: set[Support]) -> Iterator[BootNeed]:
     for support in supports:
         devices[demand.what + _explain(support)].add(support.device)
     for what in sorted(devices):
-        yield BootNeed(what, tuple(sorted(devices[what])))
+        yield BootNeed(what, tuple(sorted(devices[what])), by_number=demand.target.startswith(_NUMBERED))
 
 
 def _explain(support: Support) -> str:

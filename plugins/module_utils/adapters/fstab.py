@@ -68,7 +68,8 @@ def with_changes(text: str, changes: Sequence[tuple[FstabLine | None, FstabLine 
     rows = dict(enumerate(text.split("\n"), start=1))
     lines, added = parse(text), []
     for old, new in changes:
-        numbers = [line.number for line in lines if old and _is_same_entry(line, old)]
+        # `new` is there already if a change is undone that never took effect.
+        numbers = [line.number for line in lines if _is_same_entry(line, old) or _is_same_entry(line, new)]
         for number in numbers:
             rows.pop(number, None)
         if new and numbers:
@@ -79,9 +80,9 @@ def with_changes(text: str, changes: Sequence[tuple[FstabLine | None, FstabLine 
     return with_rows_added(kept, added)
 
 
-def _is_same_entry(line: FstabLine, other: FstabLine) -> bool:
+def _is_same_entry(line: FstabLine, other: FstabLine | None) -> bool:
     """Not by number: somebody may have edited the file since the plan."""
-    return (line.owned_for, line.source, line.path) == (other.owned_for, other.source, other.path)
+    return other is not None and (line.owned_for, line.source, line.path) == (other.owned_for, other.source, other.path)
 
 
 def write_changes(changes: Sequence[tuple[FstabLine | None, FstabLine | None]]) -> None:

@@ -95,8 +95,8 @@ class Performer:
     def _edit_fstab(self, action: mount_actions.EditFstab) -> None:
         for path in action.effects().directories:
             self._seal(path)
-        fstab.write_changes([(change.old, change.new) for change in action.changes])
         self._undo.lines += action.changes
+        fstab.write_changes([(change.old, change.new) for change in action.changes])
         self._systemd_is_behind = True
 
     def _seal(self, path: str) -> None:
@@ -105,7 +105,7 @@ class Performer:
         self._sealed.add(path)
 
     def _unmount(self, action: mount_actions.Unmount) -> None:
-        self._undo.unmounted.append(action)  # first: a command can fail after it has taken effect
+        self._undo.unmounted.append(action)
         mounts.unmount(action.mount.path)
 
     def _mount(self, action: mount_actions.MountAt) -> None:

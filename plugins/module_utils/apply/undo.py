@@ -14,7 +14,7 @@ T = TypeVar("T")
 
 
 class MountUndo:
-    """What has been done so far, by the namespaces' names."""
+    """What has been begun so far. Each is noted first, because a command can fail after it has taken effect."""
 
     def __init__(self) -> None:
         self.lines: list[LineChange] = []

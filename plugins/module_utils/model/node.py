@@ -193,6 +193,7 @@ class BootNeed(NamedTuple):
     what: str  # such as "Line 7 of /etc/fstab mounts /dev/vg/log at /srv, through the LVM volume group vg"
     devices: tuple[str, ...] = ()  # each Volume.device, or a devdax's Namespace.device, that it needs
     paths: tuple[str, ...] = ()  # the real paths that it needs, such as a swap file or the source of a bind mount
+    by_number: bool = False  # it names the device as /dev/pmem0.1, which depends on the namespaces before it
 
 
 class DeviceRule(NamedTuple):

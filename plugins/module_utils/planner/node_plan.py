@@ -17,6 +17,7 @@ from .namespaces import plan_namespaces
 from .plan import STAGES, Plan, RegionPlan, RegionPlanner
 from .recording import note_removals, record_layout
 from .removal import clear_away, drop_traces
+from .renumbering import check_renumbering
 
 
 def make_plan(node: Node, layout: Layout, backends: Sequence[RegionPlanner] = ()) -> Plan:
@@ -89,6 +90,7 @@ def _plan_storage(draft: Draft, awaiting_regions: bool) -> None:
     present = plan_namespaces(draft, resolution.wanted)
     note_removals(draft, "namespaces", resolution.wanted)
     plan_filesystems(draft, sorted(present, key=lambda w: (numbering.indexes[w.region.dev], w.name)))
+    check_renumbering(draft)
     hardware.check_writable(draft)
     hardware.check_missing(draft, numbering.missing)
     record_layout(draft, numbering, present)

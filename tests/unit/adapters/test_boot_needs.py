@@ -144,10 +144,10 @@ def test_every_way_of_naming_a_device_counts(bench, line):
     ],
 )
 def test_a_path_on_a_mount_counts_whether_it_is_mounted_or_only_listed(bench, line, path):
-    assert [need[1:] for need in bench.needs(line)] == [((PMEM0,), (path,))]
+    assert [need[1:3] for need in bench.needs(line)] == [((PMEM0,), (path,))]
     bench.mounts = []
     own = "UUID=ab-0 /mnt/data0 xfs x-daxready.name=data0"
-    assert [need[1:] for need in bench.needs(own, line)] == [((PMEM0,), (path,))]
+    assert [need[1:3] for need in bench.needs(own, line)] == [((PMEM0,), (path,))]
 
 
 def test_a_link_is_followed_except_into_a_network_mount(bench):
@@ -245,7 +245,7 @@ def test_a_stopped_array_is_known_by_its_names(bench, conf, source):
 def test_crypttab_counts_by_itself_or_through_what_it_opens(bench):
     bench.device("pmem1", **LUKS)
     bench.write("crypttab", "# name device\nsecret UUID=1c-5 none luks\nhome /dev/sda /mnt/data0/key\n")
-    assert [need[1:] for need in bench.needs()] == [((PMEM1,), ()), ((PMEM0,), ("/mnt/data0/key",))]
+    assert [need[1:3] for need in bench.needs()] == [((PMEM1,), ()), ((PMEM0,), ("/mnt/data0/key",))]
     bench.write("crypttab", "secret UUID=1c-5 none luks,noauto\nhome /dev/sda\n")
     assert bench.needs("/dev/mapper/home /home") == ()
     (need,) = bench.needs("/dev/mapper/secret /srv")
@@ -329,3 +329,8 @@ def test_a_tool_that_fails_is_an_error_and_not_an_empty_list(bench, monkeypatch)
     monkeypatch.setattr(members, "attempt", lambda command: Completed(4, "", "no"))
     with pytest.raises(NodeError, match="blkid can't probe /dev/pmem0"):
         bench.needs()
+
+
+def test_a_need_says_whether_it_knows_the_device_by_number(bench):
+    needs = bench.needs(f"{PMEM0} /a xfs", "/dev/daxready/data0 /b xfs")
+    assert [need.by_number for need in needs] == [True, False]

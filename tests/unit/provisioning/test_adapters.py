@@ -179,3 +179,9 @@ def test_a_command_that_outlives_a_killed_run_keeps_the_lock(tmp_path, monkeypat
 )
 def test_families(release, family):
     assert host.family_of(release) == family
+
+
+def test_undoing_an_fstab_change_that_never_took_effect_adds_no_second_line():
+    old = FstabLine(0, f"UUID={UUID}", "/old", "xfs", ("nofail",), None, "data0")
+    text = fstab.with_changes("", [(None, old)])
+    assert fstab.with_changes(text, [(old._replace(path="/new"), old)]) == text
