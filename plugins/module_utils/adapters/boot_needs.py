@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections import defaultdict
 from typing import Iterator, Mapping, Sequence
 
@@ -17,7 +18,7 @@ from .boot.unit_names import mount_unit_of
 
 COMMAND_LINE = "/proc/cmdline"
 MAPPED_VOLUME_TABLES = ("/etc/crypttab", "/etc/integritytab", "/etc/veritytab")
-_NUMBERED = ("/dev/pmem", "/dev/dax", "/dev/disk/by-path/")
+_NUMBERED = re.compile(r"/dev/(pmem\d|dax\d|disk/by-path/)")
 
 
 def read(node: Node) -> tuple[BootNeed, ...]:
@@ -71,7 +72,7 @@ def _device_needs(demand: Demand, supports: set[Support]) -> Iterator[BootNeed]:
     for support in supports:
         devices[demand.what + _explain(support)].add(support.device)
     for what in sorted(devices):
-        yield BootNeed(what, tuple(sorted(devices[what])), by_number=demand.target.startswith(_NUMBERED))
+        yield BootNeed(what, tuple(sorted(devices[what])), by_number=bool(_NUMBERED.match(demand.target)))
 
 
 def _explain(support: Support) -> str:
