@@ -1,6 +1,7 @@
 import pytest
 from adversary import first_release
 from hypothesis.configuration import set_hypothesis_home_dir
+from provisioning.current_release import CurrentRelease
 
 
 @pytest.fixture(autouse=True, scope="package")
@@ -12,6 +13,11 @@ def hypothesis_home(tmp_path_factory):
 @pytest.fixture(scope="session")
 def unpacked_first_release(tmp_path_factory):
     first_release.unpack(tmp_path_factory.mktemp("first-release"))
+
+
+@pytest.fixture
+def release(monkeypatch):
+    return CurrentRelease().install(monkeypatch)
 
 
 @pytest.fixture

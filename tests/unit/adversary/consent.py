@@ -11,7 +11,7 @@ Then `region:N`, and a name for a region without labels, may mean any region.
 import json
 from collections import defaultdict
 
-from adversary.request import index_in
+from adversary.request import ANY_INDEX, index_in
 from provisioning import boot
 from provisioning.simulated_node import RECORD
 
@@ -57,7 +57,7 @@ class Consent:
     def _indexes(self, label):
         is_in_fstab = label.enabled and any(f"name={name} " in self.node.fstab for name in self._given_names[label])
         if self._is_numbering_in_doubt or (self.has_seen_strangers_record and not is_in_fstab):
-            return range(len(self.node.banks) + 1)
+            return ANY_INDEX
         return [self.node.banks.index(self.node.bank_of(label))]
 
     def name_given(self, label, name):

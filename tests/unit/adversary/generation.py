@@ -57,7 +57,7 @@ _AT_ANY_TIME = (
     calls("fill_root_disk") * 2 + calls("disable_region", range(2)),
     *[calls("tidy_up")] * 2,
 )
-MOVES_DURING_A_RUN = one_from(*_AT_ANY_TIME)
+MOVES_DURING_A_RUN = one_from(*_AT_ANY_TIME, *[calls("write_everywhere", SPOTS)] * 8)
 MOVES = one_from(*_AT_ANY_TIME, *[calls("reboot")] * 2, calls("reinstall"), calls("hide_region", range(2)))
 
 _CHANGES = (
@@ -131,7 +131,13 @@ def explore(release, histories, start, tally, only="", shrink=True):
             self.history.meddle(*moves)
             self.history.run_with_fault(edit, consent, fault)
 
-        @rule(edit=CHANGES, consent=CONSENTS, fault=FAULTS, move=MOVES, then=st.sampled_from(["as before", "none"]))
+        @rule(
+            edit=CHANGES,
+            consent=CONSENTS,
+            fault=FAULTS,
+            move=MOVES | MOVES_DURING_A_RUN,
+            then=st.sampled_from(["as before", "none"]),
+        )
         def meddle_with_unfinished_work(self, edit, consent, fault, move, then):
             self.history.run_with_fault(edit, consent, fault, resume=False)
             self.history.meddle(move)

@@ -118,6 +118,9 @@ class History:
         if resume and (result.calls > 1 or result.outcome == "killed" or fault[0] == "fail to read"):
             self._resume(request, rehearsal)
 
+    def rehearse(self, edit, consent):
+        return self._prepare(edit, consent)[1]
+
     def _prepare(self, edit, consent):
         """A refused run has no moment at which to strike, so here the operator adds the consent that it asks for."""
         request = self.operator.request(edit, consent)
@@ -172,8 +175,13 @@ class History:
         self.meddler.keep_copy_of_record()
         self.log.append(f"{request}")
         self.oracle.begin(request, is_resuming)
+
+        def between_steps():
+            self.oracle.boot.judge()
+            pause()
+
         try:
-            result = self.release.run_playbook(node, request.variables(), request.teardown, pause)
+            result = self.release.run_playbook(node, request.variables(), request.teardown, between_steps)
         except Killed:
             result = Result("killed")
         self.log += [*(f"    {step}" for step in result.done), f"  {result.outcome} {result.message}"]
@@ -206,7 +214,7 @@ class History:
         self._raise_complaints()
 
     def _raise_complaints(self):
-        broken = [complaint for complaint in self.oracle.complaints if re.match(self.only, complaint)]
+        broken = [complaint for complaint in dict.fromkeys(self.oracle.complaints) if re.match(self.only, complaint)]
         self.oracle.complaints.clear()
         if broken:
             raise BrokenPromise("\n".join([*broken, "", *self.log]))

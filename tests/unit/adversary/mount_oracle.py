@@ -14,7 +14,7 @@ Allowances:
 from collections import defaultdict
 from typing import NamedTuple
 
-from adversary.request import asks_for_another
+from adversary.request import ANY_INDEX, asks_for_another
 
 
 class Up(NamedTuple):
@@ -45,8 +45,7 @@ class MountOracle:
             self._once_busy.clear()
 
     def _declared_names(self):
-        indexes = range(len(self.node.banks) + 1)
-        return [name for index in indexes for name in self.consent.request.names_in_region(index)]
+        return [name for index in ANY_INDEX for name in self.consent.request.names_in_region(index)]
 
     def look(self):
         """Before daxready changes anything, and again after anyone else has."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from provisioning.formats import GIB, KIB, MIB
 
 DEFAULT_ENTRY = {"name": "data", "mount": "/mnt/pmem{index}"}
+ANY_INDEX = range(6)  # regions that are missing, or only remembered, keep theirs
 _ALIGNMENTS = {"4KiB": 4 * KIB, "2MiB": 2 * MIB, "1GiB": GIB}
 
 

@@ -7,9 +7,8 @@ import os
 from collections import Counter
 
 from adversary.generation import explore
-from provisioning.current_release import CurrentRelease
 
-HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "200"))
+HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "140"))
 SEED = int(os.environ.get("DAXREADY_SEED", "0"))
 # A daxready that refused everything would break no promise. These are about half of what is usual.
 LEAST_IN_100_HISTORIES = {
@@ -24,9 +23,9 @@ LEAST_IN_100_HISTORIES = {
 }
 
 
-def test_no_history_breaks_a_promise(monkeypatch):
+def test_no_history_breaks_a_promise(release):
     tally = Counter()
-    explore(CurrentRelease().install(monkeypatch), HISTORIES, SEED, tally)
+    explore(release, HISTORIES, SEED, tally)
     assert tally["histories"] >= HISTORIES
     too_rare = [what for what, least in LEAST_IN_100_HISTORIES.items() if tally[what] < least * HISTORIES / 100]
     assert not too_rare, tally

@@ -1,0 +1,49 @@
+"""The commonest changes, disturbed at each of their moments in turn. Generated histories seldom hit a narrow window."""
+
+from collections import Counter
+
+import pytest
+from adversary.history import KEEP, NO_CONSENT, History
+
+WRITE = ("write_everywhere", "between samples")
+
+
+@pytest.mark.parametrize("counts_writes", [True, False])
+@pytest.mark.parametrize("region", ["labelled", "uninitialised", "label-less", "virtio"])
+def test_a_byte_written_between_any_two_steps_on_a_blank_node_survives(release, region, counts_writes):
+    def blank():
+        return History(release, (region,), "default", counts_writes)
+
+    pauses = blank().rehearse(KEEP, NO_CONSENT).pauses
+    assert pauses > 5
+    for moment in range(pauses):
+        blank().run_with_meddling(KEEP, NO_CONSENT, moment, WRITE)
+
+
+def moments_of(rehearsal):
+    moments = [(tool, moment) for tool, count in Counter(rehearsal.tools_run).items() for moment in range(count)]
+    assert len(moments) > 5
+    return moments
+
+
+@pytest.mark.parametrize("kind", ["kill", "power cut", "fail"])
+def test_a_byte_written_after_a_first_run_stopped_anywhere_survives(release, kind):
+    def blank():
+        return History(release, ("labelled",), "default")
+
+    for moment in moments_of(blank().rehearse(KEEP, NO_CONSENT)):
+        history = blank()
+        history.run_with_fault(KEEP, NO_CONSENT, (kind, *moment), resume=False)
+        history.meddle(WRITE)
+        history.run()
+
+
+@pytest.mark.parametrize("edit", [("set", 0, "mount", "/srv/{name}"), ("set", 0, "mount_options", ["nodev"])], ids=str)
+def test_a_change_of_a_mount_that_fails_anywhere_is_put_back_and_then_finished(release, edit):
+    def in_service():
+        history = History(release, ("labelled",), "default")
+        history.run()
+        return history
+
+    for moment in moments_of(in_service().rehearse(edit, NO_CONSENT)):
+        in_service().run_with_fault(edit, NO_CONSENT, ("fail", *moment))
