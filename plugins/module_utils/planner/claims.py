@@ -17,8 +17,9 @@ def had_filesystem(node: Node, region: Region, namespace: Namespace, binding: Bi
     own_source = f"UUID={filesystem_uuid(identity)}"
     if any(line.source == own_source for line in node.fstab):
         return True
-    name = binding.name if binding and _is_established(node, namespace) else None
-    return name is not None and any(line.owned_for == name and not line.device for line in node.fstab)
+    if not binding or not _is_established(node, namespace):
+        return False
+    return any(line.owned_for == binding.name and not line.device for line in node.fstab)
 
 
 def is_for_application(node: Node, region: Region, namespace: Namespace, binding: Binding | None) -> bool:

@@ -21,7 +21,7 @@ from ..model.node import Namespace, Node, Region, Volume
 from ..model.questions import FullRead
 from ..model.record import KnownRegion
 from . import claims
-from .effects import Loss, Verb
+from .effects import Loss, Verb, socket_subject
 from .questions import Asker
 
 Ground = Literal["consent", "unused", "empty"]
@@ -84,7 +84,7 @@ class Permits:
 
     def for_socket(self, socket: int, may_hide_data: bool) -> Permit | None:
         """For all the labels of a socket. Each namespace that can be seen there needs a permit of its own."""
-        subject = Loss("destroy", socket=socket).subject
+        subject = socket_subject(socket)
         if not may_hide_data:
             return self._issue(subject, "empty")
         consent = self._first_given([f"socket:{socket}", "all"])

@@ -20,7 +20,11 @@ class Loss(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return self.namespace.dev if self.namespace else f"socket {self.socket}"
+        return self.namespace.dev if self.namespace else socket_subject(self.socket)
+
+
+def socket_subject(socket: int | None) -> str:
+    return f"socket {socket}"
 
 
 class Effects(NamedTuple):
