@@ -11,9 +11,21 @@ def refusal(machine, code, **variables):
     """Checks that the run is refused for one reason and changes nothing, and returns the message."""
     before = machine.fingerprint()
     refusals = machine.provision(**variables)
-    assert {r.code for r in refusals} == {code}
     assert machine.fingerprint() == before
-    return " ".join(map(str, refusals))
+    return told(refusals, code)
+
+
+def told(refusals, code):
+    """Checks that there is one reason, and returns the message."""
+    assert {r.code for r in refusals} == {code}
+    assert all(r.found and r.remedy is not None for r in refusals)
+    return whole(" ".join(map(str, refusals)))
+
+
+def whole(message):
+    """Checks that no part of a message is missing."""
+    assert message and "None" not in message
+    return message
 
 
 def mounted(machine):
@@ -43,7 +55,7 @@ def failed_in(machine, tool, **variables):
     with pytest.raises(NodeError) as failure:
         machine.provision(**variables)
     machine.clear_faults()
-    return str(failure.value)
+    return whole(str(failure.value))
 
 
 def after(machine, words, meddle):
@@ -55,3 +67,15 @@ def after(machine, words, meddle):
             meddle()
 
     machine.after_step = after_step
+
+
+def calls_of(monkeypatch, module, name, instead=None):
+    """A list that gets the arguments of each call of a function."""
+    function, calls = instead or getattr(module, name), []
+
+    def noted(*arguments):
+        calls.append(arguments)
+        return function(*arguments)
+
+    monkeypatch.setattr(module, name, noted)
+    return calls

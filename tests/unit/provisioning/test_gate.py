@@ -1,16 +1,21 @@
 """What happens between a plan and its steps."""
 
 import inspect
+from types import SimpleNamespace
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import evidence, gate, undo
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.gate import Gate
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
 from ansible_collections.daxready.pmem.plugins.module_utils.planner import actions, mount_actions
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.consent import Permit
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Effects, Loss
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import Step
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import backends
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import actions as goal_actions
-from provisioning.stories import UNSAMPLED, after, killed_in
+from provisioning.stories import UNSAMPLED, after, calls_of, killed_in
 
 
 @pytest.fixture
@@ -95,3 +100,100 @@ def test_a_half_made_namespace_is_not_disabled_under_a_user(small):
     small.locate("data0.new")[1].users = ("process 9",)
     with pytest.raises(NodeError, match=r"data0.new is in use by process 9"):
         Gate(node).admit(plan.steps[0])
+
+
+def test_a_sockets_labels_need_a_permit_too(small):
+    loss = Loss("destroy", socket=0)
+    step = Step("regions", SimpleNamespace(effects=lambda: Effects(destroys=(loss,))))
+    with pytest.raises(NodeError, match="no permit to destroy what socket 0 holds"):
+        Gate(small.read(small.layout())).admit(step)
+    Gate(small.read(small.layout())).admit(step._replace(permits=(Permit("destroy", loss.subject, "empty"),)))
+
+
+def test_evidence_ends_as_the_step_is_admitted(two_empty):
+    node, plan = two_empty.release.plan(two_empty.layout())
+    step = plan.steps[0]
+    assert evidence.is_still_zero(step.action.namespace, step.action.permit.read)
+    Gate(node).admit(step)
+    assert not evidence.is_still_zero(step.action.namespace, step.action.permit.read)
+
+
+def test_consent_covers_what_is_written_after_the_plan(two_empty):
+    after(two_empty, "DESTROY namespace data0", lambda: two_empty.plant("data1"))
+    assert not two_empty.provision(teardown=True, allow_destroy="all")
+    assert not two_empty.all_labels()
+
+
+def test_a_signature_that_appears_without_a_counted_write_stops_the_step(two_empty):
+    def format_from_the_hypervisor():
+        label = two_empty.locate("data1")[1]
+        writes = label.writes
+        two_empty.make_filesystem("ext4", label.device, two_empty.new_uuid())
+        label.writes = writes
+
+    after(two_empty, "make XFS on data0", format_from_the_hypervisor)
+    with pytest.raises(NodeError, match="data1 was written to during this run"):
+        two_empty.provision()
+
+
+def test_a_mount_that_appears_after_the_plan_stops_the_step(in_service):
+    theirs = in_service.mounts[0]._replace(path="/theirs")
+    after(in_service, "unmount /mnt/pmem0", lambda: in_service.mounts.append(theirs))
+    with pytest.raises(NodeError, match="in use by the mount at /theirs"):
+        in_service.provision(teardown=True, allow_destroy="all")
+
+
+@pytest.mark.parametrize("change", ["labels", "namespace", "mode"])
+def test_a_label_less_region_that_has_changed_since_the_plan_is_left_alone(new_machine, change):
+    machine = new_machine({"labels": "uninitialised"})
+    node, plan = machine.release.plan(machine.layout(allow_destroy="all"))
+    bank = machine.banks[0]
+    if change == "labels":
+        bank.picture = bank.picture._replace(labels="present")
+    elif change == "namespace":
+        bank.labels[0].dev = "namespace9.1"
+    else:
+        machine.by_hand(0, plant=False)
+    with pytest.raises(NodeError, match="was changed by someone else"):
+        Gate(node).admit(plan.steps[0])
+
+
+@pytest.mark.parametrize("step_before", ["make XFS on data0", "make XFS on data1"])
+def test_a_line_that_is_edited_during_the_run_stops_it(machine, step_before):
+    after(machine, step_before, lambda: setattr(machine, "fstab", machine.fstab.replace("defaults", "ro")))
+    with pytest.raises(NodeError, match="line 1 of /etc/fstab was changed"):
+        machine.provision()
+    assert step_before in machine.done[-1]
+
+
+def test_a_process_that_holds_another_partition_does_not_stop_a_mount(small):
+    namespace = small.by_hand(0)
+    free, held = (namespace.volumes[0]._replace(device=device) for device in ("/dev/pmem0p1", "/dev/pmem0p2"))
+    usage = SimpleNamespace(add_to=lambda n: n._replace(volumes=(free, held._replace(users=("process 9",)))))
+    gate.require_nobody_holds(namespace, free.device, usage)
+    with pytest.raises(NodeError, match="in use by process 9"):
+        gate.require_nobody_holds(namespace, held.device, usage)
+
+
+def test_one_look_at_the_processes_serves_a_row_of_mounts_and_no_later_one(in_service, monkeypatch):
+    in_service.mounts.clear()
+    node, plan = in_service.release.plan(in_service.layout())
+    looks, gate_of_run = calls_of(monkeypatch, gate, "Usage"), Gate(node)
+    for step in (*plan.steps, Step("filesystems", SimpleNamespace(effects=Effects)), *plan.steps):
+        gate_of_run.admit(step)
+    assert (len(plan.steps), looks) == (2, [((),), ((),)])
+
+
+def test_users_are_looked_for_with_the_mounts_as_they_are_now(in_service, monkeypatch):
+    def usage(mount_table):
+        assert mount_table == in_service.release.read_mounts()
+        return SimpleNamespace(add_to=in_service.release.with_users)
+
+    looks = [calls_of(monkeypatch, module, "Usage", usage) for module in (gate, undo)]
+    after(in_service, "unmount /mnt/pmem0", lambda: vars(in_service.locate("data0")[1]).update(name="renamed"))
+    with pytest.raises(NodeError, match="was put back"):
+        in_service.provision(teardown=True, allow_destroy="all")
+    renaming = SimpleNamespace(effects=lambda: Effects(interrupts=in_service.namespace("data1")))
+    with pytest.raises(NodeError, match="in use by the mount at /mnt/pmem1"):
+        Gate(Node()).admit(Step("namespaces", renaming))
+    assert all(looks)

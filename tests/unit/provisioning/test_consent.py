@@ -1,0 +1,165 @@
+"""Which permit is issued, given one fact at a time."""
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Findings, Signature
+from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import FullRead
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Applied, KnownRegion, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Loss
+from provisioning.pictures import (
+    BLANK,
+    INFO_UUID,
+    OTHER_UUID,
+    OWN_FILESYSTEM,
+    REGION,
+    UNNAMED,
+    UUID,
+    bound,
+    draft_of,
+    holding,
+    line,
+    pictured,
+)
+
+WRITTEN = holding(written_samples=(0,))
+HALF_FORMATTED = holding(signature=Signature("xfs", OWN_FILESYSTEM, unfinished=True))
+FREED = (Released(REGION.key, 0, REGION.size, (OTHER_UUID,)),)
+REPLACING = {"created": (UUID,), "released": FREED, "removing": {OTHER_UUID: "old"}}
+ALL_OF_IT = FullRead(BLANK.dev)
+
+
+def permit_for(namespace, node, *consent, binding=None):
+    """Its ground, and the consent or the reading that it rests on."""
+    permits = draft_of(node, *consent).permits
+    permit = permits.on_any_ground(REGION, namespace, binding)
+    assert permits.covering([Loss("destroy", REGION, namespace)]) == ((permit,) if permit else ())
+    assert not permits.covering([Loss("destroy", REGION, namespace._replace(dev="namespace7.7"))])
+    return permit and (permit.ground, permit.consent or permit.read)
+
+
+def test_consent_is_taken_from_the_narrowest_item_and_the_rest_are_called_unused():
+    items = ["data0", "entry", UUID, INFO_UUID, "removed", "reformatted", "region:0", "socket:3", "all"]
+    node = pictured(removing={UUID: "removed"}, reformatting={UUID: "reformatted"})
+    for first, item in enumerate(items):
+        permits = draft_of(node, *items[first:]).permits
+        permit = permits.by_consent(REGION, BLANK, bound("entry"))
+        assert (permit.ground, permit.consent) == ("consent", item)
+        assert set(permits.unused_consent) == set(items[first + 1 :])
+
+
+def test_consent_for_something_else_covers_nothing():
+    others = ("data1", "guess", OTHER_UUID, "region:1", "socket:0", "missing:0")
+    assert not permit_for(WRITTEN, pictured(), *others, binding=bound("guess", guessed=True))
+
+
+def test_a_region_that_is_yet_to_come_has_no_number_to_consent_by():
+    expected = REGION._replace(dev="new region", socket=None)
+    assert draft_of(pictured(), "region:0", "socket:3").permits.consent_for(expected, BLANK) is None
+
+
+@pytest.mark.parametrize(
+    ("namespace", "binding", "item"),
+    [
+        (BLANK, None, "data0"),
+        (BLANK, bound("entry"), "entry"),
+        (BLANK, bound("entry", guessed=True), "data0"),
+        (BLANK._replace(dev="namespace0.1"), None, UUID),
+        (UNNAMED, None, "region:0"),
+    ],
+)
+def test_the_remedy_names_consent_that_works(namespace, binding, item):
+    assert f'"{item}"' in draft_of(pictured()).permits.how_to_consent(REGION, namespace, binding)
+    assert draft_of(pictured(), item).permits.by_consent(REGION, namespace, binding)
+
+
+@pytest.mark.parametrize(
+    ("namespace", "facts", "expected"),
+    [
+        (BLANK._replace(planned=True), {}, ("unused", None)),
+        (BLANK, {"history": "untouched"}, ("unused", None)),
+        (WRITTEN, {"history": "untouched"}, None),
+        (WRITTEN, {"history": "untouched", "released": FREED}, ("unused", None)),
+        (WRITTEN, {"history": "untouched", "formatting": (UUID,)}, ("unused", None)),
+        (WRITTEN, {"history": "untouched", "released": FREED, "reformatting": {UUID: "data0"}}, None),
+        (BLANK, {"history": "untouched", "applied": (Applied("data0", UUID, "xfs"),)}, None),
+        (BLANK, {"history": "untouched", "fstab": (line(owned_for="data0"),)}, None),
+        (BLANK._replace(users=("process 9",)), {"history": "untouched"}, None),
+        (WRITTEN, {"released": FREED}, None),
+        (BLANK, {"history": "written"}, ("empty", ALL_OF_IT)),
+        (BLANK, {}, ("empty", ALL_OF_IT)),
+    ],
+)
+def test_only_a_namespace_that_is_known_to_be_untouched_goes_unread(namespace, facts, expected):
+    assert permit_for(namespace, pictured(**facts), binding=bound()) == expected
+
+
+def test_a_reading_that_found_data_gives_no_permit():
+    assert not permit_for(BLANK, pictured()._replace(findings=Findings(reads={ALL_OF_IT: False})))
+
+
+@pytest.mark.parametrize(
+    ("namespace", "facts", "binding", "filesystem"),
+    [
+        (HALF_FORMATTED, {}, bound(filesystem="ext4"), "xfs"),
+        (HALF_FORMATTED, {"history": "written"}, None, None),
+        (holding(signature=Signature("xfs", OWN_FILESYSTEM)), {"formatting": (UUID,)}, None, None),
+        (holding(signature=Signature("xfs", OTHER_UUID, unfinished=True)), {"formatting": (UUID,)}, None, None),
+        (WRITTEN, {"formatting": (UUID,)}, bound(filesystem="ext4"), "ext4"),
+        (WRITTEN, {"formatting": (UUID,)}, bound(), "xfs"),
+        (WRITTEN, {"formatting": (UUID,)}, None, "xfs"),
+        (WRITTEN, {"formatting": (OTHER_UUID,)}, None, None),
+    ],
+)
+def test_only_what_daxreadys_own_unfinished_mkfs_wrote_is_overlooked(namespace, facts, binding, filesystem):
+    expected = filesystem and ("unused", FullRead(BLANK.dev, filesystem))
+    assert permit_for(namespace, pictured(**facts), binding=binding) == expected
+
+
+@pytest.mark.parametrize(
+    ("namespace", "change", "is_covered"),
+    [
+        (WRITTEN, {}, True),
+        (HALF_FORMATTED, {}, True),
+        (holding(signature=Signature("ext4", INFO_UUID)), {}, False),
+        (WRITTEN, {"history": "written"}, False),
+        (WRITTEN, {"created": ()}, False),
+        (WRITTEN, {"removing": {INFO_UUID: "old"}}, False),
+        (WRITTEN, {"removing": {OTHER_UUID: "withdrawn"}}, False),
+    ],
+)
+def test_consent_that_freed_space_covers_only_what_the_same_run_began_there(namespace, change, is_covered):
+    expected = ("consent", "old") if is_covered else None
+    assert permit_for(namespace, pictured(**{**REPLACING, **change}), "old") == expected
+
+
+@pytest.mark.parametrize(
+    ("may_hide_data", "given", "expected"),
+    [
+        (False, ["all"], ("empty", None)),
+        (True, ["all"], ("consent", "all")),
+        (True, ["all", "socket:3"], ("consent", "socket:3")),
+        (True, ["socket:0", "region:0", "data0"], None),
+    ],
+)
+def test_labels_that_may_hide_data_need_consent_for_their_socket(may_hide_data, given, expected):
+    permits = draft_of(pictured(), *given).permits
+    permit = permits.for_socket(3, may_hide_data)
+    assert (permit and (permit.ground, permit.consent)) == expected
+    assert permits.covering([Loss("destroy", socket=3)]) == ((permit,) if permit else ())
+    assert not permits.covering([Loss("destroy", socket=0)])
+
+
+@pytest.mark.parametrize(
+    ("socket", "names", "given", "is_forgotten"),
+    [
+        (3, ("a", "b"), ["missing:1"], True),
+        (3, ("a", "b"), ["a", "b"], True),
+        (3, ("a", "b"), ["a", "all", "socket:3", "missing:0"], False),
+        (3, (), ["socket:3"], True),
+        (3, (), ["socket:1", "all"], False),
+        (None, (), ["socket:1"], True),
+    ],
+)
+def test_a_missing_region_is_given_up_only_by_consent_for_all_of_it(socket, names, given, is_forgotten):
+    permits = draft_of(pictured(), *given).permits
+    assert permits.forget(KnownRegion("elsewhere", 1, socket, names)) is is_forgotten
+    assert set(permits.unused_consent) == (set() if is_forgotten else set(given))

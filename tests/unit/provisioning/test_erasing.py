@@ -1,0 +1,127 @@
+"""Which bytes an erase covers, and what is left when it ends or fails."""
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.blocks import SAMPLE, sample_offsets
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import erasing, storage
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Volume
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Released
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import Format
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.consent import Permit
+from provisioning.formats import GIB, KIB, MIB
+from provisioning.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME
+from provisioning.stories import UNSAMPLED, calls_of, failed_in, killed_in
+
+PARTITION = Volume("/dev/pmem0p1", 301 * MIB, 101 * MIB)
+DISABLED = BLANK._replace(enabled=False, mode="raw", volumes=(), data_offset=0, usable=SIZE)
+
+
+def covers(ranges, start, size):
+    """Every sample of a device that starts there."""
+    samples = [start + offset for offset in sample_offsets(size)]
+    return all(any(first <= at and at + SAMPLE <= first + length for first, length in ranges) for at in samples)
+
+
+def test_an_erase_covers_the_samples_of_the_device_and_of_each_partition():
+    start, usable = 130 * MIB, SIZE - 130 * MIB
+    for volumes in ((), (VOLUME._replace(size=usable), PARTITION)):
+        ranges = erasing.raw_ranges(BLANK._replace(data_offset=start, usable=usable, volumes=volumes), "signatures")
+        assert covers(ranges, start, usable)
+    assert covers(ranges, start + PARTITION.start, PARTITION.size)
+    assert covers(erasing.volume_ranges(PARTITION), PARTITION.start, PARTITION.size)
+
+
+def test_an_erase_covers_what_a_raw_sector_or_default_namespace_would_show_there():
+    ranges = erasing.raw_ranges(DISABLED, "signatures")
+    assert covers(ranges, 0, SIZE) and covers(ranges, DATA_OFFSET, SIZE - DATA_OFFSET)
+    assert covers(ranges, 8 * KIB, MIB)
+
+
+def test_an_erase_begins_with_the_info_block_and_ends_with_the_namespace():
+    ranges = erasing.raw_ranges(BLANK, "signatures")
+    assert ranges[0][0] == 0 and max(offset + length for offset, length in ranges) == SIZE
+    assert sum(length for _, length in ranges) < 32 * MIB
+    assert erasing.raw_ranges(BLANK, "zero") == [(0, SIZE)]
+
+
+def test_a_removal_gives_up_the_space_of_that_namespace_and_no_more(small):
+    small.by_hand(0, 16 * GIB, name="kept", mode="devdax")
+    gone = small.by_hand(0, 16 * GIB, name="gone0", filesystem="ext4")
+    assert not small.provision(namespaces={"name": "gone", "state": "absent"}, allow_destroy="gone0")
+    uuids = tuple(sorted((gone.label_uuid, gone.info_uuid, gone.volumes[0].signature.uuid)))
+    key = small.read(small.layout()).regions[0].key
+    assert small.record.released == (Released(key, 16 * GIB, 32 * GIB, uuids),)
+
+
+@pytest.mark.parametrize("start", [0, 16 * GIB])
+def test_space_is_no_longer_given_up_once_a_namespace_stands_on_it(small, start):
+    if start:
+        small.by_hand(0, start, name="kept", mode="devdax")
+    key = small.read(small.layout()).regions[0].key
+    small.record = small.record._replace(released=(Released(key, 0, 64 * GIB),))
+    assert not small.provision(namespaces={"name": "data", "size": "8G"})
+    assert small.record.released == (Released(key, start + 8 * GIB, 64 * GIB),)
+
+
+def test_a_failed_erase_does_not_leave_the_namespace_forced_raw(small):
+    small.provision()
+    failed_in(small, "erase", teardown=True, allow_destroy="all")
+    assert small.all_labels()[0].force_raw is False
+
+
+@pytest.mark.parametrize("labels", ["present", "unsupported"])
+def test_a_removal_that_is_killed_is_finished_under_consent_for_the_erased_filesystem(new_machine, labels):
+    machine = new_machine({"labels": labels})
+    uuid = machine.by_hand(0, name="data0", filesystem="ext4").volumes[0].signature.uuid
+    machine.plant(machine.all_labels()[0].dev, UNSAMPLED)
+    killed_in(machine, "erase", 2, teardown=True, allow_destroy=uuid, wipe="zero")
+    assert not machine.provision(teardown=True, allow_destroy=uuid, wipe="zero")
+    assert not machine.planted() and not machine.record.has_unfinished_work
+    assert [(label.enabled, label.force_raw) for label in machine.all_labels()] == [(True, False)] * (
+        labels != "present"
+    )
+
+
+def test_consent_for_a_label_less_namespace_ends_with_its_erase(new_machine):
+    machine = new_machine({"labels": "unsupported"}, {"labels": "unsupported"})
+    machine.provision()
+    killed_in(machine, "erase", 4, teardown=True, allow_destroy="all")
+    erased, waiting = (region.key for region in machine.read(machine.layout()).regions)
+    assert erased not in machine.record.removing and machine.record.removing[waiting] == "all"
+
+
+def test_a_format_that_is_killed_is_finished_under_consent_for_the_erased_filesystem(small):
+    uuid = small.by_hand(0, name="data0", filesystem="ext4").volumes[0].signature.uuid
+    small.plant("data0", UNSAMPLED)
+    wanted = {"namespaces": {"name": "data", "filesystem": "xfs"}, "allow_destroy": uuid}
+    killed_in(small, "mkfs", 1, **wanted)
+    assert not small.provision(**wanted)
+    assert small.mounts[0].filesystem == "xfs"
+
+
+def test_a_format_under_consent_erases_what_has_appeared_since_the_plan(small):
+    namespace = small.by_hand(0, name="data0", plant=False)
+    small.plant("data0")
+    storage.make_filesystem(Format(REGION, namespace, "data0", "none", Permit("destroy", "", "consent", "all")))
+    assert not small.planted()
+
+
+def test_an_empty_namespace_is_formatted_without_an_erase(small):
+    small.provision()
+    assert "erase" not in small.tools_run
+
+
+@pytest.mark.parametrize("partitions", [(), (PARTITION,)])
+def test_a_format_has_the_kernel_forget_the_partitions(small, monkeypatch, partitions):
+    namespace = small.by_hand(0, name="data0")
+    forgotten = calls_of(monkeypatch, blocks, "forget_partitions", lambda device: None)
+    namespace = namespace._replace(volumes=(*namespace.volumes, *partitions))
+    storage.make_filesystem(Format(REGION, namespace, "data0", "xfs", Permit("destroy", "", "consent", "all")))
+    assert forgotten == [(namespace.device,)] * len(partitions)
+
+
+def test_a_namespace_without_a_uuid_is_not_formatted(small):
+    with pytest.raises(NodeError, match="data0 has no UUID"):
+        storage.make_filesystem(Format(REGION, UNNAMED, "data0", "xfs", Permit("destroy", "", "empty")))
+    assert not small.tools_run
