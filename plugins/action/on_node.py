@@ -15,7 +15,7 @@ from ansible.utils.display import Display
 from ..module_utils.base.errors import InputError
 from ..module_utils.base.files import BOOT_ID, read_attribute
 from ..module_utils.base.units import describe_progress, format_size
-from ..module_utils.commands.provisioning import as_change
+from ..module_utils.contracts.changes import as_change
 from ..module_utils.layout.variables import parse
 
 PLANNING_MODULES = ("pmem_plan", "pmem_apply")

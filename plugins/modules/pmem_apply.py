@@ -42,6 +42,10 @@ devices:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.base import payload
+
+payload.compile_sources_once()
+
 from ..module_utils.commands import applying, provisioning
 from ..module_utils.planner.plan import STAGES
 

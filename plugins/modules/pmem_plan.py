@@ -38,6 +38,10 @@ outcome:
 
 from ansible.module_utils.basic import AnsibleModule
 
+from ..module_utils.base import payload
+
+payload.compile_sources_once()
+
 from ..module_utils.commands import planning, provisioning
 
 

@@ -5,7 +5,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Layout, PerSocket
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.draft import Draft
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record, ipmctl, planning
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import backend, goal_record, ipmctl
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.performing import HANDLERS
 
 from lab.ipmctl_standin import commands, machine
@@ -15,7 +15,7 @@ MODULE_CAPACITY = 126 * GIB + 432 * (1 << 20)
 
 
 def plan_goals(node, declared):
-    return planning.plan_goals(node, declared, Draft(node, declared).permits)
+    return backend.plan(node, declared, Draft(node, declared).permits)
 
 
 def perform(action, node):
@@ -93,7 +93,7 @@ class Server:
 
     def unused_consent(self, declared):
         draft = Draft(self.node(), declared)
-        planning.plan_goals(draft.node, declared, draft.permits)
+        backend.plan(draft.node, declared, draft.permits)
         return draft.permits.unused_consent
 
     def stage(self, declared):

@@ -6,7 +6,7 @@ import grp
 import os
 import pwd
 import re
-from typing import Callable, Iterable
+from typing import Callable, Collection, Iterable
 
 from ..base.commands import find_tool
 from ..base.errors import NodeError
@@ -55,10 +55,10 @@ def ownership_of(path: str) -> Ownership | None:
     return Ownership(status.st_uid, status.st_gid, status.st_mode & 0o7777)
 
 
-def read_mount_point(path: str) -> MountPoint:
+def read_mount_points(paths: Collection[str]) -> dict[str, MountPoint]:
     """A path on or under a mount that doesn't answer is obstructed."""
-    answers = answers_in_time(_look_at_mount_point, [path], MOUNT_POINT_SECONDS)
-    return answers.get(path, MountPoint(path, "obstructed"))
+    answers = answers_in_time(_look_at_mount_point, sorted(paths), MOUNT_POINT_SECONDS)
+    return {path: answers.get(path, MountPoint(path, "obstructed")) for path in paths}
 
 
 def _look_at_mount_point(path: str) -> MountPoint:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Callable, Mapping
 
-from ..adapters import boot_needs, mount_trial, writability
+from ..adapters import mount_trial, writability
 from ..base.errors import NodeError
 from ..model.node import Namespace, Node
 from ..model.questions import FullRead, Questions
@@ -37,6 +37,8 @@ def _with_quick_answers(node: Node, questions: Questions) -> Node:
     )
     if not questions.boot_needs:
         return node._replace(findings=findings)
+    from ..adapters import boot_needs  # large, and a converged node need not compile it
+
     try:
         return node._replace(findings=findings._replace(boot_needs=boot_needs.read(node)))
     except NodeError as error:

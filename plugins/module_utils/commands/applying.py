@@ -6,10 +6,11 @@ from typing import Any, Mapping, Sequence
 
 from ..apply.performer import Performer
 from ..apply.stage import run_stage
+from ..contracts.changes import as_change
 from ..layout.declared import Layout
 from ..model.node import Node
 from ..planner.plan import Step
-from ..regions.backends import HANDLERS, PLANNERS
+from ..regions import backends
 from . import provisioning
 
 
@@ -18,16 +19,17 @@ def apply_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
     warnings: list[str] = []
 
     def perform(node: Node, steps: Sequence[Step]) -> None:
-        Performer(node, lambda action: done.append(action.describe()), warnings.append, HANDLERS).perform_all(steps)
+        handlers = backends.handlers() if parameters["stage"] == "regions" else {}
+        Performer(node, lambda action: done.append(action.describe()), warnings.append, handlers).perform_all(steps)
 
     def apply(layout: Layout) -> dict[str, Any]:
         limits = provisioning.read_limits(parameters)
         node, plan = run_stage(
-            parameters["stage"], layout, lambda: provisioning.read(layout), perform, PLANNERS, limits
+            parameters["stage"], layout, lambda: provisioning.read(layout), perform, backends.PLANNERS, limits
         )
         # Consent that this very run used up looks unused afterwards.
         plan = plan._replace(warnings=(*warnings, *plan.warnings), unused_consent=())
         return provisioning.summarise(node, layout, plan)
 
     result = provisioning.under_lock(parameters, apply)
-    return {**result, "done": done, **provisioning.as_change(done)}
+    return {**result, "done": done, **as_change(done)}

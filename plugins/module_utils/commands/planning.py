@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Mapping
 
 from ..apply.stage import plan_run
+from ..contracts.changes import as_change
 from ..layout.declared import Layout
 from ..regions.backends import PLANNERS
 from . import provisioning
@@ -18,4 +19,4 @@ def plan_node(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]
 
     result = provisioning.under_lock(parameters, plan)
     steps = result["plan"]["steps"] if check_mode and "plan" in result else []
-    return {**result, **provisioning.as_change(steps)}
+    return {**result, **as_change(steps)}

@@ -52,10 +52,6 @@ def read(layout: Layout) -> Node:
     return with_surroundings(read_node(with_sensors=False), layout)
 
 
-def as_change(steps: Sequence[str]) -> dict[str, Any]:
-    return {"changed": bool(steps), "diff": {"prepared": "".join(f"+ {step}\n" for step in steps)}}
-
-
 def refused(reasons: Sequence[object]) -> dict[str, Any]:
     return {"failed": True, "outcome": "refused", "msg": "\n".join(str(reason).strip() for reason in reasons)}
 

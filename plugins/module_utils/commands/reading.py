@@ -24,9 +24,9 @@ def with_surroundings(node: Node, layout: Layout) -> Node:
     devices = {volume.device for namespace in node.namespaces for volume in namespace.volumes}
     paths |= {line.path for line in node.fstab if line.owned_for or line.device in devices}
     paths |= {applied.mount for applied in node.record.applied if applied.mount}
-    places = {path: host.read_mount_point(path) for path in paths}
+    found = host.read_mount_points(paths)
     return node._replace(
-        mount_points={**{place.real_path: place for place in places.values()}, **places},
+        mount_points={**{point.real_path: point for point in found.values()}, **found},
         users=host.user_ids({entry.owner for entry in layout.entries if isinstance(entry.owner, str)}),
         groups=host.group_ids({entry.group for entry in layout.entries if isinstance(entry.group, str)}),
     )

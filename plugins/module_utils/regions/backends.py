@@ -6,24 +6,20 @@ from typing import Any, Callable, Mapping, NamedTuple
 
 from ..model.node import Node
 from ..planner.plan import RegionPlanner
+from .optane import backend as optane
 from .optane import model as optane_model
-from .optane import performing as optane_performing
-from .optane import planning as optane_planning
 from .readers import READERS, Reader
 
 
 class Backend(NamedTuple):
     read: Reader
     planner: RegionPlanner
-    perform: Mapping[type, Callable[[Any, Node], None]]  # the code for each of its actions
+    handlers: Callable[[], Mapping[type, Callable[[Any, Node], None]]]  # the code for each of its actions
 
 
-BACKENDS = (
-    Backend(
-        READERS[optane_model.BACKEND],
-        RegionPlanner(optane_planning.plan_goals, optane_planning.tools_for),
-        optane_performing.HANDLERS,
-    ),
-)
+BACKENDS = (Backend(READERS[optane_model.BACKEND], RegionPlanner(optane.plan, optane.tools), optane.handlers),)
 PLANNERS = tuple(backend.planner for backend in BACKENDS)
-HANDLERS = {action: handler for backend in BACKENDS for action, handler in backend.perform.items()}
+
+
+def handlers() -> Mapping[type, Callable[[Any, Node], None]]:
+    return {action: handler for backend in BACKENDS for action, handler in backend.handlers().items()}

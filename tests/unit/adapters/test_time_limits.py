@@ -40,10 +40,10 @@ def test_the_child_holds_neither_the_lock_nor_the_output(tmp_path):
 
 
 def test_a_mount_point_that_does_not_answer_is_obstructed(tmp_path, monkeypatch):
-    assert host.read_mount_point(str(tmp_path)).kind == "empty"
+    assert host.read_mount_points([str(tmp_path)])[str(tmp_path)].kind == "empty"
     monkeypatch.setattr(host, "MOUNT_POINT_SECONDS", 0.1)
     monkeypatch.setattr(os.path, "realpath", hang)
-    found = host.read_mount_point("/net/dead/pmem0")
+    found = host.read_mount_points(["/net/dead/pmem0"])["/net/dead/pmem0"]
     monkeypatch.undo()
     assert found == MountPoint("/net/dead/pmem0", "obstructed")
 

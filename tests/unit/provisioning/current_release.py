@@ -43,7 +43,7 @@ class CurrentRelease(Binding):
 
     def stand_ins(self):
         stand_ins = super().stand_ins()
-        stand_ins["adapters.host"]["read_mount_point"] = self.read_mount_point
+        stand_ins["adapters.host"]["read_mount_points"] = lambda paths: {p: self.read_mount_point(p) for p in paths}
         stand_ins["adapters.mounts"]["set_owner"] = self.set_owner
         stand_ins["adapters.blocks"]["first_data"] = self.first_data
         stand_ins["adapters.state"].update(os=self.os(), parse_json=cached(self.module("adapters.state").parse_json))

@@ -28,7 +28,7 @@ def two_empty(machine):
 def test_every_action_declares_its_effects_and_has_its_code():
     classes = [kind for module in (actions, mount_actions, goal_actions) for _, kind in inspect.getmembers(module)]
     declared = {kind for kind in classes if inspect.isclass(kind) and hasattr(kind, "effects")}
-    assert declared == {*Performer(Node(), print, print, {}).handlers, *backends.HANDLERS}
+    assert declared == {*Performer(Node(), print, print, {}).handlers, *backends.handlers()}
 
 
 @pytest.mark.parametrize("change", [None, {"subject": "namespace7.7"}, {"verb": "sanitize"}])

@@ -14,16 +14,10 @@ from .model import EXISTING, Division, Optane, PendingGoal, SocketGoal, WrittenG
 from .sockets import Socket, SocketSettings, describe_goal, describe_shape
 
 
-def tools_for(node: Node) -> frozenset[str]:
-    return frozenset({"ipmctl"} if any(module.is_optane for module in node.modules) else ())
-
-
 def plan_goals(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
-    """Modules that ipmctl doesn't manage keep the regions they have."""
+    """For a node on which ipmctl or the kernel sees Optane. Modules that ipmctl doesn't manage keep their regions."""
     optane = optane_of(node)
     if optane is None:
-        if not any(module.is_optane for module in node.modules):
-            return RegionPlan()
         if "ipmctl" not in node.host.tools:
             return RegionPlan(warnings=("Whether the Optane modules need a goal is known once ipmctl is installed.",))
         optane = Optane(unknown=("ipmctl finds none of the Optane modules that the kernel has.",), layout_read=False)

@@ -1,0 +1,32 @@
+"""Optane as a region back end.
+
+A node compiles what it imports on every call, so each part is imported only when it is needed.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Mapping
+
+from ...layout.declared import Layout
+from ...model.node import Node
+from ...planner.consent import Permits
+from ...planner.plan import RegionPlan
+from .model import optane_of
+
+
+def tools(node: Node) -> frozenset[str]:
+    return frozenset({"ipmctl"} if any(module.is_optane for module in node.modules) else ())
+
+
+def plan(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
+    if optane_of(node) is None and not tools(node):
+        return RegionPlan()
+    from .planning import plan_goals
+
+    return plan_goals(node, layout, permits)
+
+
+def handlers() -> Mapping[type, Callable[[Any, Node], None]]:
+    from .performing import HANDLERS
+
+    return HANDLERS
