@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Sequence
 
 from ..base.units import format_size
+from ..layout.mount_options import boot_problem
 from ..matching import drift, sizes
-from ..matching.binding import Binding, paths_of
+from ..matching.binding import Binding, lines_for, paths_of
 from ..matching.intent import applied_to, own_line
 from ..model.contents import contents_of, describe_volume, is_noise, looks_blank
 from ..model.identity import filesystem_uuid, lasting_id
@@ -16,7 +17,7 @@ from . import claims
 from .actions import Format
 from .consent import Permit
 from .draft import Draft
-from .mount_actions import SetRule
+from .mount_actions import EditFstab, LineChange, SetRule
 from .mount_choice import Filesystem, Owner
 from .mounts import plan_mounts
 from .plan import Stage
@@ -94,8 +95,18 @@ def _plan_format(
     obstacles = shared_with_others(w, wanted) or obstacles_to_loss(draft, w.name, namespace)
     draft.refusals.extend(obstacles)
     replaces = None if namespace.planned else contents_of(namespace)
+    _make_lines_harmless(draft, w, namespace)
     draft.add(STAGE, *unmounts_of(w.name, namespace), Format(w.region, namespace, w.name, kind, permit, replaces))
     return not obstacles
+
+
+def _make_lines_harmless(draft: Draft, w: Binding, namespace: Namespace) -> None:
+    """A line that has lost `nofail` would stop the boot if the power went while its filesystem is erased."""
+    for line in (line for volume in namespace.volumes for line in lines_for(volume, draft.node) if line.owned_for):
+        kept = [option for option in line.options if not boot_problem(option)]
+        harmless = line._replace(options=tuple(dict.fromkeys([*kept, "nofail"])))
+        if harmless != line:
+            draft.add(STAGE, EditFstab((LineChange(w.name, line, harmless),)))
 
 
 def _refuse_contents(draft: Draft, w: Binding, namespace: Namespace, kept: Volume | None) -> None:

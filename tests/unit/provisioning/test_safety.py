@@ -8,7 +8,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.identity impor
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Module
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from provisioning.machine import GIB, MIB, ROOT_LINE
-from provisioning.stories import mounted, refusal
+from provisioning.stories import killed_in, mounted, refusal
 
 
 def test_no_variables_give_one_dax_mount_a_region_counted_by_socket(in_service):
@@ -375,3 +375,13 @@ def test_a_teardown_sees_every_obstacle_before_it_removes_anything(small):
     small.provision(namespaces=entry)
     small.by_hand(0, GIB, name="data0.new")
     assert "data0.new" in refusal(small, "needs-consent", namespaces=entry, teardown=True, allow_destroy="data0")
+
+
+@pytest.mark.parametrize("filesystem", ["none", "ext4"])
+def test_a_line_that_lost_nofail_is_made_harmless_before_its_filesystem_is_erased(small, filesystem):
+    small.provision()
+    small.fstab = small.fstab.replace(",nofail", "")
+    variables = {"namespaces": {"name": "data", "filesystem": filesystem}, "allow_destroy": "data0"}
+    killed_in(small, "erase", 2, **variables)
+    assert "nofail" in small.fstab
+    assert not small.provision(**variables)
