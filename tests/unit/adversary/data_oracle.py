@@ -16,6 +16,7 @@ Allowances, each of which follows from what a program can know:
 4. Consent that released some space also covers the unfinished new namespace there, while the same consent
    is repeated and no run has reached its end.
 5. If a run dies while a new namespace stands on leftovers that no such consent covers, the next may ask for consent.
+   So it may if a run dies while removing an all-zero namespace, whose page structures then look like data.
 6. A byte inside the 64-byte pieces that daxready's unfinished mkfs writes can't be told from mkfs's own, and nobody can
    tell how far a killed mkfs got. The device's first piece is protected all the same.
 7. daxready may give its name to a namespace that it made and, by the record, hasn't finished. That loses no byte.
@@ -60,7 +61,7 @@ class DataOracle:
         self._protected = {}  # Data -> Byte
         self._released = []
         self._unused = set()  # labels that daxready made or emptied, and that nobody has used since
-        self._on_leftovers = set()
+        self._hard_to_judge = set()
         self._not_yet_named = set()
         self._referred_to = set()
         self._of_applications = set()
@@ -92,7 +93,7 @@ class DataOracle:
 
     def work_ended(self):
         self._released = [released._replace(consent=frozenset()) for released in self._released]
-        self._on_leftovers.clear()
+        self._hard_to_judge.clear()
 
     def record_lost(self):
         self._of_applications.clear()
@@ -102,7 +103,7 @@ class DataOracle:
         self._unfinished |= self._made
 
     def may_ask_for_consent(self):
-        standing = self._on_leftovers.intersection(self.node.all_labels())
+        standing = self._hard_to_judge.intersection(self.node.all_labels())
         return any(not self.consent.items_covering(label) for label in standing)
 
     # What others do.
@@ -137,7 +138,7 @@ class DataOracle:
         for released in self._releases_of(bank, label.start, label.start + label.size):
             self.consent.inherit(label, released.consent)
         if bank.media.within(label.start, label.start + label.size):
-            self._on_leftovers.add(label)
+            self._hard_to_judge.add(label)
 
     def changing(self, verb, label):
         if not self.is_daxready_acting:
@@ -148,7 +149,10 @@ class DataOracle:
             self._not_yet_named.discard(label)
             if label not in self._unfinished:
                 self._require_ground(verb, label)
-        elif verb != "disable":
+        elif verb == "disable":
+            if self._is_declared_absent(label) and self._is_empty(label):
+                self._hard_to_judge.add(label)
+        else:
             self._destroying(verb, label)
 
     def _destroying(self, verb, label):
@@ -193,6 +197,11 @@ class DataOracle:
         elif verb == "convert":
             self.handed_over(label, is_applications=False)
             self._lose(verb, label, self._bytes_in(label))
+
+    def _is_declared_absent(self, label):
+        request = self.consent.request
+        entries = filter(None, map(request.entry_named, self.consent.names_of(label)))
+        return any(request.teardown or entry.get("state") == "absent" for entry in entries)
 
     def _is_like_mkfs(self, label, offset):
         pieces = formats.mkfs_pieces(Superblock("xfs", ""), self.node.data_area(label)[1])

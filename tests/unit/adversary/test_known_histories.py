@@ -2,7 +2,6 @@
 
 import pytest
 from adversary.history import KEEP, NO_CONSENT, BrokenPromise, History
-from provisioning.current_release import CurrentRelease
 from provisioning.formats import MIB
 
 ALL = ("all",)
@@ -85,6 +84,33 @@ def namespace_without_a_uuid(release):
     History(release, ("virtio",), "default").run()
 
 
+def device_opened_while_its_mount_moves(release):
+    in_service(release).run_with_meddling(MOVE, NO_CONSENT, 2, ("open_device", 0))
+
+
+def line_added_just_before_a_removal(release):
+    in_service(release).run_with_meddling(("tear_down", "zero"), ALL, 2, ("add_line", 0, "device", "defaults"))
+
+
+def strangers_record_on_a_region_without_labels(release):
+    history = in_service(release, regions=("label-less",))
+    history.meddle(("zero_start", 0, MIB), ("take_strangers_record",))
+    history.run(KEEP, ("data1",))
+
+
+def teardown_beside_a_namespace_with_the_temporary_name(release):
+    history = in_service(release, layout="three modes")
+    history.meddle(("make_namespace", 0, "data0.new", "raw", "in the first MiB"))
+    history.run(("tear_down", "signatures"), ("declared names",))
+
+
+def reformatting_under_a_line_without_nofail(release):
+    for filesystem in ("none", "ext4"):
+        history = in_service(release)
+        history.meddle(("drop_option", 0, "nofail"))
+        history.run(("set", 0, "filesystem", filesystem), ALL)
+
+
 BROKEN_IN_1_0_0 = {
     zeroed_superblock: "data",
     byte_between_samples_of_an_applications_namespace: "data",
@@ -99,12 +125,12 @@ BROKEN_IN_1_0_0 = {
     inactive_logical_volume_in_fstab: "boot",
     option_that_waits_for_ever: "boot",
     namespace_without_a_uuid: "refuse first",
+    device_opened_while_its_mount_moves: "data",
+    line_added_just_before_a_removal: "boot",
+    strangers_record_on_a_region_without_labels: "data",
+    teardown_beside_a_namespace_with_the_temporary_name: "data",
+    reformatting_under_a_line_without_nofail: "boot",
 }
-
-
-@pytest.fixture
-def release(monkeypatch):
-    return CurrentRelease().install(monkeypatch)
 
 
 @pytest.mark.parametrize("story", BROKEN_IN_1_0_0)
