@@ -27,9 +27,9 @@ def output_of(*command: str) -> str:
     return ran.stdout
 
 
-def time_playbook(inventory: Path, playbook: str, converged: bool) -> float:
+def time_playbook(inventory: Path, playbook: str, converged: bool, consent: str = "") -> float:
     started = time.monotonic()
-    variables = json.dumps({"pmem_namespaces": LAYOUT})
+    variables = json.dumps({"pmem_namespaces": LAYOUT, "pmem_allow_destroy": consent})
     printed = output_of(".venv/bin/ansible-playbook", "-i", str(inventory), playbook, "-e", variables)
     if converged != ("changed=0" in printed):
         raise SystemExit(f"{playbook} should have changed {'nothing' if converged else 'something'}:\n{printed}")
@@ -45,6 +45,10 @@ def measure(node: str, inventory: Path, repeats: int) -> dict[tuple[str, str], l
             for state in ("blank", "converged"):
                 seconds.setdefault((state, name), []).append(time_playbook(inventory, playbook, state == "converged"))
             results.add(output_of("lab/lab", "shell", node, RESULT))
+        # With consent nothing is read to its end, and the steps are the same.
+        output_of("lab/lab", "blank", node)
+        unread = time_playbook(inventory, PLAYBOOKS["daxready"], converged=False, consent="all")
+        seconds.setdefault(("unread", "daxready"), []).append(unread)
     if len(results) != 1:
         raise SystemExit("The playbooks did not give the same result:\n" + "\n".join(results))
     return seconds
@@ -70,6 +74,9 @@ def main() -> None:
     for state in ("blank", "converged"):
         ours, stock = seconds[state, "daxready"], seconds[state, "stock"]
         print(f"| {state} | {spread(ours)} | {spread(stock)} | {spread([b / a for a, b in zip(ours, stock)])} |")
+    pairs = list(zip(seconds["blank", "daxready"], seconds["unread", "daxready"]))
+    print(f"Reading every byte adds {spread([read - unread for read, unread in pairs])} s to a blank node,", end=" ")
+    print(f"which then takes {spread([read / unread for read, unread in pairs])} times as long.")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ from .binding import Binding, lines_for, paths_of, real_path
 
 def applied_to(binding: Binding, namespace: Namespace, node: Node, volume: Volume | None = None) -> Applied | None:
     """Found by the namespace's identity, so another node's record, or a namespace made anew, has none."""
-    known = [applied for applied in node.record.applied if applied.namespace == lasting_id(binding.region, namespace)]
+    identity = lasting_id(binding.region, namespace)
+    known = [applied for applied in node.record.applied if applied.namespace == identity]
     uuid = volume.signature.uuid if volume and volume.signature else None
     by_name = [applied for applied in known if applied.name == binding.name]
     renamed = [applied for applied in known if applied.filesystem_uuid == uuid]
