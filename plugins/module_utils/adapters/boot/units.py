@@ -13,6 +13,7 @@ from typing import Iterable, Iterator, Mapping, Sequence
 
 from ...base.files import list_directory, read_text
 from ...model.node import FstabLine, Mount
+from ...model.options import split
 from .. import paths
 from . import demands
 from .demands import Demand
@@ -69,7 +70,7 @@ def _as_line(unit: str, settings: Settings) -> FstabLine:
     last = {key: values[-1] for key, values in settings.items()}
     filesystem = "swap" if unit.endswith(".swap") else last.get("Type", "auto")
     path = last.get("Where") or path_of_unit(unit) or ""
-    return FstabLine(0, last["What"], path, filesystem, tuple(last.get("Options", "").split(",")))
+    return FstabLine(0, last["What"], path, filesystem, tuple(split(last.get("Options", ""))))
 
 
 def parse_settings(text: str, instance: str) -> Iterator[tuple[str, str]]:
