@@ -12,6 +12,8 @@ jobs:
     timeout-minutes: 90
     steps:
       - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0 # the upgrade scenario needs the first release
       - name: Let the lab use KVM
         run: sudo chmod a+rw /dev/kvm || true
       - run: .ci/run

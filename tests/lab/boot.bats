@@ -63,7 +63,7 @@ expect_clean_boot() {
   on_node 'sed -i "\| /mnt/|d" /etc/fstab; rm /etc/crypttab; systemctl disable --quiet mnt-unit.mount'
   run playbook teardown -e pmem_allow_destroy=all
   expect_status 0
-  [ "$(on_node 'ndctl list -Ni | grep \"name\" | xargs')" = name:tenant ]
+  [ "$(on_node 'ndctl list -N | grep \"name\" | xargs')" = name:tenant ]
 }
 
 @test "mount options that could hang the boot, or make a loop in it, are refused" {
