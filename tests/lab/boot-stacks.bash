@@ -1,4 +1,4 @@
-# In the guest: builds on the namespaces of boot.bats what a boot can't do without. No line has nofail.
+# In the guest: builds on the namespaces of boot-needs.bats what a boot can't do without. No line has nofail.
 
 uuid_of() {
   blkid -p -s UUID -o value "$1"

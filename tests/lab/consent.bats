@@ -21,18 +21,6 @@ setup_file() {
 
 teardown() {
   stop_holder
-  on_node 'rm -f /usr/local/sbin/mkfs.xfs'
-}
-
-# Past the first MiB, and before the first of the places at which a namespace of this size is sampled.
-BETWEEN_SAMPLES=$((5 << 20 | 12345))
-
-write_byte() {
-  on_bench "printf x | dd of=$1 bs=1 seek=$2 conv=fsync,notrunc status=none"
-}
-
-expect_byte() {
-  [ "$(on_bench "dd if=$1 bs=1 skip=$2 count=1 status=none")" = x ]
 }
 
 @test "a filesystem whose first MiB is lost is not formatted, nor is a device mounted that a process holds" {
@@ -81,29 +69,4 @@ YAML
   expect_status 2
   expect_consent_asked_for old cache
   for name in old cache; do expect_byte "/dev/daxready/$name" "$BETWEEN_SAMPLES"; done
-}
-
-@test "after mkfs has failed, one byte that someone writes needs consent" {
-  declare_variables <<<'pmem_namespaces: {name: late, regions: 0, size: 640MiB}'
-  on_node 'ln -s /bin/false /usr/local/sbin/mkfs.xfs'
-  run playbook provision
-  expect_status 2
-  on_node 'rm /usr/local/sbin/mkfs.xfs'
-  write_byte '$(device_of late)' "$BETWEEN_SAMPLES"
-  run playbook provision
-  expect_status 2
-  expect_consent_asked_for late
-  expect_byte '$(device_of late)' "$BETWEEN_SAMPLES"
-}
-
-@test "one byte in the middle of a new module needs consent" {
-  blank_node
-  device=$(on_node 'echo /dev/$(ndctl list -N --numa-node=0 | grep -o "pmem[0-9.]*")')
-  middle=$((2 << 30 | BETWEEN_SAMPLES))
-  write_byte "$device" "$middle"
-  declare_variables <<<'pmem_namespaces: {name: data, regions: 0}'
-  run playbook provision
-  expect_status 2
-  expect_consent_asked_for data
-  expect_byte "$device" "$middle"
 }

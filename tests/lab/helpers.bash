@@ -160,3 +160,23 @@ stop_holder() {
   # shellcheck disable=SC2016 # the guest expands it
   on_node '[ ! -e /run/holder ] || { pid=$(cat /run/holder); rm /run/holder; kill "$pid"; tail --pid="$pid" -f /dev/null; }'
 }
+
+# An offset that sampling misses in any namespace of 640 MiB or more.
+# shellcheck disable=SC2034 # for the scenarios
+BETWEEN_SAMPLES=$((5 << 20 | 12345))
+
+# write_byte DEVICE OFFSET
+write_byte() {
+  on_node "printf x | dd of=$1 bs=1 seek=$2 conv=fsync,notrunc status=none"
+}
+
+expect_byte() {
+  [ "$(on_node "dd if=$1 bs=1 skip=$2 count=1 status=none")" = x ]
+}
+
+expect_clean_boot() {
+  run on_node 'systemctl is-system-running --wait || true; systemctl is-active local-fs.target; journalctl --boot --quiet'
+  expect_status 0
+  expect_no_text "ordering cycle"
+  expect_no_text "emergency.target"
+}

@@ -66,13 +66,14 @@ expect_refusal() {
 }
 
 @test "when an option fails only in the real mount, the old mount and its line are put back" {
-  before=$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/idle')
-  declare_with 'mount_options: logbufs=1'
+  before=$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/eager')
+  # ext4 takes this option, except together with dax.
+  declare_variables <<<'pmem_namespaces: {name: eager, regions: 1, mount: /mnt/eager, mount_options: data=journal}'
   run playbook provision
   expect_status 2
   expect_words "was put back"
-  [ "$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/idle')" = "$before" ]
-  expect_planted /mnt/idle/file idle
+  [ "$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/eager')" = "$before" ]
+  expect_planted /mnt/eager/file eager
 }
 
 @test "with the key taken out again, nothing of the bad option is left" {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# No run leaves anything that stops the next boot. The tests are one story, with two reboots.
+# What the next boot needs is not removed, however indirectly it is needed. The tests are one story, with a reboot.
 # shellcheck disable=SC2016 # the guest expands what is in single quotes
 
 load helpers
@@ -23,20 +23,9 @@ YAML
   for name in "${STACKED[@]}"; do plant "/mnt/$name/file" "$name"; done
 }
 
-teardown_file() {
-  lab stop "$NODE"
-}
-
 close_stacks() {
   on_node 'umount /mnt/{lvm,md,luks,logged,unit}
     vgchange -qq --activate n fast; mdadm --quiet --stop --scan; cryptsetup close vault; udevadm settle'
-}
-
-expect_clean_boot() {
-  run on_node 'systemctl is-system-running --wait || true; systemctl is-active local-fs.target; journalctl --boot --quiet'
-  expect_status 0
-  expect_no_text "ordering cycle"
-  expect_no_text "emergency.target"
 }
 
 @test "consent doesn't remove what the boot needs through inactive LVM, md or LUKS, a log device or a unit" {
@@ -64,31 +53,4 @@ expect_clean_boot() {
   run playbook teardown -e pmem_allow_destroy=all
   expect_status 0
   [ "$(on_node 'ndctl list -N | grep \"name\" | xargs')" = name:tenant ]
-}
-
-@test "mount options that could hang the boot, or make a loop in it, are refused" {
-  declare_variables <<'YAML'
-pmem_namespaces:
-  - {name: patient, regions: 1, size: 640MiB, mount_options: [x-systemd.device-timeout=0]}
-  - {name: circular, regions: 1, size: 640MiB, mount_options: [x-systemd.requires=ssh.service]}
-YAML
-  run playbook provision
-  expect_status 2
-  expect_words "x-systemd.device-timeout=0 could hang the boot" "x-systemd.requires=ssh.service could make the mount wait"
-  on_node '! grep daxready /etc/fstab'
-}
-
-@test "with the options that are allowed, the node boots without its memory" {
-  declare_variables <<'YAML'
-pmem_namespaces:
-  - {name: data, regions: 1, mount_options: [x-systemd.device-timeout=5s, x-systemd.before=ssh.service]}
-YAML
-  run playbook provision
-  expect_status 0
-  on_node sync
-  lab cut-power "$NODE"
-  lab start --without-module 1 "$NODE"
-  expect_clean_boot
-  run on_node 'touch /mnt/data/stray'
-  expect_text "Operation not permitted"
 }
