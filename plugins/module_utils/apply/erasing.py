@@ -8,6 +8,7 @@ from ..matching import sizes
 from ..model.node import Namespace, Volume
 
 _BTT_HEADER = 8 * KIB  # the most that lies before a sector namespace's first block
+_DEFAULT_SHAPE = sizes.Shape("fsdax", "dev", HUGE_PAGE)
 
 
 def volume_ranges(volume: Volume) -> list[tuple[int, int]]:
@@ -19,7 +20,7 @@ def raw_ranges(namespace: Namespace, wipe: str) -> list[tuple[int, int]]:
     """As offsets into the raw namespace. The info block comes first, so that nothing half erased is ever mounted."""
     if wipe == "zero":
         return [(0, namespace.size)]
-    default_usable = sizes.usable(namespace.size, sizes.Shape("fsdax", "dev", HUGE_PAGE))
+    default_usable = sizes.usable(namespace.size, _DEFAULT_SHAPE)
     views = [(0, namespace.size), (namespace.size - default_usable, default_usable)]
     if namespace.enabled:
         start = namespace.data_offset

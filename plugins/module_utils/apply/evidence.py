@@ -20,14 +20,17 @@ def watch_of(namespace: Namespace) -> Watch | None:
 
 def with_history(node: Node) -> Node:
     watched = state.read_watches()
+    # Mutant `n.dev in watched -> True`: only slower, with a read of the file for each namespace.
     known = {n.dev: history_of(n) for n in node.namespaces if n.dev in watched}
     return node._replace(findings=node.findings._replace(history={dev: h for dev, h in known.items() if h}))
 
 
 def history_of(namespace: Namespace) -> History | None:
     watch = watch_of(namespace)
-    mark = write_counter.mark(watch.device) if watch and watch.made_mark else None
-    if not watch or not mark:
+    if not watch or not watch.made_mark:
+        return None
+    mark = write_counter.mark(watch.device)
+    if not mark:
         return None
     return "untouched" if mark == watch.made_mark else "written"
 
@@ -74,7 +77,7 @@ def end(namespace: Namespace) -> None:
 def forget_readings() -> None:
     """Every run reads for itself: a hypervisor, for one, writes without being counted."""
     made = {dev: watch for dev, watch in state.read_watches().items() if watch.made_mark}
-    _keep_only({dev: watch._replace(read_mark=None, zero_until=0) for dev, watch in made.items()})
+    _keep_only({dev: watch._replace(zero_until=0) for dev, watch in made.items()})
 
 
 def forget_all() -> None:
@@ -84,7 +87,7 @@ def forget_all() -> None:
 def _begin(namespace: Namespace, may_count: bool) -> Watch:
     device = str(namespace.device)
     is_counting = write_counter.is_counting(device)
-    if may_count and not is_counting:
+    if may_count:
         write_counter.set_counting(device, True)
     return watch_of(namespace) or Watch(namespace.uuid, device, is_counting)
 

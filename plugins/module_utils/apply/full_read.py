@@ -28,7 +28,6 @@ class ReadLimits(NamedTuple):
 
 class StillReading(Exception):
     def __init__(self, done: int, total: int) -> None:
-        super().__init__(done, total)
         self.done, self.total = done, total
 
 

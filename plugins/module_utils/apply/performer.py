@@ -71,7 +71,6 @@ class Performer:
             udev.replay(sorted(self._changed_devices))
         if self._systemd_is_behind:
             fstab.tell_systemd()
-        self._changed_devices.clear()
         self._udev_is_behind = self._systemd_is_behind = False
 
     def _destroy(self, action: actions.Destroy) -> None:

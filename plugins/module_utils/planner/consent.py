@@ -114,6 +114,7 @@ class Permits:
                 record.removing.get(identity),
                 record.reformatting.get(identity),
                 self._region_item(region),
+                # Mutant `region.socket is None -> False`: the parser lets no "socket:None" through.
                 None if region.socket is None else f"socket:{region.socket}",
                 "all",
             ]

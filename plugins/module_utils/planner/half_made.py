@@ -23,15 +23,16 @@ def take_up_half_made(
     """Each is finished, or else removed and made again. Returns the finished ones, and the requests that remain."""
     finished: list[Binding] = []
     remaining = []
+    taken: set[str] = set()  # long names can share a temporary one
     for request in requests:
         binding = request.wanted
-        taken = [other.namespace.dev for other in finished if other.namespace]  # long names can share a temporary one
         candidates = [namespace for namespace in half_made_for(draft, binding) if namespace.dev not in taken]
         ready = next((namespace for namespace in candidates if _is_ready(draft, request, namespace)), None)
         for namespace in candidates:
             if namespace != ready:
                 remove_half_made(draft, binding, namespace)
         if ready:
+            taken.add(ready.dev)
             draft.add("namespaces", Finish(region, ready, binding.name))
             finished.append(binding._replace(namespace=ready._replace(name=binding.name), guessed=False))
         else:

@@ -62,7 +62,7 @@ def clear_away(
         draft.removed.add(namespace.dev)
         draft.refusals.extend(obstacles_to_loss(draft, binding.name if binding else namespace.title, namespace))
     else:
-        remove(draft, region, namespace, why, None, binding=binding, stage=stage, otherwise=otherwise)
+        remove(draft, region, namespace, why, None, binding=binding, otherwise=otherwise)
 
 
 def unmounts_of(name: str, namespace: Namespace) -> list[Unmount]:
