@@ -46,6 +46,11 @@ def test_consent_is_taken_from_the_narrowest_item_and_the_rest_are_called_unused
         assert set(permits.unused_consent) == set(items[first + 1 :])
 
 
+def test_consent_covers_data_and_saves_the_reading():
+    for namespace in (WRITTEN, BLANK):
+        assert permit_for(namespace, pictured(), "entry", binding=bound("entry")) == ("consent", "entry")
+
+
 def test_consent_for_something_else_covers_nothing():
     others = ("data1", "guess", OTHER_UUID, "region:1", "socket:0", "missing:0")
     assert not permit_for(WRITTEN, pictured(), *others, binding=bound("guess", guessed=True))
@@ -63,6 +68,7 @@ def test_a_region_that_is_yet_to_come_has_no_number_to_consent_by():
         (BLANK, bound("entry"), "entry"),
         (BLANK, bound("entry", guessed=True), "data0"),
         (BLANK._replace(dev="namespace0.1"), None, UUID),
+        (BLANK._replace(dev="namespace0.1", name="data1"), None, "data1"),
         (UNNAMED, None, "region:0"),
     ],
 )

@@ -3,14 +3,14 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.blocks import SAMPLE, sample_offsets
-from ansible_collections.daxready.pmem.plugins.module_utils.apply import erasing, storage
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import erasing, recording, storage
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Volume
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Released
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import Format
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import Format, RecordLayout
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.consent import Permit
 from provisioning.formats import GIB, KIB, MIB
-from provisioning.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME
+from provisioning.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME, pictured
 from provisioning.stories import UNSAMPLED, calls_of, failed_in, killed_in
 
 PARTITION = Volume("/dev/pmem0p1", 301 * MIB, 101 * MIB)
@@ -64,6 +64,29 @@ def test_space_is_no_longer_given_up_once_a_namespace_stands_on_it(small, start)
     assert small.record.released == (Released(key, start + 8 * GIB, 64 * GIB),)
 
 
+def test_a_namespace_whose_start_is_unknown_still_ends_the_release_of_its_space(small):
+    small.record = small.record._replace(released=(Released(REGION.key, 0, SIZE),))
+    node = pictured(regions=(REGION._replace(namespaces=(BLANK._replace(start=None),)),))
+    recording.record_layout(RecordLayout({}, (), {}, ()), node)
+    assert not small.record.released
+
+
+def test_a_namespace_is_brought_up_raw_for_the_erase_and_in_the_ordinary_way_after_it(new_machine):
+    """The kernel looks at force_raw only as it enables a namespace."""
+    machine = new_machine({"labels": "unsupported"})
+    machine.provision()
+    enable, came_up_raw = machine.enable_namespace, []
+
+    def note_and_enable(dev):
+        label = machine.locate(dev)[1]
+        came_up_raw.extend([] if label.enabled else [label.force_raw])
+        enable(dev)
+
+    machine.enable_namespace = note_and_enable
+    machine.provision(teardown=True, allow_destroy="all")
+    assert came_up_raw == [True, False]
+
+
 def test_a_failed_erase_does_not_leave_the_namespace_forced_raw(small):
     small.provision()
     failed_in(small, "erase", teardown=True, allow_destroy="all")
@@ -104,7 +127,7 @@ def test_a_format_under_consent_erases_what_has_appeared_since_the_plan(small):
     namespace = small.by_hand(0, name="data0", plant=False)
     small.plant("data0")
     storage.make_filesystem(Format(REGION, namespace, "data0", "none", Permit("destroy", "", "consent", "all")))
-    assert not small.planted()
+    assert not small.planted() and "mkfs" not in small.tools_run
 
 
 def test_an_empty_namespace_is_formatted_without_an_erase(small):

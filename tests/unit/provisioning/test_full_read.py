@@ -115,3 +115,11 @@ def test_debris_counts_as_data_if_the_footprint_is_unknown(small, made, monkeypa
     monkeypatch.setattr(mkfs_footprint, "read", fail)
     small.plant("n0", 5)
     assert outcomes(namespaces, "xfs") == [Outcome(5)]
+
+
+def test_progress_leaves_out_what_need_not_be_read_any_more(small, made):
+    namespaces = made(2)
+    small.plant("n1", 0)
+    with pytest.raises(StillReading) as pause:
+        outcomes(namespaces, pause_after=0)
+    assert pause.value.total - pause.value.done == SIZE - PIECE

@@ -197,3 +197,26 @@ def test_users_are_looked_for_with_the_mounts_as_they_are_now(in_service, monkey
     with pytest.raises(NodeError, match="in use by the mount at /mnt/pmem1"):
         Gate(Node()).admit(Step("namespaces", renaming))
     assert all(looks)
+
+
+def test_daxreadys_own_erase_does_not_stop_its_next_step(new_machine):
+    machine = new_machine({"labels": "unsupported"})
+    machine.provision()
+    assert not machine.provision(namespaces={"name": "data", "mode": "devdax"}, allow_destroy="data0")
+    assert list(machine.links) == ["data0"]
+
+
+def test_a_line_of_daxreadys_own_does_not_stop_a_step(in_service):
+    node, plan = in_service.release.plan(in_service.layout(namespaces={"name": "data", "mount": "/srv/{name}"}))
+    in_service.fstab = in_service.fstab.replace("noatime", "relatime")
+    Gate(node).admit(plan.steps[0])
+    in_service.fstab = in_service.fstab.replace("defaults", "ro")
+    with pytest.raises(NodeError, match="was changed by someone else"):
+        Gate(node).admit(plan.steps[0])
+
+
+def test_the_gate_neither_lists_nor_reads_again_what_is_known_to_be_unchanged(two_empty):
+    node, plan = two_empty.release.plan(two_empty.layout())
+    two_empty.clear_faults()
+    Gate(node).admit(plan.steps[0])
+    assert two_empty.looks == ["blkid"]

@@ -250,3 +250,11 @@ def test_a_busy_mount_gets_no_line_that_would_fail_at_boot(new_machine):
     machine.by_hand(0, name="data0", filesystem="xfs", mount="/old", reflink=True, mount_options=())
     machine.busy["/old"] = BUSY
     refusal(machine, "reflink", namespaces={**DATA, "dax": True})
+
+
+def test_a_missing_region_does_not_keep_another_from_being_mounted(in_service):
+    in_service.banks[0].visible = False
+    in_service.reboot()
+    in_service.mounts.clear()
+    assert not in_service.provision()
+    assert mounted(in_service) == {"/mnt/pmem1": "data1"}

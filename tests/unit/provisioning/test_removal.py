@@ -82,6 +82,12 @@ def test_a_refusal_says_why_and_gives_both_ways_forward(namespace, region):
     assert not draft.steps
 
 
+def test_the_kernels_own_namespace_is_covered_by_its_entry_or_its_region():
+    node = pictured(fstab=(line(device=VOLUME.device, owned_for="entry"),))
+    assert 'add "region:0"' in told(cleared(UNNAMED, node, region=LABEL_LESS).refusals, "needs-consent")
+    assert not cleared(UNNAMED, node, "entry", region=LABEL_LESS, binding=bound("entry")).refusals
+
+
 @pytest.mark.parametrize(("binding", "name"), [(None, UNNAMED.dev), (bound("entry"), "entry")])
 def test_the_kernels_own_namespace_takes_no_step_but_the_boot_may_need_it(binding, name):
     node = pictured()._replace(findings=Findings(boot_needs=(BootNeed("A unit opens it", (VOLUME.device,)),)))

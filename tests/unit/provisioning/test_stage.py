@@ -49,9 +49,10 @@ def test_nothing_is_read_for_a_plan_that_is_refused_anyway(empty):
     assert "read" not in empty.looks
 
 
-def test_a_mount_point_that_cannot_be_made_is_refused_first(small, monkeypatch):
-    monkeypatch.setattr(writability, "directory_problem", {"/mnt/pmem0": "Read-only file system"}.get)
-    assert "Read-only" in refusal(small, "unwritable")
+@pytest.mark.parametrize(("question", "path"), [("directory_problem", "/mnt/pmem0"), ("file_problem", "/etc/fstab")])
+def test_one_path_that_cannot_be_written_is_refused_first(small, monkeypatch, question, path):
+    monkeypatch.setattr(writability, question, {path: "Read-only file system"}.get)
+    assert path in refusal(small, "unwritable")
 
 
 def test_the_boot_is_followed_only_when_something_is_to_go(small):

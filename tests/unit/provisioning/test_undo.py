@@ -2,6 +2,7 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import fstab
+from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from provisioning.stories import after, calls_of, failed_in, mounted, whole
 
@@ -121,3 +122,14 @@ def test_a_first_mount_that_fails_before_its_line_is_written_leaves_fstab_alone(
     written = calls_of(monkeypatch, fstab, "write_changes")
     failed_in(small, "mkfs")
     assert not written
+
+
+def test_lines_that_were_written_one_by_one_all_go_back(in_service):
+    before = in_service.fstab
+    node, plan = in_service.release.plan(in_service.layout(namespaces=MOVE))
+    edit, *rest = plan.steps
+    edits = [edit._replace(action=edit.action._replace(changes=(change,))) for change in edit.action.changes]
+    in_service.broken_tool = "mount"
+    with pytest.raises(NodeError):
+        Performer(node, [].append, print, {}).perform_all([*edits, *rest])
+    assert in_service.fstab == before
