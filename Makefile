@@ -6,7 +6,7 @@ SHELL_SOURCES = .ci/run scripts/install-packages lab/lab lab/demo tests/lab/run 
 	$(shell find lab tests validation benchmarks -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 C_SOURCES = $(shell find validation tests benchmarks -name '*.[ch]')
 
-.PHONY: help demo test test-full test-lab test-adversary check lint unit validate bench build programs tools lab-tools clean
+.PHONY: help demo test test-full test-lab test-adversary check lint unit mutants validate bench build programs tools lab-tools clean
 
 help:
 	@echo 'make demo       boot a lab node, provision it and certify it'
@@ -14,6 +14,7 @@ help:
 	@echo 'make bench      benchmark this machine (ARGS=... for pmem-bench)'
 	@echo 'make build      write build/pmem-validate and the collection tarball'
 	@echo 'make check      linters and unit tests, no guest'
+	@echo 'make mutants    list changes to the safety code that no unit test notices (ARGS=--help)'
 	@echo 'make test       check, and the core lab scenarios'
 	@echo 'make test-full  10,000 adversary histories, and every lab scenario on Debian 12 and 13'
 	@echo '                (GROUP=adversary, GROUP=NAME or DEBIAN=12 for less)'
@@ -49,6 +50,7 @@ lint: tools
 	ruff check .
 	ruff format --check .
 	mypy -p $(COLLECTION).plugins -p $(COLLECTION).validation -p $(COLLECTION).lab -p $(COLLECTION).benchmarks
+	mypy -p $(COLLECTION).scripts
 	PYTHONPATH=collections lint-imports --no-cache
 	shellcheck --external-sources --source-path=SCRIPTDIR $(SHELL_SOURCES)
 	clang-format --dry-run --Werror $(C_SOURCES)
@@ -57,6 +59,13 @@ lint: tools
 unit: export PATH := $(CURDIR)/$(BIN):$(PATH)
 unit: tools
 	pytest
+
+MUTATED = $(wildcard plugins/module_utils/apply/*.py) \
+	$(patsubst %,plugins/module_utils/planner/%.py,consent claims effects removal half_made labels)
+MUTANT_TESTS = $(patsubst %,tests/unit/provisioning/test_%.py,claims consent erasing evidence full_read gate half_made \
+	labels mounts performer permits removal safety stage undo)
+mutants: tools
+	@$(BIN)/python -m scripts.mutants --code $(MUTATED) --tests $(MUTANT_TESTS) $(ARGS)
 
 validate: programs
 	@$(AS_ROOT) build/pmem-validate $(ARGS)
