@@ -26,7 +26,7 @@ def last_declared(binding: Binding, node: Node) -> Entry | None:
     if declared is None:
         return None
     entries = parse_entries(declared["pmem_namespaces"], []) if "pmem_namespaces" in declared else (DEFAULT_ENTRY,)
-    alike = [entry for entry in entries if entry.name == binding.entry.name]
+    alike = [entry for entry in entries if entry.name == binding.entry.name and not entry.absent]
     same_place = [
         entry for entry in alike if (entry.sockets, entry.regions) == (binding.entry.sockets, binding.entry.regions)
     ]

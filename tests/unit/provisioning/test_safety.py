@@ -385,3 +385,9 @@ def test_a_line_that_lost_nofail_is_made_harmless_before_its_filesystem_is_erase
     killed_in(small, "erase", 2, **variables)
     assert "nofail" in small.fstab
     assert not small.provision(**variables)
+
+
+def test_an_application_that_was_removed_has_no_claim_on_a_new_namespace_of_its_name(small):
+    small.provision(namespaces={"name": "data", "filesystem": "none", "state": "absent"})
+    small.by_hand(0, name="data0", plant=False)
+    assert not small.provision()
