@@ -138,3 +138,10 @@ def test_only_release_1_0_0_breaks_a_promise(story, release, release_1_0_0):
     with pytest.raises(BrokenPromise, match=f"(?m)^{BROKEN_IN_1_0_0[story]}: "):
         story(release_1_0_0)
     story(release)
+
+
+def test_a_removed_applications_name_does_not_keep_a_killed_run_from_being_finished(release):
+    history = in_service(release, regions=("label-less",), layout="application")
+    history.run(("set", 0, "state", "absent"), ALL)
+    history.run_with_fault(("declare", "default"), NO_CONSENT, ("kill", "ndctl", 3))
+    assert [mount.path for mount in history.node.mounts] == ["/mnt/pmem0"]
