@@ -13,17 +13,17 @@ setup_file() {
   labelled_node
   declare_variables <<'YAML'
 pmem_namespaces:
-  - {name: journal, mode: sector, size: 128MiB, filesystem: ext4}
-  - {name: heap, mode: devdax, size: 25%, owner: tester, permissions: "0660"}
+  - {name: journal, regions: 0, mode: sector, size: 128MiB, filesystem: ext4}
+  - {name: heap, regions: 1, mode: devdax, size: 25%, owner: tester, permissions: "0660"}
   - {name: raw, regions: 0, size: 128MiB, filesystem: none}
   - {name: data, owner: tester, mount_options: [nodev]}
 YAML
   COLLECTION=$release playbook site
   on_node 'cp /usr/sbin/pmem-validate /run/first-validator'
-  plant /mnt/journal0/entry
+  plant /mnt/journal/entry
   plant /mnt/data1/table
   plant /dev/daxready/raw
-  store_unsynced /dev/daxready/heap0 object
+  store_unsynced /dev/daxready/heap object
   storage >"$BATS_FILE_TMPDIR/before"
 }
 
@@ -34,10 +34,10 @@ storage() {
 
 expect_storage_unchanged() {
   diff "$BATS_FILE_TMPDIR/before" <(storage)
-  expect_planted /mnt/journal0/entry
+  expect_planted /mnt/journal/entry
   expect_planted /mnt/data1/table
   expect_planted /dev/daxready/raw
-  [ "$(load_stored /dev/daxready/heap0)" = object ]
+  [ "$(load_stored /dev/daxready/heap)" = object ]
 }
 
 @test "provisioning changes no storage, and the first release's validator still certifies the node" {
