@@ -29,7 +29,13 @@ def is_at_work():
     )
 
 
-if not TRIP.exists() or (TOOL == "ndctl" and sys.argv[1] != "create-namespace"):
+def changes_the_media():
+    if TOOL == "mkfs.xfs":  # daxready also rehearses it, with -N and on a file
+        return "-N" not in sys.argv and sys.argv[-1].startswith("/dev/")
+    return sys.argv[1] == "create-namespace"
+
+
+if not TRIP.exists() or not changes_the_media():
     os.execv(REAL, [REAL, *sys.argv[1:]])
 
 tool = subprocess.Popen([REAL, *sys.argv[1:]], close_fds=False)
