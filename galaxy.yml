@@ -26,4 +26,5 @@ build_ignore:
   - lab
   - playbooks/collections
   - reports
+  - scripts/mutants
   - tests

@@ -7,7 +7,8 @@ import errno
 import fcntl
 import mmap
 import os
-from typing import Iterable, Sequence
+import re
+from typing import Iterable, Mapping, Sequence
 
 from ..base.commands import attempt
 from ..base.errors import NodeError
@@ -60,18 +61,21 @@ def _read_volume(name: str) -> Volume:
 def read_signature(device: str) -> Signature | None:
     # blkid exits alike for "nothing there" and "can't read", so read first.
     (head,) = _read(device, [0])
+    return parse_signature(read_tags(device), head)
+
+
+def read_tags(device: str) -> Mapping[str, str]:
+    """blkid's TYPE, USAGE, UUID, LABEL and so on, from the media."""
     probed = attempt(["blkid", "--probe", "--output", "export", device])
-    if probed.status == _BLKID_FOUND_NOTHING:
-        return None
     if probed.status == _BLKID_AMBIVALENT:
-        return Signature("several signatures")
-    if probed.status:
+        return {"TYPE": "several signatures"}
+    if probed.status not in (0, _BLKID_FOUND_NOTHING):
         raise NodeError(f"blkid can't probe {device}: {probed.stderr.strip()}")
-    return parse_signature(probed.stdout, head)
+    pairs = (line.partition("=") for line in probed.stdout.splitlines())
+    return {key: re.sub(r"\\(.)", r"\1", value) for key, _, value in pairs}
 
 
-def parse_signature(exported: str, head: bytes) -> Signature | None:
-    fields = dict(line.split("=", 1) for line in exported.splitlines() if "=" in line)
+def parse_signature(fields: Mapping[str, str], head: bytes) -> Signature | None:
     if "TYPE" not in fields:
         return Signature(f"{fields['PTTYPE']} partition table", fields.get("PTUUID")) if "PTTYPE" in fields else None
     is_xfs, is_ext4 = fields["TYPE"] == "xfs", fields["TYPE"] == "ext4"

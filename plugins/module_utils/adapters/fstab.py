@@ -14,9 +14,10 @@ from ..model.node import FstabLine, Volume
 from ..model.options import split
 from ..model.paths import FSTAB
 
+_LINK_DIRECTORIES = {"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
+
 PATH = FSTAB
 MARKER = "x-daxready.name="
-_LINK_DIRECTORIES = {"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
 
 
 def read(volumes: tuple[Volume, ...]) -> tuple[FstabLine, ...]:
@@ -40,21 +41,14 @@ def parse(text: str) -> tuple[FstabLine, ...]:
 
 
 def _resolve(source: str, volumes: tuple[Volume, ...]) -> str | None:
-    tag, _, value = source.partition("=")
-    value = value.strip("\"'")
-    if tag == "UUID":
-        # What is on the media, rather than udev's links, which can lag.
-        matches = (v.device for v in volumes if v.signature and (v.signature.uuid or "").lower() == value.lower())
-        elsewhere = _device_at(f"/dev/disk/by-uuid/{value}")
-        return next(matches, None if any(volume.device == elsewhere for volume in volumes) else elsewhere)
-    if tag in _LINK_DIRECTORIES:
-        encoded = re.sub(r"[^\w#+.:=@-]", lambda match: f"\\x{ord(match[0]):02x}", value)
-        source = f"/dev/disk/{_LINK_DIRECTORIES[tag]}/{encoded}"
-    return _device_at(source)
-
-
-def _device_at(path: str) -> str | None:
-    return os.path.realpath(path) if path.startswith("/dev/") and os.path.exists(path) else None
+    path = device_path(source)
+    linked = os.path.realpath(path) if path.startswith("/dev/") and os.path.exists(path) else None
+    if not source.startswith("UUID="):
+        return linked
+    # On persistent memory it goes by the media, rather than by udev's links, which can lag.
+    uuid = os.path.basename(path).lower()
+    matches = (v.device for v in volumes if v.signature and (v.signature.uuid or "").lower() == uuid)
+    return next(matches, None if any(volume.device == linked for volume in volumes) else linked)
 
 
 def render(line: FstabLine) -> str:
@@ -94,3 +88,15 @@ def tell_systemd() -> None:
     """systemd acts on the fstab it last read, and would unmount what it takes to be stale."""
     if os.path.isdir("/run/systemd/system"):
         attempt(["systemctl", "daemon-reload"])
+
+
+def device_path(source: str) -> str:
+    """A source such as UUID=... as the link that udev makes for it. Any other is returned as it is."""
+    tag, _, value = source.partition("=")
+    value = value.strip("\"'")
+    if tag == "ID":
+        return f"/dev/disk/by-id/{value}"
+    if tag not in _LINK_DIRECTORIES:
+        return source
+    encoded = re.sub(r"[^\w#+.:=@-]", lambda match: f"\\x{ord(match[0]):02x}", value)
+    return f"/dev/disk/{_LINK_DIRECTORIES[tag]}/{encoded}"

@@ -92,7 +92,7 @@ def bench(tmp_path, monkeypatch):
     monkeypatch.setattr(boot_needs, "COMMAND_LINE", f"{tmp_path}/cmdline")
     monkeypatch.setattr(boot_needs, "MAPPED_VOLUME_TABLES", (f"{tmp_path}/crypttab",))
     monkeypatch.setattr(members, "MDADM_FILES", (f"{tmp_path}/mdadm.conf",))
-    monkeypatch.setattr(members, "attempt", bench.blkid)
+    monkeypatch.setattr(blocks, "attempt", bench.blkid)
     monkeypatch.setattr(members, "run", bench.lvm)
     monkeypatch.setattr(members, "find_tool", lambda name: name)
     return bench
@@ -326,7 +326,7 @@ def test_a_tool_that_fails_is_an_error_and_not_an_empty_list(bench, monkeypatch)
     monkeypatch.setattr(members, "run", lambda command: "Segmentation fault")
     with pytest.raises(NodeError, match="LVM's report can't be read"):
         bench.needs()
-    monkeypatch.setattr(members, "attempt", lambda command: Completed(4, "", "no"))
+    monkeypatch.setattr(blocks, "attempt", lambda command: Completed(4, "", "no"))
     with pytest.raises(NodeError, match="blkid can't probe /dev/pmem0"):
         bench.needs()
 

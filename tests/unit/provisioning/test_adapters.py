@@ -137,10 +137,10 @@ def test_the_mount_table_is_unescaped_and_read_only_wins():
 def test_signatures():
     head = bytearray(512)
     head[6], head[126], head[186], head[215] = 0x10, 1, 2, 0x04
-    found = blocks.parse_signature(f"UUID={UUID}\nTYPE=xfs\nUSAGE=filesystem\n", bytes(head))
+    found = blocks.parse_signature({"UUID": UUID, "TYPE": "xfs", "USAGE": "filesystem"}, bytes(head))
     assert found[:6] == ("xfs", UUID, True, True, True, 2 << 20)
-    assert blocks.parse_signature("PTTYPE=gpt\n", b"")[:3] == ("gpt partition table", None, False)
-    assert blocks.parse_signature("DEVNAME=/dev/pmem0p1\nPART_ENTRY_NUMBER=1\n", b"") is None
+    assert blocks.parse_signature({"PTTYPE": "gpt"}, b"")[:3] == ("gpt partition table", None, False)
+    assert blocks.parse_signature({"DEVNAME": "/dev/pmem0p1", "PART_ENTRY_NUMBER": "1"}, b"") is None
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What blkid, LVM and mdadm.conf say about a device that is a member of something larger."""
+"""What LVM and mdadm.conf say about a device that is a member of something larger."""
 
 from __future__ import annotations
 
@@ -6,12 +6,11 @@ import json
 import re
 from typing import Iterator, Mapping, NamedTuple
 
-from ...base.commands import attempt, find_tool, run
+from ...base.commands import find_tool, run
 from ...base.errors import NodeError
 from ...base.files import list_directory, read_text
 
 MDADM_FILES = ("/etc/mdadm.conf", "/etc/mdadm/mdadm.conf")
-_BLKID_FOUND_NOTHING, _BLKID_AMBIVALENT = 2, 8
 
 
 class VolumeGroup(NamedTuple):
@@ -22,15 +21,6 @@ class VolumeGroup(NamedTuple):
 
     def mapper_path(self, volume: str) -> str:
         return f"/dev/mapper/{self.name.replace('-', '--')}-{volume.replace('-', '--')}"
-
-
-def read_tags(device: str) -> Mapping[str, str]:
-    """blkid's TYPE, USAGE, UUID, LABEL and so on, from the media."""
-    probed = attempt(["blkid", "--probe", "--output", "export", device])
-    if probed.status not in (0, _BLKID_FOUND_NOTHING, _BLKID_AMBIVALENT):
-        raise NodeError(f"blkid can't probe {device}: {probed.stderr.strip()}")
-    pairs = (line.partition("=") for line in probed.stdout.splitlines())
-    return {key: re.sub(r"\\(.)", r"\1", value) for key, _, value in pairs}
 
 
 def read_volume_groups() -> tuple[VolumeGroup, ...]:

@@ -12,12 +12,12 @@ from ...base.files import list_directory, read_attribute
 from ...model.node import Node
 from ...model.paths import is_within
 from .. import blocks, paths, udev
+from ..fstab import device_path
 from . import members
 from .demands import MappedVolume
 from .members import VolumeGroup
 
 DEV = "/dev"
-_LINK_DIRECTORIES = {"UUID": "by-uuid", "LABEL": "by-label", "PARTUUID": "by-partuuid", "PARTLABEL": "by-partlabel"}
 _BLKID_KEYS = {"UUID": "UUID", "LABEL": "LABEL", "PARTUUID": "PART_ENTRY_UUID", "PARTLABEL": "PART_ENTRY_NAME"}
 # The names that something inside a closed stack can have. Others, such as /dev/sdb1, are just disks that are absent.
 _MAY_BE_HIDDEN = re.compile(
@@ -44,25 +44,13 @@ class Support(NamedTuple):
         return self._replace(layers=(layer, *self.layers))
 
 
-def device_path(source: str) -> str:
-    """A source such as UUID=... as the link that udev makes for it. Any other is returned as it is."""
-    tag, _, value = source.partition("=")
-    value = value.strip("\"'")
-    if tag == "ID":
-        return f"/dev/disk/by-id/{value}"
-    if tag not in _LINK_DIRECTORIES:
-        return source
-    encoded = re.sub(r"[^\w#+.:=@-]", lambda match: f"\\x{ord(match[0]):02x}", value)
-    return f"/dev/disk/{_LINK_DIRECTORIES[tag]}/{encoded}"
-
-
 class Stacks:
     """Climbs from each namespace to everything that is built on it, and notes every name that those things have."""
 
     def __init__(self, node: Node, mapped_volumes: Sequence[MappedVolume]) -> None:
         self._mounts = node.mounts
         self._mapped = {f"/dev/mapper/{volume.name}": volume for volume in mapped_volumes}
-        self._tags = lru_cache(maxsize=None)(members.read_tags)
+        self._tags = lru_cache(maxsize=None)(blocks.read_tags)
         self._by_path: dict[str, set[Support]] = defaultdict(set)
         self._closed: set[Support] = set()
         self._has_shared_filesystems = False
