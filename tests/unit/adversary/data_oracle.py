@@ -111,11 +111,11 @@ class DataOracle:
     def written(self, label, offset, data):
         if label in self._not_yet_named or (label in self._unused and self._is_like_mkfs(label, offset)):
             return
-        self.used(label)
+        self._used(label)
         filesystem = None if self.node.is_half_formatted(label) else self.node.superblock(label)
         self._protected[data] = Byte(self.node.bank_of(label), self.node.data_area(label)[0] + offset, filesystem)
 
-    def used(self, label):
+    def _used(self, label):
         self._unused.discard(label)
 
     # What the memory reports.
@@ -174,11 +174,11 @@ class DataOracle:
             self.own_filesystems.add(superblock)
             self.tally["formats"] += 1
         else:
-            self.used(label)
+            self._used(label)
         self._lose("format", label, self._bytes_in(label))
 
     def mounting(self, label, superblock):
-        self.used(label)
+        self._used(label)
         if self.is_daxready_acting:
             self._require_idle("mount", label)
         beneath = {data: byte for data, byte in self._bytes_in(label).items() if byte.filesystem != superblock}

@@ -148,7 +148,6 @@ class Meddler:
     def open_device(self, which):
         for label in pick(self._unmounted(), which):
             label.users = ("process 9 (vm)",)
-            self.oracle.data.used(label)
 
     def keep_busy(self, which):
         for mount in pick(self.node.mounts, which):
