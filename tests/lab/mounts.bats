@@ -66,14 +66,15 @@ expect_refusal() {
 }
 
 @test "when an option fails only in the real mount, the old mount and its line are put back" {
-  before=$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/eager')
-  # ext4 takes this option, except together with dax.
-  declare_variables <<<'pmem_namespaces: {name: eager, regions: 1, mount: /mnt/eager, mount_options: data=journal}'
+  before=$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/idle')
+  # A log device can be tried only on the filesystem itself.
+  declare_with 'mount: /mnt/moved, mount_options: logdev=/dev/null'
   run playbook provision
   expect_status 2
   expect_words "was put back"
-  [ "$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/eager')" = "$before" ]
-  expect_planted /mnt/eager/file eager
+  [ "$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/idle')" = "$before" ]
+  on_node 'test ! -e /mnt/moved'
+  expect_planted /mnt/idle/file idle
 }
 
 @test "with the key taken out again, nothing of the bad option is left" {

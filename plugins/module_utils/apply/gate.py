@@ -90,7 +90,9 @@ def _require_idle(namespace: Namespace) -> None:
 
 
 def require_nobody_holds(namespace: Namespace, device: str, usage: Usage) -> None:
-    volumes = usage.add_to(namespace).volumes
+    # Its mounts are those of the plan, and may be gone by now.
+    unmounted = tuple(volume._replace(mounts=()) for volume in namespace.volumes)
+    volumes = usage.add_to(namespace._replace(volumes=unmounted)).volumes
     _require_no_users(namespace, [user for volume in volumes if volume.device == device for user in volume.users])
 
 

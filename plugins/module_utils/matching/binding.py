@@ -157,6 +157,10 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
 
     def by_mode(w: Binding) -> list[Namespace]:
         usable = [n for n in nameless(w) if n.mode != "raw" or any(paths_of(v, node) for v in n.volumes)]
+        # A guess never moves a mount that daxready keeps under another name.
+        usable = [
+            n for n in usable if not (w.mount and any(ln.owned_for for v in n.volumes for ln in lines_for(v, node)))
+        ]
         fitting = [n for n in usable if sizes.suits(w.entry, n.mode) and not w.entry.absent]
         return sorted(fitting, key=lambda n: (n.mode != "fsdax", n.start or 0, n.uuid or ""))
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks, inodes, processes
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.usage import Usage
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import gate
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Mount, Namespace, Signature, Volume
 
 # Character devices that anyone may open stand for a namespace and its partitions.
@@ -199,3 +200,9 @@ def test_a_device_that_the_kernel_has_claimed_is_in_use(monkeypatch):
 @pytest.mark.parametrize("path", [WHOLE, "/dev/shm", "/absent"])
 def test_statx_and_stat_agree(path):
     assert inodes._cached_status(path) == inodes._fresh_status(path)
+
+
+def test_the_gate_looks_for_holders_of_a_device_whose_planned_mount_is_gone():
+    unmounted_since = Volume("/dev/absent", 1, mounts=(Mount("/mnt/data0", "xfs"),))
+    namespace = Namespace("namespace0.0", "fsdax", 1, 1, volumes=(unmounted_since,))
+    assert gate.require_nobody_holds(namespace, "/dev/absent", Usage(())) is None

@@ -391,3 +391,9 @@ def test_an_application_that_was_removed_has_no_claim_on_a_new_namespace_of_its_
     small.provision(namespaces={"name": "data", "filesystem": "none", "state": "absent"})
     small.by_hand(0, name="data0", plant=False)
     assert not small.provision()
+
+
+def test_a_guess_does_not_move_a_mount_that_is_kept_under_another_name(small):
+    small.by_hand(0, filesystem="xfs", mount="/mnt/log0")
+    small.provision(namespaces={"name": "log"})
+    refusal(small, "in-the-way", namespaces={"name": "data", "mount": "/srv/data"})
