@@ -45,11 +45,13 @@ def machine_a(server, captures, captured):
         server.answers[word] = lambda _, name=name: Completed(0, captured(name), "")
     optane = ipmctl.read()
     listing = ndctl.parse((captures / "ndctl/a-list-NDRH.json").read_text())
-    return Node(modules=listing.modules, regions=ipmctl.with_sockets(listing.regions, optane), optane=optane)
+    return Node(
+        modules=listing.modules, regions=ipmctl.with_sockets(listing.regions, optane), backends={"optane": optane}
+    )
 
 
 def test_captures_of_a_whole_machine(machine_a):
-    optane = machine_a.optane
+    optane = machine_a.backends["optane"]
     assert (optane.unknown, optane.pending, optane.capabilities) == ((), (), Capabilities())
     assert [module.socket for module in optane.modules] == [0] * 6 + [1] * 6
     assert {
