@@ -59,6 +59,8 @@ class Performer:
         self._catch_up()
 
     def _perform(self, step: Step) -> None:
+        if step.action.effects().mounts:
+            self._catch_up()  # before the gate, which would take udev's own programs for users of a new filesystem
         self._gate.admit(step)
         kind = type(step.action)
         if kind in self.handlers:
@@ -110,7 +112,6 @@ class Performer:
     def _mount(self, action: mount_actions.MountAt) -> None:
         line = action.line
         self._seal(line.path)
-        self._catch_up()
         self._undo.mounted.append(action)
         if not mounts.is_mounted(line.path):  # an older systemd mounts a new line by itself
             mounts.mount(action.device, line.path, line.filesystem, line.options)

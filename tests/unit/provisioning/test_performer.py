@@ -133,3 +133,10 @@ def test_an_entry_that_names_a_filesystem_still_finds_its_namespace_after_a_kill
     killed_in(small, "erase", 2, **wanted)
     assert not small.provision(**wanted)
     assert not small.all_labels()
+
+
+def test_a_program_that_udev_runs_on_a_new_filesystem_has_ended_before_the_mount(small, monkeypatch):
+    after(small, "make XFS", lambda: vars(small.locate("data0")[1]).update(users=("process 9 (multipath)",)))
+    monkeypatch.setattr(udev, "settle", lambda: vars(small.locate("data0")[1]).update(users=()))
+    assert not small.provision()
+    assert small.mounts
