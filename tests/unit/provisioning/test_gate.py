@@ -220,3 +220,13 @@ def test_the_gate_neither_lists_nor_reads_again_what_is_known_to_be_unchanged(tw
     two_empty.clear_faults()
     Gate(node).admit(plan.steps[0])
     assert two_empty.looks == ["blkid"]
+
+
+@pytest.mark.parametrize("drift", [(",nofail", ""), ("=60s", "=0")])
+def test_an_own_line_that_turns_dangerous_during_the_run_stops_the_format(small, drift):
+    small.provision()
+    small.plant("data0")
+    after(small, "unmount", lambda: setattr(small, "fstab", small.fstab.replace(*drift)))
+    with pytest.raises(NodeError, match="changed by someone else"):
+        small.provision(namespaces={"name": "data", "filesystem": "ext4"}, allow_destroy="data0")
+    assert small.planted() and small.mounts
