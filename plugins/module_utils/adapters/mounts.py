@@ -45,9 +45,13 @@ def is_mounted(path: str) -> bool:
 
 
 def mount(device: str, path: str, filesystem: str, options: Sequence[str]) -> None:
+    # With nofail, mount exits with 0 when a device is missing, a log device too.
+    given = ",".join(option for option in options if option != "nofail")
     with kernel_log.following() as said_since:
         try:
-            run(["mount", "-t", filesystem, "-o", ",".join(options), device, path], MOUNT_SECONDS)
+            run(["mount", "-t", filesystem, "-o", given, device, path], MOUNT_SECONDS)
+            if not is_mounted(path):
+                raise NodeError(f"`mount` reported no error, and nothing is mounted at {path}.")
         except NodeError as error:
             said = said_since()
             raise NodeError(f"{error} The kernel said: {said}" if said else str(error)) from error

@@ -107,9 +107,17 @@ def test_a_user_who_arrives_after_the_plan_stops_the_step(in_service):
 
 
 def test_a_step_that_takes_no_effect_is_an_error(machine):
-    machine.mount = lambda device, line: None
-    with pytest.raises(NodeError, match="did not take effect: mount data0"):
-        machine.provision()
+    machine.set_owner = lambda *arguments: None
+    with pytest.raises(NodeError, match="did not take effect: give /mnt/data0"):
+        machine.provision(namespaces={"name": "data", "owner": 7})
+
+
+def test_a_mount_that_fails_in_silence_is_put_back(in_service):
+    fstab, mount = in_service.fstab, in_service.mount
+    in_service.mount = lambda device, line: None if line.path.startswith("/srv") else mount(device, line)
+    with pytest.raises(NodeError, match=r"nothing is mounted at /srv/data0.*/mnt/pmem0 was put back"):
+        in_service.provision(namespaces={"name": "data", "mount": "/srv/{name}"})
+    assert (in_service.fstab, set(mounted(in_service))) == (fstab, {"/mnt/pmem0", "/mnt/pmem1"})
 
 
 def test_an_undeclared_namespace_is_left_alone_unless_in_the_way_and_covered(machine):
