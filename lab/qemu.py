@@ -14,7 +14,9 @@ MODULE_SLOTS = (0, 1)  # a module's slot is also its socket and its NUMA node
 KERNEL_OPTIONS = (
     "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off no5lvl init_on_alloc=0 "
     "cryptomgr.notests audit=0 apparmor=0 lsm=capability norandmaps no_timer_check tsc=reliable nowatchdog "
-    "initcall_blacklist=tracer_init_tracefs,trace_eval_init,init_kprobe_trace systemd.show_status=0"
+    "initcall_blacklist=tracer_init_tracefs,trace_eval_init,init_kprobe_trace systemd.show_status=0 "
+    # With two emulated CPUs the kernel now and then panics while it patches itself at boot. It then boots again.
+    "panic=1"
 )
 
 
