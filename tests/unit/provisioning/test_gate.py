@@ -75,9 +75,10 @@ def test_consent_does_not_pass_to_a_namespace_that_has_become_another(in_service
     assert len(in_service.planted()) == len(in_service.all_labels()) == 1
 
 
-def test_a_line_that_is_added_during_the_run_stops_the_removal(in_service):
+@pytest.mark.parametrize("options", ["defaults", "nofail"])
+def test_a_line_that_is_added_during_the_run_stops_the_removal(in_service, options):
     def add_line():
-        in_service.fstab += f"{in_service.namespace('data0').device} /theirs xfs defaults 0 0\n"
+        in_service.fstab += f"{in_service.namespace('data0').device} /theirs xfs {options} 0 0\n"
 
     after(in_service, "remove the fstab line of data0", add_line)
     with pytest.raises(NodeError, match=r"of /etc/fstab was changed by someone else.*/mnt/pmem0 was put back"):
