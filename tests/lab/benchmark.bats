@@ -100,7 +100,7 @@ until_node() {
 
   # fio is told to run for ten minutes, and has to be gone in one.
   run on_node "PMEM_IS_PMEM_FORCE=1 ./pmem-bench --profile tiny --seconds 600 --suites block-size --output killed &>log &
-    $(until_node "fio=\$(pgrep -P \$! -f '^fio .*killed/jobs')")
+    $(until_node "fio=\$(pgrep -P \$! -f '^fio .*/run/daxready-bench/')")
     tr '\0' '\n' </proc/\$fio/environ | grep -e ^PMEM_ -e ^REGION || true
     kill -KILL \$!; timeout 60 tail --pid \$fio -f /dev/null"
   expect_status 0
