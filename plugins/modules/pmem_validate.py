@@ -45,6 +45,10 @@ options:
     description: Write to no persistent memory, and time nothing.
     type: bool
     default: false
+  acceptance:
+    description: Add the check C(survives-reboot), for the pattern that C(acceptance.yml) stored before the reboot.
+    type: bool
+    default: false
   timeout:
     description: Seconds for each check.
     type: float
@@ -106,6 +110,7 @@ def arguments_for(params: Mapping[str, Any]) -> list[str]:
         *(f"--threshold={name}={value}" for name, value in (params["thresholds"] or {}).items()),
         *([f"--scratch={scratch}"] if scratch else []),
         *(["--passive"] if params["passive"] else []),
+        *(["--acceptance=verify"] if params["acceptance"] else []),
         *(["--layout=-"] if params["layout"] else []),
     ]
 
@@ -138,6 +143,7 @@ def main() -> None:
             "thresholds": {"type": "dict", "default": {}},
             "scratch": {"type": "list", "elements": "str", "default": []},
             "passive": {"type": "bool", "default": False, "no_log": False},
+            "acceptance": {"type": "bool", "default": False},
             "timeout": {"type": "float", "default": 120},
             "lock_timeout": {"type": "float", "default": 300},
         },

@@ -12,6 +12,7 @@ from ...plugins.module_utils.layout.certifying import Thresholds
 from . import VERSION
 
 FORMATS = ("text", "json", "tap", "junit", "prometheus")
+ACCEPTANCE_STEPS = ("status", "store", "store-deferred", "verify", "discard", "tidy")
 SITE_DIRECTORY = "/etc/daxready/checks.d"
 T = TypeVar("T")
 
@@ -33,6 +34,7 @@ class Options(NamedTuple):
     site_checks: str = SITE_DIRECTORY
     output: str | None = None
     keep: bool = False
+    acceptance: str | None = None
 
     def wants(self, check: str) -> bool:
         return not self.only or check in self.only
@@ -48,6 +50,8 @@ def parse(arguments: Sequence[str] | None) -> Options:
         raise UsageError("--passive writes nothing, so it can't use --scratch")
     if given.keep and (only or given.targets):
         raise UsageError("--keep stores the whole node's certificate: leave out --only and the targets")
+    if given.acceptance and (given.passive or only or given.targets):
+        raise UsageError("--acceptance is for a full certificate: leave out --passive, --only and the targets")
     if given.site_checks != SITE_DIRECTORY and not os.path.isdir(given.site_checks):
         raise UsageError(f"--site-checks: {given.site_checks} is not a directory")
     read = {"only": only, "waive": waive, "thresholds": _thresholds(given.thresholds)}
@@ -77,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--site-checks", default=SITE_DIRECTORY, metavar="DIR", help="a site's own .bats files (%(default)s)")
     add("--output", metavar="FILE", help="replace this file atomically, instead of printing")
     add("--keep", action="store_true", help="store the certificate as the one that later runs compare with")
+    add("--acceptance", choices=ACCEPTANCE_STEPS, metavar="STEP", help="a step of acceptance.yml, which runs it")
     add("--version", action="version", version=f"%(prog)s {VERSION}")
     return parser
 

@@ -15,8 +15,9 @@ DoesNotApply = Literal[
     "no-layout", "not-scratch", "other-filesystem", "passive", "site-skip", "small-pages-declared", "system-ram",
 ]
 OfLayout = Literal[
-    "device-missing", "module-missing", "namespace-unused", "no-persistent-memory", "no-regions", "node-unreadable",
-    "not-mounted", "nothing-to-certify", "region-disabled", "region-missing",
+    "device-missing", "device-renumbered", "filesystem-dead", "filesystem-errors", "module-missing", "mounted-over",
+    "namespace-unused", "no-persistent-memory", "no-regions", "node-unreadable", "not-mounted", "nothing-to-certify",
+    "region-disabled", "region-missing",
 ]
 OfModule = Literal[
     "controller-hot", "controller-temperature-alarm", "dirty-shutdown", "failed-arm", "failed-flush", "failed-map",
@@ -27,13 +28,18 @@ OfModule = Literal[
 OfRegion = Literal["bad-blocks", "domain-unknown", "not-persistent", "numa-unknown", "region-read-only"]
 OfFastPath = Literal[
     "block-size", "dax-inactive", "device-without-dax", "direct-io-cached", "filesystem-without-dax", "fragmented",
-    "kernel-small-pages", "mapping-misaligned", "mounted-noalign", "mounted-without-dax", "namespace-alignment",
-    "no-contrast", "no-map-sync", "partition-misaligned", "raw-namespace", "reflink", "sector-namespace",
-    "stores-cached", "stripe-unit", "wrong-bytes",
+    "kernel-small-pages", "mapping-misaligned", "max-sectors", "mounted-noalign", "mounted-without-dax",
+    "namespace-alignment", "no-contrast", "no-map-sync", "partition-misaligned", "raw-namespace", "reflink",
+    "sector-namespace", "stores-cached", "stripe-unit", "wrong-bytes",
 ]
-OfBats = Literal[
-    "atime", "boot-entry-blocks-boot", "boot-entry-by-number", "boot-entry-other-device", "boot-entry-without-dax",
-    "discard", "extent-hint", "no-boot-entry", "no-dax-option", "site-check",
+OfBats = Literal["atime", "discard", "extent-hint", "no-dax-option", "site-check"]
+OfBoot = Literal[
+    "boot-entry-bad-option", "boot-entry-blocks-boot", "boot-entry-by-number", "boot-entry-device-gone",
+    "boot-entry-other-device", "boot-entry-without-dax", "boot-loses-setting", "no-boot-entry",
+]
+OfReboot = Literal[
+    "link-changed", "mount-changed", "mount-not-back", "no-pattern", "not-rebooted", "owner-changed", "pattern-lost",
+    "scratch-left",
 ]
 OfPerformance = Literal[
     "below-floor", "emulated", "interrupted", "measurement-failed", "no-reference", "not-measured",
@@ -44,5 +50,6 @@ StopState = Literal["unreachable", "refused", "reboot-required", "error"]  # why
 RefusalCode = NewType("RefusalCode", str)  # the check `layout` passes on the code of what `matching` finds
 
 Cause = Union[
-    CouldNotLook, DoesNotApply, OfLayout, OfModule, OfRegion, OfFastPath, OfBats, OfPerformance, StopState, RefusalCode
-]
+    CouldNotLook, DoesNotApply, OfLayout, OfModule, OfRegion, OfFastPath, OfBats, OfBoot, OfReboot, OfPerformance,
+    StopState, RefusalCode,
+]  # fmt: skip

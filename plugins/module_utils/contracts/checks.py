@@ -13,10 +13,12 @@ NodeCheck = Literal[
     "bad-blocks",
     "persistence",
     "numa",
+    "interleave",
     "page-cache-bypass",
     "huge-pages",
     "nt-store",
     "cpu-cache-bypass",
+    "survives-reboot",
 ]
 SiteCheck = NewType("SiteCheck", str)  # SITE_PREFIX, and the name of a site's Bats file
 CheckId = Union[NodeCheck, RecipeCheck, SiteCheck, Literal["performance", "playbook"]]

@@ -7,6 +7,7 @@
     thresholds: "{{ pmem_thresholds or {} }}"
     scratch: "{{ pmem_validate_scratch or [] }}"
     passive: "{{ pmem_validate_passive }}"
+    acceptance: "{{ __pmem_acceptance | default(false) }}"
     timeout: "{{ pmem_validate_timeout }}"
     lock_timeout: "{{ pmem_lock_timeout | default(300) }}"
   register: __pmem_validated

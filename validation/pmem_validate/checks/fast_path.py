@@ -13,6 +13,7 @@ from ..options import Options
 from ..result import CouldNotRun, passed, skipped, unprivileged
 from ..targets import Target, is_scratch
 from . import causes, judging
+from .guards import require_safe_to_probe
 
 T = TypeVar("T")
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
@@ -138,13 +139,6 @@ class FastPath:
         return causes.why_no_dax(self._target, self._mount, geometry.read(self._mount), self._facts.node.host.kernel)
 
     def _measure(self, _answer_type: type[T], command: str, *operands: str | int) -> T:
-        # Allocating over a bad block would clear it, and loading from one can stop the machine.
-        if any(self._facts.node.region_of(namespace).is_damaged_in(namespace) for namespace in self._target.namespaces):
-            raise CouldNotRun("bad-blocks", "not probed, since it has bad blocks", "Follow the remedy of bad-blocks.")
-        if self._mount and command != "direct-io" and self._facts.node.region_of(self._target.namespace).is_simulated:
-            summary = "not probed, since a DAX file mapping on nfit_test crashes the kernel"
-            raise CouldNotRun("simulated-memory", summary, "Use --passive, or the NVDIMMs that QEMU emulates.")
-        if "ndctl" not in self._facts.node.host.tools:
-            summary = "not probed, since without ndctl bad blocks can't be ruled out"
-            raise CouldNotRun("missing-tool", summary, "Install the package ndctl.")
+        maps_a_file = self._mount is not None and command != "direct-io"
+        require_safe_to_probe(self._target.namespaces, self._facts.node, maps_a_file)
         return cast(T, probe.measure(self._options.timeout, command, *operands))
