@@ -6,11 +6,11 @@ import argparse
 import json
 import os
 import sys
-from pathlib import Path
+from dataclasses import replace
 
 from .image import RELEASES, LabError, ensure_image
 from .node import Node, existing_names
-from .qemu import MODULE_SLOTS
+from .qemu import MODULE_SLOTS, Hardware
 
 ON_EACH_NODE = {
     "reboot": ("reboot nodes and wait for them", Node.reboot),
@@ -40,6 +40,8 @@ def _parser() -> argparse.ArgumentParser:
     start.add_argument("names", nargs="+", metavar="NAME")
     start.add_argument("--debian", choices=RELEASES, default=os.environ.get("DAXREADY_DEBIAN", "12"))
     start.add_argument("--without-module", type=int, choices=MODULE_SLOTS, action="append", default=[])
+    start.add_argument("--unarmed", type=int, choices=MODULE_SLOTS, action="append", default=[], help="a failed module")
+    start.add_argument("--hide-hypervisor", action="store_true", help="a CPU without the flag `hypervisor`")
     start.add_argument("--no-labels", action="store_true", help="modules without a label area")
     start.add_argument("--virtio-pmem", action="store_true", help="virtio-pmem devices instead of modules")
     start.set_defaults(action=_start)
@@ -84,15 +86,18 @@ def _on_each_node(options: argparse.Namespace) -> None:
 
 def _start(options: argparse.Namespace) -> None:
     slots = tuple(slot for slot in MODULE_SLOTS if slot not in options.without_module)
+    unarmed = tuple(options.unarmed)
     for node in _nodes(options):
-        if not node.exists:
-            labels = not (options.no_labels or options.virtio_pmem)
-            node.power_on(ensure_image(options.debian), slots, labels, options.virtio_pmem)
-        elif node.pid is None:
-            hardware = node.hardware
-            node.power_on(Path(hardware.image), slots, hardware.labels, hardware.virtio_pmem)
+        if node.pid is None:
+            lasting = node.hardware if node.exists else _new_hardware(node.name, options)
+            node.power_on(replace(lasting, slots=slots, unarmed=unarmed, hide_hypervisor=options.hide_hypervisor))
     for node in _nodes(options):
         node.wait_for_boot()
+
+
+def _new_hardware(name: str, options: argparse.Namespace) -> Hardware:
+    labels = not (options.no_labels or options.virtio_pmem)
+    return Hardware(name, str(ensure_image(options.debian)), labels=labels, virtio_pmem=options.virtio_pmem)
 
 
 def _blank(options: argparse.Namespace) -> None:

@@ -11,7 +11,7 @@ import signal
 import socket
 import subprocess
 import time
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from .image import LabError, cache_directory
@@ -52,7 +52,7 @@ class Node:
         if not self.exists:
             raise LabError(f"there is no node {self.name}; start it with: lab/lab start {self.name}")
         stored = json.loads((self.directory / "hardware.json").read_text())
-        return Hardware(**{**stored, "slots": tuple(stored["slots"])})
+        return Hardware(**{**stored, "slots": tuple(stored["slots"]), "unarmed": tuple(stored.get("unarmed", ()))})
 
     @property
     def pid(self) -> int | None:
@@ -65,10 +65,11 @@ class Node:
             return None
         return pid if os.fsencode(pid_file) in arguments else None
 
-    def power_on(self, image: Path, slots: tuple[int, ...], labels: bool, virtio_pmem: bool) -> None:
+    def power_on(self, hardware: Hardware) -> None:
+        image = Path(hardware.image)
         if not self.exists:
             self._create_disks(image)
-        hardware = Hardware(self.name, str(image), _free_port(), slots, labels, virtio_pmem)
+        hardware = replace(hardware, port=_free_port())
         (self.directory / "hardware.json").write_text(json.dumps(asdict(hardware)))
         command = command_line(hardware, self.directory, kvm_works(image / "kernel"))
         started = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)

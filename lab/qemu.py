@@ -24,10 +24,12 @@ KERNEL_OPTIONS = (
 class Hardware:
     name: str
     image: str
-    port: int
+    port: int = 0
     slots: tuple[int, ...] = MODULE_SLOTS
     labels: bool = True
     virtio_pmem: bool = False  # the slots hold virtio-pmem devices instead of NVDIMMs
+    unarmed: tuple[int, ...] = ()  # slots whose module says that it can't keep what is written
+    hide_hypervisor: bool = False
 
 
 def media_file(directory: Path, slot: int) -> Path:
@@ -39,8 +41,7 @@ def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
     options = [
         ("-machine", "q35,nvdimm=on,nvdimm-persistence=mem-ctrl,sata=off,usb=off"),
         ("-accel", "kvm" if kvm else "tcg,thread=multi"),
-        # Emulated, the "fast" string instructions move one byte at a time.
-        ("-cpu", "host" if kvm else "max,-erms,-fsrm"),
+        ("-cpu", _cpu(hardware, kvm)),
         ("-smp", "2,sockets=2"),
         ("-m", "2G,slots=4,maxmem=64G"),
         ("-kernel", str(image / "kernel")),
@@ -68,12 +69,19 @@ def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
     return ["qemu-system-x86_64", "-nodefaults", "-daemonize", *(word for option in options for word in option)]
 
 
+def _cpu(hardware: Hardware, kvm: bool) -> str:
+    # Emulated, the "fast" string instructions move one byte at a time.
+    model = "host" if kvm else "max,-erms,-fsrm"
+    return f"{model},-hypervisor" if hardware.hide_hypervisor else model
+
+
 def _memory_device(hardware: Hardware, slot: int) -> str:
     if hardware.virtio_pmem:
         return f"virtio-pmem-pci,memdev=media{slot}"
     labels = f",label-size={LABEL_AREA}" if hardware.labels else ""
+    unarmed = ",unarmed=on" if slot in hardware.unarmed else ""
     # Without a fixed slot, a module's labels stop matching when its neighbour is removed.
-    return f"nvdimm,memdev=media{slot},node={slot},slot={slot}{labels}"
+    return f"nvdimm,memdev=media{slot},node={slot},slot={slot}{labels}{unarmed}"
 
 
 def _escaped(path: Path) -> str:
