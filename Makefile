@@ -2,11 +2,11 @@ PYTHON ?= python3
 BIN := .venv/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 COLLECTION := ansible_collections.daxready.pmem
-SHELL_SOURCES = .ci/run scripts/install-packages lab/lab lab/demo tests/lab/run \
+SHELL_SOURCES = .ci/run scripts/install-packages lab/lab lab/demo lab/optane/shim/ipmctl tests/lab/run \
 	$(shell find lab tests validation benchmarks -name '*.sh' -o -name '*.bash' -o -name '*.bats')
-C_SOURCES = $(shell find validation tests benchmarks -name '*.[ch]')
+C_SOURCES = $(shell find validation tests benchmarks lab -name '*.[ch]')
 
-.PHONY: help demo test test-full test-lab test-adversary check lint unit mutants validate bench build programs tools lab-tools clean
+.PHONY: help demo test test-full test-lab test-adversary check lint unit mutants validate bench build programs tools lab-tools optane-tools clean
 
 help:
 	@echo 'make demo       boot a lab node, provision it and certify it'
@@ -41,7 +41,7 @@ test-adversary: tools
 	seq 20 | DAXREADY_HISTORIES=500 xargs -P $(JOBS) -I SEED_NUMBER \
 		env DAXREADY_SEED=SEED_NUMBER $(BIN)/pytest tests/unit/adversary/test_histories.py
 
-check: tools
+check: optane-tools
 	@scripts/install-packages test
 	$(MAKE) --no-print-directory --jobs=2 --output-sync lint unit
 
@@ -57,7 +57,7 @@ lint: tools
 	ansible-lint --offline
 
 unit: export PATH := $(CURDIR)/$(BIN):$(PATH)
-unit: tools
+unit: optane-tools
 	pytest
 
 MUTATED = $(wildcard plugins/module_utils/apply/*.py) \
@@ -84,6 +84,10 @@ tools: .venv/installed
 
 lab-tools: tools
 	@scripts/install-packages lab
+
+optane-tools: tools
+	@scripts/install-packages optane
+	@$(BIN)/python -m lab.optane.programs
 
 .venv/installed: requirements-dev.txt
 	@scripts/install-packages build

@@ -1,0 +1,1 @@
+"""Simulated Optane modules, firmware and BIOS, on which the real ipmctl runs. See docs/optane-simulator.md."""

@@ -1,0 +1,1 @@
+"""The tables in which a BIOS describes the memory to the operating system."""
