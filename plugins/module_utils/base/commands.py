@@ -31,7 +31,9 @@ def find_tool(name: str) -> str | None:
     return shutil.which(name, path=search_path())
 
 
-def attempt(command: Sequence[str], seconds: float = DEFAULT_SECONDS, stdin: str = "") -> Completed:
+def attempt(
+    command: Sequence[str], seconds: float = DEFAULT_SECONDS, stdin: str = "", directory: str | None = None
+) -> Completed:
     """Run a command whose exit status the caller judges. Raises NodeError if it is missing or hangs."""
     try:
         process = subprocess.Popen(
@@ -42,6 +44,7 @@ def attempt(command: Sequence[str], seconds: float = DEFAULT_SECONDS, stdin: str
             encoding="utf-8",
             errors="replace",
             env={**os.environ, "LC_ALL": "C", "PATH": search_path()},
+            cwd=directory,
             pass_fds=inherited_descriptors,
         )
     except FileNotFoundError:

@@ -26,6 +26,7 @@ OfModule = Literal[
     "sensors-unread", "smart-event", "spares-alarm", "spares-low", "temperature-alarm", "worn-out",
 ]
 OfRegion = Literal["bad-blocks", "domain-unknown", "not-persistent", "numa-unknown", "region-read-only"]
+OfInterleave = Literal["capacity-unmapped", "interleave-unknown", "mixed-sizes", "not-interleaved", "uneven-channels"]
 OfFastPath = Literal[
     "block-size", "dax-inactive", "device-without-dax", "direct-io-cached", "filesystem-without-dax", "fragmented",
     "kernel-small-pages", "mapping-misaligned", "max-sectors", "mounted-noalign", "mounted-without-dax",
@@ -50,6 +51,6 @@ StopState = Literal["unreachable", "refused", "reboot-required", "error"]  # why
 RefusalCode = NewType("RefusalCode", str)  # the check `layout` passes on the code of what `matching` finds
 
 Cause = Union[
-    CouldNotLook, DoesNotApply, OfLayout, OfModule, OfRegion, OfFastPath, OfBats, OfBoot, OfReboot, OfPerformance,
-    StopState, RefusalCode,
+    CouldNotLook, DoesNotApply, OfLayout, OfModule, OfRegion, OfInterleave, OfFastPath, OfBats, OfBoot, OfReboot,
+    OfPerformance, StopState, RefusalCode,
 ]  # fmt: skip
