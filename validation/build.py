@@ -7,9 +7,10 @@ import argparse
 import ast
 import fcntl
 import hashlib
+import importlib.util
 import io
+import marshal
 import os
-import py_compile
 import shlex
 import subprocess
 import sys
@@ -26,6 +27,8 @@ _STATIC = ("-static", "-s", "-Wl,--gc-sections", "-Wl,--build-id=none")
 _SHARED_SOURCES = ("plugins/module_utils/**/*.py", "validation/common/*.py")
 _PROBE_SOURCES = "validation/probe/*.[ch]"
 _LAUNCHER = "validation/launcher.py"
+_COMPILED = "compiled"  # where the launcher looks for the bytecode
+_PORTABLE_MARSHAL = 2  # every Python reads it, and equal values give equal bytes
 
 
 class Program(NamedTuple):
@@ -60,7 +63,7 @@ def build(name: str, directory: Path, force: bool = False) -> Path:
             with tempfile.TemporaryDirectory(dir=directory / "work") as scratch:
                 probe = _build_probe(directory / "work", Path(scratch), force)
                 unfinished = Path(scratch, name)
-                unfinished.write_bytes(_archive(_members(PROGRAMS[name], probe, Path(scratch)), fingerprint))
+                unfinished.write_bytes(_archive(_members(PROGRAMS[name], probe), fingerprint))
                 unfinished.chmod(0o755)
                 unfinished.replace(target)
     return target
@@ -163,27 +166,40 @@ def _run_compiler(command: list[str]) -> str:
     return done.stdout
 
 
-def _members(program: Program, probe: bytes, scratch: Path) -> dict[str, bytes]:
+def _members(program: Program, probe: bytes) -> dict[str, bytes]:
     files = {**_imported_by(program.entry), **_read(program.data)}
     members = {f"{PACKAGE}/{name}": content for name, content in files.items()}
     for name in [name for name in members if name.endswith(".py")]:
         for parent in list(Path(name).parents)[:-1]:
             members.setdefault(f"{parent.as_posix()}/__init__.py", b"")
     # Python can't cache what it compiles from an archive. Other versions than this one fall back on the sources.
-    members.update({f"{name}c": _bytecode(name, members[name], scratch) for name in members if name.endswith(".py")})
-    launch = f'\n\nlaunch("{PACKAGE}.{program.entry}")\n'
-    return {**members, "__main__.py": (ROOT / _LAUNCHER).read_bytes() + launch.encode(), f"{PACKAGE}/{PROBE}": probe}
+    modules = {_module_name(name): (name, _bytecode(name, members[name])) for name in members if name.endswith(".py")}
+    compiled = importlib.util.MAGIC_NUMBER + marshal.dumps(dict(sorted(modules.items())), _PORTABLE_MARSHAL)
+    launch = f'\n\nlaunch("{PACKAGE}.{program.entry}", os.path.dirname(__file__))\n'
+    main = (ROOT / _LAUNCHER).read_bytes() + launch.encode()
+    return {**members, "__main__.py": main, _COMPILED: compiled, f"{PACKAGE}/{PROBE}": probe}
 
 
-def _bytecode(name: str, source: bytes, scratch: Path) -> bytes:
-    plain, compiled = scratch / "source.py", scratch / "source.pyc"
-    plain.write_bytes(source)
-    unchecked = py_compile.PycInvalidationMode.UNCHECKED_HASH
-    try:
-        py_compile.compile(str(plain), str(compiled), name, doraise=True, optimize=0, invalidation_mode=unchecked)
-    except py_compile.PyCompileError as error:
-        raise BuildError(error.msg) from None
-    return compiled.read_bytes()
+def _module_name(path: str) -> str:
+    return path[: -len(".py")].replace("/__init__", "").replace("/", ".")
+
+
+def _bytecode(name: str, source: bytes) -> bytes:
+    tree = ast.parse(source, name)
+    _drop_annotations(tree)
+    return marshal.dumps(compile(ast.fix_missing_locations(tree), name, "exec", dont_inherit=True, optimize=0))
+
+
+def _drop_annotations(tree: ast.Module) -> None:
+    """NamedTuple and TypedDict compile the annotation of each field as they are imported, and nothing reads it."""
+    tree.body = [line for line in tree.body if not (isinstance(line, ast.ImportFrom) and line.module == "__future__")]
+    for node in ast.walk(tree):
+        if isinstance(node, ast.AnnAssign):
+            node.annotation = ast.Name("object", ast.Load())
+        elif isinstance(node, ast.arg):
+            node.annotation = None
+        elif isinstance(node, ast.FunctionDef):
+            node.returns = None
 
 
 def _heading(fingerprint: str) -> bytes:
