@@ -5,7 +5,6 @@
 
 enum { LEAF_EXTENDED_FEATURES = 7, LEAF_HYPERVISOR = 0x40000000 };
 #define LEAF_MODEL 0x80000002u
-#define BIT_HYPERVISOR (1u << 31)
 
 /* The builtin also asks whether the kernel saves the wide registers. */
 bool cpu_has_store(enum store_width width) {
@@ -37,10 +36,8 @@ enum flush_kind cpu_evicting_flush(void) { return cpu_has_flush(FLUSH_CLFLUSHOPT
 enum flush_kind cpu_best_flush(void) { return cpu_has_flush(FLUSH_CLWB) ? FLUSH_CLWB : cpu_evicting_flush(); }
 
 bool cpu_is_emulated(void) {
-  unsigned eax, ebx, ecx, edx, vendor[3];
-  __cpuid(1, eax, ebx, ecx, edx);
-  if (!(ecx & BIT_HYPERVISOR))
-    return false;
+  /* The hypervisor bit isn't asked for: QEMU can hide it, and still answers here. */
+  unsigned eax, vendor[3];
   __cpuid(LEAF_HYPERVISOR, eax, vendor[0], vendor[1], vendor[2]);
   return memcmp(vendor, "TCGTCGTCGTCG", sizeof vendor) == 0;
 }
