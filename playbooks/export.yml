@@ -35,4 +35,6 @@
       ansible.builtin.debug:
         msg: >-
           Wrote {{ __pmem_written.dest | default(__pmem_export_to) }}; move it into the inventory's host_vars.
-          {{ 'Left out, because they are disabled: ' ~ __pmem_exported.left_out | join(', ') if __pmem_exported.left_out else '' }}
+          {{ 'Left out, because they are disabled or in use as system RAM: ' ~ __pmem_exported.left_out | join(', ') ~ '.'
+          if __pmem_exported.left_out else '' }}
+          {{ __pmem_exported.notes | default([]) | join(' ') }}
