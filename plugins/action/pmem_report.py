@@ -12,15 +12,17 @@ from ansible.plugins.action import ActionBase
 from ..plugin_utils.report.files import PAGE, write_report
 from ..plugin_utils.report.fleet import Fleet
 from ..plugin_utils.report.judging import FACTS, judge_fleet
-from ..plugin_utils.report.outcome import in_words, uncertified_outcome
+from ..plugin_utils.report.outcome import Outcome, drift_outcome, in_words, uncertified_outcome
 from ..plugin_utils.report.summary import summarise
 from ..plugin_utils.report.text import one_line, visible
 
 _ARGUMENTS = {
     "directory": {"type": "path", "default": "reports"},
     "write_files": {"type": "bool", "default": True},
+    "drift": {"type": "bool", "default": False},
     "enforce": {"type": "str"},
 }
+_DRIFT_DIRECTORY = "drift"  # apart, so that a run that certifies nothing replaces no certificate
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -31,14 +33,12 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         _, arguments = self.validate_argument_spec(_ARGUMENTS)
         if arguments["enforce"]:
             return _enforce(task_vars[arguments["enforce"]], task_vars["inventory_hostname"])
-        certifies = arguments["write_files"] and not self._task.check_mode
+        writes = arguments["write_files"] and not self._task.check_mode
         facts = {host: _facts(task_vars["hostvars"], host) for host in _plain(task_vars["ansible_play_hosts_all"])}
-        if certifies:
-            outcomes = judge_fleet(facts)
-        else:
-            outcomes = [uncertified_outcome(host, own["pmem_failure"]) for host, own in facts.items()]
+        outcomes = _outcomes(facts, arguments["drift"], writes)
         left_out = set(_plain(task_vars["groups"].get("pmem", []))).difference(facts)
-        fleet = Fleet(outcomes, datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"), left_out)
+        now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+        fleet = Fleet(outcomes, now, left_out, arguments["drift"])
 
         result: dict[str, Any] = {
             "changed": False,  # a report on a converged fleet is no change to it
@@ -50,9 +50,11 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 if outcome.fails_the_play
             },
         }
-        if certifies:
+        if self._task.check_mode:
+            result["summary"].append("This was a dry run (--check). Nothing was changed, and nothing was certified.")
+        if writes:
             # Ansible's own modules would resolve this from the playbook, which may be inside the installed collection.
-            directory = Path(arguments["directory"]).absolute()
+            directory = Path(arguments["directory"], _DRIFT_DIRECTORY if arguments["drift"] else "").absolute()
             try:
                 write_report(fleet, directory)
             except OSError as error:
@@ -64,6 +66,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             result["page"] = str(directory / PAGE)
             result["summary"].append(f"The report is at {one_line(result['page'])}")
         return result
+
+
+def _outcomes(facts: Mapping[str, Mapping[str, Any]], drift: bool, writes: bool) -> list[Outcome]:
+    if writes and not drift:
+        return judge_fleet(facts)
+    decide = drift_outcome if drift else uncertified_outcome
+    return [decide(host, own["pmem_failure"], own["__pmem_plan"]) for host, own in facts.items()]
 
 
 def _enforce(report: Mapping[str, Any], host: str) -> dict[str, Any]:

@@ -19,6 +19,12 @@ options:
       - Check mode has the same effect.
     type: bool
     default: true
+  drift:
+    description:
+      - Judge each host by its plan, not by a certificate. A host is V(drifted) if the plan has steps, and else V(ok).
+      - The files go to C(drift), inside O(directory).
+    type: bool
+    default: false
   enforce:
     description:
       - The name of the variable that a first call was registered in. Nothing is written, and the task fails on each

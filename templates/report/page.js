@@ -11,7 +11,7 @@ document.addEventListener("DOMContentLoaded", () => {
   const shown = () => nodes.filter((node) => !node.hidden);
   const buttonOf = (node) => node.querySelector(".row button");
   const isOpen = (node) => node.classList.contains("open");
-  const needsAttention = (node) => node.dataset.verdict !== "certified";
+  const needsAttention = (node) => !["certified", "ok"].includes(node.dataset.verdict);
 
   function buildDetails(node) {
     const source = node.querySelector("noscript");

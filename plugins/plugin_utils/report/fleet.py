@@ -6,8 +6,8 @@ from collections import Counter
 from typing import Iterable, Iterator, NamedTuple
 
 from ...module_utils.contracts.checks import STATUSES
-from .outcome import HOST_VERDICTS, CheckRow, Outcome, in_words
-from .text import natural_order
+from .outcome import DRIFT_REMEDY, HOST_VERDICTS, CheckRow, Outcome, in_words
+from .text import counted, natural_order, shorten
 
 # The matrix starts with these; every other check follows by name.
 _LEADING_COLUMNS = (
@@ -21,18 +21,18 @@ _LEADING_COLUMNS = (
     "persistence",
     "numa",
 )
-_KINDS = ("fail", "error", "unreachable", "refused", "reboot-required", "warn")
+_KINDS = ("fail", "error", "unreachable", "refused", "drifted", "reboot-required", "unmeasured", "warn", "pending")
 
 
 class Cause(NamedTuple):
-    kind: str  # a check's status, or the state of a host that stopped
+    kind: str  # a check's status, or else what became of the host
     check: str = ""
-    code: str = ""
+    code: str = ""  # without a check: the mount that wasn't measured, or the plan's warning
 
     @property
     def title(self) -> str:
         if not self.check:
-            return in_words(self.kind)
+            return f"{in_words(self.kind)}: {shorten(self.code, 60)}" if self.code else in_words(self.kind)
         return f"{self.check}: {in_words(self.code)}" if self.code else self.check
 
 
@@ -44,12 +44,16 @@ class Group(NamedTuple):
     remedy: str
     hosts: list[str]
     other_checks: set[str]  # that found the same
+    steps: tuple[str, ...] = ()  # the first host's
 
 
 class Fleet:
-    def __init__(self, outcomes: Iterable[Outcome], time: str, left_out: Iterable[str] = ()) -> None:
+    def __init__(
+        self, outcomes: Iterable[Outcome], time: str, left_out: Iterable[str] = (), is_drift_report: bool = False
+    ) -> None:
         by_name = sorted(outcomes, key=lambda outcome: natural_order(outcome.host))
         self.time = time
+        self.is_drift_report = is_drift_report
         self.left_out = sorted(left_out, key=natural_order)
         self.groups = _group_by_cause(by_name)
         # For each host, its causes as positions in `groups`, so the worst and most widespread comes first.
@@ -97,6 +101,14 @@ def _findings(outcome: Outcome) -> Iterator[Group]:
         yield Group(Cause(first.status, first.id, first.cause), first.summary, first.remedy, [outcome.host], others)
     if stop := outcome.stop:
         yield Group(Cause(stop.state), stop.message, stop.remedy, [outcome.host], set())
+    for each in outcome.unmeasured:
+        yield Group(Cause("unmeasured", code=each.mount), each.sentence, "", [outcome.host], set())
+    for warning in outcome.warnings:
+        yield Group(Cause("warn", code=warning), warning, "", [outcome.host], set())
+    if outcome.steps:
+        kind, remedy = ("drifted", DRIFT_REMEDY) if outcome.verdict == "drifted" else ("pending", "")
+        summary = f"{counted(len(outcome.steps), 'step')} to take"
+        yield Group(Cause(kind), summary, remedy, [outcome.host], set(), outcome.steps)
 
 
 def _group_rank(group: Group) -> tuple[int, int, tuple[int, str], Cause]:

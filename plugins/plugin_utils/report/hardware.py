@@ -26,6 +26,7 @@ _MEMORY_MARKS = {
     "unknown": Mark("unknown memory", "The validator could not tell whether the memory is real."),
 }
 _PARTIAL = Mark("partly checked", "The validator was passive, or was limited to some checks or targets.")
+_UNMEASURED = Mark("unmeasured", "A mounted filesystem on persistent memory was not measured, and is not certified.")
 _WAIVED = Mark("waiver", "A check failed, and was waived.")
 
 
@@ -50,6 +51,8 @@ def marks(certificate: _Json) -> list[Mark]:
     found = [] if kind == "real" else [_MEMORY_MARKS.get(kind, _MEMORY_MARKS["unknown"])]
     if any(certificate.get("options", {}).get(option) for option in ("passive", "only", "targets")):
         found.append(_PARTIAL)
+    if certificate.get("unmeasured"):
+        found.append(_UNMEASURED)
     if any(check.get("waived") for check in certificate["checks"]):
         found.append(_WAIVED)
     return found

@@ -10,7 +10,7 @@ from ...module_utils.layout.values import list_of
 from ..performance import judge
 from .outcome import Outcome, decide
 
-FACTS = ("pmem_certificate", "pmem_failure", "pmem_benchmark", "__pmem_report_waive")
+FACTS = ("pmem_certificate", "pmem_failure", "pmem_benchmark", "__pmem_plan", "__pmem_report_waive")
 
 
 def judge_fleet(facts: Mapping[str, Mapping[str, Any]]) -> list[Outcome]:

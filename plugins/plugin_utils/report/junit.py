@@ -6,8 +6,8 @@ import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from .fleet import Fleet
-from .outcome import Outcome, in_words
-from .text import one_line, shorten, visible
+from .outcome import DRIFT_REMEDY, Outcome, in_words
+from .text import counted, one_line, shorten, visible
 
 _ELEMENT_FOR_STATUS = {"fail": "failure", "error": "error", "skip": "skipped"}
 _ELEMENT_FOR_STOP = {"refused": "failure", "reboot-required": "skipped"}
@@ -30,6 +30,11 @@ def _suite(outcome: Outcome, time: str) -> Element:
         message = f"{in_words(stop.state)}: {shorten(stop.message, 200)}"
         result = SubElement(case, _ELEMENT_FOR_STOP.get(stop.state, "error"), message=message)
         result.text = visible(f"{stop.message}\n{stop.remedy}".rstrip())
+    if outcome.verdict in ("drifted", "ok"):
+        _add_drift_case(suite, outcome)
+    for each in outcome.unmeasured:
+        case = SubElement(suite, "testcase", classname=host, name=one_line(f"unmeasured {each.mount}"))
+        SubElement(case, "skipped", message=one_line(each.sentence))
     for check in outcome.checks:
         case = SubElement(suite, "testcase", classname=host, name=one_line(check.title), time=f"{check.seconds:.3f}")
         if tag := _ELEMENT_FOR_STATUS.get(check.status):
@@ -44,6 +49,15 @@ def _suite(outcome: Outcome, time: str) -> Element:
         result.text = visible("\n".join(lines))
     _count_cases(suite)
     return suite
+
+
+def _add_drift_case(suite: Element, outcome: Outcome) -> None:
+    case = SubElement(suite, "testcase", classname=one_line(outcome.host), name="drift")
+    if outcome.steps:
+        result = SubElement(case, "failure", message=f"drifted: {counted(len(outcome.steps), 'step')} to take")
+        result.text = visible(f"{outcome.reason}\n{DRIFT_REMEDY}")
+    if outcome.warnings:
+        SubElement(case, "system-out").text = visible("\n".join(f"warn: {warning}" for warning in outcome.warnings))
 
 
 def _count_cases(element: Element) -> None:

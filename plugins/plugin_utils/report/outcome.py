@@ -20,15 +20,19 @@ from ...module_utils.contracts.checks import (
 from .text import one_line, shorten
 
 # Worst first. "ok" is a host without trouble in a run that certifies nothing.
-HostVerdict = Literal["failed", "error", "unreachable", "refused", "incomplete", "reboot-required", "certified", "ok"]
+HostVerdict = Literal[
+    "failed", "error", "unreachable", "refused", "incomplete", "drifted", "reboot-required", "certified", "ok"
+]
 HOST_VERDICTS: tuple[HostVerdict, ...] = get_args(HostVerdict)
 _STOP_STATES: tuple[StopState, ...] = get_args(StopState)
 # The message of a refusal or an error holds its own.
 _WAY_FORWARD = {
-    "unreachable": "CheckRow the node's power, network and SSH login, then run the playbook again.",
+    "unreachable": "Check the node's power, network and SSH login, then run the playbook again.",
     "reboot-required": "Reboot the node, then run the playbook again.",
 }
 _NO_RESULT = "The run ended with neither a certificate nor a failure for this node."
+_NO_PLAN = "The run ended with neither a plan nor a failure for this node."
+DRIFT_REMEDY = "Run site.yml to take these steps. If the node is right as it is, change the inventory instead."
 
 
 class CheckRow(NamedTuple):
@@ -63,6 +67,18 @@ class Stop(NamedTuple):
         return _WAY_FORWARD.get(self.state, "")
 
 
+class Unmeasured(NamedTuple):
+    """A mounted filesystem on persistent memory that the certificate doesn't vouch for."""
+
+    mount: str
+    device: str
+    reason: str
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.mount} ({self.device}) was not measured: {self.reason}"
+
+
 class Outcome(NamedTuple):
     host: str
     verdict: HostVerdict
@@ -70,6 +86,10 @@ class Outcome(NamedTuple):
     stop: Stop | None = None
     certificate: Mapping[str, Any] | None = None
     benchmark: dict[str, Any] | None = None
+    unmeasured: tuple[Unmeasured, ...] = ()
+    # Only in a run that certifies nothing, from the node's last plan.
+    steps: tuple[str, ...] = ()
+    warnings: tuple[str, ...] = ()
 
     @property
     def fails_the_play(self) -> bool:
@@ -79,6 +99,8 @@ class Outcome(NamedTuple):
     def reason(self) -> str:
         """Why the host isn't certified, in full."""
         lines = [self.stop.message] if self.stop else []
+        if self.verdict == "drifted":
+            lines += ["site.yml would:", *(f"  - {one_line(step)}" for step in self.steps)]
         for check in self.checks:
             if check.status in BLOCKING_STATUSES:
                 lines.append(f"{one_line(check.title)}: {check.summary}")
@@ -90,6 +112,7 @@ class Outcome(NamedTuple):
         """The contents of HOST.json."""
         if self.certificate:
             return self.certificate
+        of_plan = {"steps": self.steps, "warnings": self.warnings} if self.verdict in ("drifted", "ok") else {}
         return {
             "schema": SCHEMA,
             "host": self.host,
@@ -97,6 +120,7 @@ class Outcome(NamedTuple):
             "time": time,
             "message": self.reason,
             "checks": [],
+            **of_plan,
         }
 
 
@@ -104,12 +128,20 @@ def in_words(verdict: str) -> str:
     return verdict.replace("-", " ")
 
 
-def uncertified_outcome(host: str, failure: Any) -> Outcome:
+def uncertified_outcome(host: str, failure: Any, plan: Mapping[str, Any] | None = None) -> Outcome:
     """For a run that certifies nothing, where only a failure counts."""
-    if not failure:
-        return Outcome(host, "ok")
-    stop = _read_stop(failure)
-    return Outcome(host, stop.state, stop=stop)
+    if failure:
+        stop = _read_stop(failure)
+        return Outcome(host, stop.state, stop=stop)
+    steps, warnings = (tuple(map(str, (plan or {}).get(key) or ())) for key in ("steps", "warnings"))
+    return Outcome(host, "ok", steps=steps, warnings=warnings)
+
+
+def drift_outcome(host: str, failure: Any, plan: Mapping[str, Any] | None) -> Outcome:
+    """A node that was never planned must not pass for one whose plan is empty."""
+    is_planned = plan is not None and "steps" in plan
+    outcome = uncertified_outcome(host, failure or (None if is_planned else _NO_PLAN), plan)
+    return outcome._replace(verdict="drifted") if outcome.steps else outcome
 
 
 def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Check] = ()) -> Outcome:
@@ -119,6 +151,7 @@ def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Che
     try:
         checks = [_read_check(entry) for entry in certificate["checks"]]
         node_verdict = verdict_of((check.status for check in checks), certificate["verdict"])
+        unmeasured = tuple(_read_unmeasured(entry) for entry in certificate.get("unmeasured") or ())
     except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError) as error:
         return uncertified_outcome(host, f"The node's certificate cannot be read: {quoted(error)}")
 
@@ -132,7 +165,12 @@ def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Che
     if stop and verdict == "certified":
         verdict = stop.state
         amended.update(verdict="incomplete", checks=[*amended["checks"], _unfinished_run(stop)])
-    return Outcome(host, verdict, tuple(sorted(checks, key=lambda check: STATUSES.index(check.status))), stop, amended)
+    worst_first = tuple(sorted(checks, key=lambda check: STATUSES.index(check.status)))
+    return Outcome(host, verdict, worst_first, stop, amended, unmeasured=unmeasured)
+
+
+def _read_unmeasured(entry: Mapping[str, Any]) -> Unmeasured:
+    return Unmeasured(str(entry["mount"]), str(entry["device"]), str(entry["reason"]))
 
 
 def _read_check(entry: Mapping[str, Any]) -> CheckRow:

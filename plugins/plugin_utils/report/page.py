@@ -18,7 +18,7 @@ from ...module_utils.contracts.checks import STATUSES
 from . import charts
 from .fleet import Fleet, worst_statuses
 from .hardware import Mark, RegionBar, describe_node, marks, region_bars
-from .outcome import Outcome, in_words
+from .outcome import DRIFT_REMEDY, Outcome, in_words
 from .text import counted, shorten, visible
 
 _TEMPLATES = Path(__file__).parents[3] / "templates" / "report"
@@ -34,6 +34,9 @@ _SIGNS = {
     "unreachable": "∅",
     "refused": "▪",
     "reboot-required": "↻",
+    "drifted": "≠",
+    "ok": "=",
+    "unmeasured": "!",
 }
 
 
@@ -90,11 +93,12 @@ def _node(fleet: Fleet, outcome: Outcome, file_stem: str) -> _Node:
 
 def _headline(fleet: Fleet) -> str:
     total = len(fleet.outcomes)
-    troubled = total - fleet.counts["certified"]
+    troubled = total - fleet.counts["certified"] - fleet.counts["ok"]
     if total == 1:
-        return f"{fleet.outcomes[0].host} {'needs attention' if troubled else 'is certified'}"
+        fine = "has not drifted" if fleet.is_drift_report else "is certified"
+        return f"{fleet.outcomes[0].host} {'needs attention' if troubled else fine}"
     if not troubled:
-        return f"All {total:,} nodes are certified"
+        return f"None of {total:,} nodes has drifted" if fleet.is_drift_report else f"All {total:,} nodes are certified"
     return f"{troubled:,} of {total:,} nodes {'needs' if troubled == 1 else 'need'} attention"
 
 
@@ -103,9 +107,9 @@ def _heading(fleet: Fleet, node: _Node) -> str:
     if not node.causes:
         return verdict
     cause = fleet.groups[node.causes[0]].cause
-    if not cause.check:
-        return verdict
-    return f"{verdict}{', with a warning' if cause.kind == 'warn' else ''} \N{MIDDLE DOT} {cause.title}"
+    if cause.kind == "warn":
+        verdict += ", with a warning"
+    return f"{verdict} \N{MIDDLE DOT} {cause.title}" if cause.check or cause.kind == "unmeasured" else verdict
 
 
 def _evidence(evidence: Mapping[str, Any]) -> str:
@@ -140,7 +144,7 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(signs=_SIGNS, statuses=STATUSES)
+    environment.globals.update(drift_remedy=DRIFT_REMEDY, signs=_SIGNS, statuses=STATUSES)
     environment.filters.update(
         counted=counted,
         evidence=_evidence,

@@ -13,6 +13,7 @@
       daxready.pmem.pmem_report:
         directory: "{{ pmem_report_dir }}"
         write_files: "{{ __pmem_report_files | default(true) }}"
+        drift: "{{ __pmem_report_drift | default(false) }}"
       register: __pmem_report
 
     - name: Summarise the run
