@@ -35,4 +35,6 @@ argument_specs:
       pmem_reboot_timeout:
         type: int
         default: 1800
-        description: Seconds to wait for a node to come back. A BIOS takes much longer when it applies a goal.
+        description:
+          - Seconds to wait for a node to come back. A BIOS takes much longer when it applies a goal.
+          - Once a node has not come back in that time, no other node is rebooted.

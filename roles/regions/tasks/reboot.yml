@@ -6,25 +6,12 @@
   when: __pmem_plan.allow_reboot != 'yes' or __pmem_plan.is_controller
 
 - name: Reboot
-  ansible.builtin.reboot:
-    reboot_command: reboot  # the default, shutdown, fails where logind isn't running
-    reboot_timeout: "{{ pmem_reboot_timeout | int }}"
-  throttle: "{{ pmem_reboot_batch | int }}"
-  register: __pmem_reboot
-  ignore_errors: true
-  ignore_unreachable: true
-
-- name: Stop if the node did not come back
-  daxready.pmem.pmem_stop:
-    outcome: "{{ 'unreachable' if __pmem_reboot is unreachable or __pmem_reboot.rebooted | default(false) else 'error' }}"
-    msg: >-
-      The goal is written, but the reboot did not finish: {{ __pmem_reboot.msg | default('no answer') }}.
-      Look at the node's console, and run again once it has booted. pmem_reboot_timeout is {{ pmem_reboot_timeout }} s.
-  when: __pmem_reboot is failed or __pmem_reboot is unreachable
-
-- name: Note that the reboot is done
-  ansible.builtin.set_fact:
-    pmem_reboot_required: false
+  ansible.builtin.import_role:
+    name: daxready.pmem._common
+    tasks_from: reboot
+  vars:
+    __pmem_before_reboot: The goal is written
+    __pmem_held_back_outcome: reboot-required
 
 - name: Read the regions after the reboot
   ansible.builtin.import_role:

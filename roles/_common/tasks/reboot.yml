@@ -1,0 +1,27 @@
+---
+- name: Reboot
+  daxready.pmem.pmem_reboot:
+    reboot_command: reboot  # the default, shutdown, fails where logind isn't running
+    reboot_timeout: "{{ pmem_reboot_timeout | int }}"
+  throttle: "{{ pmem_reboot_batch | int }}"
+  register: __pmem_reboot
+  ignore_errors: true
+  ignore_unreachable: true
+
+- name: Stop if another node did not come back
+  daxready.pmem.pmem_stop:
+    outcome: "{{ __pmem_held_back_outcome }}"
+    msg: "{{ __pmem_before_reboot }}, but {{ __pmem_reboot.msg }}. Find out why, and then run again."
+  when: __pmem_reboot.held_back | default(false)
+
+- name: Stop if the node did not come back
+  daxready.pmem.pmem_stop:
+    outcome: "{{ 'unreachable' if __pmem_reboot is unreachable or __pmem_reboot.rebooted | default(false) else 'error' }}"
+    msg: >-
+      {{ __pmem_before_reboot }}, but the reboot did not finish: {{ __pmem_reboot.msg | default('no answer') }}.
+      Look at the node's console, and run again once it has booted. pmem_reboot_timeout is {{ pmem_reboot_timeout }} s.
+  when: __pmem_reboot is failed or __pmem_reboot is unreachable
+
+- name: Note that the reboot is done
+  ansible.builtin.set_fact:
+    pmem_reboot_required: false
