@@ -19,18 +19,20 @@ from ..module_utils.contracts.changes import as_change
 from ..module_utils.layout.variables import parse
 
 PLANNING_MODULES = ("pmem_plan", "pmem_apply")
+_MODULES_WITH_VARIABLES = (*PLANNING_MODULES, "pmem_acceptance")
 _PROGRESS_SECONDS = 60
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         name, arguments = self._task.action.rpartition(".")[2], dict(self._task.args)
-        if name in PLANNING_MODULES:
+        if name in _MODULES_WITH_VARIABLES:
             try:
                 parse(arguments.get("variables") or {})
             except InputError as error:
                 return {"failed": True, "outcome": "refused", "msg": str(error)}
             arguments.setdefault("controller_boot_id", read_attribute(BOOT_ID))
+        if name in PLANNING_MODULES:
             arguments.setdefault("pause_after", _PROGRESS_SECONDS)
         try:
             result = self._call_until_read(name, arguments, task_vars or {})

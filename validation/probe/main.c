@@ -17,6 +17,8 @@ static _Noreturn void usage(void) {
         "       probe file-stores DIRECTORY BLOCK_DEVICE\n"
         "       probe device-stores DEVICE ALIGN\n"
         "       probe cpu-cache PATH ALIGN streaming|ordinary\n"
+        "       probe stream-in DEVICE_OR_FILE ALIGN BYTES SOURCE_FILE\n"
+        "       probe copy-out DEVICE_OR_FILE ALIGN BYTES DESTINATION_FILE\n"
         "       probe load ...\n"
         "PATH is a devdax device with its alignment in bytes, or a directory with an ALIGN of 0.\n",
         stderr);
@@ -67,6 +69,10 @@ int main(int argc, char **argv) {
     measure_cpu_cache(place_at(operands), false);
   else if (!strcmp(command, "cpu-cache") && count == 3 && !strcmp(operands[2], "ordinary"))
     measure_cpu_cache(place_at(operands), true);
+  else if (!strcmp(command, "stream-in") && count == 4)
+    stream_in(place_at(operands), whole_pages(operands[2]), operands[3]);
+  else if (!strcmp(command, "copy-out") && count == 4)
+    copy_out(place_at(operands), whole_pages(operands[2]), operands[3]);
   else
     usage();
   report_print();

@@ -20,4 +20,8 @@ void measure_file_stores(const char *directory, const char *block_device);
 void measure_device_stores(struct place place);
 void measure_cpu_cache(struct place place, bool ordinary_stores);
 
+/* Here the place is a devdax, or a file that is already allocated. Nothing is synced, flushed or put back. */
+void stream_in(struct place place, size_t length, const char *source);
+void copy_out(struct place place, size_t length, const char *destination);
+
 #endif

@@ -1,4 +1,4 @@
-"""The role's reboot logic in the real ansible-playbook, over a connection that runs nothing."""
+"""The roles' reboot logic in the real ansible-playbook, over a connection that runs nothing."""
 
 import itertools
 import json
@@ -12,11 +12,12 @@ import pytest
 HERE = Path(__file__).resolve().parent
 PLAYBOOK = """
 - hosts: all
+  serial: SERIAL
   gather_facts: false
   ignore_unreachable: true
   tasks:
     - block:
-        - ansible.builtin.import_role: {name: daxready.pmem.regions}
+        - ansible.builtin.import_role: {name: daxready.pmem.ROLE}
       rescue:
         - ansible.builtin.set_fact: {outcome: "{{ ansible_failed_result.outcome }}"}
     - ansible.builtin.debug:
@@ -32,18 +33,21 @@ def host(plan=(), **variables):
 
 @pytest.fixture(scope="module")
 def fleet(tmp_path_factory):
-    directory = tmp_path_factory.mktemp("reboot")
     hosts = {
-        **{name: host() for name in (*HEALTHY, "forgetful", "stuck")},
+        **{name: host() for name in ("stuck", *HEALTHY, "forgetful")},
         "lost": host(pmem_reboot_timeout=1),
         "hasty": host(pmem_reboot_timeout=0),
         "converged": host({"needs_reboot": False}),
         "deferred": host({"allow_reboot": "deferred"}),
         "controller": host({"is_controller": True}),
     }
-    shared = {"ansible_connection": "pretend", "ansible_python_interpreter": "python3", "pmem_reboot_batch": 2}
+    return play(tmp_path_factory.mktemp("reboot"), "regions", hosts, batch=2)[:2]
+
+
+def play(directory, role, hosts, batch, serial=0):
+    shared = {"ansible_connection": "pretend", "ansible_python_interpreter": "python3", "pmem_reboot_batch": batch}
     (directory / "hosts.json").write_text(json.dumps({"all": {"hosts": hosts, "vars": shared}}))
-    (directory / "play.yml").write_text(PLAYBOOK)
+    (directory / "play.yml").write_text(PLAYBOOK.replace("ROLE", role).replace("SERIAL", str(serial)))
     (directory / "log").touch()
     environment = {
         **os.environ,
@@ -58,7 +62,7 @@ def fleet(tmp_path_factory):
     assert done.returncode == 0, done.stdout + done.stderr
     ended = [line.partition("ENDED ")[2].split() for line in done.stdout.splitlines() if "ENDED " in line]
     events = [tuple(line.split()) for line in (directory / "log").read_text().splitlines()]
-    return {name: (outcome, waits == "True") for name, outcome, waits in ended}, events
+    return {name: (outcome, waits == "True") for name, outcome, waits in ended}, events, " ".join(done.stdout.split())
 
 
 def test_each_host_ends_as_what_happened_to_it(fleet):
@@ -80,3 +84,26 @@ def test_only_those_that_may_are_rebooted_and_only_once(fleet):
 def test_no_more_than_a_batch_is_down_at_a_time(fleet):
     changes = (1 if event == "down" else -1 for event, name in fleet[1] if name != "lost")
     assert max(itertools.accumulate(changes)) <= 2
+
+
+@pytest.mark.parametrize("serial", [0, 1])
+def test_reboots_stop_once_a_node_has_not_come_back(tmp_path, serial):
+    hosts = {"first": host(), "lost": host(pmem_reboot_timeout=1), "spared": host()}
+    ended, events, said = play(tmp_path, "regions", hosts, batch=1, serial=serial)
+    assert [name for event, name in events if event == "down"] == ["first", "lost"]
+    assert ended == {"first": ("ok", False), "lost": ("unreachable", True), "spared": ("reboot-required", True)}
+    assert "this node was not rebooted, because lost did not come back" in said
+
+
+def test_acceptance_takes_its_patterns_off_the_nodes_that_are_left_running(tmp_path):
+    hosts = {"deferred": {}, "finishing": {}, "stuck": {}, "lost": {"pmem_reboot_timeout": 1}, "spared": {}}
+    ended, events, _ = play(tmp_path, "acceptance", hosts, batch=1)
+    assert [name for event, name in events if event == "down"] == ["lost"]
+    assert sorted(name for event, name in events if event == "discarded") == ["spared", "stuck"]
+    assert ended == {
+        "deferred": ("reboot-required", True),
+        "finishing": ("incomplete", False),  # it went on to the certificate, which this connection doesn't give
+        "stuck": ("error", False),
+        "lost": ("unreachable", True),
+        "spared": ("refused", False),
+    }

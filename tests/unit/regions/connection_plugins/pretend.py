@@ -1,4 +1,4 @@
-"""A connection to nowhere: it runs nothing, and answers as a node with a written goal would."""
+"""A connection to nowhere: it runs nothing, and answers as a node with a written goal or stored patterns would."""
 
 import json
 import os
@@ -23,6 +23,8 @@ class Connection(ConnectionBase):
         host, log = self._play_context.remote_addr, Path(os.environ["PRETEND_LOG"])
         events = log.read_text().splitlines()
         if in_data:
+            if b'"discard": true' in in_data:
+                _append(log, f"discarded {host}")
             return 0, json.dumps(_answer_of_any_module(host)).encode(), b""
         if "/sbin/reboot" in cmd:
             if host == "stuck":
@@ -58,4 +60,5 @@ def _append(log, event):
 def _answer_of_any_module(host):
     system = dict.fromkeys(("ansible_distribution", "ansible_distribution_version", "ansible_os_family"), "pretend")
     plan = {"stages": {"regions": 0}, "needs_reboot": host == "forgetful"}
-    return {"ansible_facts": system, "files": [{"path": "/sbin/reboot"}], "plan": plan, "devices": []}
+    trial = {"current": True, "state": "rebooted" if host == "finishing" else "stored", "deferred": host == "deferred"}
+    return {"ansible_facts": system, "files": [{"path": "/sbin/reboot"}], "plan": plan, "devices": [], **trial}

@@ -1,0 +1,110 @@
+"""Stores the patterns that an acceptance test looks for after the reboot."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: pmem_acceptance
+short_description: Store the patterns of an acceptance test, before the reboot
+description:
+  - Stores a pattern in a file on each DAX mount, and at the start of each devdax in O(scratch). It stores all or none.
+  - Refuses unless C(pmem_allow_reboot) is V(true) or V(deferred).
+  - If the node has rebooted since an earlier call, nothing is stored, and no consent is needed.
+    M(daxready.pmem.pmem_validate) then finishes that test.
+  - If the installed C(pmem-validate) differs and O(content) is not given, nothing is run and RV(current) is false.
+author: The daxready maintainers
+attributes:
+  check_mode:
+    description: Checks the variables and the consent. Nothing is installed or stored.
+    support: partial
+options:
+  variables:
+    description: The host's C(pmem_*) variables, from the lookup P(daxready.pmem.pmem_variables#lookup).
+    type: dict
+    default: {}
+  sha256:
+    description: The checksum of C(pmem-validate), from the lookup P(daxready.pmem.pmem_program#lookup).
+    type: str
+    required: true
+  content:
+    description: The program in base64, from the same lookup.
+    type: str
+  scratch:
+    description: devdax namespaces whose first 64 KiB may be written.
+    type: list
+    elements: str
+    default: []
+  timeout:
+    description: Seconds for each pattern.
+    type: float
+    default: 120
+  discard:
+    description: Give the test up, and clear its patterns away.
+    type: bool
+    default: false
+  controller_boot_id:
+    description: The controller's boot ID, by which a node knows that it must not be rebooted. Filled in for you.
+    type: str
+"""
+
+EXAMPLES = r"""
+- name: Store the patterns for a power cycle
+  daxready.pmem.pmem_acceptance:
+    variables:
+      pmem_allow_reboot: deferred
+    sha256: "{{ validator.sha256 }}"
+    content: "{{ validator.content }}"
+  vars:
+    validator: "{{ lookup('daxready.pmem.pmem_program', 'pmem-validate', content=true) }}"
+  become: true
+"""
+
+RETURN = r"""
+current:
+  description: False if the node lacks the program, and must be sent O(content).
+  returned: success
+  type: bool
+state:
+  description: V(stored) if the patterns wait for a reboot, V(rebooted) if that is over, and otherwise V(idle).
+  returned: success
+  type: str
+deferred:
+  description: Whether the reboot is left to the operator.
+  returned: when the program was run
+  type: bool
+left_behind:
+  description: A sentence for each earlier pattern that could not be cleared away yet.
+  returned: when the program was run
+  type: list
+  elements: str
+outcome:
+  description: C(refused), C(unreachable) or C(error).
+  returned: failure
+  type: str
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.commands import acceptance
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "variables": {"type": "dict", "default": {}},
+            "sha256": {"type": "str", "required": True},
+            "content": {"type": "str", "no_log": True},  # no secret, but far too long for the system's log
+            "scratch": {"type": "list", "elements": "str", "default": []},
+            "timeout": {"type": "float", "default": 120},
+            "discard": {"type": "bool", "default": False},
+            "controller_boot_id": {"type": "str"},
+        },
+        supports_check_mode=True,
+    )
+    result = acceptance.take_step(module.params, module.check_mode)
+    for message in result.get("left_behind", ()):
+        module.warn(message)
+    (module.fail_json if result.get("failed") else module.exit_json)(**result)
+
+
+if __name__ == "__main__":
+    main()
