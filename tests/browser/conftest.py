@@ -20,19 +20,25 @@ def chromium(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def publish(tmp_path_factory):
-    """Writes a report from hosts' facts and gives its address. It is served, since a snap's browser can't read /tmp."""
+def publish_fleet(tmp_path_factory):
+    """Writes a report and gives its address. It is served, since a snap's browser can't read /tmp."""
     root = tmp_path_factory.mktemp("site")
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root)) as server:
         threading.Thread(target=server.serve_forever).start()
 
-        def write(facts, left_out=()):
+        def write(fleet):
             directory = root / mkdtemp(dir=root)
-            write_report(Fleet(judge_fleet(facts), TIME, left_out), directory)
+            write_report(fleet, directory)
             return f"http://127.0.0.1:{server.server_port}/{directory.name}/index.html"
 
         yield write
         server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def publish(publish_fleet):
+    """The same, from hosts' facts."""
+    return lambda facts, left_out=(): publish_fleet(Fleet(judge_fleet(facts), TIME, left_out))
 
 
 @pytest.fixture

@@ -40,7 +40,7 @@ def take_step(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]
         with node_lock(layout.lock_timeout):
             if not current:
                 program.install(VALIDATOR, parameters["sha256"], parameters["content"])
-            answer = _ask_validator(step, parameters)
+        answer = _ask_validator(step, parameters)  # it takes the lock itself, as it does when the timer runs it
         if answer["state"] == "refused":
             raise InputError(answer["messages"])
         if step == "status" and answer["state"] != "rebooted":

@@ -1,7 +1,7 @@
 ---
 argument_specs:
   main:
-    short_description: Write the fleet report, and then fail each host that isn't certified
+    short_description: Write the fleet report, and then fail each host that needs attention
     description:
       - Runs last in a play, on the controller, for every host of the play. It contacts no node.
       - Publishes C(pmem_verdicts), each host's verdict, with C(set_stats).

@@ -26,6 +26,7 @@ PLAY = """
         pmem_certificate: "{{ (given | from_json).pmem_certificate }}"
         pmem_failure: "{{ (given | from_json).pmem_failure }}"
         pmem_benchmark: "{{ (given | from_json).pmem_benchmark | default(none) }}"
+        __pmem_plan: "{{ (given | from_json).plan | default(none) }}"
     - ansible.builtin.import_role:
         name: daxready.pmem.report
       vars:
@@ -129,3 +130,24 @@ def test_a_host_name_is_never_evaluated(tmp_path):
     suites = ElementTree.parse(tmp_path / "reports/junit.xml").getroot()
     assert {suite.get("name") for suite in suites} == {JINJA, "../up"}
     assert len(list(tmp_path.glob("reports/*.json"))) == 2
+
+
+@pytest.mark.parametrize("arguments", [[], ["--check"]])
+def test_a_drift_run_fails_what_drifted_and_replaces_no_certificate(tmp_path, arguments):
+    reports = tmp_path / "reports"
+    reports.mkdir()
+    (reports / "same.json").write_text('{"verdict": "failed"}')
+    nothing = {"pmem_certificate": None, "pmem_failure": None}
+    hosts = {
+        "same": nothing | {"plan": {"steps": []}},
+        "moved": nothing | {"plan": {"steps": [f"mount {JINJA}"]}},
+        "off": facts("off", "unreachable"),
+    }
+    run = play(tmp_path, hosts, "-e", "__pmem_report_drift=true", *arguments)
+
+    assert failed_hosts(run) == {"moved", "off"}, run.stdout
+    assert "1 unreachable, 1 drifted, 1 ok" in run.stdout
+    assert f"- mount {JINJA}" in run.stdout
+    assert (reports / "same.json").read_text() == '{"verdict": "failed"}'
+    written = {path.stem: json.loads(path.read_text())["verdict"] for path in reports.glob("drift/*.json")}
+    assert written == ({} if arguments else {"same": "ok", "moved": "drifted", "off": "unreachable"})

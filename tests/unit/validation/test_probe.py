@@ -124,3 +124,16 @@ def test_the_probe_runs_where_memory_files_may_not(program, monkeypatch):
     monkeypatch.setattr(bundle, "_probe_descriptor", None)
     assert "memfd" not in os.readlink(bundle.probe_path())
     assert probe.read_cpu(60).flush
+
+
+def test_streamed_bytes_stay_and_are_copied_out_and_no_others_are_touched(measure, device, tmp_path):
+    before, stored = device.read_bytes(), os.urandom(64 << 10)
+    (tmp_path / "source").write_bytes(stored)
+    (tmp_path / "copy").touch()
+    measure("stream-in", device, 2 * MIB, len(stored), tmp_path / "source")
+    measure("copy-out", device, 2 * MIB, len(stored), tmp_path / "copy")
+    assert device.read_bytes() == stored + before[len(stored) :]
+    assert (tmp_path / "copy").read_bytes() == stored
+
+    with pytest.raises(CouldNotRun, match="read the bytes to store"):
+        measure("stream-in", device, 2 * MIB, 2 * len(stored), tmp_path / "source")

@@ -21,19 +21,18 @@ from . import boot, notes, settling, storing, verdict
 from .notes import Notes, Trial
 
 _KEPT_SECONDS = 7 * 24 * 3600  # a test that isn't finished by then is given up
-_TIMER_LOCK_SECONDS = 600
+_LOCK_SECONDS = 600
+_STORING_STEPS = ("store", "store-deferred")
 
 
 def run(options: Options) -> int:
-    """Every step but `verify`. The module holds the node's lock around them; the timer has nobody to do so."""
+    """Every step but `verify`, which is part of a certificate."""
     try:
         if os.geteuid():
             raise NodeError("--acceptance needs root")
         if options.acceptance == "tidy":
             wait_for_boot(options)
-            with node_lock(_TIMER_LOCK_SECONDS):
-                answer = _take_step(options)
-        else:
+        with node_lock(_LOCK_SECONDS):
             answer = _take_step(options)
     except (NodeError, OSError) as error:
         print(f"pmem-validate: {error}", file=sys.stderr)
@@ -63,13 +62,13 @@ def findings(facts: Facts, options: Options) -> list[Finding]:
 def _take_step(options: Options) -> Answer:
     before = notes.read()
     trial = _current_trial(before)
-    if options.acceptance == "status" or (options.acceptance not in ("tidy", "discard") and _has_rebooted(trial)):
+    if not _has_work(options, trial, before):
         return {"state": _state_of(trial), "changed": False, "messages": []}
 
     facts = gather(options)
     kept = _looked_at(trial, before, facts, options) if options.acceptance == "tidy" else None
     messages = _as_messages(settling.clear_away(before._replace(trial=kept), facts, options.timeout))
-    if options.acceptance in ("store", "store-deferred"):
+    if options.acceptance in _STORING_STEPS:
         try:
             storing.store(facts, options, notes.read().scratch, options.acceptance == "store-deferred")
         except (storing.Refused, NodeError) as error:
@@ -78,6 +77,14 @@ def _take_step(options: Options) -> Answer:
             return {"state": "refused", "changed": notes.read() != before, "messages": reasons}
     after = notes.read()
     return {"state": _state_of(after.trial), "changed": after != before, "messages": messages}
+
+
+def _has_work(options: Options, trial: Trial | None, known: Notes) -> bool:
+    if options.acceptance == "tidy":
+        return trial is None or _has_rebooted(trial) or any(each.seed not in trial.seeds for each in known.scratch)
+    if options.acceptance in _STORING_STEPS:
+        return not _has_rebooted(trial)
+    return options.acceptance == "discard"
 
 
 def _verify(facts: Facts, options: Options) -> list[tuple[str, Result]]:

@@ -1,4 +1,4 @@
-"""The systemd timer that clears away a test that nobody finishes. It is on the node only while there is scratch."""
+"""The systemd timer that looks after a test when no playbook does. It is on the node only until all is cleared away."""
 
 from __future__ import annotations
 
@@ -14,20 +14,21 @@ from ....plugins.module_utils.contracts.acceptance import VALIDATOR
 _UNITS = "/etc/systemd/system"
 _TIMER, _SERVICE = "daxready-acceptance.timer", "daxready-acceptance.service"
 _WANTS = "timers.target.wants"
-# Nothing waits for the service, so it can't hold up a boot.
+# It looks as soon as the node has booted, before anybody mends a mount. Nothing waits for it, not even the boot's end.
 _TIMER_TEXT = """[Unit]
-Description=Clear away the scratch of an unfinished daxready acceptance test
+Description=Read and clear away the patterns of daxready's acceptance test
 
 [Timer]
-OnActiveSec=10min
+OnActiveSec=5s
+AccuracySec=1s
 OnUnitActiveSec=1h
 """
 _SERVICE_TEXT = """[Unit]
-Description=Clear away the scratch of an unfinished daxready acceptance test
+Description=Read and clear away the patterns of daxready's acceptance test
 
 [Service]
-Type=oneshot
-TimeoutStartSec=50min
+Type=simple
+RuntimeMaxSec=50min
 ExecStart="{python}" -I -S {validator} --acceptance=tidy
 """
 

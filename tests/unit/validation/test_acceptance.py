@@ -1,0 +1,337 @@
+"""The steps of an acceptance test with the real probe, on a directory for a mount and a file for a devdax."""
+
+import json
+import os
+from contextlib import nullcontext
+from types import SimpleNamespace
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, Ownership
+from ansible_collections.daxready.pmem.validation.pmem_validate.acceptance import (
+    boot,
+    notes,
+    pattern,
+    scratch_devices,
+    steps,
+    timer,
+)
+from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
+from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun
+from pictured_node import HEALTH, HOST, MODULE, MOUNT, NAMESPACE, REGION, VOLUME, facts
+
+ORIGINAL = os.urandom(2 << 20)
+HEAP = NAMESPACE._replace(dev="namespace0.1", mode="devdax", name="heap0", label_uuid="heap", volumes=())
+
+
+class Bench:
+    """A node whose parts a test replaces between the steps."""
+
+    def __init__(self, directory, capsys):
+        self.top, self.device, self.units = directory / "mount", directory / "dax", directory / "units"
+        self.notes, self._capsys = directory / "notes.json", capsys
+        self.top.mkdir()
+        self.device.write_bytes(ORIGINAL)
+        number = self.top.stat().st_dev
+        self.mount = MOUNT._replace(path=str(self.top), device_number=f"{os.major(number)}:{os.minor(number)}")
+        self.heap = HEAP._replace(device=str(self.device), ownership=Ownership(0, 0, 0o600))
+        self.data = NAMESPACE._replace(ownership=Ownership(0, 6, 0o660))
+        self.module, self.region, self.links = MODULE, REGION, {"heap0": str(self.device)}
+        self.boot_id, self.users, self.is_booting, self.unknown = "first", (), False, ()
+
+    def facts(self):
+        mounts = (self.mount,) if self.mount else ()
+        data = self.data and self.data._replace(volumes=(VOLUME._replace(mounts=mounts),))
+        found = facts(self.module, host=HOST._replace(boot_id=self.boot_id))
+        region = self.region._replace(namespaces=tuple(filter(None, (data, self.heap))))
+        node = found.node._replace(regions=(region,), mounts=mounts, links=self.links, unknown=self.unknown)
+        return found._replace(node=node)
+
+    def step(self, name, scratch=("heap0",)):
+        steps.run(Options(acceptance=name, scratch=scratch))
+        return json.loads(self._capsys.readouterr().out)
+
+    def store_and_reboot(self, **options):
+        assert self.step("store", **options) == {"state": "stored", "changed": True, "messages": []}
+        self.boot_id += " and another"
+
+    def verify(self):
+        found = steps.findings(self.facts(), Options(acceptance="verify", scratch=("heap0",)))
+        names = {str(self.top): "mount", MODULE.id: "module"}
+        return {names.get(each.target, each.target): (each.result.status, each.result.cause) for each in found}
+
+    def problems(self):
+        return {target: result for target, result in self.verify().items() if result[0] != "pass"}
+
+    def other_playbook(self, **options):
+        assert steps.findings(self.facts(), Options(keep=True, **options)) == []
+
+    @property
+    def file(self):
+        (only,) = self.top.iterdir()
+        return only
+
+    @property
+    def is_clean(self):
+        units = [path for path in self.units.rglob("*") if not path.is_dir()]
+        return not (self.notes.exists() or units or any(self.top.iterdir())) and self.device.read_bytes() == ORIGINAL
+
+
+@pytest.fixture
+def node(program, tmp_path, monkeypatch, capsys):
+    bench = Bench(tmp_path, capsys)
+    usage = SimpleNamespace(add_to=lambda namespace: namespace._replace(users=bench.users))
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setattr(notes, "NOTES", str(bench.notes))
+    monkeypatch.setattr(timer, "_UNITS", str(bench.units))
+    monkeypatch.setattr(timer, "has_systemd", lambda: True)
+    for name in ("run", "attempt"):
+        monkeypatch.setattr(timer, name, lambda command: None)
+    monkeypatch.setattr(steps, "gather", lambda options: bench.facts())
+    monkeypatch.setattr(steps, "read_attribute", lambda path: bench.boot_id)
+    monkeypatch.setattr(steps, "node_lock", lambda seconds: nullcontext())
+    monkeypatch.setattr(boot, "_is_booting", lambda: bench.is_booting)
+    monkeypatch.setattr(scratch_devices, "Usage", lambda mounts: usage)
+    return bench
+
+
+def overwrite(path, offset, content):
+    with open(path, "r+b") as file:
+        file.seek(offset)
+        file.write(content)
+
+
+def test_a_node_that_keeps_everything_passes_and_is_left_as_it_was(node):
+    node.store_and_reboot()
+    assert node.device.read_bytes()[: 64 << 10] != ORIGINAL[: 64 << 10]
+    assert node.device.read_bytes()[64 << 10 :] == ORIGINAL[64 << 10 :]
+    assert node.notes.stat().st_mode & 0o777 == 0o600
+    assert (node.units / "timers.target.wants/daxready-acceptance.timer").exists()
+    assert node.step("store") == {"state": "rebooted", "changed": False, "messages": []}
+    assert node.verify() == dict.fromkeys(("node", "mount", "data0", "heap0", "module"), ("pass", None))
+    assert node.is_clean
+
+
+def test_a_result_is_given_once(node):
+    node.store_and_reboot()
+    node.verify()
+    assert node.verify() == {"node": ("error", "no-pattern")}
+
+
+def test_without_a_reboot_it_fails(node):
+    node.step("store")
+    assert node.verify() == {"node": ("fail", "not-rebooted")}
+    assert node.is_clean
+
+
+def test_the_pattern_of_an_earlier_test_does_not_pass(node):
+    node.step("store")
+    stale_file, stale_device = node.file.read_bytes(), node.device.read_bytes()
+    node.store_and_reboot()
+    overwrite(node.file, 0, stale_file)
+    overwrite(node.device, 0, stale_device)
+    assert node.problems() == dict.fromkeys(("mount", "heap0"), ("fail", "pattern-lost"))
+
+
+@pytest.mark.parametrize(
+    ("spoil", "target", "result"),
+    [
+        (lambda n: overwrite(n.file, (2 << 20) - 8, bytes(8)), "mount", ("fail", "pattern-lost")),
+        (lambda n: os.truncate(n.file, 4096), "mount", ("fail", "pattern-lost")),
+        (lambda n: n.file.unlink(), "mount", ("fail", "pattern-lost")),
+        (lambda n: n.top.chmod(0o701), "mount", ("fail", "owner-changed")),
+        (lambda n: overwrite(n.device, 0, ORIGINAL), "heap0", ("fail", "pattern-lost")),
+    ],
+)
+def test_what_the_media_lost_fails(node, spoil, target, result):
+    node.store_and_reboot()
+    spoil(node)
+    assert node.problems() == {target: result}
+    assert node.is_clean
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "target", "result"),
+    [
+        ("mount", {"options": ("rw",)}, "mount", ("fail", "mount-changed")),
+        ("mount", {"options": ("ro", "dax=always")}, "mount", ("fail", "mount-changed")),
+        ("mount", {"device_number": "4095:1"}, "mount", ("error", "mount-hidden")),
+        ("heap", {"ownership": Ownership(5, 0, 0o600)}, "heap0", ("fail", "owner-changed")),
+        ("heap", {"ownership": None}, "heap0", ("error", "io-error")),
+        ("heap", {"system_ram": True}, "heap0", ("fail", "device-missing")),
+        ("heap", {"label_uuid": "another"}, "heap0", ("fail", "device-missing")),
+        ("heap", {"bad_ranges": (BadRange(0, 512),)}, "heap0", ("error", "bad-blocks")),
+        ("module", {"health": HEALTH._replace(dirty_shutdowns=4)}, "module", ("fail", "dirty-shutdown")),
+        ("module", {"health": None}, "module", ("error", "health-unknown")),
+        ("module", {"id": "another"}, "module", ("fail", "module-missing")),
+    ],
+)
+def test_what_came_back_otherwise_does_not_pass(node, part, change, target, result):
+    node.store_and_reboot()
+    setattr(node, part, getattr(node, part)._replace(**change))
+    assert node.problems() == {target: result}
+
+
+def test_a_link_that_leads_to_another_device_fails(node):
+    node.store_and_reboot()
+    node.links = {"heap0": NAMESPACE.device}
+    assert node.problems() == {"heap0": ("fail", "link-changed")}
+
+
+def test_what_got_no_pattern_has_proved_nothing(node):
+    mount, node.mount = node.mount, None
+    node.store_and_reboot(scratch=())
+    assert node.device.read_bytes() == ORIGINAL
+    node.mount = mount
+    assert node.problems() == dict.fromkeys(("mount", "heap0"), ("error", "no-pattern"))
+
+
+@pytest.mark.parametrize(
+    ("part", "change", "said"),
+    [
+        ("users", ("pid 7 (redis)",), "in use by pid 7"),
+        ("unknown", ("ndctl crashed",), "can't be read"),
+        ("heap", {"system_ram": True}, "system RAM"),
+        ("heap", {"bad_ranges": (BadRange(0, 512),)}, "bad blocks"),
+        ("heap", {"name": "other"}, None),
+        ("data", {"bad_ranges": (BadRange(0, 512),)}, "bad blocks"),
+        ("region", {"bus": "nfit_test.0"}, "crashes the kernel"),
+        ("mount", {"device_number": "4095:1"}, "another mount hides"),
+    ],
+)
+def test_one_obstacle_keeps_every_pattern_from_being_stored(node, part, change, said):
+    node.links = {}
+    setattr(node, part, getattr(node, part)._replace(**change) if isinstance(change, dict) else change)
+    answer = node.step("store")
+    assert (answer["state"], answer["changed"]) == ("refused", False)
+    assert (said or "no such namespace") in " ".join(answer["messages"])
+    assert node.is_clean
+
+
+def test_a_node_with_nothing_to_test_is_refused(node):
+    node.mount = node.heap = None
+    assert "nothing to test" in node.step("store", scratch=())["messages"][0]
+
+
+@pytest.mark.parametrize("error", [CouldNotRun("io-error", "it broke", "Mend it."), KeyboardInterrupt()])
+def test_a_store_that_fails_or_is_killed_half_way_is_undone_and_never_judged(node, monkeypatch, error):
+    def store_half(scratch, namespace, seconds):
+        overwrite(node.device, 0, pattern.from_seed(scratch.seed, 32 << 10))
+        if isinstance(error, CouldNotRun):
+            raise error
+
+    with monkeypatch.context() as patch:
+        patch.setattr(scratch_devices, "store", store_half)
+        if isinstance(error, CouldNotRun):
+            assert node.step("store")["state"] == "refused"
+            assert node.is_clean
+        else:
+            patch.setattr(steps.storing.snapshot, "take", lambda *_: (_ for _ in ()).throw(error))
+            with pytest.raises(KeyboardInterrupt):
+                node.step("store")
+            assert not node.is_clean
+    node.boot_id = "second"
+    assert node.verify() == {"node": ("error", "no-pattern")}
+    assert node.is_clean
+
+
+def test_newer_data_in_the_devdax_is_never_overwritten(node):
+    node.step("store")
+    overwrite(node.device, 5000, b"a new pool")
+    newer = node.device.read_bytes()
+    node.step("discard")
+    assert node.device.read_bytes() == newer
+    assert not node.notes.exists()
+
+
+def test_a_devdax_in_use_gets_its_bytes_back_only_when_it_is_free(node):
+    node.store_and_reboot()
+    node.users, stored = ("pid 7 (redis)",), node.device.read_bytes()
+    assert node.problems() == {"heap0": ("warn", "scratch-left")}
+    assert node.device.read_bytes() == stored
+    node.users = ()
+    node.step("tidy")
+    assert node.is_clean
+
+
+@pytest.mark.parametrize("change", [{"system_ram": True}, {"mode": "fsdax"}, {"label_uuid": "another"}])
+def test_a_devdax_that_has_another_use_now_is_not_written(node, change):
+    node.step("store")
+    node.heap, stored = node.heap._replace(**change), node.device.read_bytes()
+    node.step("discard")
+    assert node.device.read_bytes() == stored
+    assert not node.notes.exists()
+
+
+@pytest.mark.parametrize("kind", ["link", "link to ours", "file", "pipe", "directory"])
+def test_what_a_user_put_under_the_files_name_is_left_alone_and_does_not_pass(node, tmp_path, kind):
+    node.store_and_reboot()
+    name, elsewhere = node.file, tmp_path / "elsewhere"
+    content = name.read_bytes()
+    name.rename(elsewhere if kind == "link to ours" else tmp_path / "moved")
+    if kind == "link":
+        elsewhere.write_bytes(content)
+    makers = {"file": lambda: name.write_bytes(content), "pipe": lambda: os.mkfifo(name), "directory": name.mkdir}
+    makers.get(kind, lambda: name.symlink_to(elsewhere))()
+    assert node.problems() == {"mount": ("fail", "pattern-lost")}
+    assert name.exists()
+
+
+def test_a_mount_that_is_mended_by_hand_did_not_come_back_and_loses_its_file(node):
+    node.store_and_reboot()
+    mount, node.mount = node.mount, None
+    assert "not cleared away yet" in node.step("tidy")["messages"][0]
+    node.mount = mount
+    assert node.problems() == {"mount": ("fail", "mount-not-back")}
+    assert node.is_clean
+
+
+def test_scratch_is_remembered_while_its_region_is_out_of_sight(node):
+    node.store_and_reboot()
+    parts = node.data, node.heap, node.mount
+    node.region, node.data, node.heap, node.mount = REGION._replace(enabled=False), None, None, None
+    assert set(node.problems()) == {"mount", "data0", "heap0"}
+    node.region, (node.data, node.heap, node.mount) = REGION, parts
+    node.other_playbook()
+    assert node.is_clean
+
+
+def test_a_boot_that_is_still_mounting_is_judged_later(node):
+    node.store_and_reboot()
+    mount, node.mount, node.is_booting = node.mount, None, True
+    assert node.verify() == {"node": ("error", "timed-out")}
+    node.mount = mount
+    assert node.problems() == {}
+    assert node.is_clean
+
+
+def test_another_playbook_clears_away_a_run_that_never_rebooted_but_waits_for_a_deferred_one(node):
+    node.step("store")
+    node.other_playbook(passive=True)
+    assert not node.is_clean
+    node.other_playbook()
+    assert node.is_clean
+
+    node.step("store-deferred")
+    node.other_playbook()
+    node.boot_id = "second"
+    node.other_playbook()
+    assert not any(node.top.iterdir()) and node.device.read_bytes() == ORIGINAL
+    assert node.problems() == {}
+    assert node.is_clean
+
+
+@pytest.mark.parametrize("boot_id", ["first", "second"])
+def test_the_timer_gives_a_test_up_after_a_week(node, monkeypatch, boot_id):
+    node.step("store-deferred")
+    assert node.step("tidy") == {"state": "stored", "changed": False, "messages": []}
+    node.boot_id = boot_id
+    monkeypatch.setattr(steps, "_KEPT_SECONDS", 0)
+    assert node.step("status")["state"] == "idle"
+    node.step("tidy")
+    assert node.is_clean
+
+
+@pytest.mark.parametrize("text", ["", "[]", '{"format": 2}', '{"format": 1, "trial": [1], "scratch": []}'])
+def test_notes_that_cannot_be_read_are_an_error(node, text):
+    node.notes.write_text(text)
+    assert node.verify() == {"node": ("error", "io-error")}
