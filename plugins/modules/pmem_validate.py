@@ -92,11 +92,11 @@ from ..module_utils.base.commands import attempt
 from ..module_utils.base.errors import NodeError
 from ..module_utils.base.json_text import parse_json
 from ..module_utils.commands import program
+from ..module_utils.contracts.acceptance import VALIDATOR
 from ..module_utils.contracts.checks import CONTROLLER_CHECKS
 from ..module_utils.contracts.exit_statuses import WRONG_USAGE
 from ..module_utils.layout import certifying
 
-PATH = "/usr/sbin/pmem-validate"
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps
 
 
@@ -117,7 +117,7 @@ def arguments_for(params: Mapping[str, Any]) -> list[str]:
 
 def certify(module: AnsibleModule) -> Any:
     try:
-        command = [sys.executable, "-I", "-S", PATH, *arguments_for(module.params)]
+        command = [sys.executable, "-I", "-S", VALIDATOR, *arguments_for(module.params)]
     except ValueError as error:
         module.fail_json(msg=f"waive: {error}", outcome="refused")
     completed = attempt(command, _LONGEST_RUN, json.dumps(module.params["layout"]))
@@ -150,7 +150,7 @@ def main() -> None:
         supports_check_mode=True,
     )
     sha256, content = module.params["sha256"], module.params["content"]
-    current = program.is_installed(PATH, sha256)
+    current = program.is_installed(VALIDATOR, sha256)
     if module.check_mode or not (current or content):
         module.exit_json(changed=module.check_mode and not current, current=current, certificate=None)
     if os.geteuid():
@@ -159,7 +159,7 @@ def main() -> None:
         # Under the lock, so that a scratch file never keeps another run from unmounting.
         with node_lock(module.params["lock_timeout"]):
             if not current:
-                program.install(PATH, sha256, content)
+                program.install(VALIDATOR, sha256, content)
             certificate = certify(module)
     except NodeError as error:
         module.fail_json(msg=str(error), outcome="incomplete")

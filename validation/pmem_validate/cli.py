@@ -6,7 +6,7 @@ import os
 import sys
 import threading
 import time
-from typing import Sequence
+from typing import Any, Sequence
 
 from ...plugins.module_utils.base.atomic import replace_text
 from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate
@@ -20,6 +20,8 @@ from .schedule import run_checks
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = parse(arguments)
+        if options.acceptance not in (None, "verify"):
+            return _acceptance_steps().run(options)
         result = certify(options)
     except UsageError as error:
         print(f"pmem-validate: {error}", file=sys.stderr)
@@ -32,13 +34,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 def certify(options: Options) -> Certificate:
     started = time.time()
+    if options.acceptance:
+        _acceptance_steps().wait_for_boot(options)
     facts = gather(options)
+    # First, since the other checks write to the filesystems. A kept run also clears up after an abandoned one.
+    of_reboot = _acceptance_steps().findings(facts, options) if options.acceptance or options.keep else []
     versions: dict[str, str | None] = {}
     asking = threading.Thread(target=lambda: versions.update(certificate.read_versions(facts, options)), daemon=True)
     asking.start()
-    findings = run_checks(facts, options)
+    findings = run_checks(facts, options) + of_reboot
     asking.join()
     return certificate.assemble(facts, options, findings, versions, started)
+
+
+def _acceptance_steps() -> Any:
+    from .acceptance import steps  # most runs don't need it, and importing takes much of a passive run's time
+
+    return steps
 
 
 def _deliver(result: Certificate, options: Options) -> bool:

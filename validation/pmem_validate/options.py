@@ -6,13 +6,13 @@ import argparse
 import os
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
+from ...plugins.module_utils.contracts.acceptance import STEPS
 from ...plugins.module_utils.contracts.checks import CHECKS, SITE_PREFIX
 from ...plugins.module_utils.layout import certifying, values
 from ...plugins.module_utils.layout.certifying import Thresholds
 from . import VERSION
 
 FORMATS = ("text", "json", "tap", "junit", "prometheus")
-ACCEPTANCE_STEPS = ("status", "store", "store-deferred", "verify", "discard", "tidy")
 SITE_DIRECTORY = "/etc/daxready/checks.d"
 T = TypeVar("T")
 
@@ -81,7 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--site-checks", default=SITE_DIRECTORY, metavar="DIR", help="a site's own .bats files (%(default)s)")
     add("--output", metavar="FILE", help="replace this file atomically, instead of printing")
     add("--keep", action="store_true", help="store the certificate as the one that later runs compare with")
-    add("--acceptance", choices=ACCEPTANCE_STEPS, metavar="STEP", help="a step of acceptance.yml, which runs it")
+    add("--acceptance", choices=STEPS, metavar="STEP", help="a step of acceptance.yml, which runs it")
     add("--version", action="version", version=f"%(prog)s {VERSION}")
     return parser
 
