@@ -2,17 +2,31 @@
 
 from __future__ import annotations
 
-from typing import Callable, Mapping
+from typing import Mapping, Sequence
 
 from ..adapters import mount_trial, writability
 from ..base.errors import NodeError
+from ..layout.declared import Layout
 from ..model.node import Namespace, Node
 from ..model.questions import FullRead, Questions
-from ..planner.plan import Plan
+from ..planner.node_plan import make_plan
+from ..planner.plan import Plan, RegionPlanner
 from .full_read import Outcome, ReadLimits, read_to_end
 
 
-def settle(node: Node, plan_for: Callable[[Node], Plan], plan: Plan, limits: ReadLimits) -> tuple[Node, Plan]:
+def plan_with_regions_known(node: Node, layout: Layout, backends: Sequence[RegionPlanner]) -> tuple[Node, Plan]:
+    """Every other question depends on which regions there will be."""
+    plan = make_plan(node, layout, backends)
+    while plan.questions.for_backends:
+        for backend in backends:
+            node = backend.answer(node, plan.questions.for_backends)
+        plan = make_plan(node, layout, backends)
+    return node, plan
+
+
+def settle(
+    node: Node, plan: Plan, layout: Layout, backends: Sequence[RegionPlanner], limits: ReadLimits
+) -> tuple[Node, Plan]:
     """The quick questions come first, so that terabytes aren't read for a plan that is refused anyway."""
     while True:
         if plan.questions._replace(reads=frozenset()) != Questions():
@@ -22,7 +36,7 @@ def settle(node: Node, plan_for: Callable[[Node], Plan], plan: Plan, limits: Rea
             node = _with_outcomes(node, read_to_end({read: by_dev[read.dev] for read in plan.questions.reads}, limits))
         else:
             return node, plan
-        plan = plan_for(node)
+        node, plan = plan_with_regions_known(node, layout, backends)
 
 
 def _with_quick_answers(node: Node, questions: Questions) -> Node:

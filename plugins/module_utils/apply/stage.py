@@ -7,11 +7,10 @@ from typing import Callable, Sequence
 from ..base.errors import NodeError
 from ..layout.declared import Layout
 from ..model.node import Node
-from ..planner.node_plan import make_plan
 from ..planner.plan import STAGES, Plan, RegionPlanner, Stage, Step
 from . import evidence
 from .full_read import ReadLimits
-from .inquiry import settle
+from .inquiry import plan_with_regions_known, settle
 
 # Enabling a region or a namespace can reveal more to do, and so can finishing an interrupted removal.
 MAX_ROUNDS = 6
@@ -24,10 +23,8 @@ def plan_run(
     """The whole plan, with every question answered, so that any refusal comes before the first change."""
     if not limits.resumes:
         evidence.forget_readings()
-    node = evidence.with_history(read())
-    node, plan = settle(
-        node, lambda known: make_plan(known, layout, backends), make_plan(node, layout, backends), limits
-    )
+    node, plan = plan_with_regions_known(evidence.with_history(read()), layout, backends)
+    node, plan = settle(node, plan, layout, backends, limits)
     if plan.refusals or not limits.may_count:
         evidence.forget_readings()
     return node, plan
@@ -44,10 +41,9 @@ def run_stage(
     """Reads, plans and acts until the stage has nothing left to do. Returns the node and the plan as they are then."""
     previous: list[str] = []
     for _ in range(MAX_ROUNDS):
-        node = evidence.with_history(read())
-        plan = make_plan(node, layout, backends)
+        node, plan = plan_with_regions_known(evidence.with_history(read()), layout, backends)
         if plan.of_stage(stage):
-            node, plan = settle(node, lambda known: make_plan(known, layout, backends), plan, limits)
+            node, plan = settle(node, plan, layout, backends, limits)
         steps = plan.of_stage(stage)
         if not steps:
             return node, plan

@@ -18,3 +18,4 @@ class ModuleReading(NamedTuple):
     health_reason: str | None = None
     alarms: tuple[str, ...] = ()  # in the words of Health.alarms; only the back end sees these
     faults: tuple[Result, ...] = ()  # only the back end sees these
+    belongs_in_region: bool = False  # the back end says that it has persistent capacity, or should have

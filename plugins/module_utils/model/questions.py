@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import Hashable, Literal, NamedTuple
 
 # Of a namespace that daxready made in this boot, by the kernel's count of writes to it.
 History = Literal["untouched", "written"]
@@ -35,3 +35,4 @@ class Questions(NamedTuple):
     files: frozenset[str] = frozenset()  # can it be replaced?
     directories: frozenset[str] = frozenset()  # can it be made?
     boot_needs: bool = False
+    for_backends: frozenset[Hashable] = frozenset()  # only the region back end that asked understands these

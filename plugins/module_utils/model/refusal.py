@@ -19,10 +19,10 @@ RefusalCode = Literal[
     # Regions.
     "no-such-socket", "goal-pending", "goal-unknown", "goal-ignored", "goal-rejected", "labels-unseen",
     "region-unseen", "ipmctl-version", "module-failed", "module-locked", "module-population", "platform",
-    "reboot-consent", "reboot-controller",
+    "reboot-consent", "reboot-controller", "goal-refused", "module-sku", "uneven-memory-mode",
     # How a node falls short of its declaration, in a certificate.
     "not-absent", "namespace-missing", "namespace-disabled", "link-missing", "filesystem-missing", "not-mounted",
-    "mounted-over",
+    "mounted-over", "system-ram",
 ]  # fmt: skip
 
 

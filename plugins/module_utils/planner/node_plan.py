@@ -9,12 +9,13 @@ from ..matching.binding import resolve
 from ..matching.numbering import Numbering, number_regions
 from ..model.identity import in_order
 from ..model.node import Node
+from ..model.record import KnownRegion
 from . import hardware
 from .actions import Format
 from .draft import Draft
 from .filesystems import plan_filesystems
 from .namespaces import plan_namespaces
-from .plan import STAGES, Plan, RegionPlan, RegionPlanner
+from .plan import STAGES, Plan, RegionPlan, RegionPlanner, Stage
 from .recording import note_removals, record_layout
 from .removal import clear_away, drop_traces
 from .renumbering import check_renumbering
@@ -27,7 +28,7 @@ def make_plan(node: Node, layout: Layout, backends: Sequence[RegionPlanner] = ()
         return Plan(refusals=tuple(draft.refusals))
     goals = _together([] if layout.teardown else [backend.plan(node, layout, draft.permits) for backend in backends])
     _plan_regions(draft, goals)
-    _plan_storage(draft, awaiting_regions=bool(goals.refusals or goals.needs_reboot or goals.changes_regions))
+    _plan_storage(draft, awaiting_regions=bool(goals.refusals))
     hardware.check_files(draft)
     region_tools = frozenset(tool for backend in backends for tool in backend.tools(node) if not layout.teardown)
     return _conclude(draft, goals, region_tools)
@@ -40,7 +41,9 @@ def _together(plans: Sequence[RegionPlan]) -> RegionPlan:
         warnings=tuple(warning for plan in plans for warning in plan.warnings),
         replaced=frozenset(dev for plan in plans for dev in plan.replaced),
         expected=tuple(region for plan in plans for region in plan.expected),
+        given_up=frozenset(key for plan in plans for key in plan.given_up),
         needs_reboot=any(plan.needs_reboot for plan in plans),
+        questions=frozenset(question for plan in plans for question in plan.questions),
     )
 
 
@@ -49,6 +52,7 @@ def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
     node = draft.node
     draft.refusals.extend(goals.refusals)
     draft.warnings.extend(goals.warnings)
+    draft.add("regions", *(action for action in goals.actions if action.effects().reveals))
     replaced = [region for region in node.regions if region.dev in goals.replaced]
     wanted = resolve(node, draft.layout, number_regions(node, draft.layout)).wanted if replaced else ()
     for region in replaced:
@@ -58,10 +62,11 @@ def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
             otherwise = "To keep the regions, write pmem_region_mode: existing."
             clear_away(draft, region, namespace, why, binding=binding, stage="regions", otherwise=otherwise)
     note_removals(draft, "regions", wanted)
-    draft.add("regions", *goals.actions)
+    _drop_traces_of(draft, "regions", [known for known in node.record.regions if known.key in goals.given_up])
+    draft.add("regions", *(action for action in goals.actions if not action.effects().reveals))
     if goals.needs_reboot or goals.changes_regions:
         draft.estimated = True
-        gone = {region.key for region in replaced}
+        gone = {region.key for region in replaced} | goals.given_up
         devices = {volume.device for region in replaced for n in region.namespaces for volume in n.volumes}
         paths = {mount.path for region in replaced for n in region.namespaces for mount in n.mounts}
         draft.node = draft.node._replace(
@@ -84,7 +89,8 @@ def _plan_storage(draft: Draft, awaiting_regions: bool) -> None:
         remedy = "For a node that is meant to have none, write pmem_namespaces: []."
         if node.modules:
             remedy = f"Its modules offer no App Direct capacity: see pmem_region_mode. {remedy}"
-        draft.refuse("no-regions", "This node has no persistent memory region.", remedy)
+        has = "would be left with" if draft.estimated else "has"
+        draft.refuse("no-regions", f"This node {has} no persistent memory region.", remedy)
     if any(refusal.code in ("duplicate-name", "ambiguous-name", "too-many") for refusal in resolution.refusals):
         return
     present = plan_namespaces(draft, resolution.wanted)
@@ -103,10 +109,14 @@ def _plan_storage(draft: Draft, awaiting_regions: bool) -> None:
 def _number(draft: Draft) -> Numbering:
     numbering = number_regions(draft.node, draft.layout)
     forgotten = [region for region in numbering.missing if draft.permits.forget(region)]
+    _drop_traces_of(draft, "namespaces", forgotten)
+    return number_regions(draft.node, draft.layout, frozenset(region.key for region in forgotten))
+
+
+def _drop_traces_of(draft: Draft, stage: Stage, forgotten: Sequence[KnownRegion]) -> None:
     live_names = {namespace.name for namespace in draft.node.namespaces}
     for name in (name for region in forgotten for name in region.names if name not in live_names):
-        drop_traces(draft, "namespaces", name, None)
-    return number_regions(draft.node, draft.layout, frozenset(region.key for region in forgotten))
+        drop_traces(draft, stage, name, None)
 
 
 def _missing_tools(draft: Draft, region_tools: frozenset[str]) -> tuple[str, ...]:
@@ -142,5 +152,5 @@ def _conclude(draft: Draft, goals: RegionPlan, region_tools: frozenset[str]) -> 
         missing_tools=missing,
         needs_reboot=goals.needs_reboot,
         unused_consent=() if draft.refusals else tuple(draft.permits.unused_consent),
-        questions=draft.asker.open,
+        questions=draft.asker.open._replace(for_backends=goals.questions),
     )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Callable, Literal, NamedTuple, Protocol
+from typing import Callable, Hashable, Literal, NamedTuple, Protocol
 
 from ..layout.declared import Layout
 from ..model.node import Node, Region
@@ -40,7 +40,10 @@ class RegionPlan(NamedTuple):
     replaced: frozenset[str] = frozenset()
     # The empty regions that are expected in their place.
     expected: tuple[Region, ...] = ()
+    # Missing regions (by key) that the operator's consent gives up along with the rest of their socket.
+    given_up: frozenset[str] = frozenset()
     needs_reboot: bool = False
+    questions: frozenset[Hashable] = frozenset()  # for RegionPlanner.answer; while any is open, the rest is a guess
 
     @property
     def changes_regions(self) -> bool:
@@ -49,10 +52,12 @@ class RegionPlan(NamedTuple):
 
 
 class RegionPlanner(NamedTuple):
-    """What the planner asks of a region back end. Neither function reads or changes the node."""
+    """What the planner asks of a region back end. `plan` and `tools` neither read nor change the node."""
 
     plan: Callable[[Node, Layout, Permits], RegionPlan]
     tools: Callable[[Node], frozenset[str]]
+    # For apply/inquiry.py: puts the answers to the back end's own questions into the picture. It changes nothing.
+    answer: Callable[[Node, frozenset[Hashable]], Node] = lambda node, _questions: node
 
 
 class Plan(NamedTuple):

@@ -17,7 +17,9 @@ class Backend(NamedTuple):
     handlers: Callable[[], Mapping[type, Callable[[Any, Node], None]]]  # the code for each of its actions
 
 
-BACKENDS = (Backend(READERS[optane_model.BACKEND], RegionPlanner(optane.plan, optane.tools), optane.handlers),)
+BACKENDS = (
+    Backend(READERS[optane_model.BACKEND], RegionPlanner(optane.plan, optane.tools, optane.answer), optane.handlers),
+)
 PLANNERS = tuple(backend.planner for backend in BACKENDS)
 
 

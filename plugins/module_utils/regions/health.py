@@ -1,9 +1,10 @@
-"""What the region back ends know of the modules' health. The validator asks here, and so knows no vendor's tool."""
+"""What the region back ends know of modules and regions. The validator asks here, and so knows no vendor's tool."""
 
 from __future__ import annotations
 
 from ..contracts.checks import Result
 from ..contracts.health import ModuleReading
+from ..layout.declared import Layout
 from ..model.node import Health, Module, Node
 from .optane import health as optane
 
@@ -16,6 +17,24 @@ def reading_of(module: Module, node: Node) -> ModuleReading:
 def unseen_by_kernel(node: Node) -> list[tuple[str, Result]]:
     """Findings that belong to none of the kernel's modules, each with its target."""
     return list(optane.unseen_by_kernel(node))
+
+
+def interleave(node: Node, layout: Layout | None) -> list[tuple[str, list[Result]]]:
+    """Each socket whose regions a back end makes, with a pass or with all that costs it bandwidth."""
+    if not optane.has_optane(node):
+        return []
+    from .optane import judging  # only a node with such modules pays for compiling this
+
+    return list(judging.interleave(node, layout or Layout()))
+
+
+def region_shortfalls(node: Node, layout: Layout) -> list[tuple[str, Result]]:
+    """The sockets whose regions differ from the declared mode or shares."""
+    if not optane.has_optane(node):
+        return []
+    from .optane import judging
+
+    return list(judging.shortfalls(node, layout))
 
 
 def tool_versions(node: Node) -> dict[str, str | None]:

@@ -1,87 +1,92 @@
-import random
+"""Which sockets get a goal."""
+
+import json
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.draft import Draft
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import backend
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
-from optane_server import GIB, Server, layout, plan_goals
+from optane_server import APART, GIB, PAIR, SIX, actions, goals, is_converged, layout, refusal, warnings
 
-APART = "appdirect_not_interleaved"
+from lab.optane.hardware import Module as NewModule
+
+ONE_EACH = [{"name": "data", "mode": "devdax"}]
 
 
-def goals(plan):
+def sentences(plan, stage):
     assert not plan.refusals
-    return [action.goal for action in plan.actions]
+    return [step.action.describe() for step in plan.of_stage(stage)]
 
 
-def refusal(plan, code):
-    assert {refused.code for refused in plan.refusals} == {code}
-    assert not plan.actions
-    return " ".join(map(str, plan.refusals))
-
-
-def test_factory_state_gets_one_interleaved_region_a_socket(server):
+def test_factory_state_gets_one_interleaved_region_a_socket(build):
+    server = build(SIX, SIX)
     plan = server.plan(layout())
     assert goals(plan) == [SocketGoal(0), SocketGoal(1)]
-    assert plan.needs_reboot
-    assert [(r.socket, r.size, r.available, r.ways, r.align) for r in plan.expected] == [
-        (socket, 756 * GIB, 756 * GIB, 6, 96 << 20) for socket in (0, 1)
-    ]
-    server.run(layout())
-    assert server.plan(layout()) == RegionPlan()
-    assert server.boots == 1
+    assert "which gives a region of 756 GiB on 6 modules" in sentences(plan, "regions")[0]
+    assert (plan.needs_reboot, plan.warnings) == (True, ())
+    assert is_converged(server.run(layout()))
+    assert (server.regions(), server.reboots) == ([(0, 6, 756), (1, 6, 756)], 1)
+
+
+def test_a_converged_node_is_asked_nothing_more(server):
+    server.run(layout("appdirect", 0, 0))
+    server.calls.clear()
+    assert is_converged(server.plan(layout("appdirect", 0, 0)))
+    assert len(server.calls) == 5
 
 
 def test_sockets_differ_in_one_reboot(server):
-    declared = layout({0: APART, 1: "appdirect"}, {1: 50}, {0: 25})
-    plan = server.plan(declared)
-    assert goals(plan) == [SocketGoal(0, APART, 0, 25), SocketGoal(1, "appdirect", 50, 0)]
-    assert len({r.dev for r in plan.expected}) == len({r.address for r in plan.expected}) == 7
+    declared = layout({0: APART, 1: "appdirect"}, {0: 50, 1: 75}, {0: 25})
+    assert goals(server.plan(declared)) == [SocketGoal(0, APART, 50, 25), SocketGoal(1, "appdirect", 75, 0)]
     server.run(declared)
-    assert [len(members) for members in server.machine.regions()] == [1] * 6 + [6]
-    assert server.boots == 1
+    assert (server.regions(), server.reboots) == ([(0, 1, 31), (0, 1, 31), (1, 2, 64)], 1)
 
 
-@pytest.mark.parametrize("seed", range(40))
-def test_any_change_takes_one_reboot_and_then_matches_despite_rounding(monkeypatch, tmp_path, seed):
-    dice = random.Random(seed)
-    capacity = dice.choice([126, 252, 502]) * GIB + dice.randrange(GIB)
-    server = Server(monkeypatch, tmp_path, dice.choice([1, 2, 4, 6]), capacity)
-    for _ in range(2):
-        memory = dice.choice([0, 1, 99, 100, dice.randrange(101)])
-        reserved = dice.choice([0, 100 - memory, dice.randrange(101 - memory)])
-        declared = layout(dice.choice(["appdirect", APART]), memory, reserved)
-        boots, expected = server.boots, server.plan(declared).expected
-        assert not server.run(declared).refusals
-        assert server.boots <= boots + 1
-        assert server.boots == boots or len(expected) == len(server.node().regions)
-        server.goal_record.unlink(missing_ok=True)
-        assert server.plan(declared) == RegionPlan()
-        held = server.machine.modules[0].current
-        assert abs(held["memory"] - capacity * memory / 100) < 2 * GIB
+def test_namespaces_are_estimated_on_the_regions_to_come(server):
+    plan = server.configured("MemoryMode=100").plan(layout({0: "appdirect", 1: APART}, namespaces=ONE_EACH))
+    created = [step for step in sentences(plan, "namespaces") if "GiB" in step]
+    assert [("252 GiB" in step, "126 GiB" in step) for step in created] == [(True, False), (False, True), (False, True)]
+    assert all(step.estimated for step in plan.of_stage("namespaces"))
+
+
+def test_a_goal_that_leaves_no_region_for_the_namespaces_is_refused_first(server):
+    assert "would be left with no" in refusal(server.plan(layout(memory=100, namespaces=ONE_EACH)), "no-regions")
+
+
+def test_a_goal_comes_after_the_removal_of_what_it_would_wipe_and_needs_consent(server):
+    server.configured().filled()
+    assert "app1" in refusal(server.plan(layout("appdirect", reserved={1: 50})), "needs-consent")
+    declared = layout("appdirect", reserved={1: 50}, allow_destroy="app1")
+    *_, removal, goal = sentences(server.plan(declared), "regions")
+    assert "DESTROY namespace app1" in removal
+    assert "goal for socket 1" in goal
+    server.run(declared)
+    assert [server.hardware.namespaces(region) for region in server.hardware.regions()] == [["app0"], []]
 
 
 @pytest.mark.parametrize("mode", ["appdirect", APART])
-def test_a_region_of_one_module_is_both_modes(monkeypatch, tmp_path, mode):
-    assert Server(monkeypatch, tmp_path, per_socket=1).configured().plan(layout(mode)) == RegionPlan()
+def test_a_region_of_one_module_is_both_modes(build, mode):
+    assert is_converged(build([128]).configured().plan(layout(mode)))
 
 
 def test_memory_mode_keeps_its_ram_until_a_mode_is_declared(server):
     server.configured("MemoryMode=100")
-    for declared in (layout(), layout(memory=0), layout(allow_destroy=("all",))):
+    for declared in (layout(), layout(memory=0), layout(allow_destroy="all")):
         plan = server.plan(declared)
-        assert not (plan.actions or plan.needs_reboot)
-        assert "Set pmem_region_mode" in plan.warnings[0]
+        assert is_converged(plan)
+        assert "Set pmem_region_mode" in warnings(plan)
     plan = server.plan(layout("appdirect"))
     assert goals(plan) == [SocketGoal(0), SocketGoal(1)]
-    assert "gives up 756 GiB of Memory Mode RAM" in plan.warnings[0]
+    assert "gives up 252 GiB of Memory Mode RAM" in warnings(plan)
 
 
 def test_unconfigured_modules_that_the_bios_uses_as_ram_keep_it(server):
-    for module in server.machine.modules:
-        module.current["memory"] = 126 * GIB
-    assert not server.plan(layout()).actions
+    server.reword("-dimm", "<MemoryCapacity>0 B", f"<MemoryCapacity>{126 * GIB} B")
+    assert is_converged(server.plan(layout()))
 
 
 def test_memory_mode_that_daxready_made_is_left_like_any_other(server):
@@ -90,23 +95,31 @@ def test_memory_mode_that_daxready_made_is_left_like_any_other(server):
 
 
 def test_shares_that_are_left_out_survive_a_change_of_mode(server):
-    server.configured("MemoryMode=25", "Reserved=25")
-    assert server.plan(layout("appdirect")) == RegionPlan()
-    plan = server.plan(layout({1: APART}))
-    assert goals(plan) == [SocketGoal(1, APART, 25, 26)]  # the reserve was rounded up
-    assert plan.replaced == {"region0"}
-    assert not plan.warnings
+    server.configured("MemoryMode=50", "Reserved=25")
+    assert is_converged(server.plan(layout("appdirect")))
+    (write,) = actions(server.plan(layout({1: APART})))
+    assert write.goal == SocketGoal(1, APART, 50, 26)  # the reserve was rounded up
+    assert [region.dev for region in write.regions] == ["region0"]
+
+
+def test_what_the_cpu_could_not_map_is_not_carried_over_as_a_reserve(build):
+    server = build([256] * 6, cpu_limit_gib=1024).configured()
+    assert goals(server.plan(layout("appdirect", 30))) == [SocketGoal(0, "appdirect", 30, 0)]
 
 
 def test_existing_never_writes_a_goal(server):
-    assert server.plan(layout("existing", 50)) == RegionPlan()
+    assert is_converged(server.plan(layout("existing", 50)))
 
 
-def test_added_modules_join_only_when_a_mode_is_declared(server):
-    added = server.configured().machine.modules[5]
-    added.configuration, added.current["appdirect"] = "Not configured", 0
-    assert "without the unconfigured 0x0051" in server.plan(layout()).warnings[0]
-    assert goals(server.plan(layout("appdirect"))) == [SocketGoal(0)]
+def test_added_modules_join_only_when_a_mode_is_declared(build):
+    server = build(PAIR)
+    server.run(layout("appdirect"))
+    for position in (1, 4):
+        server.hardware.insert(NewModule(server.hardware.platform.slots(0)[position]))
+    server.hardware.boot()
+    assert "without the unconfigured 0x0011" in warnings(server.plan(layout()))
+    server.run(layout("appdirect"))
+    assert server.regions() == [(0, 4, 504)]
 
 
 def test_a_socket_without_modules_is_refused(server):
@@ -114,212 +127,134 @@ def test_a_socket_without_modules_is_refused(server):
 
 
 def test_reboots_need_consent_and_spare_the_controller(server):
-    assert "pmem_allow_reboot: true" in refusal(server.plan(layout(allow_reboot="no")), "reboot-consent")
-    assert "deferred" in refusal(server.plan(layout(on_controller=True)), "reboot-controller")
-    assert len(goals(server.plan(layout(on_controller=True, allow_reboot="deferred")))) == 2
-    assert server.configured().plan(layout("appdirect", allow_reboot="no")) == RegionPlan()
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "code", "says"),
-    [
-        ("Disabled, Frozen", "Locked", "module-locked", "is locked"),
-        ("Disabled, Frozen", "Unlocked, Frozen", "module-locked", "security state Unlocked"),
-        ("Disabled, Frozen", "Unknown", "module-locked", "security state Unknown"),
-        (">Healthy", ">Fatal failure", "module-failed", "Fatal failure"),
-        (">Healthy", ">Non-functional", "module-failed", "Non-functional"),
-        (">Manageable", ">Unmanageable", "module-failed", "can't be managed"),
-        ("Violation>No", "Violation>Yes", "module-population", "population rules"),
-        ("<MemoryCapacity>0 B", "<MemoryCapacity>Unknown", "goal-unknown", "can't read"),
-    ],
-)
-def test_unfit_modules_are_refused_by_name(server, old, new, code, says):
-    server.reword("-dimm", old, new, count=1)
-    message = refusal(server.plan(layout(allow_destroy=("all",))), code)
-    assert "module 0x0001 (STANDIN_0_0)" in message
-    assert says in message
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "says"),
-    [
-        ("Supported>1", "Supported>0", "takes no goals"),
-        ("1LM or 2LM", "1LM", "doesn't allow Memory Mode"),
-        (">App Direct", ">Disabled", "doesn't allow App Direct"),
-    ],
-)
-def test_what_the_bios_forbids_is_refused(server, old, new, says):
-    server.reword("-capabilities", old, new)
-    assert says in refusal(server.plan(layout(memory=50)), "platform")
-
-
-@pytest.mark.parametrize("version", ["01.00.00.3474", "02.00.00.3809", "02.00.00.3814", "02.00.00.3816"])
-def test_unfit_builds_write_no_goal_but_use_existing_regions(server, version):
-    server.reword("version", "03.00.00.0468", version)
-    assert version in refusal(server.plan(layout()), "ipmctl-version")
-    assert server.configured().plan(layout("appdirect")) == RegionPlan()
-
-
-def test_a_fixed_2x_build_writes_goals(server):
-    server.reword("version", "03.00.00.0468", "02.00.00.3820")
-    assert len(goals(server.plan(layout()))) == 2
-
-
-def test_1x_output_that_cannot_be_read(server):
-    server.reword("version", "03.00.00.0468", "01.00.00.3279")
-    server.reword("-dimm", "DimmList", "Other")
-    assert "01.00.00.3279" in refusal(server.plan(layout()), "ipmctl-version")
-    plan = server.configured().plan(layout("appdirect"))
-    assert "used as they are" in plan.warnings[0]
-    assert not plan.refusals
-
-
-@pytest.mark.parametrize("word", ["version", "-dimm", "-region", "-goal", "-capabilities", "-sensor"])
-@pytest.mark.parametrize(
-    "spoil",
-    [
-        lambda _: Completed(0, "", ""),
-        lambda _: Completed(0, "\x00\ufffd<<garbage", ""),
-        lambda good: good._replace(stdout=good.stdout[:50]),
-        lambda good: good._replace(status=-11),
-        lambda _: Completed(1, '<Error Type="2">Invalid data</Error>', ""),
-    ],
-    ids=["silence", "garbage", "cut short", "crash", "error"],
-)
-def test_unknown_output_writes_no_goal(server, word, spoil):
-    server.answers[word] = spoil
-    plan = server.plan(layout("appdirect", allow_destroy=("all",)))
-    assert word in refusal(plan, "goal-unknown")
-
-
-def test_unknown_output_blocks_existing_regions_only_when_a_mode_is_to_be_confirmed(server):
-    server.configured().reword("-region", "RegionList", "Other")
-    refusal(server.plan(layout("appdirect")), "goal-unknown")
-    for declared in (layout(), layout("existing")):
-        plan = server.plan(declared)
-        assert "unchecked" in plan.warnings[0]
-        assert not plan.refusals
-
-
-def test_no_goal_while_ndctl_is_unreadable(server):
-    node = server.node()._replace(unknown=("ndctl broke",))
-    assert "ndctl broke" in refusal(plan_goals(node, layout(allow_destroy=("all",))), "goal-unknown")
+    assert "pmem_allow_reboot: true" in refusal(server.plan(layout(allow_reboot=False)), "reboot-consent")
+    assert "deferred" in refusal(server.plan(layout()._replace(on_controller=True)), "reboot-controller")
+    assert len(goals(server.plan(layout(allow_reboot="deferred")._replace(on_controller=True)))) == 2
+    assert is_converged(server.configured().plan(layout("appdirect", allow_reboot=False)))
 
 
 def test_nodes_that_ipmctl_does_not_manage():
+    def plan(node, declared):
+        return backend.plan(node, declared, Draft(node, declared).permits)
+
     plain = Node(modules=(Module("nmem0"),), regions=(Region("region0", GIB, GIB),))
-    assert plan_goals(plain, layout("appdirect", 50)) == RegionPlan()
+    assert plan(plain, layout("appdirect", 50)) == RegionPlan()
     optane = Node(modules=(Module("nmem0", is_optane=True),))
-    assert "once ipmctl is installed" in plan_goals(optane, layout()).warnings[0]
-    refusal(plan_goals(optane._replace(host=Host(tools=frozenset({"ipmctl"}))), layout()), "goal-unknown")
+    assert "once ipmctl is installed" in plan(optane, layout()).warnings[0]
+    assert plan(optane._replace(host=Host(tools=frozenset({"ipmctl"}))), layout()).refusals[0].code == "goal-unknown"
 
 
 def test_a_region_that_ndctl_cannot_see_needs_consent_for_its_socket(server):
     server.configured().edit_region = lambda region: None if region.dev == "region0" else region
-    assert "socket:1" in refusal(server.plan(layout(APART, allow_destroy=("socket:0", "data1"))), "labels-unseen")
-    plan = server.plan(layout(APART, allow_destroy=("socket:1",)))
-    assert len(goals(plan)) == 2
-    assert not server.unused_consent(layout(APART, allow_destroy=("socket:1",)))
-    assert "out of reach" in server.plan(layout()).warnings[0]
-
-
-def test_a_broken_interleave_set_is_not_mistaken_for_blank_modules(server):
-    for module in server.machine.on(0):
-        module.configuration = "Failed - Broken interleave"
-    assert goals(server.plan(layout())) == [SocketGoal(1)]
-    assert "Broken interleave" in refusal(server.plan(layout("appdirect")), "labels-unseen")
+    assert "socket:1" in refusal(server.plan(layout(APART, allow_destroy="socket:0,data1")), "labels-unseen")
+    plan = server.plan(layout(APART, allow_destroy="socket:1"))
+    assert (len(goals(plan)), plan.unused_consent) == (2, ())
+    assert "out of reach" in warnings(server.plan(layout()))
 
 
 def test_regions_are_replaced_even_if_the_tools_disagree_on_the_interleave_set(server):
     server.configured().edit_region = lambda region: region._replace(iset_id=7)
-    assert server.plan(layout({0: APART})).replaced == {"region1"}
+    (write,) = actions(server.plan(layout({0: APART})))
+    assert [region.dev for region in write.regions] == ["region1"]
 
 
 def test_an_optane_region_on_no_known_socket_stops_every_goal(server):
     node = server.node()
     stray = Module("nmem9", "other", 0x9999, is_optane=True)
-    node = node._replace(modules=(*node.modules, stray), regions=(Region("region7", GIB, 0, modules=("nmem9",)),))
-    assert "region7" in refusal(plan_goals(node, layout(allow_destroy=("all",))), "goal-unknown")
+    node = node._replace(modules=(*node.modules, stray), regions=(Region("region7", GIB, GIB, modules=("nmem9",)),))
+    assert "region7" in refusal(server.plan(layout(allow_destroy="all"), node), "goal-unknown")
 
 
-def test_a_matching_pending_goal_is_kept(server):
-    server.configured().by_hand("MemoryMode=50")
-    written = server.machine.goals_written
-    plan = server.stage(layout("appdirect", 50))
-    assert plan.needs_reboot
-    assert plan.replaced == {"region0", "region1"}
-    assert [region.size for region in plan.expected] == [378 * GIB] * 2
-    assert server.machine.goals_written == written
-    refusal(server.plan(layout("appdirect", 50, allow_reboot="no")), "reboot-consent")
+@pytest.mark.parametrize(
+    ("repair", "regions"), [("pull", [(0, 1, 126), (0, 4, 504), (1, 2, 252)]), ("replace", [(0, 6, 756), (1, 2, 252)])]
+)
+def test_a_broken_interleave_set_gets_a_goal_with_consent_for_its_socket(build, repair, regions):
+    server = build(SIX, PAIR).configured().filled()
+    known = [
+        KnownRegion(region.key, region.socket, region.socket, (f"app{region.socket}",))
+        for region in server.node().regions
+    ]
+    state.write_record(Record(regions=tuple(known)))
+    getattr(server.hardware, repair)(server.slot(0, 2))
+    server.hardware.boot()
+    entries = [{"name": "app", "mode": "devdax"}]
+
+    assert "out of reach" in warnings(server.plan(layout(namespaces=entries)))
+    message = refusal(server.plan(layout("appdirect", namespaces=entries)), "labels-unseen", "region-missing")
+    assert "socket:0" in message
+    # Standing consent doesn't give up a region whose module may only be loose.
+    refusal(server.plan(layout("appdirect", namespaces=entries, allow_destroy="all")), "region-missing")
+
+    declared = layout("appdirect", namespaces=entries, allow_destroy="socket:0")
+    assert goals(server.plan(declared)) == [SocketGoal(0)]
+    assert is_converged(server.run(declared))
+    assert server.regions() == regions
+    assert server.hardware.namespaces(server.hardware.regions()[-1]) == ["app1"]
 
 
-def test_a_different_pending_goal_is_replaced_only_with_consent(server):
-    server.by_hand("-socket", "1", "MemoryMode=100")
-    message = refusal(server.plan(layout("appdirect", allow_destroy=("socket:0",))), "goal-pending")
-    assert "756 GiB in Memory Mode" in message
-    assert "socket:1" in message
-    declared = layout("appdirect", allow_destroy=("socket:1",))
-    assert not server.unused_consent(declared)
-    assert not server.run(declared).refusals
-    assert len(server.machine.regions()) == 2
+@pytest.mark.parametrize("mode", ["appdirect", APART])
+def test_a_replaced_module_gets_the_shares_that_daxready_last_applied(server, mode):
+    server.run(layout(mode, 50, 10))
+    server.hardware.replace(server.slot(0))
+    server.hardware.boot()
+    assert goals(server.plan(layout(mode, allow_destroy="socket:0"))) == [SocketGoal(0, mode, 50, 10)]
 
 
-def test_a_pending_goal_that_leaves_a_module_out_does_not_match(server):
-    server.by_hand()
-    server.machine.modules[0].goal = None
-    assert "on some of its modules" in refusal(server.plan(layout()), "goal-pending")
+@pytest.mark.parametrize(
+    ("sizes", "settings", "properties", "declared"),
+    [
+        ([256] * 6, {"cpu_limit_gib": 1024}, [], layout("appdirect", 0, 0)),
+        ([512] * 6, {"cpu_limit_gib": 1024}, ["MemoryMode=50"], layout("appdirect", 50)),
+        ([128, 0, 0, 0, 128], {}, [], layout("appdirect")),
+        ([128, 512, 0, 128, 512], {}, ["MemoryMode=80"], layout("appdirect", 80, 0)),
+        ([128] * 8, {"series": 200, "max_sets": 6}, ["PersistentMemoryType=AppDirectNotInterleaved"], layout(APART)),
+    ],
+    ids=["CPU limit", "CPU limit on Memory Mode", "unpaired modules", "mixed sizes", "limit on regions"],
+)
+@pytest.mark.parametrize("is_applied", [True, False], ids=["applied", "pending"])
+def test_what_ipmctl_made_by_hand_is_not_made_again(build, sizes, settings, properties, declared, is_applied):
+    server = build(sizes, **settings)
+    server.by_hand(*properties)
+    if is_applied:
+        server.hardware.boot()
+        server.filled()
+    before = server.hardware.snapshot()
+    plan = server.stage(declared)
+    assert "platform's limits" in warnings(plan)
+    assert (plan.needs_reboot, server.hardware.snapshot()) == (not is_applied, before)
 
 
-@pytest.mark.parametrize("mode", [None, "existing"])
-def test_nothing_is_built_on_regions_that_somebody_elses_goal_will_replace(server, mode):
-    server.configured().by_hand("MemoryMode=50")
-    assert "next boot" in refusal(server.plan(layout(mode, allow_destroy=("all",))), "goal-pending")
+def test_a_reserve_made_by_hand_is_not_mistaken_for_the_cpus_limit(build):
+    server = build([256] * 6, cpu_limit_gib=1024).configured("Reserved=60")
+    assert goals(server.plan(layout("appdirect", 0, 0))) == [SocketGoal(0)]
 
 
-@pytest.mark.parametrize("by_hand", [False, True])
-@pytest.mark.parametrize(("bios", "code"), [("reject", "goal-rejected"), ("ignore", "goal-ignored")])
-def test_a_goal_that_the_bios_does_not_apply_gets_one_reboot(server, bios, code, by_hand):
-    server.machine.bios = bios
-    if by_hand:
-        server.by_hand()
-    for declared in (layout(), layout(), layout("appdirect", allow_destroy=("all",))):
-        message = refusal(server.run(declared), code)
-        assert "State: Failed. The stand-in BIOS" in message
-        assert "remove /var/lib/daxready/goal.json" in message
-    assert server.boots == 1
-
-    server.machine.bios = "apply"
-    server.goal_record.unlink()
-    assert ("pmem_region_mode: appdirect and socket:1 in pmem_allow_destroy" in message) == (bios == "reject")
-    retry = layout("appdirect", allow_destroy=("socket:0", "socket:1")) if bios == "reject" else layout()
-    assert not server.run(retry).refusals
-    assert (server.boots, len(server.machine.regions())) == (2, 2)
+def test_memory_mode_on_one_socket_only_is_refused(server):
+    message = refusal(server.plan(layout("appdirect", {0: 50, 1: 0})), "uneven-memory-mode")
+    assert "socket 0 would have Memory Mode and socket 1 would not" in message
+    server.configured("MemoryMode=100")
+    refusal(server.plan(layout({1: "appdirect"})), "uneven-memory-mode")
 
 
-def test_after_a_rejection_the_old_layout_or_another_goal_may_be_declared(server):
-    server.configured().machine.bios = "reject"
-    assert "Failed - Reverted" in refusal(server.run(layout(APART)), "goal-rejected")
-    assert server.plan(layout("appdirect")) == RegionPlan()
-    assert len(goals(server.plan(layout(APART, 50)))) == 2
-
-
-def test_a_bios_that_quietly_does_something_else_is_caught(server):
-    server.stage(layout("appdirect"))
-    server.machine.set_goal(server.machine.on(1), 100, 0, interleaved=True)
-    server.reboot()
-    assert "socket 1" in refusal(server.plan(layout("appdirect")), "goal-rejected")
-
-
-def test_an_applied_goal_whose_region_the_kernel_lacks(server):
-    server.edit_region = lambda _region: None
-    refusal(server.run(layout()), "region-unseen")
-
-
-def test_a_goal_that_ipmctl_cut_down_is_accepted_with_a_warning(server):
-    exact = server.machine.set_goal
-    server.machine.set_goal = lambda modules, memory, _reserved, interleaved: exact(modules, memory, 30, interleaved)
-    declared = layout("appdirect", 0, 0)
+def test_memory_mode_on_one_socket_that_the_operator_made_is_kept(server):
+    declared = layout("appdirect", {0: 50, 1: 0})
+    server.by_hand("-socket", "0", "MemoryMode=50")
+    server.by_hand("-socket", "1")
+    assert "Not every server boots like that" in warnings(server.plan(declared))
     server.run(declared)
-    plan = server.run(declared)
-    assert "platform's limits" in plan.warnings[0]
-    assert (plan.actions, plan.refusals, server.boots) == ((), (), 1)
+    assert server.plan(declared).warnings == ()
+    assert goals(server.plan(layout("appdirect", {0: 75, 1: 0}))) == [SocketGoal(0, "appdirect", 75)]
+
+
+def test_the_goal_record_of_the_first_release_is_judged_and_stays_readable(server):
+    server.configured()
+    entry = {
+        "goal": {"socket": 0, "mode": "appdirect", "memory_percent": 0, "reserved_percent": 0},
+        "boot_id": "boot 0",
+        "promised": {"memory": 0, "appdirect": 252 * GIB, "interleave_sets": [["0x0001", "0x0101"]]},
+        "settled": False,
+    }
+    server.goal_record.write_text(json.dumps({"format": 1, "sockets": [entry]}))
+    assert is_converged(server.stage(layout()))
+    stored = json.loads(server.goal_record.read_text())
+    assert stored == {"format": 1, "sockets": [{**entry, "settled": True, "unfinished": False}]}

@@ -1,11 +1,8 @@
-import glob
-import itertools
-import os
-import re
+"""Running ipmctl, and reading what it prints on the simulated server."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ndctl
-from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed, attempt, find_tool
+from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import TimedOut
 from ansible_collections.daxready.pmem.plugins.module_utils.commands import info
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Module,
@@ -15,96 +12,96 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Region,
     Volume,
 )
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl
+from ansible_collections.daxready.pmem.plugins.module_utils.regions import health
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl, ipmctl_goals
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl_output as output
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import (
     Capabilities,
-    Sensors,
+    MappingLimit,
+    PendingGoal,
+    Platform,
+    PreviewedModule,
     SocketGoal,
 )
-from optane_server import GIB, layout, plan_goals
-
-MACHINE_A = {
-    "-dimm": "a-show-a-dimm.xml",
-    "-region": "a-show-region.xml",
-    "-goal": "a-show-goal-none.xml",
-    "-capabilities": "a-show-capabilities.xml",
-    "-sensor": "a-show-sensor.xml",
-}
+from optane_server import GIB, PAIR, SIX, layout
 
 
-@pytest.fixture
-def captured(captures):
-    return lambda name: (captures / "ipmctl" / name).read_text()
-
-
-@pytest.fixture
-def machine_a(server, captures, captured):
-    for word, name in MACHINE_A.items():
-        server.answers[word] = lambda _, name=name: Completed(0, captured(name), "")
+def test_a_whole_machine(build, version):
+    server = build(SIX, SIX).configured()
+    server.hardware.alter(server.slot(0), celsius=41, life_percent=93, dirty_shutdowns=4)
     optane = ipmctl.read()
-    listing = ndctl.parse((captures / "ndctl/a-list-NDRH.json").read_text())
-    return Node(
-        modules=listing.modules, regions=ipmctl.with_sockets(listing.regions, optane), backends={"optane": optane}
-    )
-
-
-def test_captures_of_a_whole_machine(machine_a):
-    optane = machine_a.backends["optane"]
-    assert (optane.unknown, optane.pending, optane.capabilities) == ((), (), Capabilities())
-    assert [module.socket for module in optane.modules] == [0] * 6 + [1] * 6
-    assert {
-        (m.health, m.configuration, m.lock_state, m.population_violation, m.capacity >> 20, m.appdirect_capacity)
-        for m in optane.modules
-    } == {("Healthy", "Valid", ("Disabled",), False, 258512, 252 * GIB)}
-    assert optane.modules[0].sensors == Sensors("Healthy", 32, 34, 100, 4, 82, 98, 50)
-    assert all(module.sensors for module in optane.modules)
-    assert [(r.socket, r.capacity, r.free, r.health, len(r.modules)) for r in optane.regions] == [
-        (socket, 1512 * GIB, 0, "Healthy", 6) for socket in (0, 1)
+    assert (optane.release[0], optane.unknown, optane.pending) == (version, (), ())
+    assert optane.capabilities == Capabilities(ways=(1, 2, 3, 4, 6))
+    assert optane.platform == Platform(limits=dict.fromkeys((0, 1), MappingLimit(4608 * GIB, (756 + 96) * GIB)))
+    assert [(m.socket, m.controller, m.channel, m.handle, m.uid, m.locator) for m in optane.modules] == [
+        (
+            m.slot.socket,
+            m.slot.controller,
+            m.slot.channel,
+            m.slot.handle,
+            m.uid,
+            server.hardware.platform.locator(m.slot),
+        )
+        for m in server.hardware.modules
     ]
-    assert {region.iset_id: region.socket for region in machine_a.regions} == {
-        0x9CB27F4810752CCC: 0,
-        0x22E07F4857602CCC: 1,
+    assert {(m.health, m.configuration, m.lock_state, m.capacity, m.appdirect_capacity) for m in optane.modules} == {
+        ("Healthy", "Valid", ("Disabled",), 135744782336, 126 * GIB)
     }
+    sensors = optane.modules[0].sensors
+    assert (sensors.media_celsius, sensors.life_remaining_percent, sensors.dirty_shutdowns) == (41, 93, 4)
+    assert [(r.socket, r.iset_id, r.capacity, r.free, r.health, len(r.modules)) for r in optane.regions] == [
+        (region.socket, region.iset_id, 756 * GIB, 756 * GIB, "Healthy", 6) for region in server.hardware.regions()
+    ]
 
 
-def test_the_captured_machine_needs_a_goal_only_for_a_change(machine_a):
-    assert plan_goals(machine_a, layout("appdirect", 0, 0)) == RegionPlan()
-    plan = plan_goals(machine_a, layout({1: "appdirect_not_interleaved"}))
-    assert (plan.replaced, [region.size for region in plan.expected]) == ({"region1"}, [252 * GIB] * 6)
+def test_the_tables_of_a_board_for_the_200_series(build):
+    build([128] * 8, series=200, mixed_mode=False, max_sets=6)
+    platform = ipmctl.read_platform()
+    assert (platform.controllers, platform.channels, platform.channel_maps[0]) == (4, 2, 0xFF)
+    assert (platform.max_regions, platform.mixed_mode, platform.unknown) == (6, False, ())
 
 
-def test_the_other_captures(captured):
-    (region,) = output.regions(captured("show-region-200series.xml"))
-    assert (region.socket, region.capacity, region.free, len(region.modules)) == (0, 1008 * GIB, 0, 8)
-    assert output.version(captured("local-version.xml")) == output.version(captured("local-version.txt"))
-    assert output.version(captured("local-version.txt")) == "03.00.00.0468-1"
-    assert output.says_no_modules(captured("local-no-modules.txt"))
-    sockets = output.rows(captured("a-show-socket.xml"), "SocketList", "Socket")
-    assert [output.size(row["MappedMemoryLimit"]) for row in sockets] == [4608 * GIB] * 2
-    slots = output.rows(captured("a-show-topology.xml"), "DimmTopologyList", "DimmTopology")
-    assert (len(slots), sum(row["MemoryType"] == "DDR4" for row in slots)) == (24, 12)
-    resources = output.rows(captured("a-show-memoryresources.xml"), "MemoryResources", "data")
-    assert [output.size(row["DCPMM"]) for row in resources[:2]] == [0, 3024 * GIB]
-    assert len(output.rows(captured("a-show-dimm.xml"), "DimmList", "Dimm")) == 12
-    with pytest.raises(ValueError, match="no SocketID"):
-        output.modules(captured("a-show-dimm.xml"))
-    with pytest.raises(ValueError, match="no whole"):
-        output.regions(captured("a-syntax-error.xml"))
-    assert output.findings(captured("diagnostic-quick-ok.txt"))[0] == "State: Ok."
-    assert "at 10%" in output.findings(captured("diagnostic-quick-worn.txt"))[1]
-    assert len(output.findings(captured("diagnostic-quick-sparing.txt"))) == 3
-
-
-@pytest.mark.parametrize("word", MACHINE_A)
-def test_the_stand_in_prints_only_tags_that_the_captures_have(server, captured, word):
-    printed = server.configured()._attempt(["ipmctl", "show", "-o", "nvmxml", word], 1).stdout
-    assert (
-        set()
-        < set(re.findall(r"^ *<\w+>", printed, re.M))
-        <= set(re.findall(r"^ *<\w+>", captured(MACHINE_A[word]), re.M))
+def test_a_preview_and_a_pending_goal_with_two_regions_on_a_module(build):
+    server = build([128, 0, 0, 256])
+    assert ipmctl_goals.preview(SocketGoal(0)).modules == (
+        PreviewedModule("0x0001", 0, 126 * GIB, 0),
+        PreviewedModule("0x0101", 0, 126 * GIB, 126 * GIB),
     )
+    server.by_hand()
+    assert ipmctl.read_pending() == (
+        PendingGoal("0x0001", 0, 0, {1: 126 * GIB}),
+        PendingGoal("0x0101", 0, 0, {1: 126 * GIB, 2: 126 * GIB}),
+    )
+
+
+def test_modules_that_the_host_prefers_to_name_by_uid(server):
+    assert server.ipmctl("set", "-preferences", "CLI_DEFAULT_DIMM_ID=UID").returncode == 0
+    assert ipmctl.read().modules[0].id == server.hardware.modules[0].uid
+    server.run(layout())
+    assert server.regions() == [(0, 2, 252), (1, 2, 252)]
+
+
+def test_the_diagnostic_after_a_rejection(server):
+    server.by_hand()
+    server.hardware.boot("reject")
+    state, *messages = output.findings(server.ipmctl(*ipmctl.DIAGNOSE[1:]).stdout)
+    assert state == "State: Failed."
+    assert any("0x0001" in message for message in messages)
+
+
+@pytest.mark.parametrize("version", [3])  # 2.x takes many seconds over a syntax error
+def test_a_syntax_error_and_a_list_without_details(build):
+    server = build([128])
+    with pytest.raises(ValueError, match="no SocketID"):
+        output.modules(server.ipmctl("show", "-o", "nvmxml", "-dimm").stdout)
+    with pytest.raises(ValueError, match="no whole"):
+        output.regions(server.ipmctl("show", "-o", "nvmxml", "-regoin").stdout)
+
+
+@pytest.mark.parametrize("version", [3])  # 2.x doesn't start on a simulated server without modules
+def test_no_modules(build):
+    server = build([])
+    assert (ipmctl.read(), len(server.calls)) == (None, 1)
 
 
 @pytest.mark.parametrize(("text", "size"), [("0 B", 0), ("126.5 GiB", 253 << 29), ("1.500 TiB", 3 << 39)])
@@ -113,7 +110,7 @@ def test_sizes(text, size):
 
 
 def test_unescaped_values_and_a_recording_banner_are_read(server):
-    server.reword("-dimm", "STANDIN_0_0", "A&B <1>")
+    server.reword("-dimm", "CPU1_DIMM_A2", "A&B <1>")
     server.reword("-region", "<?xml", "Warning - Executing in recording mode!\n<?xml")
     optane = server.configured().node().backends["optane"]
     assert (optane.modules[0].locator, len(optane.regions), optane.unknown) == ("A&B <1>", 2, ())
@@ -128,12 +125,39 @@ def test_a_doubtful_list_is_unknown_and_not_shorter(server, old, new):
     assert not server.node().backends["optane"].layout_read
 
 
-def test_few_calls(server):
-    server.configured().node()
-    assert len(server.calls) == 6
-    server.calls.clear()
-    server.answers["-dimm"] = lambda _: Completed(1, "Initialization failed. No PMem modules in the system.\n", "")
-    assert (ipmctl.read(), len(server.calls)) == (None, 1)
+@pytest.mark.parametrize("condition", [{"manageable": False}, {"sensors_readable": False}])
+def test_one_module_that_does_not_answer_leaves_the_others_sensors(server, condition):
+    server.configured().hardware.alter(server.slot(0), **condition)
+    server.hardware.alter(server.slot(1), celsius=90)
+    optane = ipmctl.read()
+    assert [module.sensors and module.sensors.media_celsius for module in optane.modules] == [None, 35, 90, 35]
+    (unread,) = optane.unknown
+    assert "CPU1_DIMM_A2" in unread
+
+
+def test_sensors_that_hang_are_not_asked_again_module_by_module(server):
+    def hang(_):
+        raise TimedOut("it did not finish")
+
+    server.answers["-sensor"] = hang
+    assert ipmctl.read().unknown == ("it did not finish.",)
+    assert sum("-sensor" in call for call in server.calls) == 1
+
+
+def test_ipmctl_touches_nothing_in_the_working_directory(server, monkeypatch, tmp_path, version):
+    working = tmp_path / "working"
+    working.mkdir()
+    files = {"output.tmp": "somebody's", "ipmctl.conf": "CLI_DEFAULT_DIMM_ID = 1\n"}
+    for name, text in files.items():
+        (working / name).write_text(text)
+    monkeypatch.chdir(working)
+    server.run(layout(), "reject")
+    assert ipmctl.read().modules[0].id == "0x0001"
+    assert {path.name: path.read_text() for path in working.iterdir()} == files
+    assert not list(tmp_path.glob("daxready-ipmctl.*"))
+    # The control: the version that is said to write there does.
+    assert server.ipmctl("show", "-o", "nvmxml", "-dimm").returncode == 0
+    assert (server.hardware.folder / "host/output.tmp").exists() == (version == 2)
 
 
 def test_only_root_is_believed(server, monkeypatch):
@@ -149,46 +173,31 @@ def test_a_process_that_hangs_or_crashes_is_unknown(monkeypatch, tmp_path, scrip
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr(ipmctl.os, "geteuid", lambda: 0)
     monkeypatch.setattr(ipmctl, "READ_SECONDS", 0.2 if "sleep" in script else 30)
-    plan = plan_goals(Node(backends={"optane": ipmctl.read()}), layout())
-    assert says in plan.refusals[0].found
-    assert not plan.actions
+    optane = ipmctl.read()
+    assert says in optane.unknown[0]
+    assert not optane.layout_read
 
 
-def test_the_real_ipmctl_accepts_every_command_line():
-    if not find_tool("ipmctl"):
-        pytest.skip("ipmctl is not installed")
-    # These commands would wipe real modules. The firmware's table, the kernel and ipmctl must all deny having any.
-    if os.path.exists("/sys/firmware/acpi/tables/NFIT") or glob.glob("/sys/bus/nd/devices/nmem*"):
-        pytest.skip("this machine has persistent memory")
-    if not output.says_no_modules(attempt(ipmctl.SHOW_MODULES).stdout):
-        pytest.skip("ipmctl doesn't confirm that there are no modules")
-    reads = [value for value in vars(ipmctl).values() if isinstance(value, tuple) and value[:1] == ("ipmctl",)]
-    reads.remove(ipmctl._SHOW)
-    goals = itertools.product((0, 7), ("appdirect", "appdirect_not_interleaved"), (0, 60), (0, 40))
-    writes = [*(ipmctl.create_goal_command(SocketGoal(*goal)) for goal in goals), ipmctl.delete_goal_command(1)]
-    assert len(reads) == 7
-    for command in reads + writes:
-        assert attempt(command).status == (0 if command == ipmctl.VERSION else 1), command
-    assert attempt([*ipmctl.SHOW_REGIONS, "-u", "B"]).status == 201
-    assert attempt([*writes[0], "Reserve=0"]).status == 201
+def test_which_modules_belong_in_a_region(build):
+    server = build(PAIR, PAIR, PAIR, PAIR, dram_gib=4)
+    server.by_hand("-socket", "0,1")
+    server.configured("-socket", "2", "MemoryMode=100").hardware.replace(server.slot(1))
+    server.hardware.boot()
+    node = server.node()
+    belongs = [health.reading_of(module, node).belongs_in_region for module in node.modules]
+    assert belongs == [True, True, False, True, False, False, False, False]
 
 
-def test_info_joins_both_tools(machine_a):
-    described = info.describe(machine_a)
-    assert [(s["socket"], s["regions"], len(s["modules"]), s["memory_size"]) for s in described["sockets"]] == [
-        (0, ["region0"], 6, 0),
-        (1, ["region1"], 6, 0),
+def test_info_joins_both_tools_and_shows_a_pending_goal_and_what_is_unknown(server):
+    server.configured().by_hand("-socket", "1", "Reserved=50")
+    server.answers["-sensor"] = lambda _: Completed(0, "", "")
+    described = info.describe(server.node(with_sensors=True))
+    goal = {"memory_size": 0, "appdirect_size": 126 * GIB, "regions": 1}
+    assert [(s["regions"], len(s["modules"]), s["pending_goal"]) for s in described["sockets"]] == [
+        (["region1"], 2, None),
+        (["region0"], 2, goal),
     ]
     assert {(m["firmware"], m["dev"][:4]) for m in described["modules"]} == {("01.02.00.5446", "nmem")}
-    assert len(described["modules"]) == 12
-
-
-def test_info_shows_a_pending_goal_and_what_is_unknown(server):
-    server.by_hand("-socket", "1", "MemoryMode=50")
-    server.reword("-sensor", "SensorList", "Other")
-    described = info.describe(server.node())
-    goal = {"memory_size": 378 * GIB, "appdirect_size": 378 * GIB, "regions": 1}
-    assert [socket["pending_goal"] for socket in described["sockets"]] == [None, goal]
     assert "-sensor" in described["unknown"][0]
 
 

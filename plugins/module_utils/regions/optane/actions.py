@@ -7,23 +7,39 @@ from typing import NamedTuple
 from ...model.node import Region
 from ...model.paths import RECORD
 from ...planner.effects import Effects, Loss, losses_on
-from .model import GOAL_RECORD, SocketGoal, WrittenGoal
-from .sockets import describe_goal
+from .model import GOAL_RECORD, Division, SocketGoal, WrittenGoal
+from .sockets import describe_goal, describe_outcome
 
 
 class WriteGoal(NamedTuple):
     goal: SocketGoal
-    replaces_pending: bool = False
+    outcome: Division = Division()
+    is_estimate: bool = False  # ipmctl could not be asked for the outcome
     regions: tuple[Region, ...] = ()  # whose labels it wipes
 
     def describe(self) -> str:
-        verb = "replace the pending goal of" if self.replaces_pending else "write a goal for"
-        return f"{verb} socket {self.goal.socket}: {describe_goal(self.goal)} (wipes its labels; needs a reboot)"
+        outcome = f"{'about ' if self.is_estimate else ''}{describe_outcome(self.outcome)}"
+        return (
+            f"write a goal for socket {self.goal.socket}: {describe_goal(self.goal)}, which gives {outcome} "
+            "(wipes its labels; needs a reboot)"
+        )
 
     def effects(self) -> Effects:
         # The labels go through the modules' mailbox, so a read-only region is no obstacle.
         losses = (Loss("destroy", socket=self.goal.socket), *losses_on(*self.regions))
         return Effects(files=(GOAL_RECORD, RECORD), destroys=losses)
+
+
+class CancelGoal(NamedTuple):
+    socket: int
+    successor: SocketGoal | None = None  # the goal that is to take its place
+
+    def describe(self) -> str:
+        return f"cancel the pending goal of socket {self.socket}"
+
+    def effects(self) -> Effects:
+        # ipmctl previews no goal while one is pending, so this comes before anything is destroyed.
+        return Effects(files=(GOAL_RECORD,), reveals=True)
 
 
 class KeepGoal(NamedTuple):

@@ -5,7 +5,7 @@ A node compiles what it imports on every call, so each part is imported only whe
 
 from __future__ import annotations
 
-from typing import Any, Callable, Mapping
+from typing import Any, Callable, Hashable, Mapping
 
 from ...layout.declared import Layout
 from ...model.node import Node
@@ -24,6 +24,12 @@ def plan(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
     from .planning import plan_goals
 
     return plan_goals(node, layout, permits)
+
+
+def answer(node: Node, questions: frozenset[Hashable]) -> Node:
+    from .answering import with_answers
+
+    return with_answers(node, questions)
 
 
 def handlers() -> Mapping[type, Callable[[Any, Node], None]]:

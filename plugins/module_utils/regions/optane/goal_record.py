@@ -30,9 +30,25 @@ def read() -> tuple[WrittenGoal, ...]:
 
 def remember(written: WrittenGoal) -> None:
     """Replace the entry of one socket."""
-    entries = sorted([written, *(other for other in read() if other.goal.socket != written.goal.socket)])
-    sockets = [{**e._asdict(), "goal": e.goal._asdict(), "promised": e.promised._asdict()} for e in entries]
+    _write([written, *_apart_from(written.goal.socket)])
+
+
+def forget(socket: int) -> None:
+    _write(_apart_from(socket))
+
+
+def _apart_from(socket: int) -> list[WrittenGoal]:
+    return [written for written in read() if written.goal.socket != socket]
+
+
+def _write(entries: list[WrittenGoal]) -> None:
+    sockets = [_to_json(entry) for entry in sorted(entries)]
     replace_text(GOAL_RECORD, json.dumps({"format": FORMAT, "sockets": sockets}, indent=2) + "\n")
+
+
+def _to_json(entry: WrittenGoal) -> dict[str, Any]:
+    promised = {field: getattr(entry.promised, field) for field in ("memory", "appdirect", "interleave_sets")}
+    return {**entry._asdict(), "goal": entry.goal._asdict(), "promised": promised}
 
 
 def _from_json(entry: dict[str, Any]) -> WrittenGoal:
@@ -54,4 +70,5 @@ def _from_json(entry: dict[str, Any]) -> WrittenGoal:
             interleave_sets=tuple(tuple(of_type(str, module) for module in members) for members in sets),
         ),
         of_type(bool, entry["settled"]),
+        of_type(bool, entry.get("unfinished", False)),  # release 1.0.0 neither writes nor reads it
     )

@@ -7,7 +7,7 @@ from typing import Iterator, TypeVar
 from ...contracts.checks import Result
 from ...contracts.health import RESEAT_MODULE, UNHEALTHY_STATES, ModuleReading
 from ...model.node import Health, Module, Node
-from .model import OptaneModule, Sensors, ipmctl_module_for, kernel_name, optane_of
+from .model import Optane, OptaneModule, Sensors, ipmctl_module_for, kernel_name, optane_of
 
 Number = TypeVar("Number", int, float)
 _STATES = {
@@ -30,7 +30,13 @@ def add_to(reading: ModuleReading, module: Module, node: Node) -> ModuleReading:
         health_reason=managed.health_reason,
         alarms=(*reading.alarms, *_alarms(managed.sensors or Sensors())),
         faults=(*reading.faults, *_faults(managed)),
+        belongs_in_region=_belongs_in_region(managed, node),
     )
+
+
+def _belongs_in_region(managed: OptaneModule, node: Node) -> bool:
+    regions = (optane_of(node) or Optane()).regions
+    return bool(managed.appdirect_capacity) or managed.lost_its_set or any(managed.id in r.modules for r in regions)
 
 
 def _worse_of(own: Health, managed: OptaneModule) -> Health:
@@ -81,6 +87,10 @@ def unseen_by_kernel(node: Node) -> Iterator[tuple[str, Result]]:
     if optane.unknown:
         remedy = "Install an ipmctl that is as new as the modules' firmware."
         yield "ipmctl", Result("warn", "sensors-unread", f"judged by ndctl alone: {' '.join(optane.unknown)}", remedy)
+
+
+def has_optane(node: Node) -> bool:
+    return bool((optane_of(node) or Optane()).modules) or any(module.is_optane for module in node.modules)
 
 
 def tool_versions(node: Node) -> dict[str, str | None]:

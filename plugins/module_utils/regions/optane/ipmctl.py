@@ -1,33 +1,36 @@
-"""ipmctl: what it sees of Optane modules, and the commands that write and cancel goals."""
+"""ipmctl: how it is run, and what it sees of Optane modules."""
 
 from __future__ import annotations
 
 import os
+import tempfile
 from typing import Callable, Sequence, TypeVar
 
 from ...adapters import sysfs
-from ...base.commands import attempt
-from ...base.errors import NodeError
+from ...base.commands import Completed, attempt
+from ...base.errors import NodeError, TimedOut
 from ...base.files import BOOT_ID, read_attribute
 from ...model.node import Region
-from . import goal_record
+from . import goal_record, ipmctl_tables
 from . import ipmctl_output as output
-from .model import APPDIRECT, NOT_INTERLEAVED, Optane, OptaneModule, PendingGoal, SocketGoal
+from .model import Optane, OptaneModule, PendingGoal, Platform, Sensors
 
 T = TypeVar("T")
 
 READ_SECONDS = 120.0
-WRITE_SECONDS = 600.0
 # ipmctl wants the verb, then options, targets and properties. Without -u, sizes follow the host's preferences.
 _SHOW = ("ipmctl", "show", "-o", "nvmxml", "-u", "B", "-a")
 SHOW_MODULES = (*_SHOW, "-dimm")
 SHOW_REGIONS = (*_SHOW, "-region")
 SHOW_GOALS = (*_SHOW, "-goal")
 SHOW_CAPABILITIES = (*_SHOW, "-system", "-capabilities")
+SHOW_SOCKETS = ("ipmctl", "show", "-o", "nvmxml", "-u", "B", "-socket")
+SHOW_PLATFORM_TABLE = ("ipmctl", "show", "-system", "PCAT")
+SHOW_TOPOLOGY_TABLE = ("ipmctl", "show", "-system", "PMTT")
 SHOW_SENSORS = ("ipmctl", "show", "-o", "nvmxml", "-a", "-sensor")
 VERSION = ("ipmctl", "version")
 DIAGNOSE = ("ipmctl", "start", "-diagnostic", "Config")
-_MEMORY_TYPES = {APPDIRECT: "AppDirect", NOT_INTERLEAVED: "AppDirectNotInterleaved"}
+_IN_MEMORY_DIRECTORY = "/run"  # it has room even when the root disk is full
 
 
 class _NoModules(NodeError):
@@ -43,15 +46,15 @@ def read(with_sensors: bool = True) -> Optane | None:
     optane = Optane(layout_read=False)
     try:
         try:
-            optane = optane._replace(modules=_ask(SHOW_MODULES, output.modules))
+            optane = optane._replace(modules=ask(SHOW_MODULES, output.modules))
         except _NoModules:
             return None
         except NodeError as error:
             optane = optane._replace(unknown=(str(error),))
-        optane = optane._replace(version=_ask(VERSION, output.version))
+        optane = optane._replace(version=ask(VERSION, output.version))
         if optane.unknown:
             return optane
-        optane = optane._replace(regions=_ask(SHOW_REGIONS, output.regions))
+        optane = optane._replace(regions=ask(SHOW_REGIONS, output.regions))
         optane = optane._replace(pending=read_pending(), written=goal_record.read(), layout_read=True)
     except NodeError as error:
         optane = optane._replace(unknown=(*optane.unknown, str(error)))
@@ -63,39 +66,88 @@ def _kernel_has_optane() -> bool:
 
 
 def _with_details(optane: Optane, with_sensors: bool) -> Optane:
-    def or_unknown(command: Sequence[str], parse: Callable[[str], T]) -> T | None:
+    if optane.layout_read:
         try:
-            return _ask(command, parse)
+            optane = optane._replace(capabilities=ask(SHOW_CAPABILITIES, output.capabilities))
         except NodeError as error:
-            unknown.append(str(error))
-            return None
-
-    unknown = list(optane.unknown)
-    capabilities = or_unknown(SHOW_CAPABILITIES, output.capabilities) if optane.layout_read else None
-    sensors = (or_unknown(SHOW_SENSORS, output.sensors) if with_sensors else None) or {}
-    modules: tuple[OptaneModule, ...] = tuple(m._replace(sensors=sensors.get(m.id)) for m in optane.modules)
+            optane = optane._replace(unknown=(*optane.unknown, str(error)))
+    if with_sensors:
+        sensors, unread = _read_sensors(optane.modules)
+        optane = optane._replace(
+            modules=tuple(module._replace(sensors=sensors.get(module.id)) for module in optane.modules),
+            unknown=(*optane.unknown, *unread),
+            platform=read_platform() if optane.layout_read else None,
+        )
     boot_id = read_attribute(BOOT_ID) or ""
-    diagnostic = _diagnose() if any(written.awaits_verdict(boot_id) for written in optane.written) else ()
-    return optane._replace(modules=modules, capabilities=capabilities, diagnostic=diagnostic, unknown=tuple(unknown))
+    if any(written.awaits_verdict(boot_id) and not written.unfinished for written in optane.written):
+        optane = optane._replace(diagnostic=_diagnose())
+    return optane
+
+
+def _read_sensors(modules: Sequence[OptaneModule]) -> tuple[dict[str, Sensors], list[str]]:
+    """One module that doesn't answer spoils the list of all, so then each is asked alone."""
+    try:
+        return ask(SHOW_SENSORS, output.sensors), []
+    except TimedOut as error:
+        return {}, [str(error)]
+    except NodeError:
+        pass
+    sensors: dict[str, Sensors] = {}
+    unread = [f"ipmctl can't manage module {module.title}." for module in modules if not module.manageable]
+    for module in (module for module in modules if module.manageable):
+        try:
+            sensors.update(ask((*SHOW_SENSORS, "-dimm", module.id), output.sensors))
+        except TimedOut as error:
+            return sensors, [*unread, str(error)]
+        except NodeError as error:
+            unread.append(f"Module {module.title}: {error}")
+    return sensors, unread
+
+
+def read_platform() -> Platform:
+    """Never raises: what can't be read goes into `unknown`."""
+    try:
+        platform = ask(SHOW_PLATFORM_TABLE, ipmctl_tables.platform)
+        if platform.channel_maps:
+            controllers, channels = ask(SHOW_TOPOLOGY_TABLE, ipmctl_tables.controllers_and_channels)
+            platform = platform._replace(controllers=controllers, channels=channels)
+    except NodeError as error:
+        platform = Platform(unknown=(str(error),))
+    try:
+        return platform._replace(limits=ask(SHOW_SOCKETS, output.mapping_limits))
+    except NodeError:
+        return platform  # an early BIOS has no table of limits, and then ipmctl applies none
 
 
 def _diagnose() -> tuple[str, ...]:
     """The exit status says nothing of the findings."""
     try:
-        return output.findings(attempt(DIAGNOSE, READ_SECONDS).stdout)
+        return output.findings(run(DIAGNOSE).stdout)
     except (NodeError, ValueError) as error:
         return (f"It could not be read: {error}.",)
 
 
 def read_pending() -> tuple[PendingGoal, ...]:
-    return _ask(SHOW_GOALS, output.pending_goals)
+    return ask(SHOW_GOALS, output.pending_goals)
 
 
-def _ask(command: Sequence[str], parse: Callable[[str], T], seconds: float | None = None) -> T:
+def run(command: Sequence[str], seconds: float | None = None, answer: str = "") -> Completed:
+    """In an empty directory of its own: ipmctl obeys ./ipmctl.conf, and 2.x overwrites ./output.tmp."""
+    parent = _IN_MEMORY_DIRECTORY if os.access(_IN_MEMORY_DIRECTORY, os.W_OK) else None
     try:
-        completed = attempt(command, seconds or READ_SECONDS)
+        with tempfile.TemporaryDirectory(prefix="daxready-ipmctl.", dir=parent) as directory:
+            return attempt(command, seconds or READ_SECONDS, answer, directory)
+    except OSError as error:
+        raise NodeError(f"ipmctl has no directory to run in: {error}.") from error
     except NodeError as error:
-        raise NodeError(f"{error}.") from error
+        raise type(error)(f"{error}.") from error
+
+
+def ask(command: Sequence[str], parse: Callable[[str], T], seconds: float | None = None) -> T:
+    return understand(command, run(command, seconds), parse)
+
+
+def understand(command: Sequence[str], completed: Completed, parse: Callable[[str], T]) -> T:
     name = f"`{' '.join(command)}`"
     said = output.gist(completed.stdout + completed.stderr)  # its errors go to standard output
     if completed.status >= 0 and output.says_no_modules(completed.stdout):
@@ -113,27 +165,3 @@ def with_sockets(regions: tuple[Region, ...], optane: Optane | None) -> tuple[Re
     """Join by interleave set: neither a region's number nor its NUMA node need agree with its socket."""
     sockets = {region.iset_id: region.socket for region in (optane.regions if optane else ()) if region.iset_id}
     return tuple(region._replace(socket=sockets.get(region.iset_id or 0, region.socket)) for region in regions)
-
-
-def create_goal_command(goal: SocketGoal) -> tuple[str, ...]:
-    # Without -f ipmctl prompts, and at the end of its input it waits forever.
-    return (
-        *("ipmctl", "create", "-f", "-o", "nvmxml", "-u", "B", "-goal", "-socket", str(goal.socket)),
-        f"MemoryMode={goal.memory_percent}",
-        f"Reserved={goal.reserved_percent}",
-        f"PersistentMemoryType={_MEMORY_TYPES[goal.mode]}",
-    )
-
-
-def delete_goal_command(socket: int) -> tuple[str, ...]:
-    return ("ipmctl", "delete", "-goal", "-socket", str(socket))
-
-
-def create_goal(goal: SocketGoal) -> None:
-    """This wipes the namespace labels of the socket's modules at once, not at the reboot."""
-    _ask(create_goal_command(goal), str, WRITE_SECONDS)
-
-
-def delete_goal(socket: int) -> None:
-    """The labels don't come back."""
-    _ask(delete_goal_command(socket), str, WRITE_SECONDS)

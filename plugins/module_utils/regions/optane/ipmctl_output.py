@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from typing import Dict
 
-from .model import Capabilities, OptaneModule, OptaneRegion, PendingGoal, Sensors
+from .model import Capabilities, MappingLimit, OptaneModule, OptaneRegion, PendingGoal, Sensors
 
 Row = Dict[str, str]
 
 _NO_MODULES = re.compile(r"\bNo (PMem modules|DCPMMs|DIMMs) in the system")
 _UNITS = {"B": 1, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40, "MB": 10**6, "GB": 10**9, "TB": 10**12}
+_MEMORY_MODE = "2LM|Memory Mode"  # as 3.x and 2.x call it
 _NOT_STATED = ("Unknown", "N/A")
 # ipmctl doesn't escape values, so an XML parser would reject a slot named "A&B".
 _FIELD = re.compile(r"<(\w+)>([^\n]*)</\1>")
@@ -20,9 +21,15 @@ def says_no_modules(text: str) -> bool:
     return bool(_NO_MODULES.search(text))
 
 
+def error_numbers(text: str) -> set[int]:
+    """ipmctl can report an error and exit with 0."""
+    return {int(number) for number in re.findall(r"\bError \(?(\d+)\)? -", text)}
+
+
 def gist(text: str) -> str:
-    """The start of any output as one line, for a message."""
-    return " ".join(re.sub(r"<[^>\n]*>", " ", text).split())[:300] or "no output"
+    """Any output as one short line, for a message: its errors, or else its start."""
+    errors = "\n".join(line for line in text.splitlines() if error_numbers(line))
+    return " ".join(re.sub(r"<[^>\n]*>", " ", errors or text).split())[:300] or "no output"
 
 
 def rows(text: str, root: str, row: str | None = None, when_empty: str | None = None) -> list[Row]:
@@ -61,7 +68,7 @@ def modules(text: str) -> tuple[OptaneModule, ...]:
         OptaneModule(
             id=_required(row, "DimmID"),
             socket=int(_required(row, "SocketID"), 16),
-            handle=int(row["DimmHandle"], 16) if _stated(row, "DimmHandle") else None,
+            handle=_stated_number(row, "DimmHandle"),
             uid=_stated(row, "DimmUID"),
             locator=_stated(row, "DeviceLocator"),
             firmware=_stated(row, "FWVersion"),
@@ -74,6 +81,11 @@ def modules(text: str) -> tuple[OptaneModule, ...]:
             capacity=_stated_size(row, "Capacity"),
             memory_capacity=_stated_size(row, "MemoryCapacity"),
             appdirect_capacity=_stated_size(row, "AppDirectCapacity"),
+            controller=_stated_number(row, "MemControllerID"),
+            channel=_stated_number(row, "ChannelID"),
+            mixed_sku=row.get("MixedSKU") == "1",
+            can_be_memory=_supports(row, _MEMORY_MODE),
+            can_be_appdirect=_supports(row, "App Direct"),
         )
         for row in rows(text, "DimmList", "Dimm")
     )
@@ -103,20 +115,36 @@ def _pending_goal(row: Row) -> PendingGoal:
         module=_required(row, "DimmID"),
         socket=int(_required(row, "SocketID"), 16),
         memory_capacity=size(_required(row, "MemorySize")),
-        appdirect_capacity=sum(sizes.values()),
-        interleave_sets=tuple(int(_required(row, f"AppDirect{part}Index")) for part in sizes if sizes[part]),
+        appdirect_capacities={int(_required(row, f"AppDirect{n}Index")): sizes[n] for n in sizes if sizes[n]},
         status=_required(row, "Status").partition(":")[0],
     )
 
 
 def capabilities(text: str) -> Capabilities:
     (row,) = rows(text, "SystemCapabilities")
+    memory_mode_allowed = bool(re.search(_MEMORY_MODE, _required(row, "AllowedVolatileMode")))
     return Capabilities(
         configurable=_required(row, "PlatformConfigSupported") == "1",
-        appdirect_allowed=_required(row, "AllowedAppDirectMode") == "App Direct",
-        memory_mode_allowed=bool(re.search("2LM|Memory Mode", _required(row, "AllowedVolatileMode"))),
+        appdirect_allowed=_required(row, "AllowedAppDirectMode") == "App Direct" and _supports(row, "App Direct"),
+        memory_mode_allowed=memory_mode_allowed and _supports(row, _MEMORY_MODE),
         alignment=_stated_size(row, "Alignment") or Capabilities().alignment,
+        ways=tuple(sorted({int(ways) for ways in re.findall(r"\bx(\d+)", row.get("SupportedAppDirectSettings", ""))})),
     )
+
+
+def _supports(row: Row, mode: str) -> bool:
+    modes = _stated(row, "ModesSupported")
+    return modes is None or bool(re.search(mode, modes))
+
+
+def mapping_limits(text: str) -> dict[int, MappingLimit]:
+    """By socket. A BIOS need not state any."""
+    limits = {}
+    for row in rows(text, "SocketList", "Socket"):
+        limit, mapped = _stated_size(row, "MappedMemoryLimit"), _stated_size(row, "TotalMappedMemory")
+        if limit:
+            limits[int(_required(row, "SocketID"), 16)] = MappingLimit(limit, mapped or 0)
+    return limits
 
 
 def sensors(text: str) -> dict[str, Sensors]:
@@ -164,6 +192,10 @@ def _required(row: Row, key: str) -> str:
 
 def _stated(row: Row, key: str) -> str | None:
     return None if row.get(key) in _NOT_STATED else row.get(key) or None
+
+
+def _stated_number(row: Row, key: str) -> int | None:
+    return int(row[key], 16) if _stated(row, key) else None
 
 
 def _stated_size(row: Row, key: str) -> int | None:

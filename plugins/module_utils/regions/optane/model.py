@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple, Sequence
+from typing import Mapping, NamedTuple, Sequence
 
 from ...model.node import Module, Node
 
 BACKEND = "optane"
+PLATFORM_QUESTION = "optane platform"  # the other questions are SocketGoals, whose Preview is wanted
 APPDIRECT = "appdirect"
 NOT_INTERLEAVED = "appdirect_not_interleaved"
 EXISTING = "existing"
@@ -43,6 +44,11 @@ class OptaneModule(NamedTuple):
     memory_capacity: int | None = None
     appdirect_capacity: int | None = None
     sensors: Sensors | None = None
+    controller: int | None = None  # its memory controller's number on the socket
+    channel: int | None = None  # its channel's number on that controller
+    mixed_sku: bool = False  # the node's modules are of product variants that ipmctl won't configure together
+    can_be_memory: bool = True  # its product variant allows Memory Mode
+    can_be_appdirect: bool = True
 
     @property
     def locked(self) -> bool:
@@ -51,6 +57,15 @@ class OptaneModule(NamedTuple):
     @property
     def title(self) -> str:
         return f"{self.id} ({self.locator})" if self.locator else self.id
+
+    @property
+    def slot(self) -> str:
+        return self.locator or self.id
+
+    @property
+    def lost_its_set(self) -> bool:
+        """Another member of its interleave set was removed, moved or replaced."""
+        return self.configuration == "Failed - Broken interleave"
 
 
 class OptaneRegion(NamedTuple):
@@ -68,8 +83,7 @@ class PendingGoal(NamedTuple):
     module: str  # OptaneModule.id
     socket: int
     memory_capacity: int
-    appdirect_capacity: int
-    interleave_sets: tuple[int, ...] = ()  # modules that share a number will share a region
+    appdirect_capacities: Mapping[int, int] = {}  # by interleave set: modules that share a number will share a region
     status: str = "New"
 
 
@@ -78,6 +92,26 @@ class Capabilities(NamedTuple):
     appdirect_allowed: bool = True
     memory_mode_allowed: bool = True
     alignment: int = 1 << 30
+    ways: tuple[int, ...] = ()  # how many modules the BIOS can interleave; empty if it doesn't say
+
+
+class MappingLimit(NamedTuple):
+    """Of one socket's CPU. Both figures include the DRAM, unless that is Memory Mode's cache."""
+
+    limit: int
+    mapped: int
+
+
+class Platform(NamedTuple):
+    """What the BIOS's tables add to Capabilities. The defaults describe a board for 100-series modules."""
+
+    controllers: int = 2  # of a socket
+    channels: int = 3  # of a controller
+    channel_maps: tuple[int, ...] = ()  # the channels that can be interleaved, as bit masks, best first
+    max_regions: int | None = None  # of a socket
+    mixed_mode: bool = True  # a socket can have Memory Mode and App Direct at once
+    limits: Mapping[int, MappingLimit] = {}  # by socket
+    unknown: tuple[str, ...] = ()  # what could not be read, as sentences
 
 
 class SocketGoal(NamedTuple):
@@ -88,6 +122,10 @@ class SocketGoal(NamedTuple):
     memory_percent: int = 0
     reserved_percent: int = 0
 
+    @property
+    def appdirect_percent(self) -> int:
+        return 100 - self.memory_percent - self.reserved_percent
+
 
 class Division(NamedTuple):
     """How one socket's modules are divided, or will be."""
@@ -95,6 +133,30 @@ class Division(NamedTuple):
     memory: int = 0
     appdirect: int = 0
     interleave_sets: tuple[tuple[str, ...], ...] = ()  # the OptaneModule.id of each region's members
+    region_sizes: tuple[int, ...] = ()  # in the same order; the goal record doesn't keep these
+
+    @property
+    def ways(self) -> list[int]:
+        """How many modules each region has, fewest first."""
+        return sorted(map(len, self.interleave_sets))
+
+
+class PreviewedModule(NamedTuple):
+    module: str  # OptaneModule.id
+    memory: int
+    shared_appdirect: int  # ipmctl's AppDirect1: interleaved, if the goal asks for that
+    own_appdirect: int  # AppDirect2: what a larger module has left over, which is never interleaved
+
+
+class Preview(NamedTuple):
+    """What ipmctl says that it would make of a goal."""
+
+    modules: tuple[PreviewedModule, ...] = ()
+    cpu_limited: bool = False  # it cut the goal down to what the CPU can map
+    notes: tuple[str, ...] = ()  # its other warnings
+    objection: str | None = None  # why it won't take the goal
+    less_than_dram: bool = False  # the objection is that Memory Mode would be smaller than its cache
+    unknown: str | None = None  # why its answer could not be read
 
 
 class WrittenGoal(NamedTuple):
@@ -104,9 +166,13 @@ class WrittenGoal(NamedTuple):
     boot_id: str  # of the boot in which it was written
     promised: Division  # what ipmctl made of the percentages
     settled: bool = False  # a later run saw it applied
+    unfinished: bool = False  # daxready began to write it, and has not seen it written whole
 
     def awaits_verdict(self, boot_id: str) -> bool:
         return not self.settled and self.boot_id != boot_id
+
+    def awaits_reboot(self, boot_id: str) -> bool:
+        return not self.settled and self.boot_id == boot_id
 
 
 class Optane(NamedTuple):
@@ -119,6 +185,9 @@ class Optane(NamedTuple):
     diagnostic: tuple[str, ...] = ()  # ipmctl's configuration findings; read only while a goal awaits its verdict
     unknown: tuple[str, ...] = ()  # what could not be read, as sentences
     layout_read: bool = True  # modules, regions, pending and written are whole
+    # These two take more calls of ipmctl, so a plan gets them only by asking.
+    platform: Platform | None = None
+    previews: Mapping[SocketGoal, Preview] = {}
 
     @property
     def release(self) -> tuple[int, ...]:
@@ -137,6 +206,9 @@ class Optane(NamedTuple):
 
     def pending_on(self, socket: int) -> tuple[PendingGoal, ...]:
         return tuple(goal for goal in self.pending if goal.socket == socket)
+
+    def memory_on(self, socket: int) -> int:
+        return sum(module.memory_capacity or 0 for module in self.modules_on(socket))
 
     def written_on(self, socket: int) -> WrittenGoal | None:
         return next((written for written in self.written if written.goal.socket == socket), None)
@@ -160,10 +232,17 @@ def ipmctl_module_for(node: Node, module: Module) -> OptaneModule | None:
     return next((managed for managed in optane.modules if kernel_name(node, managed) == module.dev), None)
 
 
+def is_uneven(memory_by_socket: Mapping[int, int]) -> bool:
+    """Whether only some of the sockets have Memory Mode."""
+    return len(set(map(bool, memory_by_socket.values()))) > 1
+
+
 def pending_shape(pending: Sequence[PendingGoal]) -> Division:
-    numbers = sorted({number for part in pending for number in part.interleave_sets})
+    numbers = sorted({number for part in pending for number in part.appdirect_capacities})
+    sizes = tuple(sum(part.appdirect_capacities.get(number, 0) for part in pending) for number in numbers)
     return Division(
         sum(part.memory_capacity for part in pending),
-        sum(part.appdirect_capacity for part in pending),
-        tuple(tuple(part.module for part in pending if number in part.interleave_sets) for number in numbers),
+        sum(sizes),
+        tuple(tuple(part.module for part in pending if number in part.appdirect_capacities) for number in numbers),
+        sizes,
     )

@@ -2,17 +2,22 @@
 
 from __future__ import annotations
 
-from typing import Iterator
+from typing import Iterator, Sequence
 
 from ...layout.declared import Layout
 from ...model.node import Node
 from ...model.refusal import Refusal, RefusalCode
 from .model import GOAL_RECORD, Optane, OptaneModule, SocketGoal, WrittenGoal
+from .offers import Offer
 from .sockets import Socket, describe_goal, describe_shape
 
 # They write goals that first-generation modules can't apply.
 BAD_RELEASES = ((2, 0, 0, 3809), (2, 0, 0, 3814), (2, 0, 0, 3816))
 USE_EXISTING = "set pmem_region_mode: existing to use the regions as they are"
+FINISH_OR_WITHDRAW = (
+    "The next boot applies it. Mend the cause and run again to finish, "
+    "or run with pmem_region_mode: existing to cancel it."
+)
 _USABLE_HEALTH = ("Healthy", "Noncritical failure")
 _SECURITY_OFF = {"Disabled", "Frozen", "Not Supported", "MP Exceeded"}
 
@@ -32,6 +37,17 @@ def of_tools(node: Node, optane: Optane) -> Iterator[Refusal]:
         )
     elif optane.unknown or node.unknown:
         yield unreadable((*optane.unknown, *node.unknown))
+
+
+def of_skus(optane: Optane) -> Iterator[Refusal]:
+    """ipmctl 3.x finds this out only when it writes. 2.x doesn't even show goals then."""
+    if any(module.mixed_sku for module in optane.modules):
+        yield Refusal(
+            "module-sku",
+            "The modules are of different product variants (SKUs), so ipmctl configures none of them.",
+            "Find the odd one by ModesSupported and SecurityCapabilities in `ipmctl show -a -dimm`, and replace it; "
+            f"or {USE_EXISTING}.",
+        )
 
 
 def unreadable(sentences: tuple[str, ...]) -> Refusal:
@@ -78,7 +94,19 @@ def _fault_of(module: OptaneModule) -> tuple[RefusalCode, str, str] | None:
     return None
 
 
-def of_platform(optane: Optane, goal: SocketGoal) -> Iterator[Refusal]:
+def of_modes(socket: Socket, goal: SocketGoal) -> Iterator[Refusal]:
+    for module in socket.modules:
+        for name, percent, allowed in (
+            ("Memory Mode", goal.memory_percent, module.can_be_memory),
+            ("App Direct", goal.appdirect_percent, module.can_be_appdirect),
+        ):
+            if percent and not allowed:
+                found = f"Socket {goal.socket} needs {describe_goal(goal)}, but module {module.title} has no {name}."
+                yield Refusal("module-sku", found, "Declare other shares, or replace the module.")
+
+
+def of_platform(optane: Optane, goal: SocketGoal, offer: Offer) -> Iterator[Refusal]:
+    """Most of these get past ipmctl's preview, and stop it only when it writes."""
     allowed = optane.capabilities
     if not allowed:
         return
@@ -89,8 +117,47 @@ def of_platform(optane: Optane, goal: SocketGoal) -> Iterator[Refusal]:
     if goal.memory_percent and not allowed.memory_mode_allowed:
         remedy = "Set its volatile memory mode to 2LM or Auto, or set pmem_memory_percent: 0."
         yield Refusal("platform", f"{needs} doesn't allow Memory Mode: that share would be unusable.", remedy)
-    if goal.memory_percent + goal.reserved_percent < 100 and not allowed.appdirect_allowed:
+    if goal.appdirect_percent and not allowed.appdirect_allowed:
         yield Refusal("platform", f"{needs} doesn't allow App Direct.", "Enable App Direct in the BIOS set-up.")
+    if goal.memory_percent and goal.appdirect_percent and optane.platform and not optane.platform.mixed_mode:
+        remedy = "Set pmem_memory_percent to 0, or make it and pmem_reserved_percent add up to 100."
+        yield Refusal("platform", f"{needs} doesn't allow Memory Mode and App Direct together.", remedy)
+    for ways in sorted({len(members) for members in offer.division.interleave_sets} - {1, *allowed.ways}):
+        if allowed.ways and not offer.is_estimate:
+            remedy = "Fill the slots as the server's manual shows, or set pmem_region_mode: appdirect_not_interleaved."
+            yield Refusal("platform", f"{needs} can't interleave {ways} modules.", remedy)
+
+
+def of_preview(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[Refusal]:
+    preview = offer.preview
+    needs = f"Socket {socket.number} needs a goal ({describe_goal(goal)}), but ipmctl"
+    included = {part.module for part in preview.modules}
+    left_out = [module.title for module in socket.modules if module.id not in included]
+    if preview.unknown:
+        yield unreadable((preview.unknown,))
+    elif preview.objection:
+        remedy = f"Mend that, or {USE_EXISTING}."
+        if preview.less_than_dram:
+            remedy = "Memory Mode must be larger than the DRAM, which becomes its cache: raise pmem_memory_percent."
+        yield Refusal("goal-refused", f"{needs} won't take it ({preview.objection}).", remedy)
+    elif left_out and not offer.is_estimate:
+        remedy = "See `ipmctl start -diagnostic Quick`, and replace the module if it has failed."
+        yield Refusal("module-failed", f"{needs} would leave out {', '.join(left_out)}.", remedy)
+
+
+def of_uneven_memory_mode(with_memory: Sequence[int], without: Sequence[int]) -> Refusal:
+    """ipmctl takes such goals without a word."""
+    return Refusal(
+        "uneven-memory-mode",
+        f"{describe_uneven_memory_mode(with_memory, without)} Such a goal has stopped a server from booting.",
+        "Set pmem_region_mode and pmem_memory_percent so that every socket has some Memory Mode, or none has. "
+        "If your server's manual allows the mix, write the goals with ipmctl yourself: daxready keeps them.",
+    )
+
+
+def describe_uneven_memory_mode(with_memory: Sequence[int], without: Sequence[int]) -> str:
+    has, lacks = (", ".join(map(str, numbers)) for numbers in (with_memory, without))
+    return f"After the reboot, socket {has} would have Memory Mode and socket {lacks} would not."
 
 
 def of_reboot(layout: Layout, reasons: list[str]) -> Iterator[Refusal]:
@@ -112,6 +179,15 @@ def unseen_data(socket: Socket) -> str | None:
         if module.id not in visible and (module.configuration.startswith("Failed") or module.appdirect_capacity):
             return f"module {module.title} is in no region, and its configuration is '{module.configuration}'"
     return None
+
+
+def of_unseen_data(socket: Socket, why: str | None) -> Refusal:
+    return Refusal(
+        "labels-unseen",
+        f"Socket {socket.number} needs a goal, which wipes its labels, and it may hold data that can't be seen: {why}.",
+        f"Put back any module that was moved or removed, or add socket:{socket.number} to pmem_allow_destroy to give "
+        "that data up.",
+    )
 
 
 def not_applied(optane: Optane, socket: Socket, written: WrittenGoal) -> Refusal:

@@ -8,9 +8,10 @@ from ...adapters import reader, state
 from ...base.errors import NodeError
 from ...model.node import Node, Region
 from ...model.record import Released
-from . import goal_record, ipmctl
-from .actions import KeepGoal, SettleGoal, WriteGoal
-from .model import WrittenGoal, optane_of, pending_shape
+from . import goal_record, ipmctl_goals
+from .actions import CancelGoal, KeepGoal, SettleGoal, WriteGoal
+from .model import Division, Optane, WrittenGoal, is_uneven, optane_of, pending_shape
+from .obstacles import FINISH_OR_WITHDRAW
 from .sockets import Socket
 
 
@@ -24,36 +25,94 @@ def _settle(action: SettleGoal, node: Node) -> None:
     goal_record.remember(action.written._replace(settled=True))
 
 
-def _socket(node: Node, number: int) -> Socket:
+def _cancel(action: CancelGoal, node: Node) -> None:
+    if action.successor:
+        goal_record.remember(WrittenGoal(action.successor, node.host.boot_id, Division(), unfinished=True))
+    ipmctl_goals.delete(action.socket)
+    if not action.successor:
+        goal_record.forget(action.socket)
+
+
+def _optane(node: Node) -> Optane:
     optane = optane_of(node)
     if optane is None:
         raise NodeError("ipmctl no longer finds any module")
-    return Socket(node, optane, number)
+    return optane
+
+
+def _socket(node: Node, number: int) -> Socket:
+    return Socket(node, _optane(node), number)
 
 
 def _write(action: WriteGoal, node: Node) -> None:
-    number = action.goal.socket
-    # Look again: earlier steps removed namespaces, and ipmctl's own guard overlooks labels that it can't read.
+    try:
+        _write_whole(action, _ready_socket(node, action.goal.socket), node.host.boot_id)
+    except NodeError as error:
+        raise NodeError(f"{error} {_account_for_other_goals(node, action.goal.socket)}".strip()) from error
+
+
+def _ready_socket(node: Node, number: int) -> Socket:
+    """Look again: earlier steps removed namespaces, and ipmctl's own guard overlooks labels that it can't read."""
     modules, regions = reader.read_topology()
     socket = _socket(node._replace(modules=modules, regions=regions), number)
     for region in socket.kernel_regions:
         if not _is_empty(region):
             holds = ", ".join(namespace.title for namespace in region.namespaces) or "labels that can't be read"
             raise NodeError(f"No goal was written for socket {number}: {region.dev} still has {holds}.")
+    if ipmctl_goals.pending_on(number):
+        raise NodeError(f"No goal was written for socket {number}: somebody else wrote one during this run.")
+    return socket
+
+
+def _write_whole(action: WriteGoal, socket: Socket, boot_id: str) -> None:
     _forget_regions(socket)
-    if action.replaces_pending:
-        ipmctl.delete_goal(number)
-    ipmctl.create_goal(action.goal)
-    pending = [part for part in ipmctl.read_pending() if part.socket == number]
-    left_out = [module.title for module in socket.modules if all(part.module != module.id for part in pending)]
-    if left_out:
-        ipmctl.delete_goal(number)
-        raise NodeError(
-            f"ipmctl left {', '.join(left_out)} out of the goal for socket {number}, so the goal was cancelled. "
-            "See `ipmctl start -diagnostic`."
-        )
-    # Only now: a record without a goal would look like a rejection after the next boot.
-    goal_record.remember(WrittenGoal(action.goal, node.host.boot_id, pending_shape(pending)))
+    goal_record.remember(WrittenGoal(action.goal, boot_id, action.outcome, unfinished=True))
+    try:
+        pending = ipmctl_goals.create(action.goal)
+        left_out = [module.title for module in socket.modules if all(part.module != module.id for part in pending)]
+        if left_out:
+            raise NodeError(f"ipmctl left {', '.join(left_out)} out of the goal. See `ipmctl start -diagnostic`.")
+    except NodeError as error:
+        raise NodeError(f"{error} {_take_back(socket)}") from error
+    goal_record.remember(WrittenGoal(action.goal, boot_id, pending_shape(pending)))
+
+
+def _take_back(socket: Socket) -> str:
+    """No boot may apply a goal that went wrong. Returns what became of it."""
+    try:
+        if ipmctl_goals.pending_on(socket.number):
+            ipmctl_goals.delete(socket.number)
+            return "The goal was cancelled. The socket's labels may be wiped, so the next run writes it again."
+    except NodeError as error:
+        return f"The goal may be pending, so run again before you reboot. {error}"
+    if socket.written:
+        goal_record.remember(socket.written)
+    else:
+        goal_record.forget(socket.number)
+    return f"Socket {socket.number} has no pending goal."
+
+
+def _account_for_other_goals(node: Node, failed_socket: int) -> str:
+    """They stay for the next run to finish, unless a boot would then leave Memory Mode on some sockets only."""
+    own = [
+        written
+        for written in goal_record.read()
+        if written.awaits_reboot(node.host.boot_id) and not written.unfinished and written.goal.socket != failed_socket
+    ]
+    if not own:
+        return ""
+    sockets = ", ".join(str(written.goal.socket) for written in own)
+    memory_now = {number: _optane(node).memory_on(number) for number in _optane(node).sockets}
+    memory_after = {**memory_now, **{written.goal.socket: written.promised.memory for written in own}}
+    if is_uneven(memory_now) or not is_uneven(memory_after):
+        return f"The goal of socket {sockets} is written, and still pending. {FINISH_OR_WITHDRAW}"
+    danger = "alone it would leave Memory Mode on some sockets only, and the node might not boot"
+    try:
+        for written in own:
+            _cancel(CancelGoal(written.goal.socket, written.goal), node)
+    except NodeError as error:
+        return f"Cancel the goal of socket {sockets} with `ipmctl delete -goal` before a reboot: {danger}. {error}"
+    return f"The goal of socket {sockets} was cancelled: {danger}. The next run writes it again."
 
 
 def _is_empty(region: Region) -> bool:
@@ -83,4 +142,9 @@ def _release_regions(socket: Socket) -> None:
         state.write_record(record._replace(released=(*record.released, *new)))
 
 
-HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {WriteGoal: _write, KeepGoal: _keep, SettleGoal: _settle}
+HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {
+    WriteGoal: _write,
+    CancelGoal: _cancel,
+    KeepGoal: _keep,
+    SettleGoal: _settle,
+}

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from typing import Iterator
+
 from ...base.units import format_size
 from ...layout.declared import Layout
 from ...model.node import Node, Region
 from ...model.refusal import Refusal
 from ...planner.consent import Permits
 from ...planner.plan import Action, RegionPlan
-from . import obstacles
-from .actions import KeepGoal, SettleGoal, WriteGoal
-from .model import EXISTING, Division, Optane, PendingGoal, SocketGoal, WrittenGoal, optane_of, pending_shape
+from . import bandwidth, nearest, obstacles
+from .actions import CancelGoal, KeepGoal, SettleGoal, WriteGoal
+from .model import EXISTING, Division, Optane, SocketGoal, WrittenGoal, is_uneven, optane_of, pending_shape
+from .offers import Offer, Offers
 from .sockets import Socket, SocketSettings, describe_goal, describe_shape
 
 
@@ -34,13 +37,17 @@ def _without_picture(node: Node, optane: Optane, layout: Layout) -> RegionPlan:
         return RegionPlan(warnings=(f"The regions are used as they are, unchecked. {' '.join(optane.unknown)}",))
     if is_version_1:
         return RegionPlan(refusals=tuple(obstacles.of_tools(node, optane)))
-    return RegionPlan(refusals=(obstacles.unreadable(optane.unknown),))
+    return RegionPlan(refusals=tuple(obstacles.of_skus(optane)) or (obstacles.unreadable(optane.unknown),))
 
 
 class _Planner:
     def __init__(self, node: Node, optane: Optane, layout: Layout, permits: Permits) -> None:
         self.node, self.optane, self.layout, self.permits = node, optane, layout, permits
         self.sockets = [Socket(node, optane, number) for number in optane.sockets]
+        self.offers = Offers(optane)
+        self.memory_now = {number: optane.memory_on(number) for number in optane.sockets}
+        self.memory_after = dict(self.memory_now)
+        self.given_up: set[str] = set()
         self.actions: list[Action] = []
         self.refusals: list[Refusal] = []
         self.warnings: list[str] = []
@@ -52,10 +59,13 @@ class _Planner:
         self._check_socket_numbers()
         for socket in self.sockets:
             self._plan_socket(socket)
-        if any(isinstance(action, WriteGoal) for action in self.actions):
-            self.refusals += obstacles.of_tools(self.node, self.optane)
+        writes_goals = any(isinstance(action, WriteGoal) for action in self.actions)
+        if writes_goals:
+            self.refusals += [*obstacles.of_tools(self.node, self.optane), *obstacles.of_skus(self.optane)]
             self._check_all_regions_placed()
         if self.reboot_reasons:
+            self._check_memory_mode_is_even(writes_goals)
+            self._mention_own_pending_goals()
             self.refusals += obstacles.of_reboot(self.layout, self.reboot_reasons)
         return RegionPlan(
             actions=() if self.refusals else tuple(self.actions),
@@ -63,7 +73,9 @@ class _Planner:
             warnings=tuple(self.warnings),
             replaced=frozenset(self.replaced),
             expected=tuple(self.expected),
+            given_up=frozenset(self.given_up),
             needs_reboot=bool(self.reboot_reasons),
+            questions=frozenset(self.offers.questions),
         )
 
     def _check_socket_numbers(self) -> None:
@@ -79,23 +91,48 @@ class _Planner:
             if region.dev not in placed and any(module.is_optane for module in self.node.modules_of(region)):
                 self.refusals.append(obstacles.unreadable((f"ipmctl doesn't list the modules of {region.dev}.",)))
 
+    def _check_memory_mode_is_even(self, writes_goals: bool) -> None:
+        if not is_uneven(self.memory_after):
+            return
+        with_memory = [number for number, size in self.memory_after.items() if size]
+        without = [number for number, size in self.memory_after.items() if not size]
+        if writes_goals and not is_uneven(self.memory_now):  # a node that runs like this has shown that it can
+            self.refusals.append(obstacles.of_uneven_memory_mode(with_memory, without))
+        else:
+            mix = obstacles.describe_uneven_memory_mode(with_memory, without)
+            self.warnings.append(f"{mix} Not every server boots like that: watch its console.")
+
+    def _mention_own_pending_goals(self) -> None:
+        """A refusal must not read as if the next boot changed nothing."""
+        waiting = [str(socket.number) for socket in self.sockets if self._has_own_pending_goal(socket)]
+        if self.refusals and waiting:
+            found = f"The goal that an earlier run wrote for socket {', '.join(waiting)} is still pending."
+            self.refusals.append(Refusal("goal-pending", found, obstacles.FINISH_OR_WITHDRAW))
+
     def _plan_socket(self, socket: Socket) -> None:
-        settings = (self.layout.region_mode, self.layout.memory_percent, self.layout.reserved_percent)
-        wanted = SocketSettings(*(setting.on(socket.number) for setting in settings))
+        wanted = SocketSettings.of(self.layout, socket.number)
         written = socket.written
         if written and written.awaits_verdict(self.node.host.boot_id):
             if self._is_applied(socket, written):
                 self._settle(socket, written)
-            elif wanted.agrees_with(written.goal):
+            elif wanted.agrees_with(written.goal) and not written.unfinished:
                 self.refusals.append(obstacles.not_applied(self.optane, socket, written))
                 return
-        may_change = wanted.mode != EXISTING and (wanted.mode is not None or socket.is_unconfigured)
+        begun = self._begun_goal(socket)
+        may_change = wanted.mode != EXISTING and bool(wanted.mode or socket.is_unconfigured or begun)
         if socket.pending:
             self._plan_pending(socket, wanted, may_change)
-        elif may_change and (socket.is_unconfigured or not self._gives(socket, socket.shape, wanted)):
-            self._write(socket, socket.goal_for(wanted, socket.shape))
+        elif may_change and (begun or not self._is_as_wanted(socket, wanted)):
+            self._write(socket, socket.goal_for(wanted, begun))
         else:
             self._leave(socket, wanted)
+
+    def _begun_goal(self, socket: Socket) -> SocketGoal | None:
+        """It may have wiped labels behind the kernel's back, so the old regions no longer count as good."""
+        written = socket.written
+        return (
+            written.goal if written and written.unfinished and written.awaits_reboot(self.node.host.boot_id) else None
+        )
 
     def _is_applied(self, socket: Socket, written: WrittenGoal) -> bool:
         as_asked = socket.satisfies(socket.shape, SocketSettings(*written.goal[1:]))
@@ -107,73 +144,117 @@ class _Planner:
             self.refusals.append(Refusal("region-unseen", found, "Run `modprobe nfit`, and see the kernel's log."))
         self.actions.append(SettleGoal(written))
 
-    def _gives(self, socket: Socket, shape: Division, wanted: SocketSettings) -> bool:
-        """Whether a shape is what was asked for, or the nearest that ipmctl could offer when it was asked."""
-        if socket.satisfies(shape, wanted):
+    def _is_as_wanted(self, socket: Socket, wanted: SocketSettings) -> bool:
+        """Or the nearest that ipmctl can give. It is asked only if neither arithmetic nor the record tells."""
+        if socket.is_unconfigured or socket.is_broken:
+            return False
+        if socket.satisfies(socket.shape, wanted):
             return True
-        written = socket.written
-        if not written or socket.satisfies(shape, SocketSettings(*written.goal[1:])):
-            return False
-        if not (wanted.agrees_with(written.goal) and socket.resembles(shape, written.promised)):
-            return False
-        self.warnings.append(
-            f"Socket {socket.number}: ipmctl turned {describe_goal(written.goal)} into {describe_shape(shape)}, "
-            "to suit the platform's limits."
-        )
+        goal = socket.goal_for(wanted)
+        if not nearest.was_promised(socket, socket.shape, wanted):
+            offer = self.offers.for_goal(socket, goal)
+            if offer.is_estimate or not nearest.is_as_good_as(socket, socket.shape, offer.division, wanted):
+                return False
+        self._warn_of_nearest(socket, goal, socket.shape)
         return True
 
-    def _plan_pending(self, socket: Socket, wanted: SocketSettings, may_change: bool) -> None:
-        shape, written = pending_shape(socket.pending), socket.written
-        is_ours = bool(
-            written
-            and not written.settled
-            and written.boot_id == self.node.host.boot_id
-            and socket.resembles(shape, written.promised)
+    def _pending_is_as_wanted(self, socket: Socket, wanted: SocketSettings) -> bool:
+        shape = pending_shape(socket.pending)
+        if not socket.has_whole_pending_goal:
+            return False
+        if socket.satisfies(shape, wanted):
+            return True
+        if not nearest.was_promised(socket, shape, wanted):
+            self.offers.need_platform()
+            if socket.platform.unknown or not nearest.may_be_nearest(socket, shape, wanted):
+                return False
+        self._warn_of_nearest(socket, socket.goal_for(wanted, socket.goal_behind(shape)), shape)
+        return True
+
+    def _warn_of_nearest(self, socket: Socket, goal: SocketGoal, shape: Division) -> None:
+        self.warnings.append(
+            f"Socket {socket.number}: ipmctl turned {describe_goal(goal)} into {describe_shape(shape)}, "
+            "to suit the platform's limits."
         )
-        is_whole = {part.module for part in socket.pending if part.status == "New"} == {m.id for m in socket.modules}
+
+    def _has_own_pending_goal(self, socket: Socket) -> bool:
+        written = socket.written
+        if not (socket.pending and written and written.awaits_reboot(self.node.host.boot_id)):
+            return False
+        is_cut_short = written.unfinished and not socket.has_whole_pending_goal
+        return is_cut_short or socket.resembles(pending_shape(socket.pending), written.promised)
+
+    def _plan_pending(self, socket: Socket, wanted: SocketSettings, may_change: bool) -> None:
+        shape = pending_shape(socket.pending)
+        is_ours, begun = self._has_own_pending_goal(socket), self._begun_goal(socket)
         found = f"Socket {socket.number} has a pending goal for {describe_shape(shape)}"
         cancel = f"cancel it with `ipmctl delete -goal -socket {socket.number}`"
-        if not may_change and not (is_ours and wanted.mode is None):
+        if is_ours and wanted.mode == EXISTING:
+            self.actions.append(CancelGoal(socket.number))
+        elif is_ours and begun:  # the run was cut off, so nobody knows whether ipmctl finished
+            self._replace_pending(socket, socket.goal_for(wanted, begun))
+        elif not may_change and not is_ours:
             found += ", so the next boot will replace its regions and whatever is stored in them."
             self.refusals.append(Refusal("goal-pending", found, f"Reboot the node to apply it, or {cancel}."))
-        elif is_whole and self._gives(socket, shape, wanted):
-            self.refusals += obstacles.of_modules(socket)
-            if not is_ours:
-                goal = socket.goal_behind(shape, wanted)
-                self.actions.append(KeepGoal(WrittenGoal(goal, self.node.host.boot_id, shape)))
-            self._expect(socket, socket.pending, f"socket {socket.number} has a pending goal")
+        elif self._pending_is_as_wanted(socket, wanted):
+            self._keep_pending(socket, wanted, is_ours)
+        elif is_ours and wanted.mode and not socket.is_broken and socket.satisfies(socket.shape, wanted):
+            self.actions.append(CancelGoal(socket.number))
         else:
-            goal = socket.goal_for(wanted, socket.shape)
+            goal = socket.goal_for(wanted)
             if not self.permits.for_socket(socket.number, may_hide_data=True):
-                found += f"{'' if is_whole else ' on some of its modules'}; wanted is {describe_goal(goal)}."
+                found += f"{'' if socket.has_whole_pending_goal else ' on some of its modules'}; "
                 remedy = f"Add socket:{socket.number} to pmem_allow_destroy to replace it, or {cancel}."
-                self.refusals.append(Refusal("goal-pending", found, remedy))
-            self._write(socket, goal)
+                self.refusals.append(Refusal("goal-pending", f"{found}wanted is {describe_goal(goal)}.", remedy))
+            self._replace_pending(socket, goal)
+
+    def _keep_pending(self, socket: Socket, wanted: SocketSettings, is_ours: bool) -> None:
+        shape = pending_shape(socket.pending)
+        self.refusals += obstacles.of_modules(socket)
+        if not is_ours:
+            behind = socket.goal_behind(shape)
+            declared = {field: value for field, value in wanted._asdict().items() if value is not None}
+            self.actions.append(KeepGoal(WrittenGoal(behind._replace(**declared), self.node.host.boot_id, shape)))
+        self._give_up_missing_regions(socket)
+        self._expect(socket, shape, f"socket {socket.number} has a pending goal")
+
+    def _replace_pending(self, socket: Socket, goal: SocketGoal) -> None:
+        self.actions.append(CancelGoal(socket.number, goal))
+        self.warnings.append(
+            f"ipmctl can't say whether it takes the new goal of socket {socket.number} while another is pending. "
+            "The run cancels that one, and asks before it destroys anything."
+        )
+        self._write(socket, goal)
 
     def _write(self, socket: Socket, goal: SocketGoal) -> None:
-        self.refusals += [*obstacles.of_modules(socket), *obstacles.of_platform(self.optane, goal)]
+        offer = self.offers.for_goal(socket, goal)
+        seen = [
+            *obstacles.of_modules(socket),
+            *obstacles.of_modes(socket, goal),
+            *obstacles.of_platform(self.optane, goal, offer),
+        ]
+        self.refusals += seen or obstacles.of_preview(socket, goal, offer)
         unseen = obstacles.unseen_data(socket)
         if not self.permits.for_socket(socket.number, may_hide_data=bool(unseen)):
-            self.refusals.append(
-                Refusal(
-                    "labels-unseen",
-                    f"Socket {socket.number} needs a goal, which wipes its labels, and it may hold data that "
-                    f"can't be seen: {unseen}.",
-                    "Put back any module that was moved or removed, or add "
-                    f"socket:{socket.number} to pmem_allow_destroy to give that data up.",
-                )
-            )
-        estimate = socket.estimate(goal)
-        lost_memory = socket.shape.memory - pending_shape(estimate).memory
-        if lost_memory > 0 and not socket.satisfies(socket.shape, SocketSettings(memory_percent=goal.memory_percent)):
-            self.warnings.append(f"Socket {socket.number} gives up {format_size(lost_memory)} of Memory Mode RAM.")
-        self.actions.append(WriteGoal(goal, bool(socket.pending), socket.kernel_regions))
-        reason = f"socket {socket.number} has {describe_shape(socket.shape)} and needs {describe_goal(goal)}"
-        self._expect(socket, estimate, reason)
+            self.refusals.append(obstacles.of_unseen_data(socket, unseen))
+        self._give_up_missing_regions(socket)
+        self.warnings += _warnings_of(socket, goal, offer)
+        self.actions.append(WriteGoal(goal, offer.division, offer.is_estimate, socket.kernel_regions))
+        has = "a broken interleave set" if socket.is_broken else describe_shape(socket.shape)
+        self._expect(socket, offer.division, f"socket {socket.number} has {has} and needs {describe_goal(goal)}")
 
-    def _expect(self, socket: Socket, pending: tuple[PendingGoal, ...], reason: str) -> None:
+    def _give_up_missing_regions(self, socket: Socket) -> None:
+        """Never by `all`: standing consent must not turn a loose module into a fresh, empty namespace."""
+        present = {region.key for region in self.node.regions}
+        missing = {known.key for known in self.node.record.regions if known.socket == socket.number} - present
+        permit = self.permits.for_socket(socket.number, may_hide_data=True) if missing else None
+        if permit and permit.consent != "all":
+            self.given_up |= missing
+
+    def _expect(self, socket: Socket, shape: Division, reason: str) -> None:
         self.replaced.update(region.dev for region in socket.kernel_regions)
-        self.expected += socket.regions_after(pending)
+        self.expected += socket.regions_after(shape)
+        self.memory_after[socket.number] = shape.memory
         self.reboot_reasons.append(reason)
 
     def _leave(self, socket: Socket, wanted: SocketSettings) -> None:
@@ -191,3 +272,18 @@ class _Planner:
             self.warnings.append(f"{stays}, and has no region. {enforce}")
         elif socket.regions and idle:
             self.warnings.append(f"{stays}, without the unconfigured {', '.join(idle)}. {enforce}")
+
+
+def _warnings_of(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[str]:
+    lost_memory = socket.shape.memory - offer.division.memory
+    if lost_memory > 0 and not socket.satisfies(socket.shape, SocketSettings(memory_percent=goal.memory_percent)):
+        yield f"Socket {socket.number} gives up {format_size(lost_memory)} of Memory Mode RAM."
+    for cost in bandwidth.costs(socket, offer.division, goal, offer.preview.cpu_limited):
+        yield f"With the new goal of socket {socket.number}, {cost.summary}. {cost.remedy}"
+    for note in offer.preview.notes:
+        yield f"Of the new goal of socket {socket.number}, ipmctl says: {note}"
+    if socket.platform.unknown:
+        yield (
+            "daxready can't tell beforehand which modules the BIOS interleaves, or whether it allows Memory Mode and "
+            f"App Direct together. {' '.join(socket.platform.unknown)}"
+        )
