@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import re
+from typing import Iterable
 
 from .node import Namespace, Region, Volume
 
@@ -37,3 +38,15 @@ def is_derived_uuid(uuid: str) -> bool:
 def lasting_id(region: Region, namespace: Namespace) -> str:
     """A namespace without a UUID is the only one of its label-less region, and goes by the region's key."""
     return namespace.uuid or region.key
+
+
+def index_at_boot(region: Region, start: int, all_starts: Iterable[int]) -> int:
+    """The Y of namespaceX.Y after a boot.
+
+    The kernel compares addresses from their least significant byte up (cmp_dpa), so this isn't their order in memory.
+    """
+
+    def sort_key(offset: int) -> bytes:
+        return ((region.address or 0) + offset).to_bytes(8, "little")
+
+    return sum(sort_key(other) < sort_key(start) for other in all_starts)

@@ -1,9 +1,10 @@
-"""At boot the kernel numbers a region's namespaces by address, so a change below one gives it another device name."""
+"""Each boot numbers a region's namespaces anew, so adding or removing one can give another a new device name."""
 
 from __future__ import annotations
 
+from ..model.identity import index_at_boot
 from ..model.node import Namespace, Region
-from .actions import Create, Destroy
+from .actions import Create
 from .draft import Draft
 
 
@@ -20,16 +21,25 @@ def check_renumbering(draft: Draft) -> None:
 
 
 def _renumbered(draft: Draft, region: Region) -> list[Namespace]:
-    """Those that stay, and have something removed below them, or free space there while something is created."""
+    staying = [namespace for namespace in region.namespaces if namespace.dev not in draft.removed]
     actions = [step.action for step in draft.steps]
-    removed = [a.namespace for a in actions if isinstance(a, Destroy) and a.region.dev == region.dev]
-    sizes = [a.size for a in actions if isinstance(a, Create) and a.region.dev == region.dev]
-    found = []
-    for namespace in region.namespaces:
-        start = namespace.start or 0
-        below = [other for other in region.namespaces if (other.start or 0) < start]
-        free_below = start - sum(other.size for other in below)
-        is_moved = any(other in removed for other in below) or any(size <= free_below for size in sizes)
-        if is_moved and namespace.dev not in draft.removed:
-            found.append(namespace)
-    return found
+    sizes = [action.size for action in actions if isinstance(action, Create) and action.region.dev == region.dev]
+    before, after = [namespace.start or 0 for namespace in region.namespaces], _starts_with(staying, sizes)
+    return [
+        namespace
+        for namespace in staying
+        if index_at_boot(region, namespace.start or 0, before) != index_at_boot(region, namespace.start or 0, after)
+    ]
+
+
+def _starts_with(staying: list[Namespace], sizes: list[int]) -> list[int]:
+    """The kernel puts each new namespace into the first gap that holds it."""
+    taken = [(namespace.start or 0, namespace.size) for namespace in staying]
+    for size in sizes:
+        place = 0
+        for start, length in sorted(taken):
+            if start - place >= size:
+                break
+            place = start + length
+        taken.append((place, size))
+    return [start for start, _ in taken]
