@@ -14,6 +14,7 @@ from ..base.files import BOOT_ID, read_attribute
 from ..base.time_limit import answers_in_time
 from ..base.units import KIB
 from ..model.node import Host, MountPoint, Ownership
+from . import hypervisor
 
 TOOLS = ("ndctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio")
 MOUNT_POINT_SECONDS = 15.0
@@ -31,7 +32,7 @@ def read() -> Host:
         family=family_of(read_attribute("/etc/os-release") or ""),
         memory=int(meminfo.get("MemTotal", 0)) * KIB,
         memory_available=int(meminfo.get("MemAvailable", 0)) * KIB,
-        hypervisor=_hypervisor(),
+        hypervisor=hypervisor.read(),
         tools=frozenset(tool for tool in TOOLS if find_tool(tool)),
     )
 
@@ -39,12 +40,6 @@ def read() -> Host:
 def family_of(os_release: str) -> str:
     words = re.findall(r"\w+", " ".join(re.findall(r"^ID(?:_LIKE)?=(.*)", os_release, re.MULTILINE)))
     return next((_FAMILIES[word] for word in words if word in _FAMILIES), "unknown")
-
-
-def _hypervisor() -> str | None:
-    if not re.search(r"^flags.* hypervisor\b", read_attribute("/proc/cpuinfo") or "", re.MULTILINE):
-        return None
-    return read_attribute("/sys/class/dmi/id/sys_vendor") or "unknown"
 
 
 def ownership_of(path: str) -> Ownership | None:
