@@ -8,6 +8,9 @@ short_description: The host's daxready variables, for pmem_plan and pmem_apply
 description:
   - Gives one dictionary. Other variables that start with C(pmem_) are listed without their values,
     so that a misspelt name is noticed.
+options:
+  _terms:
+    description: With the term C(layout), it gives only the variables that describe the layout.
 author: The daxready maintainers
 """
 
@@ -28,10 +31,12 @@ from typing import Any, Mapping
 
 from ansible.plugins.lookup import LookupBase
 
-from ..module_utils.layout.variables import VARIABLES
+from ..module_utils.layout.variables import DESCRIBE_LAYOUT, VARIABLES
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[str], variables: Mapping[str, Any], **_options: Any) -> list[dict[str, Any]]:
         names = [name for name in variables if str(name).startswith("pmem_")]
+        if "layout" in terms:
+            names = [name for name in names if name in DESCRIBE_LAYOUT]
         return [{name: self._templar.template(variables[name]) if name in VARIABLES else None for name in names}]

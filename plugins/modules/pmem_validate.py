@@ -32,6 +32,11 @@ options:
     type: list
     elements: str
     default: []
+  acknowledge:
+    description: Causes of lasting findings to end, such as C(dirty-shutdown).
+    type: list
+    elements: str
+    default: []
   thresholds:
     description: Limits by name, as for C(pmem-validate --threshold).
     type: dict
@@ -104,11 +109,13 @@ def arguments_for(params: Mapping[str, Any]) -> list[str]:
     # Joined again, since Ansible cuts `[a,b]` at its commas and leaves the brackets on.
     waived = certifying.waivers(",".join(params["waive"] or ()))
     scratch = ",".join(params["scratch"] or ())
+    acknowledged = ",".join(params["acknowledge"] or ())
     return [
-        *("--format=json", "--keep", f"--timeout={params['timeout']}"),
+        *("--format=json", "--keep", "--for-ansible", f"--timeout={params['timeout']}"),
         *(f"--waive={check}" for check in waived if check not in CONTROLLER_CHECKS),
         *(f"--threshold={name}={value}" for name, value in (params["thresholds"] or {}).items()),
         *([f"--scratch={scratch}"] if scratch else []),
+        *([f"--acknowledge={acknowledged}"] if acknowledged else []),
         *(["--passive"] if params["passive"] else []),
         *(["--acceptance=verify"] if params["acceptance"] else []),
         *(["--layout=-"] if params["layout"] else []),
@@ -140,6 +147,7 @@ def main() -> None:
             "content": {"type": "str", "no_log": True},  # no secret, but far too long for the system's log
             "layout": {"type": "dict"},
             "waive": {"type": "list", "elements": "str", "default": []},
+            "acknowledge": {"type": "list", "elements": "str", "default": []},
             "thresholds": {"type": "dict", "default": {}},
             "scratch": {"type": "list", "elements": "str", "default": []},
             "passive": {"type": "bool", "default": False, "no_log": False},

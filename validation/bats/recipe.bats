@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The recipe, seen through stock tools alone, so that the certifier doesn't share the provisioner's mistakes.
-# A shortfall is a warning, since other checks measure the fast path; only what loses it at the next boot fails.
+# A shortfall is a warning, since other checks measure the fast path.
 #
 # pmem-validate names the mounts, one a line, in DAXREADY_MOUNTS, and those meant for DAX in DAXREADY_DAX_MOUNTS.
 # Run by hand, the suite looks at every mount of a /dev/pmem device.
@@ -25,28 +25,35 @@ mounts_of() {
 # finding STATUS CAUSE SUMMARY [REMEDY], about the current mount.
 finding() {
   if [ -n "${DAXREADY_DEVDAX+set}" ]; then
-    printf '# finding\037%s\037%s\037%s\037%s\037%s\037%s\n' "$BATS_TEST_DESCRIPTION" "$mount" "$1" "$2" "$3" "${4-}" >&3
+    printf '# finding\037%s\037%s\037%s\037%s\037%s\037%s\n' "${check//_/-}" "$mount" "$1" "$2" "$3" "${4-}" >&3
   else
-    printf '# %s %s: %s. %s\n' "$1" "$mount" "$3" "${4-}" >&3
+    printf '# %s %s %s: %s. %s\n' "$1" "${check//_/-}" "$mount" "$3" "${4-}" >&3
   fi
   [[ $1 != fail && $1 != error ]] || spoiled=1
 }
 
-# Calls a function for each mount, with $mount, $quoted, $device, $filesystem and $options set. The last in the
-# table is the one on top. Bats traces every command, which the subshell turns off for speed.
+# Calls each function for each mount, with $mount, $quoted, $device, $filesystem and $options set. The last in the
+# table is the one on top. They run side by side, so that one that hangs holds up no other.
+# Bats traces every command, which the subshell turns off for speed.
 for_each_mount() (
   trap - DEBUG
-  spoiled=0
+  spoiled=0 started=()
   while IFS= read -r mount; do
     printf -v quoted %q "$mount"
-    if read -r device filesystem options < <(findmnt -rnvf -d backward -o SOURCE,FSTYPE,OPTIONS --mountpoint "$mount"); then
-      "$1"
-    else
-      finding error not-mounted "findmnt doesn't list it" "Mount it, and run again."
-    fi
+    read -r device filesystem options < <(findmnt -rnvf -d backward -o SOURCE,FSTYPE,OPTIONS --mountpoint "$mount") || device=
+    for check in "$@"; do
+      run_check &
+      started+=($!)
+    done
   done <<<"$DAXREADY_MOUNTS"
+  for process in "${started[@]}"; do wait "$process" || spoiled=1; done
   exit "$spoiled"
 )
+
+run_check() {
+  if [ -n "$device" ]; then "$check"; else finding error not-mounted "findmnt doesn't list it" "Mount it, and run again."; fi
+  exit "$spoiled"
+}
 
 has() { [[ ,$1, == *,$2,* ]]; }
 has_dax() { has "$1" dax || has "$1" dax=always; }
@@ -63,7 +70,7 @@ ask() {
   elif ((EUID)); then
     finding error unprivileged "not allowed to run $1 on it" "Run pmem-validate as root, with sudo."
   else
-    finding error tool-failed "$1 failed: ${answer//$'\n'/ }" "See \`dmesg\` for the state of the filesystem."
+    finding error tool-failed "$1 failed: ${answer//$'\n'/ }" "See the kernel's log for the state of the filesystem."
   fi
   return 1
 }
@@ -91,7 +98,7 @@ stripe_unit() {
       ask e2fsprogs dumpe2fs -h "$device" || return 0
       number 'Block size: +([0-9]+)' && block=$number
       number 'RAID stride: +([0-9]+)'
-      remedy="Run \`tune2fs -E stride=512,stripe_width=512 $device && mount -o remount,stripe=512 $quoted\`."
+      remedy="Run \`tune2fs -E stride=512,stripe_width=512 \$(findmnt -nvf -o SOURCE $quoted) && mount -o remount,stripe=512 $quoted\`."
       ;;
     *)
       finding skip other-filesystem "the recipe is for XFS and ext4"
@@ -124,7 +131,7 @@ extent_hint() {
 mount_options() {
   if wants_dax && ! has_dax "$options"; then
     finding warn no-dax-option "mounted without the option dax, so only files with the DAX attribute bypass the cache" \
-      "Put dax among its options in /etc/fstab, and mount it again."
+      "If every file should, put dax among its options in /etc/fstab, and mount it again."
   elif has "$options" discard; then
     finding warn discard "mounted with discard, which persistent memory has no use for" \
       "Take discard out of its options in /etc/fstab, and mount it again."
@@ -136,62 +143,7 @@ mount_options() {
   fi
 }
 
-# Sets $source and $boot_options from fstab, or else from an enabled mount unit.
-read_boot_entry() {
-  local unit
-  if read -r source boot_options < <(findmnt -rnf --fstab -d backward -o SOURCE,OPTIONS --mountpoint "$mount"); then
-    printf -v source %b "${source//\\x22/}"
-    place=/etc/fstab
-  elif unit=$(systemd-escape --path --suffix=mount "$mount" 2>/dev/null) && systemctl -q is-enabled "$unit" 2>/dev/null; then
-    place=$unit
-    answer=$(systemctl cat "$unit")
-    source=$(sed -n 's/^What=//p' <<<"$answer" | tail -n 1)
-    boot_options=$(sed -n 's/^Options=//p' <<<"$answer" | tail -n 1),nofail
-  else
-    return 1
-  fi
-}
-
-boot_entry() {
-  local source boot_options place found
-  if ! read_boot_entry; then
-    finding warn no-boot-entry "nothing mounts it at boot" "Declare it in pmem_namespaces, or add it to /etc/fstab by UUID."
-    return
-  fi
-  found=$(findfs "$source" 2>/dev/null) || found=
-  if [[ -z $found && $EUID -ne 0 ]]; then
-    finding error unprivileged "not allowed to look for $source" "Run pmem-validate as root, with sudo."
-  elif [[ ! $found -ef $device ]]; then
-    finding fail boot-entry-other-device "$place mounts $source here, which is not $device" \
-      "In $place, name the filesystem by the UUID that \`blkid $device\` prints."
-  elif wants_dax && has_dax "$options" && ! has_dax "$boot_options"; then
-    finding fail boot-entry-without-dax "$place lacks dax, so the next boot loses the fast path" \
-      "Put dax among its options in $place."
-  elif has "$boot_options" noauto && ! has "$boot_options" x-systemd.automount; then
-    finding warn no-boot-entry "$place has noauto, so nothing mounts it at boot" "Take noauto out of its options."
-  elif [[ $source == /dev/pmem* ]]; then
-    finding warn boot-entry-by-number "$place names $source, a number that can change at boot" \
-      "In $place, name the filesystem by the UUID that \`blkid $device\` prints."
-  elif ! has "$boot_options" nofail && ! has "$boot_options" noauto; then
-    finding warn boot-entry-blocks-boot "$place lacks nofail, so a missing module stops the boot" \
-      "Put nofail among its options in $place."
-  else
-    finding pass "" "$place mounts it at boot"
-  fi
-}
-
-@test "stripe-unit" {
-  for_each_mount stripe_unit
-}
-
-@test "extent-hint" {
-  for_each_mount extent_hint
-}
-
-@test "mount-options" {
-  for_each_mount mount_options
-}
-
-@test "boot-entry" {
-  for_each_mount boot_entry
+# One test, because Bats takes longer to start a test than these take to run.
+@test "the mounts follow the recipe" {
+  for_each_mount mount_options stripe_unit extent_hint
 }

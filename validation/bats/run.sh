@@ -1,7 +1,9 @@
-#!/bin/sh
-# run.sh SECONDS FILE: runs a Bats file, or with - the one on standard input, and prints TAP.
+#!/usr/bin/env bash
+# run.sh SILENCE TOTAL FILE [OPTION...]: runs a Bats file, or with - the one on standard input, and prints TAP.
+# It ends with status 124 once Bats has said nothing for SILENCE seconds, or has run for TOTAL seconds.
 # Whatever the suite and Bats write goes into one directory, which is removed however the caller ends.
-seconds=$1 suite=$2
+silence=$1 total=$2 suite=$3
+shift 3
 
 for parent in /run /dev/shm /tmp /var/tmp; do
   scratch=$(mktemp -d "$parent/pmem-validate.XXXXXX" 2>/dev/null) && break
@@ -10,7 +12,8 @@ done
   echo "no temporary directory can be made in /run, /dev/shm, /tmp or /var/tmp"
   exit 1
 }
-trap 'rm -rf "$scratch"' EXIT
+running=
+trap '[ -z "$running" ] || { kill "$running"; wait "$running"; } 2>/dev/null; rm -rf "$scratch"' EXIT
 trap 'exit 1' HUP INT PIPE TERM
 
 if [ "$suite" = - ]; then
@@ -18,8 +21,17 @@ if [ "$suite" = - ]; then
   cat >"$suite" || exit
 fi
 cd "$scratch" || exit
-TMPDIR=$scratch BATS_TMPDIR=$scratch timeout --kill-after=3 "$seconds" bats --tap --timing "$suite" \
-  </dev/null >"$scratch/output" 2>&1
+exec 3< <(TMPDIR=$scratch BATS_TMPDIR=$scratch exec timeout --kill-after=3 "$total" bats --tap "$@" "$suite" </dev/null 2>&1)
+running=$!
+
+while :; do
+  IFS= read -r -t "$silence" line <&3
+  status=$?
+  ((status == 0)) || break
+  printf '%s\n' "$line"
+done
+((status <= 128)) || exit 124
+wait "$running"
 status=$?
-cat "$scratch/output"
+running=
 exit "$status"

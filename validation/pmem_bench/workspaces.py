@@ -12,10 +12,10 @@ from ...plugins.module_utils.adapters.usage import Usage
 from ...plugins.module_utils.base.errors import InputError, NodeError
 from ...plugins.module_utils.base.units import HUGE_PAGE
 from ...plugins.module_utils.layout import variables
+from ...plugins.module_utils.matching.intent import stored_layout
 from ...plugins.module_utils.matching.numbering import number_regions
 from ...plugins.module_utils.matching.targets import NotScratch, scratch_namespace
 from ...plugins.module_utils.model.node import Mount, Namespace, Node, Region
-from ..common.surroundings import stored_layout
 
 DAX, CACHED, SECTOR, DEVDAX, DRAM = "dax", "cached", "sector", "devdax", "dram"
 _MAP_SHARED_VALIDATE_SYNC = 0x80003

@@ -22,10 +22,12 @@ from ...plugins.module_utils.model.emulation import memory_of
 from ...plugins.module_utils.model.node import Module, Namespace, Region
 from ...plugins.module_utils.regions import health
 from ..common.text import timestamp
-from . import VERSION
+from . import VERSION, coverage
 from .facts import Facts
+from .history import handed_on
 from .options import Options
 from .result import Finding
+from .role_words import for_ansible
 
 _VERSION_COMMANDS = {"ndctl": ("ndctl", "--version"), "xfsprogs": ("xfs_io", "-V"), "bats": ("bats", "--version")}
 
@@ -52,11 +54,19 @@ def assemble(
     facts: Facts, options: Options, findings: Sequence[Finding], versions: dict[str, str | None], started: float
 ) -> Certificate:
     checks = [with_waivers(as_check(f.id, f.target, f.result, f.seconds or 0), options.waive) for f in findings]
+    unmeasured = coverage.unmeasured(facts, options, findings)
+    if options.for_ansible:
+        for check in checks:
+            check["summary"] = for_ansible(check["summary"])
+            check["remedy"] = check["remedy"] and for_ansible(check["remedy"])
+        for gap in unmeasured:
+            gap["reason"] = for_ansible(gap["reason"])
     memory, cpu = memory_of(facts.node, facts.dram_as_pmem), facts.cpu
     return {
         "schema": SCHEMA,
         "host": facts.node.host.name,
         "verdict": verdict_of(check["status"] for check in checks),
+        "unmeasured": unmeasured,
         "time": timestamp(started),
         "seconds": round(max(0, time.time() - started), 3),
         "options": _options(options, facts),
@@ -69,6 +79,7 @@ def assemble(
             "unseen_handles": facts.unseen_handles,
             "regions": [_region(region) for region in facts.node.regions],
         },
+        "history": handed_on(facts.history, facts.node),
         "checks": checks,
     }
 
@@ -79,6 +90,7 @@ def _options(options: Options, facts: Facts) -> OptionsEntry:
         "only": options.only,
         "waive": options.waive,
         "passive": options.passive,
+        "acknowledge": options.acknowledge,
         "scratch": options.scratch,
         "timeout": options.timeout,
         "layout": "standard input" if facts.layout_source == "-" else facts.layout_source,
@@ -122,5 +134,5 @@ def _namespace(namespace: Namespace) -> NamespaceEntry:
         "usable": namespace.usable,
         "align": namespace.align,
         "device": namespace.device,
-        "mounts": [mount.path for mount in namespace.mounts],
+        "mounts": [mount.path for mount in namespace.all_mounts],
     }

@@ -15,13 +15,14 @@ from . import certificate, formats
 from .facts import KEPT_CERTIFICATE, gather
 from .options import Options, UsageError, parse
 from .schedule import run_checks
+from .text import as_text
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
         options = parse(arguments)
         if options.acceptance not in (None, "verify"):
-            return _acceptance_steps().run(options)
+            return int(_acceptance_steps().run(options))
         result = certify(options)
     except UsageError as error:
         print(f"pmem-validate: {error}", file=sys.stderr)
@@ -57,7 +58,11 @@ def _deliver(result: Certificate, options: Options) -> bool:
     kept = not options.keep or _write(KEPT_CERTIFICATE, formats.as_json(result))
     terminal = not options.output and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
     colour = options.format == "text" and terminal and not os.environ.get("NO_COLOR")
-    text = formats.as_text(result, colour=True) if colour else formats.RENDERERS[options.format](result)
+    text = (
+        as_text(result, colour, options.verbose)
+        if options.format == "text"
+        else formats.RENDERERS[options.format](result)
+    )
     return _write(options.output, text) and kept
 
 

@@ -4,30 +4,27 @@ from __future__ import annotations
 
 import os
 import sys
-from typing import Any, Iterator, Mapping, NamedTuple
+from contextlib import suppress
+from functools import partial
+from typing import Mapping, NamedTuple
 
-from ...plugins.module_utils.adapters import blocks, host, state, sysfs
-from ...plugins.module_utils.base.errors import InputError
+from ...plugins.module_utils.adapters import blocks, host, paths, state, sysfs
+from ...plugins.module_utils.base.errors import InputError, NodeError
 from ...plugins.module_utils.base.files import list_directory, read_attribute
-from ...plugins.module_utils.base.json_text import of_type, parse_json
+from ...plugins.module_utils.base.json_text import parse_json
 from ...plugins.module_utils.commands.reading import read_node, with_surroundings
 from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.layout.declared import Layout
 from ...plugins.module_utils.matching.audit import Audit, audit
-from ...plugins.module_utils.model.node import Mount, Node
-from ..common.surroundings import has_dram_as_pmem, stored_layout
+from ...plugins.module_utils.matching.intent import stored_layout
+from ...plugins.module_utils.model.node import Node, Signature
+from ..common.surroundings import has_dram_as_pmem
 from . import probe
+from .history import History, parse_history
 from .jobs import as_result, within
 from .options import Options, UsageError
 
 KEPT_CERTIFICATE = f"{state.DIRECTORY}/certificate.json"
-
-
-class History(NamedTuple):
-    """What the kept certificate knew of the modules."""
-
-    dirty_shutdowns: Mapping[str, int] = {}  # by id
-    handles: tuple[int, ...] = ()  # the slots that have held a module
 
 
 class Facts(NamedTuple):
@@ -35,7 +32,7 @@ class Facts(NamedTuple):
     layout: Layout | None = None
     layout_source: str | None = None
     audit: Audit = Audit((), ())
-    stacked: Mapping[str, tuple[Mount, ...]] = {}  # a volume's device -> mounts of device-mapper or md on top of it
+    signatures_above: Mapping[str, Signature] = {}  # of each Volume.mounts_above, by its source
     cpu: probe.Cpu = probe.Cpu()
     history: History = History()
     privileged: bool = True
@@ -44,8 +41,7 @@ class Facts(NamedTuple):
 
     @property
     def unseen_handles(self) -> list[int]:
-        """Each certificate hands these on, so that a module stays missing until it is back."""
-        return sorted(set(self.history.handles) - {module.handle for module in self.node.modules})
+        return self.history.unseen_handles(self.node)
 
     @property
     def declares_none(self) -> bool:
@@ -60,7 +56,7 @@ def gather(options: Options) -> Facts:
         facts = Facts(Node(host.read(), unknown=(f"reading the node: {as_result(error).summary}",)))
     return facts._replace(
         cpu=probe.read_cpu(options.timeout),
-        history=parse_history(read_attribute(KEPT_CERTIFICATE) or ""),
+        history=parse_history(read_attribute(KEPT_CERTIFICATE) or "")._replace(acknowledged=options.acknowledge),
         privileged=os.geteuid() == 0,
         numa_nodes=sum(name[4:].isdigit() for name in list_directory(sysfs.NUMA_NODES)),
         dram_as_pmem=has_dram_as_pmem(),
@@ -86,36 +82,33 @@ def read_layout(path: str) -> Layout:
 
 
 def _read_against(layout: Layout | None, options: Options) -> Facts:
-    node, source = read_node(find_users=bool(options.scratch)), options.layout
+    node, source = _with_real_paths(read_node(find_users=bool(options.scratch))), options.layout
     if layout is None and node.record.declared is not None:
         try:
             layout, source = stored_layout(node), state.RECORD
         except InputError as error:
             node = node._replace(unknown=(*node.unknown, f"{state.RECORD} holds no valid layout: {error}"))
-    volumes = [volume.device for namespace in node.namespaces for volume in namespace.volumes]
-    facts = Facts(node, layout, source, stacked={device: tuple(_mounts_above(device, node)) for device in volumes})
+    facts = Facts(node, layout, source, signatures_above=_signatures_above(node))
     # A part that can't be read would look like a part that is missing.
     if layout is None or node.unknown:
         return facts
     return facts._replace(audit=audit(with_surroundings(node, layout), layout))
 
 
-def _mounts_above(device: str, node: Node) -> Iterator[Mount]:
-    for holder in list_directory(f"{blocks.BLOCK_DEVICES}/{os.path.basename(device)}/holders"):
-        number = read_attribute(f"{blocks.BLOCK_DEVICES}/{holder}/dev")
-        yield from (mount._replace(source=f"/dev/{holder}") for mount in node.mounts if mount.device_number == number)
-        yield from _mounts_above(holder, node)
+def _signatures_above(node: Node) -> dict[str, Signature]:
+    found = {}
+    for device in {mount.source for n in node.namespaces for volume in n.volumes for mount in volume.mounts_above}:
+        with suppress(OSError, NodeError):
+            signature = blocks.read_signature(device)
+            if signature:
+                found[device] = signature
+    return found
 
 
-def parse_history(text: str) -> History:
-    """Without a readable certificate there is no history, as on a new node."""
-    try:
-        kept: Any = parse_json(text)
-        modules = kept["topology"]["modules"]
-        counted = [module for module in modules if module["id"] and module["dirty_shutdowns"] is not None]
-        counts = {of_type(str, module["id"]): of_type(int, module["dirty_shutdowns"]) for module in counted}
-        handles = [module["handle"] for module in modules if module["handle"] is not None]
-        handles += kept["topology"]["unseen_handles"]
-        return History(counts, tuple(sorted({of_type(int, handle) for handle in handles})))
-    except (ValueError, KeyError, TypeError, AttributeError):
-        return History()
+def _with_real_paths(node: Node) -> Node:
+    """The mount table has a mount point's real path, and fstab may name it through a link."""
+    real = partial(paths.real_path, mount_table=node.mounts)
+    lines = [
+        line._replace(path=real(line.path)) if line.device and line.path[0] == "/" else line for line in node.fstab
+    ]
+    return node._replace(fstab=tuple(lines))

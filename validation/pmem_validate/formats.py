@@ -1,4 +1,4 @@
-"""The certificate for people and for programs. Names come from the node, so every format escapes them."""
+"""The certificate for programs. Names come from the node, so every format escapes them."""
 
 from __future__ import annotations
 
@@ -9,39 +9,7 @@ from typing import Any, Callable, Mapping
 from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate
 from ...plugins.module_utils.contracts.checks import BLOCKING_STATUSES, STATUSES, Check
 from ..common.text import TIME_FORMAT, printable
-
-_COLOURS = {"pass": 32, "certified": 32, "warn": 33, "fail": 31, "failed": 31, "error": 35, "incomplete": 35, "skip": 2}
-_WIDEST_TARGET = 28
-
-
-def _summary(check: Check) -> str:
-    return printable(check["summary"]) + (" (waived)" if check["waived"] else "")
-
-
-def as_text(certificate: Certificate, colour: bool = False) -> str:
-    def paint(word: str, width: int = 0) -> str:
-        shown = word.upper().ljust(width)
-        return f"\x1b[{_COLOURS[word]}m{shown}\x1b[0m" if colour else shown
-
-    checks, options = certificate["checks"], certificate["options"]
-    id_width = max((len(check["id"]) for check in checks), default=0)
-    target_width = min(_WIDEST_TARGET, max((len(check["target"]) for check in checks), default=0))
-    lines, advised = [], set()
-    for check in checks:
-        subject = f"{printable(check['id']):{id_width}}  {printable(check['target']):{target_width}}"
-        lines.append(f"{paint(check['status'], 5)}  {subject}  {_summary(check)}")
-        if check["remedy"] and (check["target"], check["remedy"]) not in advised:
-            advised.add((check["target"], check["remedy"]))
-            lines.append(f"       remedy: {printable(check['remedy'])}")
-    counts = Counter(check["status"] for check in checks)
-    tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status]) or "no check applies"
-    limits = ["passive"] if options["passive"] else []
-    limits += [f"only {', '.join(chosen)}" for chosen in (options["only"], options["targets"]) if chosen]
-    scope = printable("".join(f"; {limit}" for limit in limits))
-    closing = f"{printable(certificate['host'])}: {paint(certificate['verdict'])} ({tally}{scope})"
-    return "\n".join(
-        [*lines, "", printable(certificate["memory"]["note"]), f"{closing} in {certificate['seconds']:.1f} s", ""]
-    )
+from .text import gap_lines, summary_of
 
 
 def as_json(certificate: Certificate) -> str:
@@ -50,10 +18,11 @@ def as_json(certificate: Certificate) -> str:
 
 def as_tap(certificate: Certificate) -> str:
     lines = ["TAP version 13", f"1..{len(certificate['checks'])}"]
+    lines += [f"# {line}" for line in gap_lines(certificate["unmeasured"])]
     for number, check in enumerate(certificate["checks"], start=1):
         status = check["status"]
         name = printable(f"{check['id']} {check['target']}").replace("\\", "\\\\").replace("#", "\\#")
-        directive = f" # SKIP {_summary(check)}" if status == "skip" else ""
+        directive = f" # SKIP {summary_of(check)}" if status == "skip" else ""
         lines.append(f"{'not ok' if status in BLOCKING_STATUSES else 'ok'} {number} - {name}{directive}")
         if status not in ("pass", "skip"):
             details = (
@@ -76,6 +45,8 @@ def as_junit(certificate: Certificate) -> str:
     properties = SubElement(suite, "properties")
     SubElement(properties, "property", name="verdict", value=certificate["verdict"])
     SubElement(properties, "property", name="memory", value=certificate["memory"]["kind"])
+    for gap in certificate["unmeasured"]:
+        SubElement(properties, "property", name="unmeasured", value=printable(f"{gap['mount']}: {gap['reason']}"))
     for check in checks:
         name = printable(f"{check['id']} {check['target']}")
         case = SubElement(suite, "testcase", classname=host, name=name, time=str(check["seconds"]))
@@ -83,9 +54,9 @@ def as_junit(certificate: Certificate) -> str:
         remedy = printable(check["remedy"] or "")
         if tag:
             kind: dict[str, str] = {} if tag == "skipped" else {"type": check["cause"] or ""}
-            SubElement(case, tag, kind, message=_summary(check)).text = remedy
+            SubElement(case, tag, kind, message=summary_of(check)).text = remedy
         else:
-            SubElement(case, "system-out").text = f"{check['status']}: {_summary(check)}\n{remedy}".strip()
+            SubElement(case, "system-out").text = f"{check['status']}: {summary_of(check)}\n{remedy}".strip()
     return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'
 
 
@@ -103,12 +74,14 @@ def as_prometheus(certificate: Certificate) -> str:
         for subject, check in worst.items()
         for status in STATUSES
     }
+    unmeasured = {_labels(mount=gap["mount"]): 1 for gap in certificate["unmeasured"]}
     gauges: list[tuple[str, str, Mapping[str, Any]]] = [
         ("certified", "1 if the node is certified.", {"": int(verdict == "certified")}),
         ("verdict", "1 for the node's verdict.", {_labels(verdict=v): int(v == verdict) for v in EXIT_STATUS}),
         ("memory_info", "Whether the memory is real.", {_labels(kind=certificate["memory"]["kind"]): 1}),
         ("last_run_timestamp_seconds", "When the run began.", {"": began}),
         ("duration_seconds", "How long the run took.", {"": certificate["seconds"]}),
+        ("unmeasured", "1 for a mounted filesystem that was not measured.", unmeasured),
         ("check_status", "1 for the status of a check on a target.", statuses),
         ("check_duration_seconds", "How long a check took.", {s: check["seconds"] for s, check in worst.items()}),
     ]
@@ -125,7 +98,6 @@ def _labels(**labels: str) -> str:
 
 
 RENDERERS: Mapping[str, Callable[[Certificate], str]] = {
-    "text": as_text,
     "json": as_json,
     "tap": as_tap,
     "junit": as_junit,

@@ -7,6 +7,7 @@ import os
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
 from ...plugins.module_utils.contracts.acceptance import STEPS
+from ...plugins.module_utils.contracts.causes import LASTING
 from ...plugins.module_utils.contracts.checks import CHECKS, SITE_PREFIX
 from ...plugins.module_utils.layout import certifying, values
 from ...plugins.module_utils.layout.certifying import Thresholds
@@ -35,6 +36,9 @@ class Options(NamedTuple):
     output: str | None = None
     keep: bool = False
     acceptance: str | None = None
+    acknowledge: tuple[str, ...] = ()
+    verbose: bool = False
+    for_ansible: bool = False
 
     def wants(self, check: str) -> bool:
         return not self.only or check in self.only
@@ -50,11 +54,15 @@ def parse(arguments: Sequence[str] | None) -> Options:
         raise UsageError("--passive writes nothing, so it can't use --scratch")
     if given.keep and (only or given.targets):
         raise UsageError("--keep stores the whole node's certificate: leave out --only and the targets")
+    acknowledge = _read("--acknowledge", certifying.acknowledgements, given.acknowledge)
+    if acknowledge and (only or given.targets):
+        raise UsageError("--acknowledge stores the whole node's certificate: leave out --only and the targets")
     if given.acceptance and (given.passive or only or given.targets):
         raise UsageError("--acceptance is for a full certificate: leave out --passive, --only and the targets")
     if given.site_checks != SITE_DIRECTORY and not os.path.isdir(given.site_checks):
         raise UsageError(f"--site-checks: {given.site_checks} is not a directory")
-    read = {"only": only, "waive": waive, "thresholds": _thresholds(given.thresholds)}
+    read: dict[str, Any] = {"only": only, "waive": waive, "thresholds": _thresholds(given.thresholds)}
+    read.update(acknowledge=acknowledge, keep=given.keep or bool(acknowledge))
     scratch = _read("--scratch", values.words, given.scratch)
     return Options(**{**vars(given), **read, "targets": tuple(given.targets), "scratch": scratch})
 
@@ -68,9 +76,11 @@ def _parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     limits = ", ".join(f"{name}={value}" for name, value in Thresholds()._asdict().items())
+    lasting = ", ".join(LASTING)
     add = parser.add_argument
     add("targets", nargs="*", metavar="TARGET", help="a mount point, device or namespace name (default: everything)")
     add("--format", type=str.lower, choices=FORMATS, default="text")
+    add("--verbose", "-v", action="store_true", help="in text, list each pass and each skip too")
     add("--only", action="append", default=[], metavar="ID,...", help="run only these checks")
     add("--waive", action="append", default=[], metavar="ID,...", help="record these checks' failures as warnings")
     add("--passive", action="store_true", help="write and time nothing")
@@ -81,6 +91,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--site-checks", default=SITE_DIRECTORY, metavar="DIR", help="a site's own .bats files (%(default)s)")
     add("--output", metavar="FILE", help="replace this file atomically, instead of printing")
     add("--keep", action="store_true", help="store the certificate as the one that later runs compare with")
+    add("--acknowledge", action="append", default=[], metavar="CAUSE,...", help=f"end a lasting finding: {lasting}")
+    add("--for-ansible", action="store_true", help="in remedies, name the role's variables instead of these options")
     add("--acceptance", choices=STEPS, metavar="STEP", help="a step of acceptance.yml, which runs it")
     add("--version", action="version", version=f"%(prog)s {VERSION}")
     return parser

@@ -9,7 +9,9 @@ from ...plugins.module_utils.contracts.checks import CHECKS, NODE, CheckId, Resu
 from ...plugins.module_utils.layout.certifying import suggestion
 from ...plugins.module_utils.matching.targets import NotScratch, scratch_namespace
 from ...plugins.module_utils.model.node import Region
-from .checks import health, layout, regions, suites
+from .checks import health, interleave, layout, regions, suites
+from .checks.boot import entry
+from .checks.boot.configuration import BootConfiguration
 from .checks.fast_path import FastPath
 from .facts import Facts
 from .jobs import Job, run_lanes, single
@@ -29,13 +31,16 @@ def run_checks(facts: Facts, options: Options) -> list[Finding]:
     paths = [(target.title, FastPath(target, facts, options)) for target in scope.targets]
 
     # One lane a target: its scratch files would otherwise compete for space and alignment.
-    lanes = [[job] for job in suites.jobs(scope.targets, options)]
+    lanes = [[job] for job in suites.jobs(scope.targets, facts.node, options)]
     lanes.append(list(_judgements(facts, scope, options)))
     for title, path in paths:
         lanes.append(
             [single(c, title, work, options.timeout) for c, work in path.untimed().items() if options.wants(c)]
         )
+    if options.wants("boot-entry"):
+        lanes.append(list(_boot_entries(facts, scope, options)))
     findings = run_lanes(lanes)
+    findings += list(entry.of_whole_node(scope, findings))
 
     # Last and alone, since it is timed.
     if options.wants("cpu-cache-bypass"):
@@ -52,15 +57,28 @@ def _judgements(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
     if options.wants("health"):
         for module in scope.modules:
             yield single(
-                "health", health.title_of(module), partial(health.judge, module, facts, options.thresholds), seconds
+                "health",
+                health.title_of(module, facts.node),
+                partial(health.judge, module, facts, options.thresholds),
+                seconds,
             )
         if scope.whole_node:
             yield Job([("health", NODE)], partial(health.unseen_by_kernel, facts), seconds)
     for check, judge in _REGION_CHECKS.items():
         if options.wants(check):
             yield from (single(check, region.dev, partial(judge, region, facts), seconds) for region in scope.regions)
+    if options.wants("interleave") and scope.whole_node:
+        yield Job([("interleave", NODE)], partial(interleave.findings, facts), seconds)
     if options.wants("nt-store"):
         yield Job([("nt-store", NODE)], partial(_unknown_scratch, facts, scope, options), seconds)
+
+
+def _boot_entries(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
+    boot = BootConfiguration(facts.node)
+    for target in scope.targets:
+        if target.mount and not target.nothing_to_measure:
+            work = partial(entry.judge, target, target.mount, facts, options, boot)
+            yield single("boot-entry", target.title, work, options.timeout)
 
 
 def _unknown_scratch(facts: Facts, scope: Scope, options: Options) -> Iterator[Finding]:

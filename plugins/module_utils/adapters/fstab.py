@@ -21,7 +21,7 @@ MARKER = "x-daxready.name="
 
 
 def read(volumes: tuple[Volume, ...]) -> tuple[FstabLine, ...]:
-    return tuple(line._replace(device=_resolve(line.source, volumes)) for line in parse(read_text(PATH)))
+    return tuple(line._replace(device=resolve(line.source, volumes)) for line in parse(read_text(PATH)))
 
 
 def parse(text: str) -> tuple[FstabLine, ...]:
@@ -40,7 +40,7 @@ def parse(text: str) -> tuple[FstabLine, ...]:
     return tuple(lines)
 
 
-def _resolve(source: str, volumes: tuple[Volume, ...]) -> str | None:
+def resolve(source: str, volumes: tuple[Volume, ...]) -> str | None:
     path = device_path(source)
     linked = os.path.realpath(path) if path.startswith("/dev/") and os.path.exists(path) else None
     if not source.startswith("UUID="):

@@ -10,7 +10,7 @@ from ..model.identity import in_order
 from ..model.node import Module, Mount, Namespace, Node, Region
 from ..model.own_lines import with_copies_disowned
 from ..model.record import Record
-from . import blocks, fstab, host, mounts, ndctl, state, sysfs, udev
+from . import blocks, fstab, host, mounts, ndctl, stacked, state, sysfs, udev
 from .usage import Usage
 
 T = TypeVar("T")
@@ -70,16 +70,7 @@ def read_topology(has_ndctl: bool = True) -> tuple[tuple[Module, ...], tuple[Reg
 def with_contents(namespace: Namespace, mount_table: tuple[Mount, ...], usage: Usage | None) -> Namespace:
     if not namespace.device:
         return namespace
-    volumes = tuple(
-        volume._replace(
-            mounts=tuple(mount for mount in mount_table if _is_mount_of(mount, volume.device_number, volume.device))
-        )
-        for volume in (() if namespace.mode == "devdax" else blocks.read_volumes(namespace.device))
-    )
+    bare = () if namespace.mode == "devdax" else blocks.read_volumes(namespace.device)
+    volumes = tuple(stacked.with_mounts(volume, mount_table) for volume in bare)
     namespace = namespace._replace(volumes=volumes, ownership=host.ownership_of(namespace.device))
     return usage.add_to(namespace) if usage else namespace
-
-
-def _is_mount_of(mount: Mount, device_number: str, device: str) -> bool:
-    # btrfs shows a number of its own instead of the device's.
-    return mount.device_number == device_number or (mount.device_number.startswith("0:") and mount.source == device)

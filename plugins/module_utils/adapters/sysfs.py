@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 import re
+from typing import Iterator
 
 from ..base.errors import NodeError
 from ..base.files import list_directory, read_attribute
-from ..model.node import Module, Namespace, Region
-from .ndctl import Listing
+from ..model.node import BadRange, Module, Namespace, Region
+from . import blocks
+from .ndctl import SECTOR, Listing
 
 DEVICES = "/sys/bus/nd/devices"
 DAX_DEVICES = "/sys/bus/dax/devices"
@@ -91,7 +93,17 @@ def complete_namespace(namespace: Namespace, region_address: int | None) -> Name
         name=_attribute(namespace.dev, "alt_name") or "",
         label_uuid=_attribute(namespace.dev, "uuid") or None,
         system_ram=os.path.realpath(driver).endswith("/kmem"),
+        bad_ranges=(*namespace.bad_ranges, *_bad_ranges_of_disk(namespace)),
     )
+
+
+def _bad_ranges_of_disk(namespace: Namespace) -> Iterator[BadRange]:
+    """The driver refuses I/O by the block device's own list, and ndctl reads only the region's."""
+    listed = read_attribute(f"{blocks.BLOCK_DEVICES}/{os.path.basename(namespace.device or '-')}/badblocks") or ""
+    for first, count in re.findall(r"(?m)^(\d+) (\d+)$", listed):
+        offset, length = int(first) * SECTOR, int(count) * SECTOR
+        if not any(bad.offset <= offset and offset + length <= bad.offset + bad.length for bad in namespace.bad_ranges):
+            yield BadRange(offset, length, known_to_bus=False)
 
 
 def socket_of(numa_node: int | None) -> int | None:

@@ -15,3 +15,10 @@ def shortened(text: str, longest: int = 200) -> str:
 def quoted(value: Any) -> str:
     """For a value that has passed `json_text.check_limits`."""
     return shortened(repr(value))
+
+
+def for_shell(word: str) -> str:
+    """For a command that a message tells the operator to run."""
+    import shlex  # only on the way to a failure
+
+    return shlex.quote(word)

@@ -54,3 +54,6 @@ Cause = Union[
     CouldNotLook, DoesNotApply, OfLayout, OfModule, OfRegion, OfInterleave, OfFastPath, OfBats, OfBoot, OfReboot,
     OfPerformance, StopState, RefusalCode,
 ]  # fmt: skip
+
+# These stand in every later certificate, until the operator acknowledges them.
+LASTING: tuple[Cause, ...] = ("dirty-shutdown", "device-renumbered", "module-missing")

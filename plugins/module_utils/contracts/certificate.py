@@ -17,6 +17,7 @@ class OptionsEntry(TypedDict):
     only: Sequence[str]
     waive: Sequence[str]
     passive: bool
+    acknowledge: Sequence[str]
     scratch: Sequence[str]
     timeout: float
     layout: str | None
@@ -74,10 +75,24 @@ class Topology(TypedDict):
     regions: Sequence[RegionEntry]
 
 
+class UnmeasuredEntry(TypedDict):
+    mount: str
+    device: str
+    reason: str
+
+
+class HistoryEntry(TypedDict):
+    dirty_shutdowns: Mapping[str, int]
+    dirty_boots: Mapping[str, str]
+    unacknowledged: Mapping[str, str]
+    devices: Mapping[str, str]
+
+
 class Certificate(TypedDict):
     schema: int
     host: str
     verdict: Verdict
+    unmeasured: Sequence[UnmeasuredEntry]
     time: str
     seconds: float
     options: OptionsEntry
@@ -86,4 +101,5 @@ class Certificate(TypedDict):
     cpu: CpuEntry
     memory: MemoryEntry
     topology: Topology
+    history: HistoryEntry
     checks: list[Check]

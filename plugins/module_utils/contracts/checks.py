@@ -6,7 +6,7 @@ from typing import Any, Collection, Iterable, Literal, Mapping, NamedTuple, NewT
 
 from .causes import Cause
 
-RecipeCheck = Literal["stripe-unit", "extent-hint", "mount-options", "boot-entry"]
+RecipeCheck = Literal["stripe-unit", "extent-hint", "mount-options"]
 NodeCheck = Literal[
     "layout",
     "health",
@@ -19,6 +19,7 @@ NodeCheck = Literal[
     "nt-store",
     "cpu-cache-bypass",
     "survives-reboot",
+    "boot-entry",
 ]
 SiteCheck = NewType("SiteCheck", str)  # SITE_PREFIX, and the name of a site's Bats file
 CheckId = Union[NodeCheck, RecipeCheck, SiteCheck, Literal["performance", "playbook"]]

@@ -66,6 +66,7 @@ def _applied(row: _Fields) -> Applied:
         uid=row.optional("uid", row.number),
         gid=row.optional("gid", row.number),
         permissions=row.optional("permissions", row.number),
+        certify=bool(row.optional("certify", row.flag)),
     )
 
 

@@ -7,6 +7,7 @@ from typing import Any, Mapping, NamedTuple, Sequence
 
 from ..base.json_text import parse_json
 from ..base.quoting import quoted
+from ..contracts.causes import LASTING
 from ..contracts.checks import CHECKS, CONTROLLER_CHECKS, SITE_PREFIX
 from . import values
 
@@ -43,6 +44,17 @@ def check_id(value: Any, known: Sequence[str] = CHECKS) -> str:
 
 def waivers(value: Any) -> tuple[str, ...]:
     return values.list_of(lambda item: check_id(item, (*CHECKS, *CONTROLLER_CHECKS)))(value or [])
+
+
+def acknowledgements(value: Any) -> tuple[str, ...]:
+    return values.list_of(_lasting_cause)(value or [])
+
+
+def _lasting_cause(value: Any) -> str:
+    cause = in_usual_spelling(value)
+    if cause not in LASTING:
+        raise ValueError(f"{quoted(cause)} is not a cause that can be acknowledged. {suggestion(cause, LASTING)}")
+    return cause
 
 
 def thresholds(given: Any) -> Thresholds:

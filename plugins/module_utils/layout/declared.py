@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     owner: str | int | None = None
     group: str | int | None = None
     permissions: int | None = None
+    certify: bool | None = None
     adopt: bool = False
     absent: bool = False
 

@@ -52,6 +52,7 @@ KEYS: Mapping[str, Callable[[Any], Any]] = {
     "owner": values.account,
     "group": values.account,
     "permissions": values.permissions,
+    "certify": values.boolean,
     "adopt": values.boolean,
     "state": values.choice("present", "absent"),
 }
@@ -145,6 +146,8 @@ def _contradictions(entry: Entry) -> Iterator[str]:
             yield "a devdax namespace holds no filesystem, and is always DAX. Leave out filesystem and dax."
     elif entry.filesystem == "none":
         yield from _not_with(entry, "filesystem: none", "mount", "mount_options")
+    elif entry.certify is False and (entry.filesystem or entry.mount):
+        yield "certify: false goes only with filesystem: none. To accept a check's failure, use pmem_waive."
 
 
 def _not_with(entry: Entry, setting: str, *keys: str) -> Iterator[str]:

@@ -46,13 +46,14 @@ _OF_ROLES: Mapping[str, Callable[[Any], Any]] = {
     "pmem_reboot_batch": values.whole_number(1, 100_000),
     "pmem_reboot_timeout": values.whole_number(1, 86_400),
     "pmem_waive": certifying.waivers,
+    "pmem_acknowledge": certifying.acknowledgements,
     "pmem_thresholds": certifying.thresholds,
     "pmem_validate_passive": values.boolean,
     "pmem_validate_timeout": certifying.timeout,
 }
 VARIABLES = ("pmem_namespaces", *SETTINGS, *_OF_ROLES)
 _MOST_PROBLEMS = 50
-_DESCRIBE_LAYOUT = ("pmem_namespaces", "pmem_region_mode", "pmem_memory_percent", "pmem_reserved_percent")
+DESCRIBE_LAYOUT = ("pmem_namespaces", "pmem_region_mode", "pmem_memory_percent", "pmem_reserved_percent")
 
 
 def parse(variables: Mapping[str, Any]) -> Layout:
@@ -69,7 +70,7 @@ def parse(variables: Mapping[str, Any]) -> Layout:
                 fields.update({name[len("pmem_") :]: value} if name in SETTINGS else {})
     has_entries = "pmem_namespaces" in variables
     entries = parse_entries(variables["pmem_namespaces"], problems) if has_entries else (DEFAULT_ENTRY,)
-    declared = {name: variables[name] for name in _DESCRIBE_LAYOUT if variables.get(name) is not None}
+    declared = {name: variables[name] for name in DESCRIBE_LAYOUT if variables.get(name) is not None}
     layout = Layout(entries, declared=declared, **fields)
     problems.extend(_overcommitted(layout))
     if problems:

@@ -37,4 +37,6 @@ def memory_of(node: Node, dram_as_pmem: bool) -> Memory:
     if node.host.hypervisor:
         note = f"The memory is emulated by a hypervisor ({node.host.hypervisor}); what backs it can't be seen."
         return Memory("emulated", note)
+    if any(region.is_virtio for region in node.regions):
+        return Memory("emulated", "The memory is emulated by a hypervisor (virtio-pmem); what backs it can't be seen.")
     return Memory("real", "The memory is real.")

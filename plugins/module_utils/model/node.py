@@ -5,6 +5,7 @@ Sizes and offsets are bytes. None means "not known", never "empty".
 
 from __future__ import annotations
 
+import re
 from typing import Collection, Mapping, NamedTuple
 
 from .questions import FullRead, History, OptionTrial, TrialResult
@@ -39,6 +40,7 @@ class BadRange(NamedTuple):
     offset: int
     length: int
     modules: tuple[str, ...] = ()
+    known_to_bus: bool = True  # else only the block device lists it, and ndctl can neither see nor clear it
 
 
 class Ownership(NamedTuple):
@@ -91,6 +93,8 @@ class Volume(NamedTuple):
     mount_users: tuple[str, ...] = ()  # who keeps the mounts busy
     users: tuple[str, ...] = ()  # who holds this device, or the whole one under it, other than through its mounts
     first_data: int | None = None  # where reading every byte found data that the samples had missed
+    devices_above: tuple[str, ...] = ()  # of device-mapper, md or loop, by the kernel's names, such as /dev/dm-0
+    mounts_above: tuple[Mount, ...] = ()  # of those, each with that name as its source
 
 
 class Namespace(NamedTuple):
@@ -128,6 +132,10 @@ class Namespace(NamedTuple):
     @property
     def mounts(self) -> tuple[Mount, ...]:
         return tuple(mount for volume in self.volumes for mount in volume.mounts)
+
+    @property
+    def all_mounts(self) -> tuple[Mount, ...]:
+        return tuple(mount for volume in self.volumes for mount in (*volume.mounts, *volume.mounts_above))
 
     @property
     def title(self) -> str:
@@ -168,6 +176,10 @@ class Region(NamedTuple):
     @property
     def is_simulated(self) -> bool:
         return (self.bus or "").startswith("nfit_test")
+
+    @property
+    def is_virtio(self) -> bool:
+        return self.bus == "virtio-pmem"
 
     def is_damaged_in(self, namespace: Namespace) -> bool:
         """ndctl lists the errors in a sector namespace, or in any namespace's metadata, under the region alone."""
@@ -225,6 +237,11 @@ class Host(NamedTuple):
     hypervisor: str | None = None  # the vendor, on a virtual machine
     tools: frozenset[str] = frozenset()  # those of adapters.host.TOOLS, and of the region back ends, that are installed
 
+    @property
+    def kernel_version(self) -> tuple[int, ...]:
+        """6.1.0-18-amd64 is (6, 1)."""
+        return tuple(int(number) for number in re.findall(r"\d+", self.kernel)[:2])
+
 
 class Findings(NamedTuple):
     """The answers to a plan's Questions, so far."""
@@ -262,3 +279,8 @@ class Node(NamedTuple):
 
     def modules_of(self, region: Region) -> tuple[Module, ...]:
         return tuple(module for module in self.modules if module.dev in region.modules)
+
+    def title_of(self, namespace: Namespace) -> str:
+        """Unlike Namespace.title, this tells apart two namespaces whose labels have the same name."""
+        has_twin = sum(other.title == namespace.title for other in self.namespaces) > 1
+        return f"{namespace.title} ({namespace.dev})" if has_twin else namespace.title

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Iterable
+from typing import Collection, Iterable, Sequence
 
 # Every filesystem takes these, and the mount table shows them as they were given.
 VISIBLE_FLAGS = ("ro", "nosuid", "nodev", "noexec")
@@ -11,6 +11,9 @@ _OF_EVERY_FILESYSTEM = (
     *VISIBLE_FLAGS,
     *("rw", "suid", "dev", "exec", "sync", "async", "dirsync", "lazytime", "nolazytime"),
     *("atime", "noatime", "diratime", "nodiratime", "relatime", "norelatime", "strictatime", "nostrictatime"),
+    *("iversion", "noiversion", "mand", "nomand", "silent", "loud", "symfollow", "nosymfollow"),
+    *("user", "users", "nousers", "owner", "noowner", "group", "nogroup"),  # mount(8) turns these into flags
+    *("shared", "rshared", "slave", "rslave", "private", "rprivate", "unbindable", "runbindable"),
 )
 _OF_USER_SPACE = ("defaults", "auto", "noauto", "nofail", "_netdev", "comment", "nouser")
 _LISTED_BY_DEFAULT = (
@@ -19,6 +22,13 @@ _LISTED_BY_DEFAULT = (
     *("data=ordered", "barrier", "delalloc", "user_xattr", "acl", "block_validity"),  # ext4
     *("shutdown", "emergency_ro"),  # states, which can't be asked for
 )
+# While one of these is in effect, the mount table shows it: as it is given, or under the name beside it.
+_ALWAYS_LISTED = {
+    **{option: option for option in (*VISIBLE_FLAGS, "sync", "dirsync", "lazytime", "discard")},
+    **{option: option for option in ("noalign", "nouuid", "largeio", "swalloc", "wsync", "filestreams", "inode32")},
+    **{option: option for option in ("nodelalloc", "data=journal", "data=writeback", "prjquota")},
+    "pquota": "prjquota",
+}
 _FROM_SUPERBLOCK = ("sunit", "swidth", "stripe")
 
 
@@ -51,3 +61,19 @@ def overrides(option: str, other: str) -> bool:
     names = {name_of(option), name_of(other)}
     shorter = min(names, key=len)
     return len(names) == 1 or names in ({shorter, f"no{shorter}"}, {"ro", "rw"})
+
+
+def not_in_effect(wanted: Sequence[str], listed: Collection[str]) -> list[str]:
+    """Those that the mount table would list, and doesn't. Of the others it can't be told."""
+    return [o for o in counting(wanted) if o in _ALWAYS_LISTED and _ALWAYS_LISTED[o] not in listed]
+
+
+def counting(given: Sequence[str]) -> list[str]:
+    """Without those that a later one overrides."""
+    return [option for at, option in enumerate(given) if not any(overrides(later, option) for later in given[at + 1 :])]
+
+
+def value_of(name: str, given: Sequence[str]) -> str | None:
+    """Of the last option with that name. Empty for a flag, and None if there is none."""
+    values = [option.partition("=")[2].strip('"') for option in given if name_of(option) == name]
+    return values[-1] if values else None

@@ -11,6 +11,12 @@ class KnownRegion(NamedTuple):
     socket: int | None
     names: tuple[str, ...] = ()
 
+    @property
+    def module_ids(self) -> list[str]:
+        """Empty unless the key is a Region.origin."""
+        modules, at, _ = self.key.partition("@")
+        return modules.split("+") if at else []
+
 
 class Released(NamedTuple):
     """Free space whose contents the operator gave up, so that leftovers there need no second consent."""
@@ -35,6 +41,7 @@ class Applied(NamedTuple):
     uid: int | None = None  # this and the next two: of an application's device
     gid: int | None = None
     permissions: int | None = None
+    certify: bool = False  # the filesystems that the application mounts are measured
 
 
 class Record(NamedTuple):

@@ -8,7 +8,7 @@ from ..base.units import format_size
 from ..layout.mount_options import boot_problem
 from ..matching import drift, sizes
 from ..matching.binding import Binding, lines_for, paths_of
-from ..matching.intent import applied_to, own_line
+from ..matching.intent import Owner, applied_to, declared_owner, device_owner, is_to_be_measured, own_line
 from ..model.contents import contents_of, describe_volume, is_noise, looks_blank
 from ..model.identity import filesystem_uuid, lasting_id
 from ..model.node import DeviceRule, Namespace, Signature, Volume
@@ -18,7 +18,7 @@ from .actions import Format
 from .consent import Permit
 from .draft import Draft
 from .mount_actions import EditFstab, LineChange, SetRule
-from .mount_choice import Filesystem, Owner
+from .mount_choice import Filesystem
 from .mounts import plan_mounts
 from .plan import Stage
 from .removal import drop_lines, in_use, obstacles_to_loss, shared_with_others, unmounts_of
@@ -29,7 +29,9 @@ STAGE: Stage = "filesystems"
 def plan_filesystems(draft: Draft, wanted: Sequence[Binding]) -> None:
     to_mount = []
     for w in wanted:
-        owner, namespace = _owner(draft, w), w.namespace
+        owner, unknown_accounts = declared_owner(w.entry, draft.node)
+        draft.refusals.extend(unknown_accounts)
+        namespace = w.namespace
         if not namespace or not namespace.enabled:
             continue
         if drift.is_applications(w, namespace, draft.node):
@@ -41,19 +43,6 @@ def plan_filesystems(draft: Draft, wanted: Sequence[Binding]) -> None:
             to_mount.append(filesystem)
             draft.add(STAGE, *(SetRule(r.name, None, namespace.device) for r in draft.node.rules if r.name == w.name))
     plan_mounts(draft, to_mount)
-
-
-def _owner(draft: Draft, w: Binding) -> Owner:
-    ids: list[int | None] = []
-    for key, account, known in (
-        ("owner", w.entry.owner, draft.node.users),
-        ("group", w.entry.group, draft.node.groups),
-    ):
-        ids.append(known.get(account) if isinstance(account, str) else account)
-        if account is not None and ids[-1] is None:
-            found = f"{w.entry.name}: the {key} {account} doesn't exist on this node."
-            draft.refuse("unknown-account", found, "Create it first, or write the number that it will have.")
-    return Owner(ids[0], ids[1], w.entry.permissions)
 
 
 def _plan_contents(
@@ -186,10 +175,9 @@ def _give_to_application(draft: Draft, w: Binding, namespace: Namespace, wanted:
 
 def _plan_link(draft: Draft, w: Binding, namespace: Namespace, owner: Owner) -> None:
     old = next((rule for rule in draft.node.rules if rule.name == w.name), None)
-    earlier = applied_to(w, namespace, draft.node) or old
-    if earlier:
-        owner = owner.or_else(Owner(earlier.uid, earlier.gid, earlier.permissions))
-    draft.applied.append(Applied(w.name, lasting_id(w.region, namespace), "none", **owner._asdict()))
+    owner = device_owner(owner, w, namespace, draft.node)
+    applied = Applied(w.name, lasting_id(w.region, namespace), "none", **owner._asdict())
+    draft.applied.append(applied._replace(certify=is_to_be_measured(w, namespace, draft.node)))
     if namespace.system_ram or not (namespace.planned or namespace.uuid):
         why = "is online as system RAM" if namespace.system_ram else "has no label, and so no UUID"
         draft.warnings.append(f"{w.name} {why}; it gets no link in /dev/daxready.")

@@ -7,26 +7,14 @@ from typing import Collection, NamedTuple
 from ..layout import recipe
 from ..layout.mount_options import boot_problem
 from ..matching.binding import Binding, lines_for, real_path
-from ..matching.intent import applied_to, last_declared, mount_path, own_line
+from ..matching.intent import Owner, applied_to, last_declared, mount_path, own_line
 from ..model import options
 from ..model.identity import is_own_filesystem, lasting_id
-from ..model.node import FstabLine, Mount, Namespace, Ownership, Signature, Volume, asks_for_dax
+from ..model.node import FstabLine, Mount, Namespace, Signature, Volume, asks_for_dax
 from ..model.record import Applied
 from .draft import Draft
 from .mount_trials import try_options
 from .shortfalls import shortfalls
-
-
-class Owner(NamedTuple):
-    uid: int | None
-    gid: int | None
-    permissions: int | None
-
-    def holds_for(self, actual: Ownership | None) -> bool:
-        return all(wanted in (None, found) for wanted, found in zip(self, actual or (None,) * 3))
-
-    def or_else(self, other: Owner) -> Owner:
-        return Owner(*(theirs if mine is None else mine for mine, theirs in zip(self, other)))
 
 
 class Filesystem(NamedTuple):

@@ -5,14 +5,14 @@ from __future__ import annotations
 from typing import Iterator, Sequence
 
 from ..layout.values import is_system_path
-from ..model import options
+from ..matching.mountable import conflicts, in_doubt, obstacles_to_dax
 from ..model.node import FstabLine, MountPoint, asks_for_dax
 from ..model.refusal import Refusal
 from .draft import Draft
 from .mount_actions import EditFstab, LineChange, MountAt, RemoveMountPoint, SetOwner, Unmount
 from .mount_choice import Filesystem, MountChoice, choose_mount
 from .mount_points import MountPoints
-from .mount_trials import obstacles_to_dax, try_options
+from .mount_trials import try_options
 from .plan import Stage
 from .removal import needed_at_boot
 
@@ -68,10 +68,10 @@ def _obstacles_to_mounting(draft: Draft, choice: MountChoice) -> Iterator[Refusa
         yield Refusal("in-use", found, "Nothing in use is mounted: stop its users, and run again.")
     if asks_for_dax(choice.line.options) and not (live and live.dax):
         yield from obstacles_to_dax(choice.name, signature, volume, draft.node.host.kernel)
-    if asks_for_dax(choice.line.options) and "data=journal" in choice.line.options:
-        found = f"{choice.name}: ext4 does not accept data=journal together with DAX."
-        yield Refusal("bad-mount-option", found, "Take it out of mount_options, or write dax: false.")
-    if choice.line.owned_for:
+    known_conflicts = list(conflicts(signature.type, choice.line.options))
+    for conflict in known_conflicts:
+        yield Refusal("bad-mount-option", f"{choice.name}: {conflict}.", "Correct mount_options.")
+    if choice.line.owned_for and not known_conflicts:
         yield from _obstacles_in_options(draft, choice)
 
 
@@ -81,7 +81,7 @@ def _obstacles_in_options(draft: Draft, choice: MountChoice) -> Iterator[Refusal
     if earlier and earlier.filesystem == signature.type:
         known_good.update(earlier.mount_options, earlier.adopted_options)
     result = try_options(draft, signature, choice.line.options, known_good)
-    new = ",".join(o for o in options.for_filesystem(choice.line.options) if o not in ("dax", "nodiscard"))
+    new = ",".join(in_doubt(choice.line.options))
     if result.outcome == "rejected":
         found = f"{choice.name}: {signature.type} does not accept the options {new} ({result.said})."
         yield Refusal("bad-mount-option", found, "Correct mount_options.")

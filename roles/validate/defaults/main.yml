@@ -1,5 +1,6 @@
 ---
 pmem_waive: []
+pmem_acknowledge: []
 pmem_thresholds: {}
 pmem_validate_passive: false
 pmem_validate_scratch: []

@@ -10,6 +10,12 @@ argument_specs:
         description: Ids of checks whose failure becomes a recorded warning, as a list or separated by commas.
         type: raw
         default: []
+      pmem_acknowledge:
+        description: >-
+          Causes of lasting findings to end: dirty-shutdown, device-renumbered or module-missing.
+          Give it for one run, with -e. Left in the inventory, it would hide each new one too.
+        type: raw
+        default: []
       pmem_thresholds:
         description: >-
           Limits beyond which a check fails: media_celsius, controller_celsius, spares_percent, life_used_percent and

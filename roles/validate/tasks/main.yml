@@ -2,8 +2,10 @@
 - name: Certify the node
   daxready.pmem.pmem_validate: &validate
     sha256: "{{ lookup('daxready.pmem.pmem_program', 'pmem-validate').sha256 }}"
-    layout: "{{ {'pmem_namespaces': pmem_namespaces} if pmem_namespaces | default(none) is not none else {} }}"
+    layout: >-
+      {{ lookup('daxready.pmem.pmem_variables', 'layout') if pmem_namespaces | default(none) is not none else {} }}
     waive: "{{ pmem_waive or [] }}"
+    acknowledge: "{{ pmem_acknowledge or [] }}"
     thresholds: "{{ pmem_thresholds or {} }}"
     scratch: "{{ pmem_validate_scratch or [] }}"
     passive: "{{ pmem_validate_passive }}"

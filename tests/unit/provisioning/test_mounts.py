@@ -2,10 +2,10 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_variables
+from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Signature, Volume
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Record
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.mount_trials import obstacles_to_dax
+from ansible_collections.daxready.pmem.plugins.module_utils.matching.mountable import obstacles_to_dax
 from provisioning.machine import MIB
 from provisioning.stories import after, killed_in, mounted, refusal
 
@@ -22,7 +22,7 @@ def forget(machine, what):
 
 
 def exported(machine):
-    return export_variables(machine.read(machine.layout(namespaces=[])))["pmem_namespaces"]
+    return export_node(machine.read(machine.layout(namespaces=[]))).variables["pmem_namespaces"]
 
 
 @pytest.mark.parametrize("lost", ["nothing", "what was applied", "the record"])

@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.recipe import mkfs_command
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit, Expectation
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
-from ansible_collections.daxready.pmem.validation.pmem_validate import geometry, probe
+from ansible_collections.daxready.pmem.validation.pmem_validate import geometry, mappings, probe
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import causes, judging
 from ansible_collections.daxready.pmem.validation.pmem_validate.geometry import Geometry
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
@@ -36,7 +36,7 @@ def run(monkeypatch):
             return {**GOOD[command], **(seen or {}).get(command, {})}
 
         monkeypatch.setattr(probe, "measure", measure)
-        monkeypatch.setattr(geometry, "read", lambda _mount: Geometry(free=free, stripe_unit=2 << 20))
+        monkeypatch.setattr(geometry, "read", lambda *_: Geometry(free=free, stripe_unit=2 << 20))
         found = run_checks(node, Options(only=FAST_PATH, **options))
         return {"asked": asked, **{finding.id: finding.result[:2] for finding in found}}
 
@@ -55,13 +55,11 @@ def test_a_good_mount_passes_and_is_timed_last(run):
         ("page-cache", {"map_sync": False}, "page-cache-bypass", ("fail", "no-map-sync")),
         ("page-cache", {"cached_pages": 1}, "page-cache-bypass", ("fail", "dax-inactive")),
         ("page-cache", {"statx_dax": False}, "page-cache-bypass", ("fail", "dax-inactive")),
-        ("faults", {"map_sync": False}, "huge-pages", ("fail", "dax-inactive")),  # the page cache's large folios
         ("faults", {"whole_units": 0}, "huge-pages", ("fail", "kernel-small-pages")),
         ("faults", {"whole_units": 28, "aligned_units": 28}, "huge-pages", ("fail", "fragmented")),
         ("faults", {"whole_units": 29, "aligned_units": 29}, "huge-pages", ("pass", None)),
         ("faults", {"faults": 0}, "huge-pages", ("error", "faults-not-counted")),
         ("file-stores", {"avx": False}, "nt-store", ("fail", "wrong-bytes")),
-        ("file-stores", {"map_sync": False}, "nt-store", ("fail", "dax-inactive")),
         ("file-stores", {"control": False}, "nt-store", ("error", "control-failed")),
         ("cpu-cache", {"avx_ns": 6}, "cpu-cache-bypass", ("fail", "stores-cached")),
         ("cpu-cache", {"flushed_ns": 7}, "cpu-cache-bypass", ("warn", "no-contrast")),
@@ -128,14 +126,14 @@ def test_direct_io_can_fail(seen, cause):
 def test_reflink_is_blamed_only_on_kernels_that_mind_and_never_reformatted(kernel, cause):
     mount = MOUNT._replace(options=("rw",))
     target = Target(NAMESPACE, VOLUME._replace(signature=VOLUME.signature._replace(reflink=True)), mount)
-    result = causes.why_no_dax(target, mount, Geometry(), kernel)
+    result = causes.why_no_dax(target, mount, Geometry(), HOST._replace(kernel=kernel))
     assert result.cause == cause
     assert "mkfs" not in result.remedy
 
 
 def test_a_remedy_that_erases_says_so_and_finds_its_device_by_uuid():
     mount = MOUNT._replace(path="/mnt/a b;c", filesystem="btrfs")
-    result = causes.why_no_dax(Target(NAMESPACE, VOLUME, mount), mount, Geometry(), "6.1")
+    result = causes.why_no_dax(Target(NAMESPACE, VOLUME, mount), mount, Geometry(), HOST)
     assert result.cause == "filesystem-without-dax"
     assert all(text in result.remedy for text in ("erases", f"by-uuid/{UUID}", "umount '/mnt/a b;c' &&"))
     assert "/dev/pmem0" not in result.remedy
@@ -144,11 +142,78 @@ def test_a_remedy_that_erases_says_so_and_finds_its_device_by_uuid():
 @pytest.mark.parametrize(("filesystem", "force"), [("xfs", "-f"), ("ext4", "-F")])
 def test_a_remedy_makes_the_filesystem_that_provisioning_would(filesystem, force):
     mount = MOUNT._replace(filesystem=filesystem)
-    remedy = causes.why_no_dax(Target(NAMESPACE, VOLUME, mount), mount, Geometry(block_size=1024), "6.1").remedy
+    remedy = causes.why_no_dax(Target(NAMESPACE, VOLUME, mount), mount, Geometry(block_size=1024), HOST).remedy
     tool, *arguments = mkfs_command(filesystem, '"$device"', UUID)
     assert [tool, force, *arguments] in [step.split() for step in remedy.split(" && ")]
 
 
 def test_a_device_without_dax_is_named():
-    result = causes.why_no_dax(Target(NAMESPACE, VOLUME, MOUNT), MOUNT, Geometry(device_has_dax=False), "6.1")
+    result = causes.why_no_dax(Target(NAMESPACE, VOLUME, MOUNT), MOUNT, Geometry(device_has_dax=False), HOST)
     assert result.cause == "device-without-dax"
+
+
+WITHOUT_MAP_SYNC = {command: {"map_sync": False} for command in ("page-cache", "faults", "file-stores")}
+
+
+def test_dax_without_map_sync_has_huge_pages_and_one_cause(run):
+    outcome = run(facts(), seen=WITHOUT_MAP_SYNC)
+    assert outcome["huge-pages"] == ("pass", None)
+    assert outcome["page-cache-bypass"] == outcome["nt-store"] == ("fail", "no-map-sync")
+
+
+def test_the_page_caches_large_folios_are_not_taken_for_huge_pages(run):
+    outcome = run(facts(), seen={**WITHOUT_MAP_SYNC, "page-cache": {"map_sync": False, "statx_dax": False}})
+    assert outcome["huge-pages"] == outcome["nt-store"] == ("fail", "dax-inactive")
+
+
+def test_reflink_with_the_dax_attribute_is_fine_on_linux_5():
+    mount = MOUNT._replace(options=("rw", "dax=inode"))
+    target = Target(NAMESPACE, VOLUME._replace(signature=VOLUME.signature._replace(reflink=True)), mount)
+    assert causes.why_no_dax(target, mount, Geometry(inherits_dax=True), HOST._replace(kernel="5.14.0-427.el9")) is None
+
+
+def mounted_with(*options, filesystem="xfs", start=0):
+    mount = MOUNT._replace(options=(*MOUNT.options, *options), filesystem=filesystem)
+    return facts(namespace=NAMESPACE._replace(volumes=(VOLUME._replace(start=start, mounts=(mount,)),)))
+
+
+@pytest.mark.parametrize(
+    ("node", "check", "cause"),
+    [
+        (mounted_with(start=1 << 20), "huge-pages", "partition-misaligned"),
+        (mounted_with("noalign"), "huge-pages", "mounted-noalign"),
+        (facts(namespace=DEVDAX._replace(align=4096)), "huge-pages", "namespace-alignment"),
+        (facts(region=REGION._replace(bus="virtio-pmem")), "page-cache-bypass", "no-map-sync"),
+    ],
+)
+def test_passive_sees_what_needs_no_measurement(run, node, check, cause):
+    outcome = run(node, passive=True)
+    assert (outcome[check], outcome["asked"]) == (("fail", cause), [])
+
+
+@pytest.mark.parametrize(("filesystem", "cause"), [("xfs", "stripe-unit"), ("ext4", None)])
+def test_without_a_measurement_only_xfs_is_blamed_for_its_stripe_unit(filesystem, cause):
+    mount = MOUNT._replace(filesystem=filesystem)
+    found = causes.rules_out_huge_pages(Target(NAMESPACE, VOLUME, mount), mount, Geometry(), HOST)
+    assert (found and found.cause) == cause
+
+
+@pytest.mark.parametrize(
+    ("table", "largest_kib", "cause"),
+    [
+        ("0 8192 linear 259:90 4096", 1280, None),
+        ("0 8192 linear 259:90 2048", 1280, "mapping-misaligned"),
+        ("0 2048 linear 259:90 2048\n2048 8192 linear 259:91 2048", 1280, None),  # partly aligned: measure it
+        ("0 16384 striped 2 8 259:90 0 259:91 0", 4096, "mapping-misaligned"),
+        ("0 16384 striped 2 4096 259:90 2048 259:91 2048", 4096, "mapping-misaligned"),
+        ("0 16384 striped 2 4096 259:90 0 259:91 0", 1280, "max-sectors"),
+        ("0 16384 striped 2 4096 259:90 0 259:91 0", 4096, None),
+        ("0 16384 thin 253:1 1", 1280, None),
+    ],
+)
+def test_what_a_mapping_does_to_huge_pages(monkeypatch, table, largest_kib, cause):
+    layer = mappings.Layer("dm-0", "fast", "", "253:0", largest_kib << 10, *mappings.parse_table(table))
+    monkeypatch.setattr(mappings, "layers_under", lambda _device: [layer])
+    target = Target(NAMESPACE, VOLUME, MOUNT, stacked=True)
+    found = causes.rules_out_huge_pages(target, MOUNT, Geometry(stripe_unit=2 << 20), HOST)
+    assert (found and found.cause) == cause

@@ -11,6 +11,7 @@ from ansible_collections.daxready.pmem.validation.pmem_validate import formats
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.result import STATUSES, Finding, Result
+from ansible_collections.daxready.pmem.validation.pmem_validate.text import as_text
 from pictured_node import HOST, facts
 
 ODD = 'a "b" <c> & \\ # SKIP\nok 9\x1b[31m\x00é\udc80'
@@ -32,7 +33,7 @@ def test_json_follows_the_published_schema(certificate):
 
 
 def test_text_has_colour_only_when_asked(certificate):
-    plain, coloured = formats.as_text(certificate), formats.as_text(certificate, colour=True)
+    plain, coloured = as_text(certificate), as_text(certificate, colour=True)
     assert "\x1b" not in plain
     assert f"{SHOWN}: FAILED (1 fail, 1 error, 1 warn, 1 pass, 1 skip)" in plain
     assert "\x1b[31mFAIL " in coloured
@@ -77,3 +78,53 @@ def test_the_role_fails_a_host_with_its_outcome_and_remedies(certificate):
     assert judge(None)["outcome"] == "incomplete"
     passing = [check for check in certificate["checks"] if check["status"] == "pass"]
     assert "failed" not in judge({**certificate, "verdict": "certified", "checks": passing})
+
+
+def with_findings(*findings, **options):
+    return assemble(facts(), Options(**options), findings, {}, 0)
+
+
+def test_text_has_problems_first_and_a_line_each_for_passes_and_skips():
+    fine = [
+        Finding("numa", f"region{n}", Result(status, "passive", "said"))
+        for n in range(20)
+        for status in ("pass", "skip")
+    ]
+    problems = [Finding("health", "nmem0", Result(status, "why", "said")) for status in ("warn", "fail")]
+    certificate = with_findings(*fine, *problems, passive=True)
+    assert [line[:5].strip() for line in as_text(certificate).splitlines()[:6]] == [
+        "FAIL",
+        "WARN",
+        "NOTE",
+        "PASS",
+        "SKIP",
+        "",
+    ]
+    assert len(as_text(certificate, verbose=True).splitlines()) == 46
+
+
+def test_every_format_names_what_was_not_measured():
+    certificate = with_findings(Finding("numa", "region0", Result("pass", None, "said")), passive=True)
+    assert as_text(certificate).startswith("NOTE   not measured: /mnt/data0 (--passive")
+    assert "/mnt/data0" in "".join(formats.as_json(certificate).splitlines()[:8])
+    assert all("/mnt/data0" in render(certificate) for render in formats.RENDERERS.values())
+
+
+@pytest.mark.parametrize(
+    ("remedy", "for_ansible"),
+    [
+        ("Raise --timeout.", "Raise pmem_validate_timeout."),
+        (
+            "Run `mount '/a --passive'`, or use --passive.",
+            "Run `mount '/a --passive'`, or use pmem_validate_passive: true.",
+        ),
+        (
+            "Run `pmem-validate --acknowledge dirty-shutdown`.",
+            "Run validate.yml once with -e pmem_acknowledge=dirty-shutdown.",
+        ),
+    ],
+)
+def test_remedies_name_variables_when_ansible_ran_the_check(remedy, for_ansible):
+    finding = Finding("health", "nmem0", Result("warn", "why", "said", remedy))
+    assert with_findings(finding)["checks"][0]["remedy"] == remedy
+    assert with_findings(finding, for_ansible=True)["checks"][0]["remedy"] == for_ansible

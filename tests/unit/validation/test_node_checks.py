@@ -7,16 +7,20 @@ from ansible_collections.daxready.pmem.plugins.module_utils.layout.certifying im
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry, Layout
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, DeviceRule, FstabLine, Health
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule, Sensors
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
-from ansible_collections.daxready.pmem.validation.pmem_validate.facts import History, parse_history
+from ansible_collections.daxready.pmem.validation.pmem_validate.history import History, parse_history
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
 from pictured_node import HEALTH, HOST, MODULE, NAMESPACE, REGION, facts, unmounted
 
+pytestmark = pytest.mark.usefixtures("pictured_mounts")
+
 READ_ONLY = ("layout", "health", "bad-blocks", "persistence", "numa")
 TWIN = OptaneModule("0x0001", 0, 1, MODULE.id, "CPU1_A2", health="Healthy")
 ENTRY = FstabLine(3, "UUID=1", "/mnt/other", "xfs", ("dax",))
+SPARE = MODULE._replace(dev="nmem9", flags=("failed_map",))  # in no region
 NOTHING = {"module": None, "region": None, "namespace": None}
 
 
@@ -57,6 +61,14 @@ def test_a_healthy_node_is_certified_as_real():
         (facts(MODULE._replace(health=Health("unknown"))), "health error health-unknown"),
         (facts(MODULE._replace(locked=True)), "health fail module-locked"),
         (facts(MODULE._replace(flags=("failed_arm",))), "health fail failed-arm"),
+        (facts(MODULE._replace(flags=("failed_map",))), "health fail failed-map"),
+        (facts(SPARE._replace(is_optane=False)), "health fail failed-map"),
+        (
+            facts(SPARE, node={"record": Record(regions=(KnownRegion(f"a+{MODULE.id}@0", 1, 1),))}),
+            "health fail failed-map",
+        ),
+        (facts(MODULE._replace(flags=("failed_flush",), is_optane=False)), "health fail failed-flush"),
+        (facts(MODULE._replace(flags=("failed_flush",))), "health warn dirty-shutdown"),
         (with_ipmctl(health="Critical failure"), "health fail health-critical"),
         (with_ipmctl(lock_state=("Locked",)), "health fail module-locked"),
         (with_ipmctl(population_violation=True), "health fail population-violation"),
@@ -93,6 +105,7 @@ def test_one_fault_gives_one_finding(node, expected):
         facts(**NOTHING, layout=Layout()),
         facts(namespace=None, layout=Layout((Entry("data", absent=True),))),
         facts(region=REGION._replace(numa_node=None)),
+        facts(SPARE),
         facts(MODULE._replace(health=None, is_optane=False)),
         facts(node={"fstab": (ENTRY._replace(options=("dax", "noauto")), ENTRY._replace(options=("defaults",)))}),
         with_health(last_shutdown_dirty=True)._replace(history=History({MODULE.id: 3})),
@@ -113,7 +126,9 @@ def test_a_missing_module_stays_missing_in_later_certificates():
         certificate = certify(facts(history=history))
         assert certificate["verdict"] == "failed"
         history = parse_history(json.dumps(certificate))
-    assert history == History({MODULE.id: 3}, (1, 17))
+    assert history[:2] == ({MODULE.id: 3}, (1, 17))
+    acknowledged = certify(facts(history=history._replace(acknowledged=("module-missing",))))
+    assert (acknowledged["verdict"], parse_history(json.dumps(acknowledged)).handles) == ("certified", (1,))
 
 
 def test_a_run_that_could_not_read_the_modules_does_not_forget_them():

@@ -4,10 +4,13 @@ import glob
 import threading
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
 from ansible_collections.daxready.pmem.validation.pmem_validate import jobs
-from ansible_collections.daxready.pmem.validation.pmem_validate.checks import suites
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks import bats, suites
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun, passed
+from ansible_collections.daxready.pmem.validation.pmem_validate.targets import Target
+from pictured_node import MOUNT, NAMESPACE, VOLUME
 
 SITE = """
 @test "fine" { echo "$BATS_TMPDIR" >"$BATS_TEST_DIRNAME/scratch"; }
@@ -21,7 +24,7 @@ SITE = """
 
 
 def run_site(directory, **options):
-    lanes = [[job] for job in suites.jobs([], Options(site_checks=str(directory), **options))]
+    lanes = [[job] for job in suites.jobs([], Node(), Options(site_checks=str(directory), **options))]
     return {(found.id, found.target): found.result for found in jobs.run_lanes(lanes)}
 
 
@@ -72,9 +75,37 @@ def test_asking_for_a_site_check_that_is_not_there_is_an_error(tmp_path):
 
 def test_a_suite_that_stops_early_is_an_error():
     with pytest.raises(CouldNotRun):
-        suites.parse_tap("1..2\nok 1 first in 3ms\n")
+        bats.require_whole("1..2\nok 1 first in 3ms\n")
 
 
 def test_a_recipe_test_that_says_nothing_of_a_mount_does_not_pass_it():
-    (finding,) = suites.recipe_findings("1..1\nok 1 boot-entry in 3ms\n", [("boot-entry", "/mnt/a")])
+    (finding,) = suites.recipe_findings(bats.Run("1..1\nok 1 recipe\n"), [("extent-hint", "/mnt/a")], 9)
     assert finding.result.status == "error"
+
+
+def test_a_slow_site_test_costs_only_its_own_result(tmp_path):
+    names = ("before", "slow (very)", "after [it] + more", "slow again", "last")
+    tests = (f'@test "{name}" {{ {"sleep 600" if "slow" in name else "true"}; }}\n' for name in names)
+    (tmp_path / "own.bats").write_text("".join(tests))
+    found = run_site(tmp_path, timeout=5)
+    assert {target: result.status for (_, target), result in found.items()} == {
+        name: "error" if "slow" in name else "pass" for name in names
+    }
+
+
+def test_a_slow_tool_costs_only_the_recipe_check_that_needs_it(tmp_path, monkeypatch):
+    tools = {
+        "findmnt": "echo /dev/pmem0 xfs rw,noatime,dax",
+        "xfs_io": '[ "$3" = extsize ] && echo "[2097152]" || sleep 600',
+    }
+    for name, script in tools.items():
+        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    monkeypatch.setattr(suites.geometry, "read", lambda *_: None)
+    (job,) = suites.jobs([Target(NAMESPACE, VOLUME, MOUNT)], Node(), Options(timeout=5, site_checks=str(tmp_path)))
+    assert {finding.id: finding.result[:2] for finding in jobs.run(job)} == {
+        "stripe-unit": ("error", "timed-out"),
+        "extent-hint": ("pass", None),
+        "mount-options": ("pass", None),
+    }

@@ -53,8 +53,7 @@ def find_namespace(wanted: str, node: Node) -> Namespace | None:
 def mounts_on(wanted: str, facts: Facts) -> list[Mount]:
     """Directly, or through device-mapper or md."""
     namespace = find_namespace(wanted, facts.node)
-    volumes = namespace.volumes if namespace else ()
-    return [mount for volume in volumes for mount in (*volume.mounts, *facts.stacked.get(volume.device, ()))]
+    return list(namespace.all_mounts) if namespace else []
 
 
 def take(facts: Facts, targets: Sequence[Target]) -> Snapshot:

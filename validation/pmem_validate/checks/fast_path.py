@@ -9,15 +9,17 @@ from ....plugins.module_utils.contracts.checks import CheckId, Result
 from ...common.probe_output import CpuCache, DirectIo, Faults, PageCache, Stores
 from .. import geometry, probe
 from ..facts import Facts
+from ..geometry import Geometry
 from ..options import Options
 from ..result import CouldNotRun, passed, skipped, unprivileged
 from ..targets import Target, is_scratch
-from . import causes, judging
+from . import causes, judging, remedies
 from .guards import require_safe_to_probe
 
 T = TypeVar("T")
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
 _PASSIVE = skipped("passive", "--passive writes and times nothing")
+_READ_ONLY = skipped("read-only", "it is meant to be read-only, and measuring needs a scratch file")
 _NO_DAX_WANTED = skipped("no-dax-wanted", "the filesystem is meant to run without DAX")
 _NOT_SCRATCH = skipped("not-scratch", "a raw device is written only if --scratch names it")
 
@@ -28,6 +30,7 @@ class FastPath:
         self._mount = target.mount
         self._align = target.namespace.align or HUGE_PAGE
         self._place = (self._mount.path, 0) if self._mount else (target.device, self._align)
+        self._cannot_write = _PASSIVE if options.passive else _READ_ONLY if target.is_meant_read_only else None
 
     def untimed(self) -> dict[CheckId, Callable[[], Result]]:
         return {"page-cache-bypass": self.page_cache_bypass, "huge-pages": self.huge_pages, "nt-store": self.nt_store}
@@ -36,10 +39,11 @@ class FastPath:
         if self._target.nothing_to_measure:
             return self._target.nothing_to_measure
         obstacle = self._obstacle() if self._target.wants_dax else None
-        if self._options.passive:
-            return obstacle or _PASSIVE
+        if self._cannot_write:
+            lacks_map_sync = self._target.wants_dax and self._facts.node.region_of(self._target.namespace).is_virtio
+            return obstacle or (causes.no_synchronous_faults() if lacks_map_sync else self._cannot_write)
         if self._mount and not self._target.wants_dax:
-            geometry.read(self._mount)
+            self._geometry()
             direct = self._measure(DirectIo, "direct-io", self._mount.path)
             return judging.direct_io(direct).showing(direct)
         try:
@@ -54,24 +58,40 @@ class FastPath:
         declared = self._target.declared
         if declared and declared.align and declared.align < HUGE_PAGE and self._mount:
             return skipped("small-pages-declared", "the namespace is declared with align: 4KiB")
-        return self._not_applicable() or (self._file_faults() if self._mount else self._device_faults())
+        reason = self._not_applicable()
+        if reason and reason is self._cannot_write:
+            return self._visibly_small_pages() or reason
+        return reason or (self._file_faults() if self._mount else self._device_faults())
+
+    def _visibly_small_pages(self) -> Result | None:
+        if not self._mount:
+            return causes.small_alignment(self._target) if self._has_undeclared_small_pages() else None
+        if self._obstacle():  # page-cache-bypass names it
+            return None
+        return causes.rules_out_huge_pages(self._target, self._mount, self._geometry(), self._facts.node.host)
+
+    def _has_undeclared_small_pages(self) -> bool:
+        declared = self._target.declared
+        return self._align < HUGE_PAGE and not (declared and declared.align == self._align)
 
     def _file_faults(self) -> Result:
         assert self._mount
-        shape = geometry.read(self._mount)
+        shape = self._geometry()
         # Never more than half of what is free: the node's own work comes first.
         length = min(_FAULT_BYTES, round_down(shape.free // 2, HUGE_PAGE))
         if length < _LEAST_FAULT_BYTES:
             remedy = f"Free 128 MiB in {self._mount.path}, or use --passive."
             raise CouldNotRun("filesystem-full", f"only {format_size(shape.free)} is free", remedy)
         seen = self._measure(Faults, "faults", *self._place, length)
-        covered = judging.covered_percent(seen) if seen["map_sync"] else 0
+        is_dax = self._is_dax(seen["map_sync"])
+        covered = judging.covered_percent(seen) if is_dax else 0
         effect = f"{judging.describe_faults(seen)}, {covered:g}% in huge pages"
-        if not seen["map_sync"]:
+        if not is_dax:
             result = judging.without_dax(self._obstacle(), effect)
         elif covered < self._options.thresholds.huge_page_percent:
             aligned = seen["aligned_units"] * 100 >= self._options.thresholds.huge_page_percent * seen["units"]
-            result = judging.because(causes.why_small_pages(self._target, self._mount, shape, aligned), effect)
+            cause = causes.why_small_pages(self._target, self._mount, shape, self._facts.node.host, aligned)
+            result = judging.because(cause, effect)
         else:
             result = passed(effect)
         return result.showing({**seen, "covered_percent": covered})
@@ -79,9 +99,9 @@ class FastPath:
     def _device_faults(self) -> Result:
         length = round_down(min(max(_FAULT_BYTES, self._align), self._target.namespace.usable), self._align)
         seen = self._measure(Faults, "faults", *self._place, length)
-        covered, declared = judging.covered_percent(seen), self._target.declared
+        covered = judging.covered_percent(seen)
         effect = f"{judging.describe_faults(seen)}, {covered:g}% in pages of {format_size(self._align)}"
-        if self._align < HUGE_PAGE and not (declared and declared.align == self._align):
+        if self._has_undeclared_small_pages():
             result = judging.because(causes.small_alignment(self._target), effect)
         elif covered < self._options.thresholds.huge_page_percent:
             remedy = "Boot a kernel with CONFIG_TRANSPARENT_HUGEPAGE."
@@ -99,6 +119,8 @@ class FastPath:
             seen = self._measure(Stores, "file-stores", self._mount.path, self._target.device)
         else:
             seen = self._measure(Stores, "device-stores", *self._place)
+        if not seen["map_sync"] and not obstacle and self._is_dax(False):
+            obstacle = causes.no_synchronous_faults()
         return judging.stores(seen, obstacle).showing(seen)
 
     def cpu_cache_bypass(self) -> Result:
@@ -119,7 +141,7 @@ class FastPath:
             return self._target.nothing_to_measure
         if self._mount and not self._target.wants_dax:
             return _NO_DAX_WANTED
-        return _PASSIVE if self._options.passive else None
+        return self._cannot_write
 
     def _not_writable(self) -> Result | None:
         if self._mount:
@@ -136,9 +158,20 @@ class FastPath:
     def _obstacle(self) -> Result | None:
         if not self._mount:
             return None
-        return causes.why_no_dax(self._target, self._mount, geometry.read(self._mount), self._facts.node.host.kernel)
+        return causes.why_no_dax(self._target, self._mount, self._geometry(), self._facts.node.host)
+
+    def _geometry(self) -> Geometry:
+        assert self._mount
+        return geometry.read(self._mount, self._facts.node.mounts)
+
+    def _is_dax(self, takes_map_sync: bool) -> bool:
+        """virtio-pmem has DAX without MAP_SYNC."""
+        return takes_map_sync or self._measure(PageCache, "page-cache", *self._place).get("statx_dax", False)
 
     def _measure(self, _answer_type: type[T], command: str, *operands: str | int) -> T:
         maps_a_file = self._mount is not None and command != "direct-io"
         require_safe_to_probe(self._target.namespaces, self._facts.node, maps_a_file)
+        unarmed = remedies.for_unarmed_modules(self._facts.node.region_of(self._target.namespace), self._facts.node)
+        if unarmed and self._mount:
+            raise CouldNotRun("read-only", "not probed, since its region is read-only", unarmed)
         return cast(T, probe.measure(self._options.timeout, command, *operands))

@@ -8,9 +8,10 @@ from ....plugins.module_utils.contracts.causes import Cause
 from ....plugins.module_utils.contracts.checks import Result, Status
 from ....plugins.module_utils.contracts.health import RESEAT_MODULE, ModuleReading
 from ....plugins.module_utils.layout.certifying import Thresholds
-from ....plugins.module_utils.model.node import Health, Module
+from ....plugins.module_utils.model.node import Health, Module, Node
 from ....plugins.module_utils.regions import health as backends
 from ..facts import Facts
+from ..history import is_flagged_dirty
 from ..result import Finding, missing_tool, passed, skipped, unprivileged, worst_of
 
 _REPLACE = "Copy the data off the module's region, and replace the module."
@@ -40,8 +41,9 @@ _ALARMS = {
 }
 
 
-def title_of(module: Module) -> str:
-    return module.id or module.dev
+def title_of(module: Module, node: Node) -> str:
+    has_twin = sum(other.id == module.id for other in node.modules) > 1
+    return f"{module.id} ({module.dev})" if module.id and has_twin else module.id or module.dev
 
 
 def judge(module: Module, facts: Facts, limits: Thresholds) -> Result:
@@ -49,7 +51,9 @@ def judge(module: Module, facts: Facts, limits: Thresholds) -> Result:
     health = reading.health
     problems = [
         *_availability(module, reading),
-        *_shutdowns(health, facts.history.dirty_shutdowns.get(module.id or "")),
+        *(_FLAGS[flag] for flag in _FLAGS if flag in module.flags and _is_fault(flag, module, reading, facts.node)),
+        *reading.faults,
+        *_shutdowns(module, reading, facts),
         *_beyond_limits(health, limits),
         *_own_warnings(reading),
         *_blind_spots(module, health, facts),
@@ -79,8 +83,17 @@ def _availability(module: Module, reading: ModuleReading) -> Iterator[Result]:
     elif not module.enabled:
         remedy = f"Run `ndctl enable-dimm {module.dev} && ndctl enable-region all`."
         yield Result("fail", "module-disabled", "the module is disabled", remedy)
-    yield from (result for flag, result in _FLAGS.items() if flag in module.flags)
-    yield from reading.faults
+
+
+def _is_fault(flag: str, module: Module, reading: ModuleReading, node: Node) -> bool:
+    """The kernel sets two of the flags on healthy Optane modules too."""
+    if flag == "failed_flush":  # its word for a dirty shutdown, of a module that reports those
+        return not is_flagged_dirty(module, reading)
+    if flag == "failed_map" and module.is_optane:  # a new module, or one in Memory Mode, has no range to map
+        is_in_region = any(module.dev in region.modules for region in node.regions)
+        was_in_region = any(module.id in region.module_ids for region in node.record.regions)
+        return is_in_region or was_in_region or reading.belongs_in_region
+    return True
 
 
 def _beyond_limits(health: Health, limits: Thresholds) -> Iterator[Result]:
@@ -107,14 +120,14 @@ def _own_warnings(reading: ModuleReading) -> Iterator[Result]:
     yield from (_ALARMS[alarm] for alarm in dict.fromkeys((*reading.health.alarms, *reading.alarms)))
 
 
-def _shutdowns(health: Health, before: int | None) -> Iterator[Result]:
-    remedy = "Writes in flight may have been lost: have the applications verify their data."
-    if before is not None and health.dirty_shutdowns is not None:
-        if health.dirty_shutdowns > before:
-            summary = f"dirty shutdowns rose from {before} to {health.dirty_shutdowns} since the last certificate"
-            yield Result("warn", "dirty-shutdown", summary, remedy)
-    elif health.last_shutdown_dirty:
-        yield Result("warn", "dirty-shutdown", "its last shutdown was dirty", remedy)
+def _shutdowns(module: Module, reading: ModuleReading, facts: Facts) -> Iterator[Result]:
+    summary = facts.history.dirty_shutdown(module, reading, facts.node.host.boot_id)
+    if summary:
+        remedy = (
+            "Writes in flight may have been lost: have the applications verify their data. "
+            "Then run `pmem-validate --acknowledge dirty-shutdown`."
+        )
+        yield Result("warn", "dirty-shutdown", summary, remedy)
 
 
 def _blind_spots(module: Module, health: Health, facts: Facts) -> Iterator[Result]:

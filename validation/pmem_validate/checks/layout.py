@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from shlex import quote
-from typing import Final, Iterator
+from typing import Final, Iterable, Iterator
 
+from ....plugins.module_utils.base.quoting import for_shell
 from ....plugins.module_utils.contracts.causes import RefusalCode
 from ....plugins.module_utils.contracts.checks import NODE, Result
 from ....plugins.module_utils.layout.certifying import suggestion
 from ....plugins.module_utils.matching.audit import Expectation
-from ....plugins.module_utils.model.node import FstabLine, asks_for_dax
-from ..facts import KEPT_CERTIFICATE, Facts
+from ....plugins.module_utils.model.node import FstabLine, Namespace, Volume, asks_for_dax
+from ....plugins.module_utils.regions.health import region_shortfalls
+from ..facts import Facts
 from ..result import Finding, passed, skipped, unprivileged, worst_of
-from ..targets import Scope, Target
+from ..targets import Scope, Target, mounts_with_log_on
+from . import mounts
 from .regions import enable_remedy
 
 CHECK: Final = "layout"
@@ -29,7 +31,7 @@ def blocking_errors(facts: Facts, scope: Scope) -> Iterator[Finding]:
         yield Finding(CHECK, NODE, _no_memory(facts))
     elif not scope.whole_node:
         yield from _unusable_targets(facts, scope)
-    elif not facts.declares_none and not any(_is_in_service(target) for target in scope.targets):
+    elif not facts.declares_none and not any(is_in_service(target) for target in scope.targets):
         remedy = "Provision the node with site.yml, or mount its filesystems."
         summary = "no namespace is mounted or in devdax mode, so there is nothing to certify"
         yield Finding(CHECK, NODE, Result("error", "nothing-to-certify", summary, remedy))
@@ -43,17 +45,17 @@ def _no_memory(facts: Facts) -> Result:
     return Result("error", "no-persistent-memory", "this machine has no persistent memory", remedy)
 
 
-def _is_in_service(target: Target) -> bool:
+def is_in_service(target: Target) -> bool:
     idle = target.nothing_to_measure
     return idle is None or (target.declared is not None and idle.cause in ("application-owned", "system-ram"))
 
 
 def _unusable_targets(facts: Facts, scope: Scope) -> Iterator[Finding]:
-    known = [name for n in facts.node.namespaces for name in (n.title, *(mount.path for mount in n.mounts))]
+    known = [name for n in facts.node.namespaces for name in (n.title, *(mount.path for mount in n.all_mounts))]
     for word in scope.unmatched:
         summary = "this is no mount point, device or name of the node's persistent memory"
         yield Finding(CHECK, word, Result("error", "no-such-target", summary, suggestion(word, known)))
-    idle = [(target.title, target.nothing_to_measure) for target in scope.targets if not _is_in_service(target)]
+    idle = [(target.title, target.nothing_to_measure) for target in scope.targets if not is_in_service(target)]
     idle += [(e.name, skipped("absent", "it doesn't exist")) for e in scope.expectations if e.namespace is None]
     for title, reason in idle:
         summary = f"there is nothing to measure: {reason.summary if reason else ''}"
@@ -65,9 +67,14 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
         return
     # Having no memory at all is among the blocking errors.
     expectations = scope.expectations if facts.node.regions else ()
-    findings = [Finding(CHECK, expected.name, _as_declared(expected, facts)) for expected in expectations]
+    findings = [Finding(CHECK, expected.name, _as_declared(expected, facts, scope)) for expected in expectations]
+    for target in scope.targets:
+        problem = None if target.is_provisioned else worst_of(_of_mount(target, facts))
+        if problem:
+            findings.append(Finding(CHECK, target.title, problem))
     if scope.whole_node:
-        problems = (*_missing_hardware(facts), *_missing_devices(facts))
+        of_regions = region_shortfalls(facts.node, facts.layout) if facts.layout else []
+        problems = (*_missing_hardware(facts), *of_regions, *_missing_devices(facts))
         findings += [Finding(CHECK, target, result) for target, result in problems]
         findings += _idle_namespaces(facts, scope)
     if facts.declares_none and not findings:
@@ -77,12 +84,40 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
     yield from findings
 
 
-def _as_declared(expected: Expectation, facts: Facts) -> Result:
+def _as_declared(expected: Expectation, facts: Facts, scope: Scope) -> Result:
     if not facts.privileged:
         return unprivileged("read the devices").result
-    shortfalls = [Result("fail", RefusalCode(s.code), s.found, s.remedy) for s in expected.shortfalls]
-    mode = expected.namespace.mode if expected.namespace else "absent"
-    return worst_of(shortfalls) or passed(f"as declared: {mode}{f' at {expected.mount}' if expected.mount else ''}")
+    problems = [Result("fail", RefusalCode(s.code), s.found, s.remedy) for s in expected.shortfalls]
+    namespace = expected.namespace
+    if namespace:
+        problems = [_blaming_region(problem, namespace, facts) for problem in problems]
+        provisioned = [target for target in scope.targets if target.is_provisioned and target.declared == expected]
+        problems = [*(problem for target in provisioned for problem in _of_mount(target, facts)), *problems]
+        problems += _renumbering(expected, namespace, facts)
+    mode = namespace.mode if namespace else "absent"
+    return worst_of(problems) or passed(f"as declared: {mode}{f' at {expected.mount}' if expected.mount else ''}")
+
+
+def _of_mount(target: Target, facts: Facts) -> Iterable[Result]:
+    return mounts.problems(target, target.mount, facts.node) if target.mount else ()
+
+
+def _blaming_region(problem: Result, namespace: Namespace, facts: Facts) -> Result:
+    """A filesystem with a log to replay can't be mounted from a read-only region."""
+    remedy = mounts.why_not_writable(namespace, facts.node) if problem.cause == "not-mounted" else None
+    return problem._replace(remedy=remedy) if remedy else problem
+
+
+def _renumbering(expected: Expectation, namespace: Namespace, facts: Facts) -> Iterator[Result]:
+    earlier = facts.history.earlier_device(namespace) if expected.filesystem == "none" else None
+    if earlier:
+        remedy = (
+            f"Make sure that the application opens /dev/daxready/{expected.name}, or resolves that link at each boot. "
+            "Then run `pmem-validate --acknowledge device-renumbered`."
+        )
+        yield Result(
+            "warn", "device-renumbered", f"{expected.name} was {earlier}, and is now {namespace.device}", remedy
+        )
 
 
 def _missing_hardware(facts: Facts) -> Iterator[tuple[str, Result]]:
@@ -91,7 +126,7 @@ def _missing_hardware(facts: Facts) -> Iterator[tuple[str, Result]]:
     absent = facts.unseen_handles
     if absent and "ndctl" in node.host.tools:
         summary = f"no module is in slot {', '.join(f'{handle:#06x}' for handle in absent)}, which held one before"
-        remedy = f"Refit or replace it. If it was taken out for good, run `rm {KEPT_CERTIFICATE}`."
+        remedy = "Refit or replace it. If it was taken out for good, run `pmem-validate --acknowledge module-missing`."
         problems.append(Result("fail", "module-missing", summary, remedy))
     missing = worst_of(problems)
     if missing:
@@ -109,8 +144,10 @@ def _missing_devices(facts: Facts) -> Iterator[tuple[str, Result]]:
         if line.path in declared:
             continue
         if line.device:
-            summary, remedy = f"{line.device} is in /etc/fstab, and not mounted", f"Run `mount {quote(line.path)}`."
-            yield line.path, Result("fail", "not-mounted", summary, remedy)
+            summary, remedy = f"{line.device} is in /etc/fstab, and not mounted", f"Run `mount {for_shell(line.path)}`."
+            result = Result("fail", "not-mounted", summary, remedy)
+            under = [n for n in node.namespaces if any(_rests_on(line, volume) for volume in n.volumes)]
+            yield line.path, _blaming_region(result, under[0], facts) if under else result
         elif facts.privileged:
             summary = f"line {line.number} of /etc/fstab mounts {line.source}, which the node doesn't have"
             yield line.path, Result("fail", "device-missing", summary, f"{_FIND_MODULE} Or remove a stale line.")
@@ -123,33 +160,48 @@ def _missing_devices(facts: Facts) -> Iterator[tuple[str, Result]]:
 
 
 def _unmet_boot_entries(facts: Facts) -> Iterator[FstabLine]:
-    volumes = {volume.device: volume for namespace in facts.node.namespaces for volume in namespace.volumes}
-    mounted = {mount.path for mount in facts.node.mounts if mount.filesystem != "autofs"}
-    applications = {
-        volume.device
+    node = facts.node
+    volumes = [volume for namespace in node.namespaces for volume in namespace.volumes]
+    mounted = {mount.path for mount in node.mounts if mount.filesystem != "autofs"}
+    applications = [
+        volume
         for expected in facts.audit.expectations
-        if expected.filesystem == "none" and expected.namespace
+        if expected.filesystem == "none" and not expected.certify and expected.namespace
         for volume in expected.namespace.volumes
-    }
-    for line in (line for line in facts.node.fstab if line.device not in applications):
-        options, volume = set(line.options), volumes.get(line.device or "")
+    ]
+    for line in node.fstab:
+        options, under = set(line.options), [volume for volume in volumes if _rests_on(line, volume)]
         if options & {"noauto", "x-systemd.automount"} or line.filesystem not in ("xfs", "ext4", "ext2", "auto"):
             continue
-        if volume:
-            if not volume.mounts or line.path not in mounted:
+        if under and all(volume in applications for volume in under):
+            continue
+        if under:
+            is_mounted = any(
+                volume.mounts or line.device in [m.source for m in volume.mounts_above] for volume in under
+            )
+            if not is_mounted or line.path not in mounted:
                 yield line
         elif line.path not in mounted and (line.owned_for or asks_for_dax(options) or "/pmem" in line.source):
             yield line
 
 
+def _rests_on(line: FstabLine, volume: Volume) -> bool:
+    return line.device in (volume.device, *volume.devices_above)
+
+
 def _idle_namespaces(facts: Facts, scope: Scope) -> Iterator[Finding]:
-    reported = {line.device for line in _unmet_boot_entries(facts)}
+    unmet = list(_unmet_boot_entries(facts))
     for target in scope.targets:
-        idle, namespace = target.nothing_to_measure, target.namespace
-        if not idle or target.declared or namespace.system_ram or any(v.device in reported for v in namespace.volumes):
+        idle, namespace, declared = target.nothing_to_measure, target.namespace, target.declared
+        if not idle or namespace.system_ram or (declared and not (declared.certify and namespace.enabled)):
+            continue
+        is_reported = any(_rests_on(line, volume) for line in unmet for volume in namespace.volumes)
+        if is_reported or mounts_with_log_on(namespace, facts.node):
             continue
         remedy = "Mount it, or declare it in pmem_namespaces (with filesystem: none if it is an application's)."
-        if not namespace.enabled:
+        if declared:
+            remedy = "Mount its filesystem, or declare it with certify: false."
+        elif not namespace.enabled:
             remedy = f"Run `ndctl enable-namespace {namespace.dev}`."
         summary = f"this {namespace.mode} namespace is not covered by the certificate: {idle.summary}"
         yield Finding(CHECK, target.title, Result("warn", "namespace-unused", summary, remedy))

@@ -10,6 +10,7 @@ from ....plugins.module_utils.model.emulation import is_dram
 from ....plugins.module_utils.model.node import BadRange, Region
 from ..facts import Facts
 from ..result import missing_tool, passed, unprivileged
+from .remedies import for_unarmed_modules
 
 _MOST_NAMED, _MOST_RECORDED = 3, 256
 _DOMAINS = {
@@ -19,7 +20,7 @@ _DOMAINS = {
 
 
 def bad_blocks(region: Region, facts: Facts) -> Result:
-    places = [(namespace.title, bad) for namespace in region.namespaces for bad in namespace.bad_ranges]
+    places = [(facts.node.title_of(namespace), bad) for namespace in region.namespaces for bad in namespace.bad_ranges]
     places = places or [(region.dev, bad) for bad in region.bad_ranges]
     if places:
         named = ", ".join(
@@ -41,12 +42,19 @@ def bad_blocks(region: Region, facts: Facts) -> Result:
 def _repairs(region: Region) -> Iterator[str]:
     yield "The data in those blocks is lost, and reading it raises SIGBUS or EIO."
     damaged = [namespace for namespace in region.namespaces if region.is_damaged_in(namespace)]
-    clearable = [namespace for namespace in damaged if namespace.bad_ranges and namespace.mode != "sector"]
+    unconfirmed = [n for n in damaged if n.bad_ranges and not any(bad.known_to_bus for bad in n.bad_ranges)]
+    clearable = [n for n in damaged if n.bad_ranges and n.mode != "sector" and n not in unconfirmed]
+    for namespace in unconfirmed:
+        yield (
+            f"Only the block device of {namespace.title} lists them, so ndctl can't clear them. To read the list from "
+            "the modules again, stop what uses the namespace and unmount it, and run "
+            f"`ndctl disable-namespace {namespace.dev} && ndctl enable-namespace {namespace.dev}`."
+        )
     if clearable:
         commands = " && ".join(f"ndctl clear-errors {namespace.dev}" for namespace in clearable)
         yield f"Stop what uses the namespace and unmount it, run `{commands}`, and restore its data from a backup."
     for namespace in damaged:
-        if namespace not in clearable:
+        if namespace not in clearable and namespace not in unconfirmed:
             yield f"Make {namespace.title} again, and restore its data from a backup."
     if not damaged:
         yield "They lie in free space: make a raw namespace of that, and give it to ndctl clear-errors."
@@ -61,18 +69,19 @@ def enable_remedy(region: Region) -> str:
     return f"Run `ndctl enable-region {region.dev}`."
 
 
+def make_writable(region: Region) -> str:
+    return f"Run `echo 0 >/sys/bus/nd/devices/{region.dev}/read_only`."
+
+
 def persistence(region: Region, facts: Facts) -> Result:
     evidence = {"persistence_domain": region.persistence_domain, "bus": region.bus}
     if is_dram(region, facts.dram_as_pmem):
-        remedy = "Use real modules; on a test machine, waive persistence."
+        remedy = "Use real modules; on a test machine, accept it with --waive persistence."
         return Result(
             "fail", "not-persistent", "this is DRAM set aside by memmap=, and loses its data", remedy, evidence
         )
     if region.read_only:
-        remedy = (
-            "If health finds a module that isn't armed, mend that first. "
-            f"Then run `echo 0 >/sys/bus/nd/devices/{region.dev}/read_only`."
-        )
+        remedy = for_unarmed_modules(region, facts.node) or make_writable(region)
         return Result("fail", "region-read-only", "the kernel holds the region read-only", remedy, evidence)
     if region.persistence_domain in _DOMAINS:
         return passed(_DOMAINS[region.persistence_domain]).showing(evidence)

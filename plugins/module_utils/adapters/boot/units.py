@@ -29,11 +29,11 @@ Settings = Mapping[str, Sequence[str]]  # every value that a key is given, in or
 
 
 def read_demands(also_started: Iterable[str], mount_table: Sequence[Mount]) -> Iterator[Demand]:
-    started = _started_units([*_ALWAYS_STARTED, *also_started], _UnitFiles(mount_table))
+    started = started_units(UnitFiles(mount_table), also_started)
     for unit, settings in started.items():
         origin = f"The systemd unit {unit}"
         if "What" in settings:
-            yield from demands.of_mount(origin, _as_line(unit, settings))
+            yield from demands.of_mount(origin, as_line(unit, settings))
         for path in _words(settings, "RequiresMountsFor"):
             yield Demand(f"{origin} needs the mounts for {path}", path)
         for other in _pulled_in(unit, settings):
@@ -43,9 +43,9 @@ def read_demands(also_started: Iterable[str], mount_table: Sequence[Mount]) -> I
                 yield Demand(f"{origin} needs {other}", target)
 
 
-def _started_units(first: list[str], files: _UnitFiles) -> dict[str, Settings]:
+def started_units(files: UnitFiles, also_started: Iterable[str] = ()) -> dict[str, Settings]:
     started: dict[str, Settings] = {}
-    waiting = list(first)
+    waiting = [*_ALWAYS_STARTED, *also_started]
     while waiting:
         unit = waiting.pop()
         if unit not in started:
@@ -66,7 +66,7 @@ def _words(settings: Settings, key: str) -> list[str]:
     return [word.strip("\"'") for word in words]
 
 
-def _as_line(unit: str, settings: Settings) -> FstabLine:
+def as_line(unit: str, settings: Settings) -> FstabLine:
     last = {key: values[-1] for key, values in settings.items()}
     filesystem = "swap" if unit.endswith(".swap") else last.get("Type", "auto")
     path = last.get("Where") or path_of_unit(unit) or ""
@@ -84,13 +84,26 @@ def parse_settings(text: str, instance: str) -> Iterator[tuple[str, str]]:
             yield key.strip(), re.sub("%.", lambda match: specifiers.get(match[0], match[0]), value.strip())
 
 
-class _UnitFiles:
+class UnitFiles:
     def __init__(self, mount_table: Sequence[Mount]) -> None:
         self._mount_table = mount_table
         self._paths: dict[str, list[str]] = defaultdict(list)  # by the name of a file or a directory
         for directory in dict.fromkeys(filter(None, map(self._reachable, DIRECTORIES))):
             for name in list_directory(directory):
                 self._paths[name].append(f"{directory}/{name}")
+
+    def file_of(self, unit: str) -> str | None:
+        """The one that counts, as it is named in its directory."""
+        return next(iter(self._paths.get(unit, ())), None)
+
+    def is_masked(self, unit: str) -> bool:
+        path = self.file_of(unit)
+        real = self._reachable(path) if path else None
+        return real is not None and os.path.exists(real) and not os.path.getsize(real)  # /dev/null, or an empty file
+
+    def drop_in_settings(self, unit: str) -> Iterator[tuple[str, str]]:
+        for path in filter(None, map(self._reachable, self._drop_ins([unit]))):
+            yield from parse_settings(read_text(path), "")
 
     def settings_of(self, unit: str) -> Settings:
         """Empty for a unit that is masked or unknown."""

@@ -1,0 +1,125 @@
+"""What to do about a filesystem, as commands that can be run as they are printed."""
+
+from __future__ import annotations
+
+import re
+
+from ....plugins.module_utils.base.quoting import for_shell
+from ....plugins.module_utils.base.units import HUGE_PAGE, SMALL_PAGE
+from ....plugins.module_utils.layout import recipe
+from ....plugins.module_utils.layout.values import is_consent_name
+from ....plugins.module_utils.matching.shortfalls import REMOUNT
+from ....plugins.module_utils.model import options
+from ....plugins.module_utils.model.node import Mount, Node, Region, asks_for_dax
+from ..mappings import Layer
+from ..targets import Target
+
+_FORCE = {"xfs": "-f", "ext4": "-F"}  # the recipe never overwrites a filesystem, and a remedy has to
+_STRIPE_BLOCKS = HUGE_PAGE // SMALL_PAGE
+_LARGE_REQUEST_KIB = 4096
+
+
+def remake_namespace(target: Target, key: str) -> str:
+    namespace = target.namespace
+    has_own_name = is_consent_name(namespace.name) and not target.has_namesake
+    consent = namespace.name if has_own_name else namespace.uuid or "all"
+    return (
+        f"Making the namespace again erases it: copy its data elsewhere, declare it with {key}, "
+        f"and run site.yml with pmem_allow_destroy: [{consent}]."
+    )
+
+
+def for_unarmed_modules(region: Region, node: Node) -> str | None:
+    """The kernel holds their region read-only, so no mount command helps."""
+    unarmed = [f"{m.id} ({m.dev})" if m.id else m.dev for m in node.modules_of(region) if "failed_arm" in m.flags]
+    if not unarmed or not region.read_only:
+        return None
+    return (
+        f"The module {', '.join(unarmed)} is not armed, so the kernel holds {region.dev} read-only. "
+        "Check the module's backup power, or replace the module, and reboot."
+    )
+
+
+def mount_afresh(target: Target, mount: Mount, dax: bool) -> str:
+    """DAX can't be turned on by `mount -o remount`. Options that the operator chose are kept."""
+    dropped = ("dax", "noalign", "ro") if dax else ("ro",)
+    kept = [option for option in options.chosen(mount.options) if options.name_of(option) not in dropped]
+    path, joined = for_shell(mount.path), for_shell(",".join([*kept, "dax"] if dax else kept) or "defaults")
+    return f"umount {path} && mount -o {joined} {source(target)} {path}"
+
+
+def mount_again(target: Target, mount: Mount) -> str:
+    if target.boot_entry and target.boot_entry.device == target.device:
+        return f"umount {for_shell(mount.path)} && mount {for_shell(mount.path)}"
+    return mount_afresh(target, mount, dax=False)
+
+
+def mount_with_dax(target: Target, mount: Mount) -> str:
+    entry = target.boot_entry
+    has_dax_line = entry is not None and entry.device == target.device and asks_for_dax(options.counting(entry.options))
+    # site.yml mounts nothing again on which the kernel has once refused DAX.
+    if target.is_mended_by_site and "dax=never" not in mount.options:
+        is_asked_for = has_dax_line or (target.declared and target.declared.dax)
+        return REMOUNT if is_asked_for else "Declare dax: true, stop what uses it, and run site.yml."
+    if has_dax_line:
+        return f"Stop what uses it, then run `{mount_again(target, mount)}`."
+    return (
+        f"Stop what uses it, then run `{mount_afresh(target, mount, dax=True)}`, and put dax among its options in "
+        "/etc/fstab. If you want it without DAX, declare it with dax: false."
+    )
+
+
+def source(target: Target) -> str:
+    """By UUID where possible: a certificate may be read after a reboot has renumbered the devices."""
+    return f"/dev/disk/by-uuid/{_uuid(target)}" if _uuid(target) else for_shell(target.device)
+
+
+def _uuid(target: Target) -> str | None:
+    signature = target.signature
+    return signature.uuid if signature and re.fullmatch(r"[0-9a-f-]{36}", signature.uuid or "") else None
+
+
+def add_stripe_unit(target: Target, mount: Mount) -> str:
+    if mount.filesystem != "ext4":
+        return reformat(target, mount)
+    tune = f"tune2fs -E stride={_STRIPE_BLOCKS},stripe_width={_STRIPE_BLOCKS} {source(target)}"
+    return f"Run `{tune} && mount -o remount,stripe={_STRIPE_BLOCKS} {for_shell(mount.path)}`."
+
+
+def reformat(target: Target, mount: Mount) -> str:
+    lead = "Making the filesystem again erases it: copy its data elsewhere, then"
+    uuid = _uuid(target)
+    if not uuid:
+        return f"{lead} run {_forced_mkfs('xfs', 'DEVICE', None)}, and mount it with dax."
+    # The link goes away while mkfs works, and the same UUID keeps /etc/fstab valid.
+    filesystem = mount.filesystem if mount.filesystem in _FORCE else "xfs"
+    path, device = for_shell(mount.path), '"$device"'
+    steps = (
+        f"device=$(realpath -e {source(target)})",
+        f"umount {path}",
+        _forced_mkfs(filesystem, device, uuid),
+        f"mount -o {','.join(recipe.ALWAYS)},dax {device} {path}",
+    )
+    in_fstab = "" if filesystem == mount.filesystem else " In /etc/fstab, give it the type xfs and the option dax."
+    return f"{lead} run `{' && '.join(steps)}`.{in_fstab}"
+
+
+def _forced_mkfs(filesystem: str, device: str, uuid: str | None) -> str:
+    tool, *arguments = recipe.mkfs_command(filesystem, device, uuid)
+    return " ".join([tool, _FORCE[filesystem], *arguments])
+
+
+def allow_large_requests(layer: Layer) -> str:
+    """With a udev rule, since the setting ends with the boot."""
+    if not re.fullmatch(r"[A-Za-z0-9_.+-]+", layer.name):
+        return f"Set queue/max_sectors_kb of {layer.dev} to {_LARGE_REQUEST_KIB}, in a udev rule so that it lasts."
+    rule = (
+        f'ACTION=="add|change", SUBSYSTEM=="block", ENV{{DM_NAME}}=="{layer.name}", '
+        f'ATTR{{queue/max_sectors_kb}}="{_LARGE_REQUEST_KIB}"'
+    )
+    steps = (
+        f"echo {for_shell(rule)} >/etc/udev/rules.d/91-max-sectors-{layer.name}.rules",
+        "udevadm control --reload",
+        f"udevadm trigger --settle /dev/mapper/{layer.name}",
+    )
+    return f"Raise max_sectors_kb, now and at every boot: run `{' && '.join(steps)}`."
