@@ -6,7 +6,8 @@ DOCUMENTATION = r"""
 module: pmem_export
 short_description: Describe a node's persistent memory as daxready's variables
 description:
-  - Changes nothing. With the variables it returns, C(site.yml) changes no storage.
+  - Changes nothing. With the variables it returns, C(site.yml) changes no healthy storage.
+  - Where the node falls short of what was last declared for it, the variables keep what was declared.
 author: The daxready maintainers
 """
 
@@ -21,6 +22,16 @@ variables:
   description: C(pmem_region_mode) and C(pmem_namespaces).
   returned: success
   type: dict
+left_out:
+  description: Undeclared namespaces that are disabled, or in use as system RAM.
+  returned: success
+  type: list
+  elements: str
+notes:
+  description: Where the variables keep what was declared, and so differ from the node.
+  returned: success
+  type: list
+  elements: str
 """
 
 from typing import Any
@@ -28,7 +39,9 @@ from typing import Any
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.commands import provisioning
-from ..module_utils.commands.export import export_variables
+from ..module_utils.commands.export import export_node
+from ..module_utils.commands.export_wishes import last_layout
+from ..module_utils.commands.reading import with_surroundings
 from ..module_utils.layout.declared import Layout
 from ..module_utils.planner.draft import Draft
 from ..module_utils.planner.hardware import check_visibility
@@ -39,8 +52,7 @@ def export(layout: Layout) -> dict[str, Any]:
     check_visibility(draft)
     if draft.refusals:
         return provisioning.refused(draft.refusals)
-    disabled = [namespace.title for namespace in draft.node.namespaces if not namespace.enabled]
-    return {"variables": export_variables(draft.node), "left_out": disabled}
+    return export_node(with_surroundings(draft.node, last_layout(draft.node)))._asdict()
 
 
 def main() -> None:

@@ -1,11 +1,15 @@
-"""Describes a node as it is, as the host variables under which site.yml would change no storage. Pure."""
+"""Describes a node as the host variables under which site.yml would change no healthy storage. Pure.
+
+Safety rule 5: a fault is never written down as a wish. So a key that excuses a failing check (`dax: false`,
+`align: 4KiB`, `ro`) is written only if the operator has declared it, and what was declared wins over what has drifted.
+"""
 
 from __future__ import annotations
 
 from itertools import count
-from typing import Any, Iterator
+from typing import Any, Iterator, NamedTuple
 
-from ..base.units import exact_size
+from ..base.units import HUGE_PAGE, exact_size
 from ..layout import naming
 from ..layout.declared import Layout
 from ..layout.recipe import DAX_FILESYSTEMS, extra_options
@@ -16,21 +20,35 @@ from ..model import options
 from ..model.contents import looks_blank
 from ..model.node import Namespace, Node, Region, Volume, asks_for_dax
 from ..model.record import Applied
+from .export_wishes import Wishes, ownership
 
 
-def export_variables(node: Node) -> dict[str, Any]:
+class Export(NamedTuple):
+    variables: dict[str, Any]
+    left_out: list[str]  # namespaces that no entry can describe
+    notes: list[str]  # where the variables differ from the node
+
+
+def export_node(node: Node) -> Export:
+    """`node` has the surroundings of its stored layout."""
     indexes = number_regions(node, Layout()).indexes
     stored = [namespace.name for namespace in node.namespaces]
-    taken = {*stored, *node.record.adopted}
+    wishes = Wishes(node)
+    taken = {*stored, *node.record.adopted, *wishes.names}
     spare_names = (name for name in (f"data{number}" for number in count()) if name not in taken)
-    entries = [
-        entry
-        for region in node.regions
-        for namespace in region.namespaces
-        if namespace.enabled and (namespace.uuid or not looks_blank(namespace))
-        for entry in _entries(node, region, indexes[region.dev], namespace, stored, spare_names)
-    ]
-    return {"pmem_region_mode": "existing", "pmem_namespaces": entries}
+    entries, left_out = [], []
+    for region in node.regions:
+        for namespace in region.namespaces:
+            instead = wishes.instead_of(namespace)
+            if instead:
+                entries += instead
+            elif not namespace.enabled or namespace.system_ram:
+                left_out.append(node.title_of(namespace))
+            elif namespace.uuid or not looks_blank(namespace):
+                described = _entries(node, region, indexes[region.dev], namespace, stored, spare_names)
+                entries += [wishes.added_to(entry, namespace) for entry in described]
+    entries += wishes.missing()
+    return Export({"pmem_region_mode": "existing", "pmem_namespaces": entries}, left_out, wishes.notes)
 
 
 def _entries(
@@ -72,7 +90,7 @@ def _shape(region: Region, namespace: Namespace) -> dict[str, Any]:
         shape["size"] = exact_size(namespace.size)
     if namespace.mode in ("fsdax", "devdax"):
         shape.update({"map": namespace.map} if namespace.map else {})
-        shape.update({"align": exact_size(namespace.align)} if namespace.align else {})
+        shape.update({"align": exact_size(namespace.align)} if namespace.align and namespace.align >= HUGE_PAGE else {})
     return shape
 
 
@@ -80,14 +98,14 @@ def _filesystem(node: Node, namespace: Namespace, volume: Volume) -> dict[str, A
     kind = volume.signature.type if volume.signature else None
     described: dict[str, Any] = {"filesystem": kind} if kind in DAX_FILESYSTEMS else {}
     described["mount"] = _mount_point(volume, node)
-    if namespace.mode == "fsdax":
-        described["dax"] = _has_dax(node, volume)
+    if namespace.mode == "fsdax" and _was_meant_for_dax(node, volume):
+        described["dax"] = True
     extras = _mount_options(node, volume)
     # An option that can't be declared is kept only while the key is left out.
     if extras and all(map(_can_be_declared, extras)):
         described["mount_options"] = list(extras)
     place = node.mount_points.get(volume.mounts[0].path) if volume.mounts else None
-    return {**described, **_ownership(*place.ownership)} if place and place.ownership else described
+    return {**described, **ownership(*place.ownership)} if place and place.ownership else described
 
 
 def _applied(node: Node, volume: Volume) -> Applied | None:
@@ -95,8 +113,8 @@ def _applied(node: Node, volume: Volume) -> Applied | None:
     return next((applied for applied in node.record.applied if uuid and applied.filesystem_uuid == uuid), None)
 
 
-def _has_dax(node: Node, volume: Volume) -> bool:
-    """`dax: false` turns DAX off, so it is written only where nothing says that DAX was meant."""
+def _was_meant_for_dax(node: Node, volume: Volume) -> bool:
+    """Otherwise the key is left out, and site.yml keeps the mount as it is."""
     applied = _applied(node, volume)
     in_fstab = any(asks_for_dax(line.options) for line in lines_for(volume, node))
     return in_fstab or any(mount.dax for mount in volume.mounts) or bool(applied and applied.dax)
@@ -105,11 +123,19 @@ def _has_dax(node: Node, volume: Volume) -> bool:
 def _mount_options(node: Node, volume: Volume) -> tuple[str, ...]:
     """What daxready applied, rather than what its line has drifted to. Somebody else's line speaks for itself."""
     applied, lines = _applied(node, volume), lines_for(volume, node)
+    theirs = [line for line in lines if not line.owned_for]
+    if theirs:
+        return ("ro",) if "ro" in options.counting(theirs[0].options) else ()
     if applied:
-        return (*applied.adopted_options, *applied.mount_options)
+        return (*_without_ro(applied.adopted_options), *applied.mount_options)
     if lines:
-        return tuple(option for line in lines if line.owned_for for option in extra_options(line.options))
-    return extra_options(options.chosen(volume.mounts[0].options))
+        return tuple(option for line in lines for option in extra_options(line.options))
+    return _without_ro(extra_options(options.chosen(volume.mounts[0].options)))
+
+
+def _without_ro(found: tuple[str, ...]) -> tuple[str, ...]:
+    """The kernel sets it after an error."""
+    return tuple(option for option in found if option != "ro")
 
 
 def _can_be_declared(option: str) -> bool:
@@ -120,11 +146,9 @@ def _can_be_declared(option: str) -> bool:
 
 
 def _application(node: Node, namespace: Namespace) -> dict[str, Any]:
-    described = {} if namespace.mode == "devdax" else {"filesystem": "none"}
+    described: dict[str, Any] = {} if namespace.mode == "devdax" else {"filesystem": "none"}
     rule = next((rule for rule in node.rules if rule.uuid in (namespace.info_uuid, namespace.label_uuid)), None)
-    return {**described, **_ownership(rule.uid, rule.gid, rule.permissions)} if rule else described
-
-
-def _ownership(uid: int | None, gid: int | None, permissions: int | None) -> dict[str, Any]:
-    described = {"owner": uid, "group": gid, "permissions": None if permissions is None else f"{permissions:04o}"}
-    return {key: value for key, value in described.items() if value is not None}
+    # `filesystem: none` alone would end the measuring of what is, or should be, mounted from it.
+    if any(volume.signature or volume.devices_above or lines_for(volume, node) for volume in namespace.volumes):
+        described["certify"] = True
+    return {**described, **ownership(rule.uid, rule.gid, rule.permissions)} if rule else described

@@ -4,7 +4,7 @@ import contextlib
 import random
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_variables
+from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from ansible_collections.daxready.pmem.plugins.module_utils.planner import actions, mount_actions
 from provisioning.machine import GIB, Killed
@@ -98,7 +98,7 @@ def test_exported_variables_change_no_storage(new_machine):
     harmless = (actions.RecordLayout, mount_actions.SetRule, mount_actions.EditFstab)
     for seed in SEEDS:
         machine, _, _ = generate(new_machine, seed)
-        exported = export_variables(machine.read(machine.layout(namespaces=[])))
+        exported = export_node(machine.read(machine.layout(namespaces=[]))).variables
         plan = machine.plan(namespaces=exported["pmem_namespaces"], allow_destroy="all")
         assert not plan.refusals, seed
         assert all(isinstance(step.action, harmless) for step in plan.steps), seed
