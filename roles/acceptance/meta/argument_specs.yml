@@ -27,4 +27,4 @@ argument_specs:
       pmem_validate_timeout:
         type: float
         default: 120
-        description: Seconds that one pattern or check may take, and the longest wait for a boot to finish mounting.
+        description: Seconds that one pattern or check may take, and the longest wait for a boot to end.

@@ -105,7 +105,7 @@ def test_a_node_that_keeps_everything_passes_and_is_left_as_it_was(node):
     assert node.device.read_bytes()[: 64 << 10] != ORIGINAL[: 64 << 10]
     assert node.device.read_bytes()[64 << 10 :] == ORIGINAL[64 << 10 :]
     assert node.notes.stat().st_mode & 0o777 == 0o600
-    assert (node.units / "timers.target.wants/daxready-acceptance.timer").exists()
+    assert (node.units / "multi-user.target.wants/daxready-acceptance.timer").exists()
     assert node.step("store") == {"state": "rebooted", "changed": False, "messages": []}
     assert node.verify() == dict.fromkeys(("node", "mount", "data0", "heap0", "module"), ("pass", None))
     assert node.is_clean

@@ -6,7 +6,7 @@ import os
 import time
 from contextlib import suppress
 
-from ....plugins.module_utils.adapters import mounts, udev
+from ....plugins.module_utils.adapters import mounts
 from ....plugins.module_utils.base.commands import attempt
 from ....plugins.module_utils.base.errors import NodeError
 from ....plugins.module_utils.model.node import Node
@@ -20,9 +20,9 @@ _BOOTING = ("initializing", "starting")  # what `systemctl is-system-running` pr
 
 
 def wait_for(before: Snapshot, seconds: float) -> None:
-    """Until all is back, or the boot has ended without it, or the time is up."""
+    """For the boot's end, even if all is back: a service may yet set a device's owner, as it had before."""
     deadline = time.monotonic() + seconds
-    while is_too_early(before, Node(mounts=mounts.read(), links=udev.read_links())) and time.monotonic() < deadline:
+    while _is_booting() and time.monotonic() < deadline:
         time.sleep(_POLL_SECONDS)
     on_demand = {mount.path for mount in mounts.read() if mount.filesystem == "autofs"}
     for path in on_demand.intersection(mount.path for mount in before.mounts):

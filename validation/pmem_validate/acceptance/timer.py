@@ -13,7 +13,7 @@ from ....plugins.module_utils.contracts.acceptance import VALIDATOR
 
 _UNITS = "/etc/systemd/system"
 _TIMER, _SERVICE = "daxready-acceptance.timer", "daxready-acceptance.service"
-_WANTS = "timers.target.wants"
+_WANTS = "multi-user.target.wants"  # a trimmed system may have masked timers.target
 # It looks as soon as the node has booted, before anybody mends a mount. Nothing waits for it, not even the boot's end.
 _TIMER_TEXT = """[Unit]
 Description=Read and clear away the patterns of daxready's acceptance test
