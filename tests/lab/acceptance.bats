@@ -75,7 +75,10 @@ media_of() {
   echo "$(lab list | awk -v node="$NODE" '$1 == node { print $NF }')/module$1.img"
 }
 
-@test "without consent nothing is stored or installed" {
+@test "without consent, or with --check, nothing is stored or installed" {
+  run playbook acceptance --check -e pmem_allow_reboot=true
+  expect_status 0
+  expect_words "This was a dry run"
   run playbook acceptance
   expect_status 2
   expect_words "1 node - 1 refused" "pmem_allow_reboot is false"

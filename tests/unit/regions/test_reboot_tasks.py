@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 HERE = Path(__file__).resolve().parent
+ANSIBLE_PLAYBOOK = os.environ.get("DAXREADY_ANSIBLE_PLAYBOOK") or Path(sys.executable).with_name("ansible-playbook")
 PLAYBOOK = """
 - hosts: all
   serial: SERIAL
@@ -55,7 +56,7 @@ def play(directory, role, hosts, batch, serial=0):
         "ANSIBLE_CONNECTION_PLUGINS": str(HERE / "connection_plugins"),
         "PRETEND_LOG": str(directory / "log"),
     }
-    command = [Path(sys.executable).with_name("ansible-playbook"), "-i", "hosts.json", "play.yml"]
+    command = [ANSIBLE_PLAYBOOK, "-i", "hosts.json", "play.yml"]
     done = subprocess.run(
         command, cwd=directory, env=environment, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False
     )

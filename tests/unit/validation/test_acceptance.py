@@ -6,7 +6,7 @@ from contextlib import nullcontext
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, Ownership
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, FstabLine, Ownership
 from ansible_collections.daxready.pmem.validation.pmem_validate.acceptance import (
     boot,
     notes,
@@ -37,6 +37,7 @@ class Bench:
         self.data = NAMESPACE._replace(ownership=Ownership(0, 6, 0o660))
         self.module, self.region, self.links = MODULE, REGION, {"heap0": str(self.device)}
         self.boot_id, self.users, self.is_booting, self.unknown = "first", (), False, ()
+        self.fstab = ()
 
     def facts(self):
         mounts = (self.mount,) if self.mount else ()
@@ -44,6 +45,7 @@ class Bench:
         found = facts(self.module, host=HOST._replace(boot_id=self.boot_id))
         region = self.region._replace(namespaces=tuple(filter(None, (data, self.heap))))
         node = found.node._replace(regions=(region,), mounts=mounts, links=self.links, unknown=self.unknown)
+        node = node._replace(fstab=self.fstab)
         return found._replace(node=node)
 
     def step(self, name, scratch=("heap0",)):
@@ -175,6 +177,14 @@ def test_a_link_that_leads_to_another_device_fails(node):
     node.store_and_reboot()
     node.links = {"heap0": NAMESPACE.device}
     assert node.problems() == {"heap0": ("fail", "link-changed")}
+
+
+def test_a_mount_that_is_meant_to_be_read_only_gets_no_pattern_and_only_has_to_come_back(node):
+    node.mount = node.mount._replace(options=("ro", "dax=always"))
+    node.fstab = (FstabLine(1, VOLUME.device, str(node.top), "xfs", ("ro", "dax"), VOLUME.device),)
+    node.store_and_reboot()
+    assert not any(node.top.iterdir())
+    assert node.problems() == {}
 
 
 def test_what_got_no_pattern_has_proved_nothing(node):

@@ -35,7 +35,7 @@ def title_of(target: Target) -> str:
 
 def gets_pattern(target: Target, facts: Facts, options: Options) -> bool:
     if target.mount:
-        return target.wants_dax and not target.nothing_to_measure
+        return target.wants_dax and not (target.nothing_to_measure or target.is_meant_read_only)
     return is_scratch(target, facts, options.scratch)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final, Iterable, Iterator, Sequence
 
+from ....plugins.module_utils.contracts.causes import Cause
 from ....plugins.module_utils.contracts.checks import NODE, Result
 from ...common.text import timestamp
 from ..facts import Facts
@@ -47,6 +48,9 @@ def _without_pattern(trial: Trial, facts: Facts, options: Options) -> Iterator[t
             continue
         if gets_pattern(target, facts, options):
             yield title_of(target), Result("error", "no-pattern", "it got no pattern before the reboot", _AGAIN)
+        elif target.mount:
+            cause: Cause = "read-only" if target.is_meant_read_only else "no-dax-wanted"
+            yield title_of(target), skipped(cause, "no pattern, since it is meant to be read-only or without DAX")
         elif target.namespace.mode == "devdax":
             yield title_of(target), skipped("not-scratch", "no pattern, since it isn't named as scratch")
 
