@@ -97,6 +97,15 @@ def namespace_sizes(plan):
     return sorted(step.action.size for step in plan.steps if isinstance(step.action, Create))
 
 
+def layout_failures(node, declared):
+    """The validator must agree with the planner."""
+    return [result.summary for _, result in region_shortfalls(node, declared) if result.status == "fail"]
+
+
+def namespaces_apart_from(server, sockets):
+    return [server.hardware.namespaces(region) for region in server.hardware.regions() if region.socket not in sockets]
+
+
 def try_server(monkeypatch, directory, seed):
     dice = random.Random(seed)
     sockets, settings = some_hardware(dice)
@@ -109,14 +118,22 @@ def try_server(monkeypatch, directory, seed):
 
     plan = server.plan(declared)
     assert server.hardware.snapshot() == stored
+    rewritten = {write.goal.socket for write in ([] if plan.refusals else writes(plan))}
+    spared = namespaces_apart_from(server, rewritten)
     after = server.run(declared)
+    assert namespaces_apart_from(server, rewritten) == spared
     if plan.refusals or not plan.needs_reboot:
         assert after.refusals == plan.refusals
         assert (server.hardware.snapshot(), server.reboots) == (stored, reboots)
-        return "refused" if plan.refusals else "unchanged"
+        if plan.refusals:
+            return "refused"
+        assert not layout_failures(server.node(with_sensors=True), declared)
+        return "unchanged"
 
     assert regions_shown(server) == regions_planned(plan, regions)
     for write in writes(plan):
+        settings = (declared.region_mode, declared.memory_percent, declared.reserved_percent)
+        assert all(setting.on(write.goal.socket) in (None, asked) for setting, asked in zip(settings, write.goal[1:]))
         # The BIOS rounds each module's share to whole GiB.
         off = write.outcome.memory - server.hardware.memory_mode_bytes(write.goal.socket)
         assert abs(off) <= GIB * sum(map(bool, sockets[write.goal.socket]))
@@ -127,7 +144,7 @@ def try_server(monkeypatch, directory, seed):
     server.goal_record.unlink()
     node = server.node(with_sensors=True)
     assert is_converged(server.plan(declared, node))
-    assert [result.summary for _, result in region_shortfalls(node, declared) if result.status == "fail"] == []
+    assert not layout_failures(node, declared)
     return "applied"
 
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
-from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import FstabLine, Host, Module, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.draft import Draft
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan
@@ -190,6 +190,19 @@ def test_a_broken_interleave_set_gets_a_goal_with_consent_for_its_socket(build, 
     assert is_converged(server.run(declared))
     assert server.regions() == regions
     assert server.hardware.namespaces(server.hardware.regions()[-1]) == ["app1"]
+
+
+def test_the_fstab_line_of_a_region_that_is_given_up_goes_before_the_goal(server):
+    regions = server.configured().node().regions
+    state.write_record(
+        Record(regions=tuple(KnownRegion(r.key, r.socket, r.socket, (f"data{r.socket}",)) for r in regions))
+    )
+    server.hardware.replace(server.slot(0))
+    server.hardware.boot()
+    line = FstabLine(1, "UUID=gone", "/mnt/pmem0", "xfs", ("nofail",), owned_for="data0")
+    plan = server.plan(layout("appdirect", allow_destroy="socket:0"), server.node()._replace(fstab=(line,)))
+    *_, edit, write = actions(plan)
+    assert ([(change.old, change.new) for change in edit.changes], write.goal) == ([(line, None)], SocketGoal(0))
 
 
 @pytest.mark.parametrize("mode", ["appdirect", APART])

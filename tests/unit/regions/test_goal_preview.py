@@ -86,6 +86,18 @@ def test_capacity_that_the_cpu_cannot_map_is_planned_and_warned_of(build, versio
     assert not server.previews()
 
 
+def test_a_cut_of_a_few_gib_is_warned_of_too(build):
+    assert "takes a few GiB off" in warnings(build(PAIR, dram_gib=8, cpu_limit_gib=298).plan(layout()))
+
+
+def test_somebody_elses_pending_goal_gets_the_same_warnings(build):
+    server = build([256] * 5, cpu_limit_gib=1024)
+    server.by_hand()
+    said = warnings(server.plan(layout()))
+    assert "because the CPU can map" in said
+    assert "slower than one interleaved" in said
+
+
 def test_a_namespace_that_fits_only_the_modules_and_not_the_cpus_limit_is_refused_first(build):
     server = build([256] * 6, cpu_limit_gib=1024)
     plan = server.plan(layout(namespaces=[{"name": "big", "mode": "devdax", "size": "1200GiB"}]))

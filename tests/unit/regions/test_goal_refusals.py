@@ -59,6 +59,11 @@ def test_what_else_the_bios_forbids(build, settings, says):
     assert says in refused_first(build(PAIR, **settings), layout(), "platform")
 
 
+def test_modules_that_only_the_bios_may_configure(server):
+    server.configured().filled().reword("-cap", ">None<", ">BIOS only<")
+    assert "may not write to 0x0001, 0x0101" in refused_first(server, layout(APART, **CONSENT), "platform")
+
+
 def test_a_number_of_ways_that_the_bios_lacks(server):
     server.reword("-capabilities", "x2 ", "x8 ")
     assert "can't interleave 2 modules" in refused_first(server, layout(), "platform")

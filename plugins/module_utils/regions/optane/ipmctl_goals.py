@@ -42,9 +42,20 @@ def preview(goal: SocketGoal) -> Preview:
         errors = output.error_numbers(completed.stdout)
         if completed.status > 0 and errors:
             return Preview(objection=output.gist(completed.stdout), less_than_dram=_LESS_THAN_DRAM in errors)
-        return ipmctl.understand(command, completed, ipmctl_tables.preview)
+        offered = ipmctl.understand(command, completed, ipmctl_tables.preview)
     except NodeError as error:
         return Preview(unknown=str(error))
+    return offered._replace(write_restricted=_write_restricted([part.module for part in offered.modules]))
+
+
+def _write_restricted(modules: list[str]) -> tuple[str, ...]:
+    """ipmctl itself looks at the modules' access policy only when it writes."""
+    try:
+        return ipmctl.ask(
+            ("ipmctl", "show", "-o", "nvmxml", "-dimm", ",".join(modules), "-cap"), output.write_restricted
+        )
+    except NodeError:
+        return ()  # a build that can't show the policy may still write the goal
 
 
 def create(goal: SocketGoal) -> tuple[PendingGoal, ...]:

@@ -12,6 +12,7 @@ Row = Dict[str, str]
 _NO_MODULES = re.compile(r"\bNo (PMem modules|DCPMMs|DIMMs) in the system")
 _UNITS = {"B": 1, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40, "MB": 10**6, "GB": 10**9, "TB": 10**12}
 _MEMORY_MODE = "2LM|Memory Mode"  # as 3.x and 2.x call it
+_WRITE_CONFIGURATION = ("0x07", "0x01")  # a command of the modules' firmware
 _NOT_STATED = ("Unknown", "N/A")
 # ipmctl doesn't escape values, so an XML parser would reject a slot named "A&B".
 _FIELD = re.compile(r"<(\w+)>([^\n]*)</\1>")
@@ -145,6 +146,15 @@ def mapping_limits(text: str) -> dict[int, MappingLimit]:
         if limit:
             limits[int(_required(row, "SocketID"), 16)] = MappingLimit(limit, mapped or 0)
     return limits
+
+
+def write_restricted(text: str) -> tuple[str, ...]:
+    """The modules whose access policy doesn't leave the command that writes a goal open to everybody."""
+    return tuple(
+        _required(row, "DimmID")
+        for row in rows(text, "OpCodePolicyList", "OpCode")
+        if (row.get("Opcode"), row.get("SubOpcode")) == _WRITE_CONFIGURATION and _required(row, "Restriction") != "None"
+    )
 
 
 def sensors(text: str) -> dict[str, Sensors]:

@@ -156,6 +156,7 @@ class Preview(NamedTuple):
     notes: tuple[str, ...] = ()  # its other warnings
     objection: str | None = None  # why it won't take the goal
     less_than_dram: bool = False  # the objection is that Memory Mode would be smaller than its cache
+    write_restricted: tuple[str, ...] = ()  # modules whose configuration the operating system may not write
     unknown: str | None = None  # why its answer could not be read
 
 

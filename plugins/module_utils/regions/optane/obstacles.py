@@ -140,6 +140,9 @@ def of_preview(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[Refus
         if preview.less_than_dram:
             remedy = "Memory Mode must be larger than the DRAM, which becomes its cache: raise pmem_memory_percent."
         yield Refusal("goal-refused", f"{needs} won't take it ({preview.objection}).", remedy)
+    elif preview.write_restricted:
+        found = f"{needs} may not write to {', '.join(preview.write_restricted)}: see `ipmctl show -cap`."
+        yield Refusal("platform", found, "Lift that restriction in the BIOS set-up, or create the regions there.")
     elif left_out and not offer.is_estimate:
         remedy = "See `ipmctl start -diagnostic Quick`, and replace the module if it has failed."
         yield Refusal("module-failed", f"{needs} would leave out {', '.join(left_out)}.", remedy)

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Iterator
-
-from ...base.units import format_size
 from ...layout.declared import Layout
 from ...model.node import Node, Region
 from ...model.refusal import Refusal
 from ...planner.consent import Permits
 from ...planner.plan import Action, RegionPlan
-from . import bandwidth, nearest, obstacles
+from . import nearest, notices, obstacles
 from .actions import CancelGoal, KeepGoal, SettleGoal, WriteGoal
 from .model import EXISTING, Division, Optane, SocketGoal, WrittenGoal, is_uneven, optane_of, pending_shape
-from .offers import Offer, Offers
+from .offers import Offers
 from .sockets import Socket, SocketSettings, describe_goal, describe_shape
 
 
@@ -125,7 +122,7 @@ class _Planner:
         elif may_change and (begun or not self._is_as_wanted(socket, wanted)):
             self._write(socket, socket.goal_for(wanted, begun))
         else:
-            self._leave(socket, wanted)
+            self.warnings += notices.of_unchanged(socket, wanted)
 
     def _begun_goal(self, socket: Socket) -> SocketGoal | None:
         """It may have wiped labels behind the kernel's back, so the old regions no longer count as good."""
@@ -155,7 +152,7 @@ class _Planner:
             offer = self.offers.for_goal(socket, goal)
             if offer.is_estimate or not nearest.is_as_good_as(socket, socket.shape, offer.division, wanted):
                 return False
-        self._warn_of_nearest(socket, goal, socket.shape)
+        self.warnings.append(notices.of_nearest(socket, goal, socket.shape))
         return True
 
     def _pending_is_as_wanted(self, socket: Socket, wanted: SocketSettings) -> bool:
@@ -168,14 +165,8 @@ class _Planner:
             self.offers.need_platform()
             if socket.platform.unknown or not nearest.may_be_nearest(socket, shape, wanted):
                 return False
-        self._warn_of_nearest(socket, socket.goal_for(wanted, socket.goal_behind(shape)), shape)
+        self.warnings.append(notices.of_nearest(socket, socket.goal_for(wanted, socket.goal_behind(shape)), shape))
         return True
-
-    def _warn_of_nearest(self, socket: Socket, goal: SocketGoal, shape: Division) -> None:
-        self.warnings.append(
-            f"Socket {socket.number}: ipmctl turned {describe_goal(goal)} into {describe_shape(shape)}, "
-            "to suit the platform's limits."
-        )
 
     def _has_own_pending_goal(self, socket: Socket) -> bool:
         written = socket.written
@@ -212,18 +203,16 @@ class _Planner:
         shape = pending_shape(socket.pending)
         self.refusals += obstacles.of_modules(socket)
         if not is_ours:
-            behind = socket.goal_behind(shape)
+            self.offers.need_platform()
             declared = {field: value for field, value in wanted._asdict().items() if value is not None}
-            self.actions.append(KeepGoal(WrittenGoal(behind._replace(**declared), self.node.host.boot_id, shape)))
+            goal = socket.goal_behind(shape)._replace(**declared)
+            self.actions.append(KeepGoal(WrittenGoal(goal, self.node.host.boot_id, shape)))
+            self.warnings += notices.of_costs(socket, goal, shape, socket.is_at_cpu_limit(shape))
         self._give_up_missing_regions(socket)
         self._expect(socket, shape, f"socket {socket.number} has a pending goal")
 
     def _replace_pending(self, socket: Socket, goal: SocketGoal) -> None:
         self.actions.append(CancelGoal(socket.number, goal))
-        self.warnings.append(
-            f"ipmctl can't say whether it takes the new goal of socket {socket.number} while another is pending. "
-            "The run cancels that one, and asks before it destroys anything."
-        )
         self._write(socket, goal)
 
     def _write(self, socket: Socket, goal: SocketGoal) -> None:
@@ -238,7 +227,7 @@ class _Planner:
         if not self.permits.for_socket(socket.number, may_hide_data=bool(unseen)):
             self.refusals.append(obstacles.of_unseen_data(socket, unseen))
         self._give_up_missing_regions(socket)
-        self.warnings += _warnings_of(socket, goal, offer)
+        self.warnings += notices.of_new_goal(socket, goal, offer)
         self.actions.append(WriteGoal(goal, offer.division, offer.is_estimate, socket.kernel_regions))
         has = "a broken interleave set" if socket.is_broken else describe_shape(socket.shape)
         self._expect(socket, offer.division, f"socket {socket.number} has {has} and needs {describe_goal(goal)}")
@@ -256,34 +245,3 @@ class _Planner:
         self.expected += socket.regions_after(shape)
         self.memory_after[socket.number] = shape.memory
         self.reboot_reasons.append(reason)
-
-    def _leave(self, socket: Socket, wanted: SocketSettings) -> None:
-        stays = f"Socket {socket.number} keeps {describe_shape(socket.shape)}"
-        enforce = "Set pmem_region_mode to change that."
-        unseen = obstacles.unseen_data(socket)
-        idle = [module.title for module in socket.modules if module.configuration == "Not configured"]
-        if unseen:
-            self.warnings.append(f"Part of socket {socket.number} is out of reach: {unseen}.")
-        elif wanted.mode is not None:
-            return
-        elif not socket.satisfies(socket.shape, wanted):
-            self.warnings.append(f"{stays}, not the declared shares. {enforce}")
-        elif not socket.regions and wanted == SocketSettings():
-            self.warnings.append(f"{stays}, and has no region. {enforce}")
-        elif socket.regions and idle:
-            self.warnings.append(f"{stays}, without the unconfigured {', '.join(idle)}. {enforce}")
-
-
-def _warnings_of(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[str]:
-    lost_memory = socket.shape.memory - offer.division.memory
-    if lost_memory > 0 and not socket.satisfies(socket.shape, SocketSettings(memory_percent=goal.memory_percent)):
-        yield f"Socket {socket.number} gives up {format_size(lost_memory)} of Memory Mode RAM."
-    for cost in bandwidth.costs(socket, offer.division, goal, offer.preview.cpu_limited):
-        yield f"With the new goal of socket {socket.number}, {cost.summary}. {cost.remedy}"
-    for note in offer.preview.notes:
-        yield f"Of the new goal of socket {socket.number}, ipmctl says: {note}"
-    if socket.platform.unknown:
-        yield (
-            "daxready can't tell beforehand which modules the BIOS interleaves, or whether it allows Memory Mode and "
-            f"App Direct together. {' '.join(socket.platform.unknown)}"
-        )
