@@ -48,17 +48,18 @@ print(hashlib.sha256(mmap.mmap(0, 2 << 20, prot=mmap.PROT_READ)).hexdigest())" <
   hide() { echo "mv /usr/$1 /usr/$1.hidden"; }
   restore() { on_node "mv /usr/$1.hidden /usr/$1"; }
 
-  certify "$(hide bin/bats)" --only boot-entry,nt-store good
+  certify "$(hide bin/bats)" --only mount-options,boot-entry,nt-store good
   restore bin/bats
   expect_status 3
-  expect_check boot-entry /mnt/good error missing-tool
+  expect_check mount-options /mnt/good error missing-tool
+  expect_check boot-entry /mnt/good pass
   expect_check nt-store /mnt/good pass
 
-  certify "$(hide sbin/xfs_io)" --only stripe-unit,boot-entry good
+  certify "$(hide sbin/xfs_io)" --only stripe-unit,mount-options good
   restore sbin/xfs_io
   expect_status 3
   expect_check stripe-unit /mnt/good error missing-tool
-  expect_check boot-entry /mnt/good pass
+  expect_check mount-options /mnt/good pass
 
   certify "$(hide bin/ndctl)" --passive
   restore bin/ndctl
@@ -127,7 +128,7 @@ print(hashlib.sha256(mmap.mmap(0, 2 << 20, prot=mmap.PROT_READ)).hexdigest())" <
     find /run /tmp /var /dev/shm /mnt /root -newer /run/mark'
   on_bench 'remount good $RECIPE_OPTIONS; remount bad noatime; for name in good bad; do fsfreeze --freeze /mnt/$name; done'
   run on_node "touch /run/mark; sleep 1; before=\$($state)
-    pmem-validate --passive || echo \"exit \$?\"
+    pmem-validate --passive --verbose || echo \"exit \$?\"
     diff <(echo \"\$before\") <($state) && echo unchanged"
   on_node 'for name in good bad; do fsfreeze --unfreeze /mnt/$name; done'
   expect_text 'exit 1' unchanged 'mounted without dax' '--passive writes and times nothing'

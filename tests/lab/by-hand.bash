@@ -1,5 +1,8 @@
 # In the guest: what an operator does without daxready. tests/lab/validator.bash sends this ahead of a script.
 
+RECIPE_XFS='mkfs.xfs -q -f -K -i size=2048 -d su=2m,sw=1,extszinherit=512 -m reflink=0'
+RECIPE_OPTIONS=noatime,nodiratime,dax,nofail
+
 # The kernel numbers regions in no fixed order.
 region_on() {
   basename "$(dirname "$(grep -lx "$1" /sys/bus/nd/devices/region*/numa_node)")"

@@ -15,6 +15,15 @@ setup_file() {
   expect_check layout node error nothing-to-certify
 }
 
+@test "a node without the driver is not certified, until its remedy is followed" {
+  certify 'modprobe --remove nfit' --passive
+  expect_status 3
+  expect_check layout node error no-persistent-memory
+  certify "$(remedy_of layout node); udevadm settle" --passive
+  expect_no_text no-persistent-memory
+  expect_check persistence region0 pass
+}
+
 @test "the recipe passes, and each departure from it fails the right checks" {
   # shellcheck disable=SC2016
   certify 'for name in recipe nodax plain; do new_namespace 0 $name --size 1G; done
@@ -43,7 +52,7 @@ setup_file() {
 }
 
 @test "one target is certified alone, in plain text through a pipe" {
-  run on_node "pmem-validate --only $FAST_PATH recipe"
+  run on_node "pmem-validate --verbose --only $FAST_PATH recipe"
   expect_status 0
   expect_text 'PASS   huge-pages' 'CERTIFIED (3 pass; only'
   expect_no_text $'\e'

@@ -14,7 +14,7 @@ checks = certificate["checks"]
 assert all(check["remedy"] for check in checks if check["status"] in ("fail", "error", "warn")), checks
 
 if sys.argv[2:]:
-    print(next(c["remedy"].split("`")[1] for c in checks if [c["id"], c["target"]] == sys.argv[2:] and c["remedy"]))
+    print(next(c["remedy"].split("`")[-2] for c in checks if [c["id"], c["target"]] == sys.argv[2:] and c["remedy"]))
 else:
     for check in checks:
         print(check["id"], check["target"], check["status"], f"{check['cause'] or '-'}:", check["summary"])

@@ -1,8 +1,6 @@
 # For the scenarios that run pmem-validate on nodes set up by hand, with stock tools and no playbook.
 # shellcheck disable=SC2034,SC2154
 
-RECIPE_XFS='mkfs.xfs -q -f -K -i size=2048 -d su=2m,sw=1,extszinherit=512 -m reflink=0'
-RECIPE_OPTIONS=noatime,nodiratime,dax,nofail
 CERTIFICATE=$BATS_FILE_TMPDIR/certificate.json
 FAST_PATH=page-cache-bypass,huge-pages,nt-store
 
@@ -13,7 +11,7 @@ install_validator() {
 
 # on_bench SCRIPT: on_node, with the functions of tests/lab/by-hand.bash.
 on_bench() {
-  on_node "RECIPE_XFS='$RECIPE_XFS' RECIPE_OPTIONS=$RECIPE_OPTIONS; $(cat "$ROOT/tests/lab/by-hand.bash")
+  on_node "$(cat "$ROOT/tests/lab/by-hand.bash")
 $1"
 }
 
@@ -45,7 +43,7 @@ expect_only_failures() {
   }
 }
 
-# remedy_of ID TARGET: the command that the last certificate prints for that check.
+# remedy_of ID TARGET: the last command that the last certificate prints for that check.
 remedy_of() {
   python3 "$ROOT/tests/lab/read-certificate.py" "$CERTIFICATE" "$1" "$2"
 }

@@ -1,0 +1,6 @@
+# For the groups that run batches of the sabotage matrix; see docs/sabotage-matrix.md.
+
+# run_batch BATCH [--quick]
+run_batch() {
+  (cd "$ROOT" && DAXREADY_NODE=$NODE python -m tests.lab.matrix "$@" 3>&-)
+}

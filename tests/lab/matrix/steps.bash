@@ -1,0 +1,114 @@
+# In the guest: the steps that the batches use, on top of ../by-hand.bash. They act on the set-up $name, on $socket.
+# shellcheck disable=SC2154
+
+STRIDED_EXT4='mkfs.ext4 -q -F -b 4096 -E nodiscard,stride=512,stripe_width=512'
+
+# namespace SIZE [OPTION...]
+namespace() {
+  new_namespace "$socket" "$name" --size "$@"
+}
+
+# xfs [OPTIONS [MKFS]] and ext4 [OPTIONS [MKFS]]: a namespace, a filesystem, its mount and its fstab line.
+xfs() {
+  namespace 544M
+  new_filesystem "$name" "${2:-$RECIPE_XFS}" "${1-}"
+}
+
+ext4() {
+  namespace 192M
+  format_ext4 "$@"
+}
+
+format_ext4() {
+  new_filesystem "$name" "${2:-$STRIDED_EXT4}" "${1-}"
+}
+
+# The steps that follow act on DEVICE instead of the namespace.
+continue_on() {
+  ln -sfn "$1" "/run/$name"
+}
+
+device() {
+  realpath "/run/$name"
+}
+
+# partition SECTOR
+partition() {
+  new_partition "$name" "$1"
+  continue_on "$(realpath "/run/$name-part")"
+}
+
+# Makes the namespaces NAME-0 and NAME-1, one on each socket, and prints their devices.
+namespace_pair() {
+  local side
+  for side in 0 1; do new_namespace "$side" "$name-$side" --size "$1"; done
+  realpath "/run/$name-0" "/run/$name-1"
+}
+
+# logical_volume DATA_ALIGNMENT [LVCREATE_OPTION...]: over both sockets.
+logical_volume() {
+  local devices
+  mapfile -t devices < <(namespace_pair 112M)
+  vgcreate -qq --dataalignment "$1" "$name" "${devices[@]}"
+  lvcreate -qq --yes --extents 100%FREE --name lv "${@:2}" "$name"
+  continue_on "/dev/$name/lv"
+}
+
+# mapping TABLE
+mapping() {
+  dmsetup create "$name" --table "$1"
+  continue_on "/dev/mapper/$name"
+}
+
+# edit_line SED_COMMAND: on the set-up's lines in fstab.
+edit_line() {
+  sed -i -E "\\|/${name}[[:space:]]|{$1}" /etc/fstab
+}
+
+add_option() {
+  edit_line "s|^((\\S+\\s+){3}\\S+)|\\1,$1|"
+}
+
+drop_option() {
+  edit_line "s|,$1([, ])|\\1|"
+}
+
+name_by_uuid() {
+  local path
+  path=$(findmnt --fstab --noheadings --output TARGET | grep "/$name$")
+  edit_line "s|^\\S+|UUID=$(blkid -p -s UUID -o value "$(findmnt --noheadings --output SOURCE "$path")")|"
+}
+
+# mount_again OPTIONS: leaves fstab alone.
+mount_again() {
+  local source
+  source=$(findmnt --noheadings --output SOURCE "/mnt/$name")
+  umount "/mnt/$name"
+  mount -o "$1" "$source" "/mnt/$name"
+}
+
+# Shuts the filesystem down, as the kernel does after an I/O error. XFS and ext4 share the ioctl.
+shut_down() {
+  python3 -c 'import fcntl, os, sys; fcntl.ioctl(os.open(sys.argv[1], os.O_RDONLY), 0x8004587D, bytes(4))' "/mnt/$name"
+}
+
+unit() {
+  systemd-escape --path --suffix=mount "/mnt/$name"
+}
+
+# Later runs compare the node with this certificate, whatever its verdict.
+keep_certificate() {
+  pmem-validate --passive --keep >/dev/null || true
+}
+
+# simulated_module N: the kernel's name for a module on nfit_test's first bus.
+simulated_module() {
+  local modules
+  mapfile -t modules < <(grep -H . /sys/devices/platform/nfit_test.0/ndbus*/nmem*/nfit/handle | sort -t: -k2 -V)
+  grep -o 'nmem[0-9]*' <<<"${modules[$1]}"
+}
+
+# simulated_region WAYS
+simulated_region() {
+  basename "$(dirname "$(grep -lx "$1" /sys/devices/platform/nfit_test.0/ndbus*/region*/mappings)")"
+}
