@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# run.sh SILENCE TOTAL FILE [OPTION...]: runs a Bats file, or with - the one on standard input, and prints TAP.
+# run.sh SILENCE TOTAL FILE [OPTION...]: runs a Bats file, and prints TAP.
+# With - for the file, standard input has the texts of recipe.bats and recipe.bash, each ended by a NUL.
 # It ends with status 124 once Bats has said nothing for SILENCE seconds, or has run for TOTAL seconds.
 # Whatever the suite and Bats write goes into one directory, which is removed however the caller ends.
 silence=$1 total=$2 suite=$3
@@ -18,7 +19,9 @@ trap 'exit 1' HUP INT PIPE TERM
 
 if [ "$suite" = - ]; then
   suite=$scratch/recipe.bats
-  cat >"$suite" || exit
+  for file in "$suite" "$scratch/recipe.bash"; do
+    IFS= read -r -d '' text && printf %s "$text" >"$file" || exit
+  done
 fi
 cd "$scratch" || exit
 exec 3< <(TMPDIR=$scratch BATS_TMPDIR=$scratch exec timeout --kill-after=3 "$total" bats --tap "$@" "$suite" </dev/null 2>&1)

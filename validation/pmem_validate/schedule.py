@@ -13,6 +13,7 @@ from .checks import health, interleave, layout, regions, suites
 from .checks.boot import entry
 from .checks.boot.configuration import BootConfiguration
 from .checks.fast_path import FastPath
+from .checks.recipe_run import RecipeRun
 from .facts import Facts
 from .jobs import Job, run_lanes, single
 from .options import Options
@@ -26,12 +27,14 @@ _REGION_CHECKS: Mapping[CheckId, Callable[[Region, Facts], Result]] = {
 }
 
 
-def run_checks(facts: Facts, options: Options) -> list[Finding]:
+def run_checks(facts: Facts, options: Options, recipe: RecipeRun | None = None) -> list[Finding]:
+    """`recipe` may have been started already."""
+    recipe = recipe or RecipeRun(options.timeout)
     scope = select(facts, options.targets)
     paths = [(target.title, FastPath(target, facts, options)) for target in scope.targets]
 
     # One lane a target: its scratch files would otherwise compete for space and alignment.
-    lanes = [[job] for job in suites.jobs(scope.targets, facts.node, options)]
+    lanes = [[job] for job in suites.jobs(scope.targets, facts.node, options, recipe)]
     lanes.append(list(_judgements(facts, scope, options)))
     for title, path in paths:
         lanes.append(
@@ -40,6 +43,7 @@ def run_checks(facts: Facts, options: Options) -> list[Finding]:
     if options.wants("boot-entry"):
         lanes.append(list(_boot_entries(facts, scope, options)))
     findings = run_lanes(lanes)
+    recipe.dismiss()
     findings += list(entry.of_whole_node(scope, findings))
 
     # Last and alone, since it is timed.

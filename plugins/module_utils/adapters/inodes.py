@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import ctypes
 import os
 import stat
 import struct
-from typing import NamedTuple
+from functools import lru_cache
+from typing import Any, NamedTuple
 
 _AT_FDCWD, _AT_NO_AUTOMOUNT, _AT_STATX_DONT_SYNC, _STATX_TYPE = -100, 0x800, 0x4000, 0x1
 _STATX = struct.Struct("=28xH98x4I112x")  # the mode; the major and minor of the device, then of the filesystem
-_statx = getattr(ctypes.CDLL(None), "statx", None)
 
 
 class Held(NamedTuple):
@@ -31,11 +30,20 @@ def held_through(path: str) -> Held | None:
 
 
 def _cached_status(path: str) -> tuple[int, ...] | None:
-    status = ctypes.create_string_buffer(_STATX.size)
+    import ctypes  # slow to import, and most validator runs never get here
+
+    status, statx = ctypes.create_string_buffer(_STATX.size), _find_statx()
     flags = _AT_NO_AUTOMOUNT | _AT_STATX_DONT_SYNC
-    if _statx and _statx(_AT_FDCWD, os.fsencode(path), flags, _STATX_TYPE, status) == 0:
+    if statx and statx(_AT_FDCWD, os.fsencode(path), flags, _STATX_TYPE, status) == 0:
         return _STATX.unpack(status.raw)
     return None
+
+
+@lru_cache(maxsize=None)
+def _find_statx() -> Any:
+    import ctypes
+
+    return getattr(ctypes.CDLL(None), "statx", None)
 
 
 def _fresh_status(path: str) -> tuple[int, ...] | None:

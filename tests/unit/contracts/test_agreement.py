@@ -143,7 +143,7 @@ def test_the_types_say_what_the_schema_says():
 
 
 def test_bats_gives_only_known_statuses_and_causes():
-    given = re.findall(r"^ +finding (\w+) ([a-z-]+) ", (ROOT / "validation/bats/recipe.bats").read_text(), re.MULTILINE)
+    given = re.findall(r"^ +finding (\w+) ([a-z-]+) ", (ROOT / "validation/bats/recipe.bash").read_text(), re.MULTILINE)
     known = {cause for group in get_args(Cause) for cause in get_args(group)}
     assert len(given) > 10
     assert [pair for pair in given if pair[0] not in checks.STATUSES or pair[1] not in known] == []

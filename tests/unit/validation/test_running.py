@@ -7,6 +7,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
 from ansible_collections.daxready.pmem.validation.pmem_validate import jobs
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import bats, suites
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks.recipe_run import RecipeRun
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun, passed
 from ansible_collections.daxready.pmem.validation.pmem_validate.targets import Target
@@ -24,7 +25,7 @@ SITE = """
 
 
 def run_site(directory, **options):
-    lanes = [[job] for job in suites.jobs([], Node(), Options(site_checks=str(directory), **options))]
+    lanes = [[job] for job in suites.jobs([], Node(), Options(site_checks=str(directory), **options), RecipeRun(5))]
     return {(found.id, found.target): found.result for found in jobs.run_lanes(lanes)}
 
 
@@ -103,7 +104,9 @@ def test_a_slow_tool_costs_only_the_recipe_check_that_needs_it(tmp_path, monkeyp
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     monkeypatch.setattr(suites.geometry, "read", lambda *_: None)
-    (job,) = suites.jobs([Target(NAMESPACE, VOLUME, MOUNT)], Node(), Options(timeout=5, site_checks=str(tmp_path)))
+    (job,) = suites.jobs(
+        [Target(NAMESPACE, VOLUME, MOUNT)], Node(), Options(timeout=5, site_checks=str(tmp_path)), RecipeRun(5)
+    )
     assert {finding.id: finding.result[:2] for finding in jobs.run(job)} == {
         "stripe-unit": ("error", "timed-out"),
         "extent-hint": ("pass", None),

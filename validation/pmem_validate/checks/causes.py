@@ -37,10 +37,11 @@ def why_no_dax(target: Target, mount: Mount, geometry: Geometry, host: Host) -> 
         return Result("fail", "block-size", summary, remedies.reformat(target, mount))
     if gives_dax(mount, geometry):
         return None
-    if target.signature and target.signature.reflink and host.kernel_version < (6, 0):
-        summary = f"the filesystem has reflink, which Linux {host.kernel} won't mount with the option dax"
-        remedy = "Boot Linux 6.0 or later and mount it with dax, or move the data to an XFS made with -m reflink=0."
-        return Result("fail", "reflink", summary, remedy)
+    is_on_partition = bool(start) and not target.stacked
+    if target.signature and target.signature.reflink and (host.kernel_version < (6, 0) or is_on_partition):
+        where = " on a partition" if is_on_partition else ""
+        summary = f"the filesystem has reflink{where}, which Linux {host.kernel} won't mount with the option dax"
+        return Result("fail", "reflink", summary, remedies.dax_despite_reflink(mount, host))
     return Result("fail", "mounted-without-dax", "mounted without dax", remedies.mount_with_dax(target, mount))
 
 

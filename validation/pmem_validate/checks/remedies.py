@@ -10,7 +10,7 @@ from ....plugins.module_utils.layout import recipe
 from ....plugins.module_utils.layout.values import is_consent_name
 from ....plugins.module_utils.matching.shortfalls import REMOUNT
 from ....plugins.module_utils.model import options
-from ....plugins.module_utils.model.node import Mount, Node, Region, asks_for_dax
+from ....plugins.module_utils.model.node import Host, Mount, Node, Region, asks_for_dax
 from ..mappings import Layer
 from ..targets import Target
 
@@ -23,8 +23,10 @@ def remake_namespace(target: Target, key: str) -> str:
     namespace = target.namespace
     has_own_name = is_consent_name(namespace.name) and not target.has_namesake
     consent = namespace.name if has_own_name else namespace.uuid or "all"
+    entry = target.boot_entry
+    their_line = f"take line {entry.number} out of /etc/fstab, " if entry and not entry.owned_for else ""
     return (
-        f"Making the namespace again erases it: copy its data elsewhere, declare it with {key}, "
+        f"Making the namespace again erases it: copy its data elsewhere, {their_line}declare it with {key}, "
         f"and run site.yml with pmem_allow_destroy: [{consent}]."
     )
 
@@ -67,6 +69,13 @@ def mount_with_dax(target: Target, mount: Mount) -> str:
         f"Stop what uses it, then run `{mount_afresh(target, mount, dax=True)}`, and put dax among its options in "
         "/etc/fstab. If you want it without DAX, declare it with dax: false."
     )
+
+
+def dax_despite_reflink(mount: Mount, host: Host) -> str:
+    anew = "move the data to an XFS made with -m reflink=0."
+    if "dax=never" in mount.options or host.kernel_version < (5, 8):  # the first with DAX file by file
+        return f"For DAX, {anew}"
+    return f"Run `xfs_io -c 'chattr +x' {for_shell(mount.path)}`, so that new files get DAX. For the others, {anew}"
 
 
 def source(target: Target) -> str:

@@ -18,7 +18,6 @@ from ....plugins.module_utils.contracts.checks import (
 )
 from ....plugins.module_utils.layout.certifying import suggestion
 from ....plugins.module_utils.model.node import Node
-from ...common.bundle import read_bundled
 from .. import geometry
 from ..jobs import Job, single
 from ..options import Options
@@ -26,14 +25,14 @@ from ..probe import explain
 from ..result import CouldNotRun, Finding, passed, skipped, timed_out
 from ..targets import Target
 from . import bats
+from .recipe_run import RecipeRun
 
 _FINDING = "# finding\x1f"
 _REMEDY = "remedy: "
-_MOUNTS_A_TIMEOUT = 10
 _PASSIVE = skipped("passive", "Bats writes temporary files, and --passive writes nothing")
 
 
-def jobs(targets: Sequence[Target], node: Node, options: Options) -> Iterator[Job]:
+def jobs(targets: Sequence[Target], node: Node, options: Options, recipe: RecipeRun) -> Iterator[Job]:
     mounted = [target for target in targets if target.mount and not target.nothing_to_measure]
     checks = [check for check in RECIPE_CHECKS if options.wants(check)]
 
@@ -42,9 +41,8 @@ def jobs(targets: Sequence[Target], node: Node, options: Options) -> Iterator[Jo
         return Job(pairs, (lambda: skips) if options.passive else work, seconds)
 
     if checks and mounted:
-        seconds = options.timeout * (1 + len(mounted) // _MOUNTS_A_TIMEOUT)
-        work = partial(_recipe, checks, targets, node, seconds)
-        yield job([(c, target.title) for c in checks for target in mounted], work, seconds + 2 * bats.GRACE_SECONDS)
+        work = partial(_recipe, checks, mounted, node, recipe, options.timeout)
+        yield job([(check, target.title) for check in checks for target in mounted], work, recipe.longest_seconds)
     try:
         files = _site_files(options.site_checks)
     except CouldNotRun as error:
@@ -71,9 +69,11 @@ def _environment(targets: Sequence[Target]) -> list[str]:
     ]
 
 
-def _recipe(checks: Sequence[CheckId], targets: Sequence[Target], node: Node, seconds: float) -> Iterator[Finding]:
+def _recipe(
+    checks: Sequence[CheckId], targets: Sequence[Target], node: Node, recipe: RecipeRun, seconds: float
+) -> Iterator[Finding]:
     reachable = []
-    for target in (target for target in targets if not target.nothing_to_measure):
+    for target in targets:
         try:
             if target.mount:
                 geometry.read(target.mount, node.mounts)
@@ -81,8 +81,7 @@ def _recipe(checks: Sequence[CheckId], targets: Sequence[Target], node: Node, se
         except CouldNotRun as error:  # the tools would describe whatever else is at that path
             yield from (Finding(check, target.title, error.result) for check in checks)
     if reachable:
-        suite = read_bundled("validation/bats/recipe.bats").decode()
-        ran = bats.run("-", _environment(reachable), seconds, seconds, text=suite)
+        ran = recipe.finish([t.title for t in reachable], [t.title for t in reachable if t.wants_dax])
         yield from recipe_findings(ran, [(check, target.title) for check in checks for target in reachable], seconds)
 
 
