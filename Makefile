@@ -9,7 +9,7 @@ C_SOURCES = $(shell find validation tests benchmarks lab -name '*.[ch]')
 .PHONY: help demo test test-full test-lab test-adversary check lint unit mutants validate bench build programs tools lab-tools optane-tools clean
 
 help:
-	@echo 'make demo       boot a lab node, provision it and certify it'
+	@echo 'make demo       boot a lab node, provision it and certify it (OPTANE=1: a simulated Optane server)'
 	@echo 'make validate   certify this machine (ARGS=... for pmem-validate)'
 	@echo 'make bench      benchmark this machine (ARGS=... for pmem-bench)'
 	@echo 'make build      write build/pmem-validate and the collection tarball'

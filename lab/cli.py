@@ -8,6 +8,7 @@ import os
 import sys
 from dataclasses import replace
 
+from . import optane_node
 from .image import RELEASES, LabError, ensure_image
 from .node import Node, existing_names
 from .qemu import MODULE_SLOTS, Hardware
@@ -50,6 +51,18 @@ def _parser() -> argparse.ArgumentParser:
     blank.add_argument("names", nargs="+", metavar="NAME")
     blank.add_argument("--labelled", action="store_true", help="then write empty labels, so that the regions are free")
     blank.set_defaults(action=_blank)
+
+    swap = commands.add_parser("replace-module", help="swap a module of a node that is off for a new one")
+    swap.add_argument("name", metavar="NAME")
+    swap.add_argument("slot", type=int, choices=MODULE_SLOTS)
+    swap.set_defaults(action=_replace_module)
+
+    optane = commands.add_parser("optane", help="blank a running node, and make it a simulated Optane server")
+    optane.add_argument("name", metavar="NAME")
+    instead = optane.add_mutually_exclusive_group()
+    instead.add_argument("--bios", choices=("apply", "reject", "ignore"), help="only set what its BIOS does with goals")
+    instead.add_argument("--checksums", action="store_true", help="only sum up its modules' configuration and labels")
+    optane.set_defaults(action=_optane)
 
     inventory = commands.add_parser("inventory", help="print an Ansible inventory of the nodes")
     inventory.add_argument("names", nargs="*", metavar="NAME")
@@ -103,6 +116,20 @@ def _new_hardware(name: str, options: argparse.Namespace) -> Hardware:
 def _blank(options: argparse.Namespace) -> None:
     for node in _nodes(options):
         node.blank(options.labelled)
+
+
+def _replace_module(options: argparse.Namespace) -> None:
+    Node(options.name).replace_module(options.slot)
+
+
+def _optane(options: argparse.Namespace) -> None:
+    node = Node(options.name)
+    if options.bios:
+        optane_node.set_bios(node, options.bios)
+    elif options.checksums:
+        print(optane_node.checksums(node))
+    else:
+        optane_node.install(node)
 
 
 def _inventory(options: argparse.Namespace) -> None:

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from .image import LabError, cache_directory
 from .kvm import kvm_works
-from .qemu import LABEL_AREA, MODULE_CAPACITY, MODULE_SLOTS, Hardware, command_line, media_file
+from .qemu import MEDIA_BYTES, MODULE_SLOTS, Hardware, command_line, media_file
 
 GUEST_SCRIPTS = Path(__file__).resolve().parent / "guest"
 BOOT_SECONDS = 600
@@ -52,7 +52,11 @@ class Node:
         if not self.exists:
             raise LabError(f"there is no node {self.name}; start it with: lab/lab start {self.name}")
         stored = json.loads((self.directory / "hardware.json").read_text())
-        return Hardware(**{**stored, "slots": tuple(stored["slots"]), "unarmed": tuple(stored.get("unarmed", ()))})
+        lists = {name: tuple(value) for name, value in stored.items() if isinstance(value, list)}
+        return Hardware(**{**stored, **lists})
+
+    def _save(self, hardware: Hardware) -> None:
+        (self.directory / "hardware.json").write_text(json.dumps(asdict(hardware)))
 
     @property
     def pid(self) -> int | None:
@@ -70,7 +74,7 @@ class Node:
         if not self.exists:
             self._create_disks(image)
         hardware = replace(hardware, port=_free_port())
-        (self.directory / "hardware.json").write_text(json.dumps(asdict(hardware)))
+        self._save(hardware)
         command = command_line(hardware, self.directory, kvm_works(image / "kernel"))
         started = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
         if started.returncode:
@@ -82,7 +86,7 @@ class Node:
         subprocess.run(["qemu-img", "create", "-q", *overlay], check=True)
         for slot in MODULE_SLOTS:
             with media_file(self.directory, slot).open("wb") as media:
-                media.truncate(MODULE_CAPACITY + LABEL_AREA)
+                media.truncate(MEDIA_BYTES)
 
     def ssh_command(self, *remote: str, user: str = "root") -> list[str]:
         hardware = self.hardware
@@ -121,11 +125,24 @@ class Node:
             raise LabError(f"{self.name} has virtio-pmem, which can't be blanked; stop it and start it again")
         self.run_script("release-media.sh")
         for slot in MODULE_SLOTS:
-            whole = ["--length", str(MODULE_CAPACITY + LABEL_AREA), str(media_file(self.directory, slot))]
-            subprocess.run(["fallocate", "--punch-hole", *whole], check=True)
+            self._zero_module(slot)
         self.run_script("attach-media.sh")
         if labelled:
             self.run_script("label-modules.sh")
+
+    def replace_module(self, slot: int) -> None:
+        """Swap a module for a blank one with another serial number."""
+        hardware = self.hardware
+        if self.pid is not None:
+            raise LabError(f"{self.name} is running; turn it off first: lab/lab cut-power {self.name}")
+        if slot in hardware.replaced:
+            raise LabError(f"module {slot} of {self.name} has been replaced already, and there is only one spare")
+        self._zero_module(slot)
+        self._save(replace(hardware, replaced=(*hardware.replaced, slot)))
+
+    def _zero_module(self, slot: int) -> None:
+        whole = ["--length", str(MEDIA_BYTES), str(media_file(self.directory, slot))]
+        subprocess.run(["fallocate", "--punch-hole", *whole], check=True)
 
     def load_simulator(self) -> None:
         self.run_script("release-media.sh")

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 MIB = 1 << 20
-LABEL_AREA = 2 * MIB
+LABEL_AREA = 128 << 10  # as on an Optane module
 MODULE_CAPACITY = 4096 * MIB
+MEDIA_BYTES = MODULE_CAPACITY + 2 * MIB  # the labels are at the end, and QEMU wants a multiple of 2 MiB
 MODULE_SLOTS = (0, 1)  # a module's slot is also its socket and its NUMA node
 
 # Hardening and self-tests cost most of an emulated boot, and a lab guest needs neither.
@@ -29,6 +30,7 @@ class Hardware:
     labels: bool = True
     virtio_pmem: bool = False  # the slots hold virtio-pmem devices instead of NVDIMMs
     unarmed: tuple[int, ...] = ()  # slots whose module says that it can't keep what is written
+    replaced: tuple[int, ...] = ()  # slots whose first module has been swapped for another
     hide_hypervisor: bool = False
 
 
@@ -59,7 +61,7 @@ def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
             ("-object", f"memory-backend-ram,id=ram{node},size=1G"),
             ("-numa", f"node,nodeid={node},cpus={node},memdev=ram{node}"),
         ]
-    size = MODULE_CAPACITY + (LABEL_AREA if hardware.labels else 0)
+    size = MEDIA_BYTES if hardware.labels else MODULE_CAPACITY
     for slot in hardware.slots:
         path = _escaped(media_file(directory, slot))
         options += [
@@ -81,7 +83,9 @@ def _memory_device(hardware: Hardware, slot: int) -> str:
     labels = f",label-size={LABEL_AREA}" if hardware.labels else ""
     unarmed = ",unarmed=on" if slot in hardware.unarmed else ""
     # Without a fixed slot, a module's labels stop matching when its neighbour is removed.
-    return f"nvdimm,memdev=media{slot},node={slot},slot={slot}{labels}{unarmed}"
+    # QEMU makes the serial number from its own slot number.
+    qemu_slot = slot + len(MODULE_SLOTS) if slot in hardware.replaced else slot
+    return f"nvdimm,memdev=media{slot},node={slot},slot={qemu_slot}{labels}{unarmed}"
 
 
 def _escaped(path: Path) -> str:

@@ -1,76 +1,46 @@
 #!/usr/bin/env bats
-# Goals and reboots, with a stand-in for ipmctl and the BIOS. The tests are one story, with three reboots.
+# Goals and reboots, with the real ipmctl on simulated modules. The tests are one story, with two reboots.
 
 load helpers
+load optane
 
 setup_file() {
-  blank_node
-  "$ROOT/lab/ipmctl_standin/standin" install "$NODE" 3>&-
+  factory_node
 }
 
-teardown_file() {
-  "$ROOT/lab/ipmctl_standin/standin" remove "$NODE" 3>&-
-}
-
-# Changes whenever the node reboots or a goal is written.
-boot_and_goals() {
-  on_node 'cat /proc/sys/kernel/random/boot_id; ipmctl-standin goals-written'
-}
-
-boot_id() {
-  on_node 'cat /proc/sys/kernel/random/boot_id'
-}
-
-@test "factory state: --check shows the goals, and without consent to reboot none is written" {
-  before=$(boot_and_goals)
+@test "factory state: --check shows the goals and writes nothing, and without consent to reboot nothing is written" {
+  before=$(boot_and_modules)
   [ -z "$(on_node 'ndctl list --regions --idle')" ]
 
   run playbook provision --check --diff -e pmem_allow_reboot=true
   expect_status 0
-  expect_text "write a goal for socket 0" "write a goal for socket 1" data1
+  expect_words "write a goal for socket 0" "write a goal for socket 1" "a region of 4 GiB" data1
 
   run playbook provision
   expect_status 2
   expect_text "A reboot is needed" pmem_allow_reboot
-  [ "$(boot_and_goals)" = "$before" ]
-}
-
-@test "a goal that the BIOS rejects gets one reboot, however often the playbook runs" {
-  declare_variables <<<'pmem_allow_reboot: true'
-  on_node 'ipmctl-standin bios reject'
-  first_boot=$(boot_id)
-  run playbook provision
-  expect_status 2
-  expect_text "The BIOS did not apply" "stand-in BIOS rejected" /var/lib/daxready/goal.json
-  [ "$(boot_id)" != "$first_boot" ]
-
-  before=$(boot_and_goals)
-  run playbook provision
-  expect_status 2
-  expect_text "The BIOS did not apply"
-  [ "$(boot_and_goals)" = "$before" ]
+  expect_untouched_since "$before"
 }
 
 @test "from the factory state to certified in one run" {
-  lab blank "$NODE"
-  on_node 'ipmctl-standin factory'
   declare_variables <<<'pmem_allow_reboot: true'
   first_boot=$(boot_id)
   run playbook site
   expect_status 0
   [ "$(boot_id)" != "$first_boot" ]
-  grep -q '"verdict": "certified"' "$BATS_FILE_TMPDIR/reports/$NODE.json"
+  expect_certified
+  expect_regions 0:4 1:4
   run on_node 'findmnt -no OPTIONS /mnt/pmem0; findmnt -no OPTIONS /mnt/pmem1; ndctl list --namespaces'
   expect_status 0
   expect_text dax=always '"name":"data0"' '"name":"data1"'
 }
 
 @test "a second run changes nothing and doesn't reboot" {
-  before=$(boot_and_goals)
+  before=$(boot_and_modules)
   run playbook site
   expect_status 0
   expect_text "changed=0"
-  [ "$(boot_and_goals)" = "$before" ]
+  expect_untouched_since "$before"
 }
 
 @test "pmem_info joins modules, regions and mounts to sockets" {
@@ -86,7 +56,7 @@ assert not info["unknown"] and not info["changed"]
 PYTHON
 }
 
-@test "a region change over data is refused" {
+@test "a region change over data is refused, and --check with consent leaves configuration and labels byte for byte" {
   plant /mnt/pmem0/kept
   plant /mnt/pmem1/given-up
   declare_variables <<'YAML'
@@ -94,11 +64,15 @@ pmem_region_mode: appdirect
 pmem_reserved_percent: {1: 50}
 pmem_allow_reboot: deferred
 YAML
-  before=$(boot_and_goals)
+  before=$(boot_and_modules)
   run playbook provision
   expect_status 2
   expect_text data1 pmem_allow_destroy
-  [ "$(boot_and_goals)" = "$before" ]
+
+  run playbook provision --check --diff -e '{"pmem_allow_destroy": ["socket:1"]}'
+  expect_status 0
+  expect_words "write a goal for socket 1" "a region of 2 GiB"
+  expect_untouched_since "$before"
   expect_planted /mnt/pmem0/kept
   expect_planted /mnt/pmem1/given-up
 }
@@ -114,20 +88,21 @@ YAML
   expect_no_text data1
   expect_no_text /mnt/pmem1
 
-  before=$(boot_and_goals)
+  before=$(boot_and_modules)
   run playbook provision
   expect_status 0
   expect_text "1 reboot required"
-  [ "$(boot_and_goals)" = "$before" ]
+  expect_untouched_since "$before"
 }
 
 @test "after somebody else's reboot the next run carries on, and the other socket has its data" {
   lab reboot "$NODE"
-  before=$(boot_and_goals)
+  boot=$(boot_id)
   run playbook site
   expect_status 0
-  [ "$(boot_and_goals)" = "$before" ]
-  grep -q '"verdict": "certified"' "$BATS_FILE_TMPDIR/reports/$NODE.json"
+  [ "$(boot_id)" = "$boot" ]
+  expect_certified
+  expect_regions 0:4 1:2
   expect_planted /mnt/pmem0/kept
   on_node 'mountpoint -q /mnt/pmem1; test ! -e /mnt/pmem1/given-up'
 }

@@ -1,0 +1,48 @@
+"""QEMU's modules, as the guest's kernel sees them."""
+
+from __future__ import annotations
+
+import subprocess
+from pathlib import Path
+
+from ..hardware import GIB, Module, Slot
+
+_DEVICES = Path("/sys/bus/nd/devices")
+_DRIVER = Path("/sys/bus/acpi/drivers/nfit")
+_ACPI_DEVICE = "ACPI0012:00"
+
+
+def attach() -> None:
+    subprocess.run(["modprobe", "nfit"], check=True)
+    if not (_DRIVER / _ACPI_DEVICE).exists():
+        (_DRIVER / "bind").write_text(_ACPI_DEVICE)
+    for probe in _DEVICES.glob("ndbus*/wait_probe"):
+        probe.read_text()
+
+
+def detach() -> None:
+    (_DRIVER / "unbind").write_text(_ACPI_DEVICE)
+
+
+def modules_by_region() -> dict[str, Module]:
+    """QEMU gives each module a region of its own.
+
+    The simulated module takes its vendor and serial number, so ipmctl and ndctl agree on its UID and its region's ID.
+    """
+    modules = {}
+    for region in _DEVICES.glob("region*"):
+        name = (region / "mapping0").read_text().partition(",")[0]
+        vendor, serial = (_DEVICES / name / "nfit/id").read_text().strip().split("-")
+        modules[region.name] = Module(
+            Slot(socket=int((region / "numa_node").read_text()), controller=0, channel=0),
+            gib=int((region / "size").read_text()) // GIB,
+            vendor=int.from_bytes(bytes.fromhex(vendor), "little"),
+            serial=int(serial, 16),
+            factory=0,
+            date=0,
+        )
+    return modules
+
+
+def disable(region: str) -> None:
+    subprocess.run(["ndctl", "disable-region", region], check=True)

@@ -1,0 +1,57 @@
+"""Plays the BIOS at each boot of the guest, before udev looks for devices."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from pathlib import Path
+from typing import Collection, cast
+
+from ..bios import Behaviour
+from ..hardware import Module, Platform
+from ..server import Server
+from . import kernel
+
+SERVER = Path("/var/lib/optane")
+BEHAVIOUR = Path("/opt/optane/bios")
+# Little DRAM, to suit the small modules. QEMU's labels count addresses from 0.
+PLATFORM = Platform(dram_gib=1, partitions_start=0)
+
+
+def power_on() -> None:
+    kernel.attach()
+    modules = kernel.modules_by_region()
+    server = _boot(modules.values())
+    subprocess.run(["sh", str(Path(__file__).with_name("labels.sh")), "store"], check=True)
+    _hide_unmapped(server, modules)
+    os.sync()
+
+
+def _boot(modules: Collection[Module]) -> Server:
+    if not SERVER.exists():
+        return Server.create(SERVER, PLATFORM, modules)
+    server = Server(SERVER)
+    present = {module.uid for module in modules}
+    known = {module.uid: module for module in server.modules}
+    for uid in known.keys() - present:
+        server.pull(known[uid].slot)
+    for module in modules:
+        if module.uid not in known:
+            server.insert(module)
+    server.boot(cast(Behaviour, BEHAVIOUR.read_text().strip()))
+    return server
+
+
+def _hide_unmapped(server: Server, modules: dict[str, Module]) -> None:
+    """QEMU's tables are fixed. The kernel can lose all of its regions, but a single one can only be disabled."""
+    mapped = {slot for region in server.regions() for slot in region.slots}
+    if not mapped:
+        kernel.detach()
+        return
+    for region, module in modules.items():
+        if module.slot not in mapped:
+            kernel.disable(region)
+
+
+if __name__ == "__main__":
+    power_on()
