@@ -6,7 +6,7 @@ SHELL_SOURCES = .ci/run scripts/install-packages lab/lab lab/demo lab/optane/shi
 	$(shell find lab tests validation benchmarks -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 C_SOURCES = $(shell find validation tests benchmarks lab -name '*.[ch]')
 
-.PHONY: help demo test test-full test-lab test-adversary check lint unit mutants validate bench build programs tools lab-tools optane-tools clean
+.PHONY: help demo test test-full test-lab test-adversary test-goals check lint unit mutants validate bench build programs tools lab-tools optane-tools clean
 
 help:
 	@echo 'make demo       boot a lab node, provision it and certify it (OPTANE=1: a simulated Optane server)'
@@ -16,8 +16,8 @@ help:
 	@echo 'make check      linters and unit tests, no guest'
 	@echo 'make mutants    list changes to the safety code that no unit test notices (ARGS=--help)'
 	@echo 'make test       check, and the core lab scenarios'
-	@echo 'make test-full  10,000 adversary histories, and every lab scenario on Debian 12 and 13'
-	@echo '                (GROUP=adversary, GROUP=NAME or DEBIAN=12 for less)'
+	@echo 'make test-full  10,000 adversary histories, 500 Optane servers, and every lab scenario on Debian 12 and 13'
+	@echo '                (GROUP=adversary, GROUP=goals, GROUP=NAME or DEBIAN=12 for less)'
 
 demo: lab-tools
 	lab/demo
@@ -28,18 +28,25 @@ test: check lab-tools
 GROUP ?= all
 DEBIAN ?= 12 13
 JOBS ?= $(shell nproc)
-test-full: $(if $(filter all adversary,$(GROUP)),test-adversary) $(if $(filter-out adversary,$(GROUP)),test-lab)
+HOST_GROUPS := adversary goals
+LAB_GROUPS = $(filter-out $(HOST_GROUPS),$(GROUP))
+test-full: $(addprefix test-,$(filter $(HOST_GROUPS),$(GROUP:all=$(HOST_GROUPS)))) $(if $(LAB_GROUPS),test-lab)
 
 test-lab: lab-tools
 	@scripts/install-packages test
 	status=0; for release in $(DEBIAN); do \
-		DAXREADY_DEBIAN=$$release tests/lab/run $(filter-out adversary,$(GROUP)) || status=1; \
+		DAXREADY_DEBIAN=$$release tests/lab/run $(LAB_GROUPS) || status=1; \
 	done; exit $$status
 
 # 10,000 histories: 500 for each seed, in JOBS processes at a time.
 test-adversary: tools
 	seq 20 | DAXREADY_HISTORIES=500 xargs -P $(JOBS) -I SEED_NUMBER \
 		env DAXREADY_SEED=SEED_NUMBER $(BIN)/pytest tests/unit/adversary/test_histories.py
+
+# 500 generated Optane servers, with the real ipmctl: 50 from each first seed.
+test-goals: optane-tools
+	seq 0 50 450 | DAXREADY_SERVERS=50 xargs -P $(JOBS) -I SEED_NUMBER \
+		env DAXREADY_SEED=SEED_NUMBER $(BIN)/pytest -s tests/unit/regions/test_generated_servers.py
 
 check: optane-tools
 	@scripts/install-packages test

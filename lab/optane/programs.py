@@ -46,9 +46,10 @@ def _fetch(release: str, directory: Path) -> None:
     print(f"lab: fetching ipmctl from Debian {release}, once", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch, "tree")
+        mirror = os.environ.get(f"DAXREADY_{release.upper()}_MIRROR", "").split()
         mode = "root" if os.geteuid() == 0 else "chrootless"
         unpack_only = ["--variant=extract", f"--mode={mode}", "--architectures=amd64"]
-        _run("mmdebstrap", *unpack_only, "--include=ipmctl", release, str(tree))
+        _run("mmdebstrap", *unpack_only, "--include=ipmctl", release, str(tree), *mirror)
         shutil.copy(tree / "usr/bin/ipmctl", directory)
         for library in tree.glob("usr/lib/x86_64-linux-gnu/libipmctl.so.?"):
             shutil.copy(library, directory)
