@@ -61,7 +61,7 @@ PYTHON
   plant /mnt/pmem1/given-up
   declare_variables <<'YAML'
 pmem_region_mode: appdirect
-pmem_reserved_percent: {1: 50}
+pmem_reserved_percent: {1: 75}
 pmem_allow_reboot: deferred
 YAML
   before=$(boot_and_modules)
@@ -71,7 +71,7 @@ YAML
 
   run playbook provision --check --diff -e '{"pmem_allow_destroy": ["socket:1"]}'
   expect_status 0
-  expect_words "write a goal for socket 1" "a region of 2 GiB"
+  expect_words "write a goal for socket 1" "a region of 1 GiB"
   expect_untouched_since "$before"
   expect_planted /mnt/pmem0/kept
   expect_planted /mnt/pmem1/given-up
@@ -102,7 +102,7 @@ YAML
   expect_status 0
   [ "$(boot_id)" = "$boot" ]
   expect_certified
-  expect_regions 0:4 1:2
+  expect_regions 0:4 1:1
   expect_planted /mnt/pmem0/kept
   on_node 'mountpoint -q /mnt/pmem1; test ! -e /mnt/pmem1/given-up'
 }
