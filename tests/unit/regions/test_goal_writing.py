@@ -113,6 +113,12 @@ def test_a_run_that_is_killed_before_it_sees_that_error_does_not_reboot_next_tim
     assert (server.pending_sockets(), server.reboots) == ([], 0)
 
 
+def test_a_warning_that_ipmctl_words_as_an_error_does_not_fail_the_goal(server):
+    server.reword("-f", "<ConfigGoalList>", "Socket 0x0000: Error 127 - Limited.\n<ConfigGoalList>")
+    assert server.stage(layout()).needs_reboot
+    assert server.pending_sockets() == [0, 1]
+
+
 def test_a_cancellation_that_fails_is_an_error(server):
     server.by_hand()
     server.hardware.alter(server.slot(0), config_writable=False)

@@ -5,7 +5,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Mo
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.health import region_shortfalls
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import interleave
 from ansible_collections.daxready.pmem.validation.pmem_validate.facts import Facts
-from optane_server import APART, GIB, PAIR, SIX, layout
+from optane_server import APART, GIB, PAIR, SIX, is_converged, layout
 
 from lab.optane.hardware import Module as NewModule
 
@@ -72,6 +72,15 @@ def test_a_reserve_passes_only_if_it_is_declared(server):
     server.configured("Reserved=30")
     assert results(server)["socket 0"].cause == "capacity-unmapped"
     assert results(server, layout(reserved=30))["socket 0"].status == "pass"
+
+
+def test_the_remedy_that_accepts_unmapped_capacity_ends_the_warning_and_needs_no_goal(build):
+    server = build([512] * 6, cpu_limit_gib=2048).configured()
+    percent = int(results(server)["socket 0"].remedy.rstrip(".").split()[-1])
+    declared = layout("appdirect", reserved=percent)
+    assert results(server, declared)["socket 0"].status == "pass"
+    assert region_shortfalls(server.node(with_sensors=True), declared) == []
+    assert is_converged(server.plan(declared))
 
 
 def test_what_daxready_applied_counts_as_declared_when_the_keys_are_left_out(server):

@@ -74,11 +74,14 @@ def _narrow_regions(socket: Socket, division: Division) -> str | None:
 def _unmapped(socket: Socket, division: Division, goal: SocketGoal, cpu_limited: bool) -> Iterator[Result]:
     if not socket.maps_less_than(division, goal.reserved_percent):
         return
+    unused_percent = 100 * socket.unused(division) // socket.capacity
+    if goal.reserved_percent and unused_percent == goal.reserved_percent:
+        return  # a share is declared in whole percents
     lost = socket.unused(division) - socket.capacity * goal.reserved_percent // 100
     members = {member for members in division.interleave_sets for member in members}
     idle = [module for module in socket.modules if module.id not in members] if members else []
     summary = f"{format_size(lost)} of {_slots(idle or socket.modules)} is left unmapped"
-    accept = "If that is meant, declare the unused share in pmem_reserved_percent."
+    accept = f"If that is meant, set the socket's pmem_reserved_percent to {max(1, unused_percent)}."
     limit = socket.platform.limits.get(socket.number)
     if cpu_limited:
         at_most = f"at most {format_size(limit.limit)} a socket, DRAM included" if limit else "no more"

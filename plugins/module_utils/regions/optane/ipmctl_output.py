@@ -13,6 +13,8 @@ _NO_MODULES = re.compile(r"\bNo (PMem modules|DCPMMs|DIMMs) in the system")
 _UNITS = {"B": 1, "MiB": 1 << 20, "GiB": 1 << 30, "TiB": 1 << 40, "MB": 10**6, "GB": 10**9, "TB": 10**12}
 _MEMORY_MODE = "2LM|Memory Mode"  # as 3.x and 2.x call it
 _WRITE_CONFIGURATION = ("0x07", "0x01")  # a command of the modules' firmware
+# ipmctl 3.x prints some of its warnings as "Error", with these numbers.
+_WARNING_NUMBERS = {94, 95, 96, 97, 98, 99, 100, 101, 104, 127, 318, 319, 323}
 _NOT_STATED = ("Unknown", "N/A")
 # ipmctl doesn't escape values, so an XML parser would reject a slot named "A&B".
 _FIELD = re.compile(r"<(\w+)>([^\n]*)</\1>")
@@ -24,7 +26,7 @@ def says_no_modules(text: str) -> bool:
 
 def error_numbers(text: str) -> set[int]:
     """ipmctl can report an error and exit with 0."""
-    return {int(number) for number in re.findall(r"\bError \(?(\d+)\)? -", text)}
+    return {int(number) for number in re.findall(r"\bError \(?(\d+)\)? -", text)} - _WARNING_NUMBERS
 
 
 def gist(text: str) -> str:

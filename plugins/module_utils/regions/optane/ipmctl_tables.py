@@ -10,8 +10,6 @@ from .model import Platform, Preview, PreviewedModule
 _HEADING = "The following configuration will be applied:"
 _PROMPT = "Do you want to continue?"
 _CPU_LIMITED = "mapped memory was limited based on the SKU"
-# ipmctl 3.x prints some of its warnings as "Error", with these numbers.
-_WARNING_NUMBERS = {94, 95, 96, 97, 98, 99, 100, 101, 104, 127, 318, 319, 323}
 _FIRST_WITH_CHANNEL_MAPS = 0x11  # of the platform table's revisions
 _WITHOUT_MIXED_MODE_FLAG = (0x11, 0x12, 0x31)  # these always allow it, as do the earlier ones
 
@@ -25,7 +23,7 @@ def preview(text: str) -> Preview:
     if len(table) < 2 or table[0] != ["SocketID", "DimmID", "MemorySize", "AppDirect1Size", "AppDirect2Size"]:
         raise ValueError("there is no table of sizes")
     remarks = [line for line in lines if line.strip("=") and "|" not in line and line != _HEADING]
-    errors = [remark for remark in remarks if error_numbers(remark) - _WARNING_NUMBERS]
+    errors = [remark for remark in remarks if error_numbers(remark)]
     return Preview(
         modules=tuple(
             PreviewedModule(module, size(memory), size(shared), size(own))
