@@ -165,8 +165,11 @@ class Server:
 
     def filled(self):
         """Gives each region a namespace: app0, app1 and so on."""
-        for number, region in enumerate(self.hardware.regions()):
-            self.hardware.add_namespace(region, f"app{number}")
+        regions = self.hardware.regions()
+        for number, region in enumerate(regions):
+            # Two regions on one lone module have the same ID, and the simulator can't tell their labels apart.
+            if sum(other.iset_id == region.iset_id for other in regions) == 1:
+                self.hardware.add_namespace(region, f"app{number}")
         return self
 
     def regions(self):
