@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from functools import partial
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
 from ...plugins.module_utils.contracts.acceptance import STEPS
@@ -74,6 +75,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog=f"Checks: {', '.join(CHECKS)}, and {SITE_PREFIX}NAME for a site's NAME.bats. "
         "Exit status: 0 certified, 1 failed, 2 wrong usage, 3 incomplete.",
         allow_abbrev=False,
+        formatter_class=partial(argparse.HelpFormatter, width=100),  # asking the terminal is a slow import
     )
     limits = ", ".join(f"{name}={value}" for name, value in Thresholds()._asdict().items())
     lasting = ", ".join(LASTING)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 import subprocess
 from typing import NamedTuple, Sequence
 
@@ -28,7 +27,9 @@ def search_path() -> str:
 
 
 def find_tool(name: str) -> str | None:
-    return shutil.which(name, path=search_path())
+    """Not shutil.which: importing shutil slows every start."""
+    paths = (os.path.join(directory, name) for directory in search_path().split(os.pathsep) if directory)
+    return next((path for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)), None)
 
 
 def attempt(

@@ -37,12 +37,12 @@ _AFTER_LOCAL_MOUNTS = (
     *("local-fs.target", "remote-fs.target", "sysinit.target", "basic.target", "multi-user.target"),
     *("graphical.target", "default.target", "systemd-tmpfiles-setup.service", "systemd-journal-flush.service"),
 )
-_SERVICE = re.compile(r"[\w:.@-]+\.(service|socket|timer)")
-_EARLY_SERVICE = re.compile(
+_SERVICE = r"[\w:.@-]+\.(service|socket|timer)"
+_EARLY_SERVICE = (
     r"(systemd|dracut|initrd|plymouth|lvm2?|dm-event|mdadm|mdmon(itor)?|multipathd?|udev|kmod|blk-availability|zfs"
     r"|iscsid?|open-iscsi|keyboard-setup|cryptdisks|emergency|rescue|cloud-init|selinux|nvmefc)[-.@]"
 )
-_LOGIN_SERVICE = re.compile(r"(sshd?|dbus|(serial-|console-)?getty|network(ing|manager)?|wickedd?)[-.@]", re.IGNORECASE)
+_LOGIN_SERVICE = r"(?i)(sshd?|dbus|(serial-|console-)?getty|network(ing|manager)?|wickedd?)[-.@]"
 
 _SECONDS_IN = {
     **dict.fromkeys(("us", "usec"), 1e-6),
@@ -51,7 +51,7 @@ _SECONDS_IN = {
     **dict.fromkeys(("m", "min", "minute", "minutes"), 60.0),
     **dict.fromkeys(("h", "hr", "hour", "hours"), 3600.0),
 }
-_SPAN = re.compile(r"([0-9]+(?:\.[0-9]+)?)([a-z]*)")
+_SPAN = r"([0-9]+(?:\.[0-9]+)?)([a-z]*)"
 
 
 def boot_problem(option: str) -> str | None:
@@ -77,7 +77,7 @@ def _problem(option: str) -> str | None:
 
 
 def _timeout(value: str) -> str | None:
-    spans = _SPAN.findall(value)
+    spans = re.findall(_SPAN, value)
     is_readable = "".join(map("".join, spans)) == value and all(unit in _SECONDS_IN for _, unit in spans)
     # systemd takes 0, and whatever rounds to 0, for no limit.
     if is_readable and 0.001 <= sum(float(n) * _SECONDS_IN[unit] for n, unit in spans) <= LONGEST_WAIT_SECONDS:
@@ -92,7 +92,7 @@ def _waits_for(unit: str) -> str | None:
 
 
 def _is_ordinary_service(unit: str) -> bool:
-    return bool(_SERVICE.fullmatch(unit)) and not _EARLY_SERVICE.match(unit)
+    return bool(re.fullmatch(_SERVICE, unit)) and not re.match(_EARLY_SERVICE, unit)
 
 
 def _comes_before(unit: str) -> str | None:
@@ -107,7 +107,7 @@ def _wanted_by(unit: str) -> str | None:
 
 
 def _required_by(unit: str) -> str | None:
-    if _is_ordinary_service(unit) and not _LOGIN_SERVICE.match(unit):
+    if _is_ordinary_service(unit) and not re.match(_LOGIN_SERVICE, unit):
         return None
     return "could stop the boot, or logging in, when the memory is missing (name an application's service)"
 

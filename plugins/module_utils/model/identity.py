@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 from typing import Iterable
 
@@ -13,6 +12,8 @@ _UUID_SALT = b"daxready filesystem "  # part of the on-media format: never chang
 
 def filesystem_uuid(namespace_uuid: str) -> str:
     """Ties a filesystem to the namespace it was made on, so that an older one showing through is told apart."""
+    import hashlib  # slow to import, and most validator runs never get here
+
     digits = hashlib.sha256(_UUID_SALT + namespace_uuid.encode()).hexdigest()
     return f"{digits[:8]}-{digits[8:12]}-8{digits[13:16]}-8{digits[17:20]}-{digits[20:32]}"
 

@@ -13,8 +13,8 @@ from ...common.bundle import read_bundled
 from ..result import CouldNotRun, missing_tool, timed_out
 
 GRACE_SECONDS = 10  # for run.sh to end the suite and clean up
-_TEST_LINE = re.compile(r"(not )?ok \d+ (.*?)(?: in (\d+)(ms|sec))?(?: # (skip|timeout)\b ?(.*))?")
-_DECLARATION = re.compile(
+_TEST_LINE = r"(not )?ok \d+ (.*?)(?: in (\d+)(ms|sec))?(?: # (skip|timeout)\b ?(.*))?"
+_DECLARATION = (
     r"(?m)^[ \t]*(?:@test[ \t]+(.*\S)[ \t]+\{|(?:function[ \t]+)?([^\s()]+)[ \t]*(?:\(\))?[ \t]*\{[ \t]+#[ \t]*@test)"
 )
 _TIMED_OUT = (124, 137)
@@ -49,7 +49,7 @@ def run(suite: str, environment: list[str], silence: float, total: float, *optio
 
 def declared_tests(path: str) -> list[str]:
     """Their names as the file spells them, which is what Bats filters by."""
-    found = _DECLARATION.findall(read_attribute(path) or "")
+    found = re.findall(_DECLARATION, read_attribute(path) or "")
     return [re.sub(r"^['\"]|['\"]$", "", quoted) or function for quoted, function in found]
 
 
@@ -77,7 +77,7 @@ def run_each_in_time(path: str, environment: list[str], seconds: float) -> list[
 def parse_tap(output: str) -> list[Test]:
     tests: list[Test] = []
     for line in output.split("\n"):
-        match = _TEST_LINE.fullmatch(line)
+        match = re.fullmatch(_TEST_LINE, line)
         if match:
             status: Status = "fail" if match[1] else "skip" if match[5] == "skip" else "pass"
             seconds = int(match[3] or 0) / (1000 if match[4] == "ms" else 1)

@@ -24,7 +24,7 @@ from .. import remedies
 from .configuration import BootConfiguration, BootEntry
 
 CRYPTTAB = "/etc/crypttab"
-_BY_NUMBER = re.compile(r"/dev/(pmem\d|dm-\d|loop\d|md1[0-2]\d$|block/|disk/by-path/)")
+_BY_NUMBER = r"/dev/(pmem\d|dm-\d|loop\d|md1[0-2]\d$|block/|disk/by-path/)"
 _OWN_DEFAULT_FROM = (6, 10)  # from this Linux on, a stripe's largest request is a whole stripe
 
 
@@ -47,7 +47,7 @@ def of_source(target: Target, entry: BootEntry, node: Node) -> Iterator[Result]:
 
 def of_number(name: str, device: str, place: str, remedy: str, node: Node) -> Iterator[Result]:
     """`name` leads to `device` now."""
-    if not _BY_NUMBER.match(name):
+    if not re.match(_BY_NUMBER, name):
         return
     if _gets_another_number(device, node):
         summary = f"{place} names {name}, and the kernel will give it another number at the next boot"
