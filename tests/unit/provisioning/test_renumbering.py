@@ -36,3 +36,11 @@ def test_nothing_is_created_below_it(three_in_a_row):
 
 def test_a_uuid_is_not_affected(three_in_a_row):
     assert not three_in_a_row(by_number=False).provision(**absent("low"))
+
+
+def test_nothing_is_created_above_it_where_the_kernel_would_sort_the_new_one_first(small, monkeypatch):
+    small.by_hand(0, GIB, name="low", filesystem="xfs")
+    theirs = small.by_hand(0, 3 * GIB, name="theirs", filesystem="xfs")
+    need = BootNeed("Line 2 of /etc/fstab mounts it", (theirs.device,), by_number=True)
+    monkeypatch.setattr(small.release.module("adapters.boot_needs"), "read", lambda node: (need,))
+    refusal(small, "needed-at-boot", namespaces={"name": "new", "mode": "devdax", "size": "8G"})
