@@ -32,9 +32,8 @@ class Export(NamedTuple):
 def export_node(node: Node) -> Export:
     """`node` has the surroundings of its stored layout."""
     indexes = number_regions(node, Layout()).indexes
-    stored = [namespace.name for namespace in node.namespaces]
     wishes = Wishes(node)
-    taken = {*stored, *node.record.adopted, *wishes.names}
+    taken = {*(namespace.name for namespace in node.namespaces), *node.record.adopted, *wishes.names}
     spare_names = (name for name in (f"data{number}" for number in count()) if name not in taken)
     entries, left_out = [], []
     for region in node.regions:
@@ -45,28 +44,36 @@ def export_node(node: Node) -> Export:
             elif not namespace.enabled or namespace.system_ram:
                 left_out.append(node.title_of(namespace))
             elif namespace.uuid or not looks_blank(namespace):
-                described = _entries(node, region, indexes[region.dev], namespace, stored, spare_names)
-                entries += [wishes.added_to(entry, namespace) for entry in described]
+                entries += _entries(node, region, indexes[region.dev], namespace, wishes, spare_names)
     entries += wishes.missing()
     return Export({"pmem_region_mode": "existing", "pmem_namespaces": entries}, left_out, wishes.notes)
 
 
 def _entries(
-    node: Node, region: Region, index: int, namespace: Namespace, stored: list[str], spare_names: Iterator[str]
+    node: Node, region: Region, index: int, namespace: Namespace, wishes: Wishes, spare_names: Iterator[str]
 ) -> Iterator[dict[str, Any]]:
     """One entry, or one for each mounted partition."""
+    stored = [other.name for other in node.namespaces]
     in_service = [volume for volume in namespace.volumes if _mount_point(volume, node)]
-    known_as = [name for name, uuid in node.record.adopted.items() if uuid == namespace.uuid]
+    if wishes.is_applications(namespace):
+        in_service = []
+    known_as = [
+        name for name, uuid in node.record.adopted.items() if uuid == namespace.uuid and name not in wishes.names
+    ]
     by_name = stored.count(namespace.name) == 1 and not naming.name_problem(namespace.name) and len(in_service) < 2
     volumes: list[Volume | None] = [*in_service] or [None]
     for volume in volumes:
-        name = namespace.name if by_name else known_as.pop(0) if known_as else next(spare_names)
+        declared = wishes.binding_of(namespace, volume)
+        if declared:
+            name = declared.name
+        else:
+            name = namespace.name if by_name else known_as.pop(0) if known_as else next(spare_names)
         filesystem_uuid = volume.signature.uuid if volume and volume.signature else None
         uuid = filesystem_uuid if len(in_service) > 1 else namespace.listed_uuid or filesystem_uuid
         entry: dict[str, Any] = {"name": name, **({"regions": [index]} if by_name or not uuid else {"uuid": uuid})}
         entry.update(_shape(region, namespace))
         entry.update(_filesystem(node, namespace, volume) if volume else _application(node, namespace))
-        yield entry
+        yield wishes.added_to(entry, declared, namespace) if declared else entry
 
 
 def _mount_point(volume: Volume, node: Node) -> str | None:

@@ -9,9 +9,9 @@ from ..base.units import exact_size
 from ..layout.declared import Entry, Layout
 from ..matching import drift, intent
 from ..matching.audit import audit
-from ..matching.binding import Binding, resolve
+from ..matching.binding import Binding, paths_of, resolve
 from ..matching.numbering import number_regions
-from ..model.node import Namespace, Node
+from ..model.node import Namespace, Node, Volume
 
 
 def last_layout(node: Node) -> Layout:
@@ -50,12 +50,14 @@ class Wishes:
         gone = [self._as_declared(w) for w in self._bindings if not w.namespace]
         return gone + [{"name": entry.name, "uuid": entry.uuid, **_keys_of(entry)} for entry in self._lost]
 
-    def added_to(self, described: dict[str, Any], namespace: Namespace) -> dict[str, Any]:
+    def is_applications(self, namespace: Namespace) -> bool:
+        return any(self._expected[w.name].filesystem == "none" for w in self._on(namespace))
+
+    def binding_of(self, namespace: Namespace, volume: Volume | None) -> Binding | None:
+        return next((w for w in self._on(namespace) if self._expected[w.name].volume == volume), None)
+
+    def added_to(self, described: dict[str, Any], w: Binding, namespace: Namespace) -> dict[str, Any]:
         """A description of what is there, with the keys that can't be told from looking, or may have drifted."""
-        bindings = self._on(namespace)
-        w = next((w for w in bindings if w.name == described["name"] or len(bindings) == 1), None)
-        if not w:
-            return described
         expected, declared = self._expected[w.name], _keys_of(w.entry)
         wishes: dict[str, Any] = {
             key: declared[key] for key in ("align", "owner", "group", "permissions") if key in declared
@@ -69,12 +71,7 @@ class Wishes:
         if expected.filesystem != "none":
             return {**described, **wishes}
         owner = intent.device_owner(intent.Owner(None, None, None), w, namespace, self._node)
-        kept: dict[str, Any] = {
-            key: described[key]
-            for key in ("name", "regions", "uuid", "mode", "size", "map", "align")
-            if key in described
-        }
-        kept.update({} if namespace.mode == "devdax" else {"filesystem": "none"})
+        kept = {key: value for key, value in described.items() if key != "certify"}
         kept.update({"certify": True} if expected.certify else {})
         return {**kept, **ownership(*owner), **wishes}
 
@@ -84,6 +81,8 @@ class Wishes:
     def _is_another(self, w: Binding) -> bool:
         namespace, expected = w.namespace, self._expected[w.name]
         if not namespace or not namespace.enabled or namespace.system_ram or drift.differences(w, namespace):
+            return True
+        if expected.volume and not paths_of(expected.volume, self._node):  # neither mounted nor in fstab
             return True
         signature = expected.volume.signature if expected.volume else None
         return expected.filesystem != "none" and (not signature or w.entry.filesystem not in (None, signature.type))

@@ -6,7 +6,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.commands.export impo
 from ansible_collections.daxready.pmem.plugins.module_utils.commands.export_wishes import last_layout
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from provisioning.boot import Line
-from provisioning.machine import GIB
+from provisioning.machine import GIB, ROOT_LINE
 
 RULES = "/etc/udev/rules.d/90-daxready.rules"
 OWNED = {"owner": "app", "group": 7, "permissions": "0750", "regions": 0, "size": "8GiB"}
@@ -48,6 +48,7 @@ FAULTS = {
     "permissions": (lambda m: m.set_owner("/srv/data", permissions=0o777), ("data", "differs")),
     "options": (lambda m: remounted(m, "data", "/srv/data", "dax"), ("data", "differs")),
     "dax": (lambda m: remounted(m, "cached", "/mnt/cached", "dax"), ("cached", "differs")),
+    "line and mount": (lambda m: (m.unmount("/srv/data"), setattr(m, "fstab", ROOT_LINE)), ("data", "not-mounted")),
     "superblock": (damage, ("data", "filesystem-missing")),
     "rule's owner": (lambda m: edit_rules(m, 'OWNER="1000"', 'OWNER="5"'), ("heap", "differs")),
     "rule": (lambda m: edit_rules(m, "SUBSYSTEM", "# SUBSYSTEM"), ("heap", "link-missing")),
@@ -103,3 +104,10 @@ def test_a_namespace_on_another_socket_than_declared_differs(machine):
 def test_certify_cannot_turn_off_the_measuring_of_daxreadys_own_mount(machine):
     with pytest.raises(InputError, match="pmem_waive"):
         machine.layout(namespaces={"name": "data", "mount": "/srv/{name}", "certify": "no"})
+
+
+def test_what_an_application_has_mounted_stays_the_applications(small):
+    small.by_hand(0, 8 * GIB, name="daos", filesystem="ext4", mount="/mnt/daos")
+    assert not small.provision(namespaces={"name": "daos", "regions": 0, "filesystem": "none"})
+    (entry,) = exported(small).variables["pmem_namespaces"]
+    assert entry["filesystem"] == "none" and not {"mount", "certify"} & set(entry)
