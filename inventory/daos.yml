@@ -1,11 +1,14 @@
 ---
 # DAOS: one fsdax namespace an engine, which DAOS formats and mounts itself.
-# It doesn't follow links, so template each engine's scm_list in daos_server.yml from the real device:
+#
+# DAOS doesn't follow links, and a device's number, as in /dev/pmem0, can change at any boot. So never write that
+# number into daos_server.yml. Name the links in /etc/daos/daos_server.yml.in instead:
 #   {% for namespace in pmem_devices %}
 #   - pinned_numa_node: {{ namespace.numa_node }}
 #     storage:
-#       - {class: dcpm, scm_mount: /mnt/daos{{ loop.index0 }}, scm_list: [{{ namespace.device }}]}
+#       - {class: dcpm, scm_mount: /mnt/daos{{ loop.index0 }}, scm_list: [{{ namespace.link }}]}
 #   {% endfor %}
+# Then install daos/resolve-pmem-links and daos/pmem-links.conf, which write daos_server.yml each time DAOS starts.
 pmem:
   hosts:
     daos1.invalid:

@@ -35,6 +35,24 @@ YAML
   expect_status 0
   expect_text "changed=0" "scm_list=$(on_node 'realpath /dev/daxready/daos{0,1} | paste -sd,')"
   expect_planted /mnt/daos0/pool
+
+  # A service in place of DAOS, which shows the configuration that it was started with.
+  lab shell "$NODE" 'install -m 755 /dev/stdin /usr/local/sbin/resolve-pmem-links' <"$ROOT/inventory/daos/resolve-pmem-links"
+  lab shell "$NODE" 'install -D -m 644 /dev/stdin /run/systemd/system/daos_server.service.d/pmem-links.conf' \
+    <"$ROOT/inventory/daos/pmem-links.conf"
+  on_node 'mkdir -p /etc/daos; echo "scm_list: [/dev/daxready/daos0, /dev/daxready/daos1]" >/etc/daos/daos_server.yml.in
+    printf "[Service]\nType=oneshot\nExecStart=/bin/cp /etc/daos/daos_server.yml /run/started-with\n" \
+      >/run/systemd/system/daos_server.service
+    systemctl daemon-reload; systemctl start daos_server'
+  # shellcheck disable=SC2016 # the guest expands it
+  on_node 'grep -Fx "scm_list: [$(realpath /dev/daxready/daos0), $(realpath /dev/daxready/daos1)]" /run/started-with'
+  run on_node 'echo /dev/daxready/gone >>/etc/daos/daos_server.yml.in; systemctl start daos_server'
+  expect_status 1
+  on_node 'rm -r /etc/daos /run/systemd/system/daos_server.service*; systemctl daemon-reload; systemctl reset-failed'
+
+  run playbook validate -i "$ROOT/inventory/daos.yml" --limit "$NODE"
+  expect_status 0
+  expect_text /mnt/daos0
 }
 
 @test "Nova gets the devdax namespaces that its configuration names" {
