@@ -83,6 +83,8 @@ def read_layout(path: str) -> Layout:
 
 def _read_against(layout: Layout | None, options: Options) -> Facts:
     node, source = _with_real_paths(read_node(find_users=bool(options.scratch))), options.layout
+    if _wake_automounts(node):
+        node = _with_real_paths(read_node(find_users=bool(options.scratch)))
     if layout is None and node.record.declared is not None:
         try:
             layout, source = stored_layout(node), state.RECORD
@@ -93,6 +95,17 @@ def _read_against(layout: Layout | None, options: Options) -> Facts:
     if layout is None or node.unknown:
         return facts
     return facts._replace(audit=audit(with_surroundings(node, layout), layout))
+
+
+def _wake_automounts(node: Node) -> bool:
+    """systemd mounts these at their first use, as it would for the application. Returns whether there were any."""
+    on_top = {mount.path: mount.filesystem for mount in node.mounts}
+    devices = {device for n in node.namespaces for v in n.volumes for device in (v.device, *v.devices_above)}
+    sleeping = [line.path for line in node.fstab if line.device in devices and on_top.get(line.path) == "autofs"]
+    for path in sleeping:
+        with suppress(OSError):
+            os.close(os.open(path, os.O_RDONLY | os.O_DIRECTORY))
+    return bool(sleeping)
 
 
 def _signatures_above(node: Node) -> dict[str, Signature]:

@@ -93,6 +93,7 @@ def complete_namespace(namespace: Namespace, region_address: int | None) -> Name
         name=_attribute(namespace.dev, "alt_name") or "",
         label_uuid=_attribute(namespace.dev, "uuid") or None,
         system_ram=os.path.realpath(driver).endswith("/kmem"),
+        lacks_driver=os.path.isdir(os.path.dirname(driver)) and not os.path.exists(driver),
         bad_ranges=(*namespace.bad_ranges, *_bad_ranges_of_disk(namespace)),
     )
 

@@ -8,7 +8,7 @@ the mount wait for something that starts after local-fs.target.
 from __future__ import annotations
 
 import re
-from typing import Callable, Mapping
+from typing import Callable, Mapping, Sequence
 
 LONGEST_WAIT_SECONDS = 3600
 
@@ -124,3 +124,13 @@ _BY_VALUE: Mapping[str, Callable[[str], str | None]] = {
     "x-systemd.wanted-by": _wanted_by,
     "x-systemd.required-by": _required_by,
 }
+
+
+def made_harmless(options: Sequence[str]) -> tuple[str, ...]:
+    """The options with which a line can't stop a boot, even if its filesystem is gone."""
+    kept = [option for option in options if not boot_problem(option)]
+    return tuple(dict.fromkeys([*kept, "nofail"]))
+
+
+def is_harmless(options: Sequence[str]) -> bool:
+    return set(options) == set(made_harmless(options))

@@ -39,6 +39,9 @@ def of_device(w: Binding, namespace: Namespace, node: Node) -> Iterator[Refusal]
         remedy = f"Run `daxctl reconfigure-device --mode=devdax --force {device}`. Its earlier contents are lost."
         yield Refusal("system-ram", f"{w.name} is in use as system RAM, so no program can open it.", remedy)
         return
+    if namespace.device and not namespace.ownership and not namespace.lacks_driver:
+        remedy = "Reboot the node, so that the kernel makes it again."
+        yield Refusal("link-missing", f"The device file of {w.name}, {namespace.device}, has been deleted.", remedy)
     declared, unknown_accounts = intent.declared_owner(w.entry, node)
     yield from unknown_accounts
     if not namespace.uuid:  # no udev rule can name it

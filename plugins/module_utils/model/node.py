@@ -113,6 +113,7 @@ class Namespace(NamedTuple):
     device: str | None = None  # /dev/pmem0, /dev/pmem0s or /dev/dax0.0
     ownership: Ownership | None = None  # of the device
     system_ram: bool = False
+    lacks_driver: bool = False  # a devdax that daxctl has disabled; ndctl still lists it as enabled
     bad_ranges: tuple[BadRange, ...] = ()
     volumes: tuple[Volume, ...] = ()  # the whole device first, then its partitions
     users: tuple[str, ...] = ()  # who holds the device, other than through its mounts

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Sequence
 
 from ..base.units import format_size
-from ..layout.mount_options import boot_problem
+from ..layout.mount_options import is_harmless, made_harmless
 from ..matching import drift, sizes
 from ..matching.binding import Binding, lines_for, paths_of
 from ..matching.intent import Owner, applied_to, declared_owner, device_owner, is_to_be_measured, own_line
@@ -92,9 +92,8 @@ def _plan_format(
 def _make_lines_harmless(draft: Draft, w: Binding, namespace: Namespace) -> None:
     """A line that has lost `nofail` would stop the boot if the power went while its filesystem is erased."""
     for line in (line for volume in namespace.volumes for line in lines_for(volume, draft.node) if line.owned_for):
-        kept = [option for option in line.options if not boot_problem(option)]
-        harmless = line._replace(options=tuple(dict.fromkeys([*kept, "nofail"])))
-        if harmless != line:
+        if not is_harmless(line.options):
+            harmless = line._replace(options=made_harmless(line.options))
             draft.add(STAGE, EditFstab((LineChange(w.name, line, harmless),)))
 
 

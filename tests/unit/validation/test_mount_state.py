@@ -113,3 +113,10 @@ def test_namespaces_with_one_name_can_be_told_apart():
     node = facts()._replace(node=facts().node._replace(regions=(REGION._replace(namespaces=tuple(twins)),)))
     assert measured(node) == ["data0 (namespace0.0)", "data0 (namespace0.1)"]
     assert measured(node, "1") == measured(node, "data0 (namespace0.1)") == ["data0 (namespace0.1)"]
+
+
+@pytest.mark.parametrize("is_declared", [False, True])
+def test_a_devdax_without_its_driver_fails(is_declared):
+    devdax = NAMESPACE._replace(mode="devdax", device="/dev/dax0.0", volumes=(), lacks_driver=True)
+    (result,) = layout_of(declaring(devdax, filesystem="none") if is_declared else facts(namespace=devdax))
+    assert result[:2] == ("fail", "namespace-disabled")

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Final, Iterable, Iterator
+import os
+from typing import Final, Iterator
 
+from ....plugins.module_utils.adapters.boot.demands import starts_at_boot
 from ....plugins.module_utils.base.quoting import for_shell
 from ....plugins.module_utils.contracts.causes import RefusalCode
 from ....plugins.module_utils.contracts.checks import NODE, Result
@@ -69,7 +71,7 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
     expectations = scope.expectations if facts.node.regions else ()
     findings = [Finding(CHECK, expected.name, _as_declared(expected, facts, scope)) for expected in expectations]
     for target in scope.targets:
-        problem = None if target.is_provisioned else worst_of(_of_mount(target, facts))
+        problem = None if _is_declared_so(target) else worst_of(_of_use(target, facts))
         if problem:
             findings.append(Finding(CHECK, target.title, problem))
     if scope.whole_node:
@@ -91,15 +93,27 @@ def _as_declared(expected: Expectation, facts: Facts, scope: Scope) -> Result:
     namespace = expected.namespace
     if namespace:
         problems = [_blaming_region(problem, namespace, facts) for problem in problems]
-        provisioned = [target for target in scope.targets if target.is_provisioned and target.declared == expected]
-        problems = [*(problem for target in provisioned for problem in _of_mount(target, facts)), *problems]
+        own = [target for target in scope.targets if _is_declared_so(target) and target.declared == expected]
+        problems = [*(problem for target in own for problem in _of_use(target, facts)), *problems]
         problems += _renumbering(expected, namespace, facts)
     mode = namespace.mode if namespace else "absent"
     return worst_of(problems) or passed(f"as declared: {mode}{f' at {expected.mount}' if expected.mount else ''}")
 
 
-def _of_mount(target: Target, facts: Facts) -> Iterable[Result]:
-    return mounts.problems(target, target.mount, facts.node) if target.mount else ()
+def _is_declared_so(target: Target) -> bool:
+    """Its problems then stand under the declared name."""
+    return target.is_provisioned or (target.declared is not None and not target.mount)
+
+
+def _of_use(target: Target, facts: Facts) -> Iterator[Result]:
+    """What keeps an application from using it now."""
+    namespace = target.namespace
+    if target.mount:
+        yield from mounts.problems(target, target.mount, facts.node)
+    elif namespace.lacks_driver:
+        device = os.path.basename(namespace.device or "")
+        summary = f"{namespace.device} is disabled, so no program can open it"
+        yield Result("fail", "namespace-disabled", summary, f"Run `daxctl enable-device {device}`.")
 
 
 def _blaming_region(problem: Result, namespace: Namespace, facts: Facts) -> Result:
@@ -171,7 +185,7 @@ def _unmet_boot_entries(facts: Facts) -> Iterator[FstabLine]:
     ]
     for line in node.fstab:
         options, under = set(line.options), [volume for volume in volumes if _rests_on(line, volume)]
-        if options & {"noauto", "x-systemd.automount"} or line.filesystem not in ("xfs", "ext4", "ext2", "auto"):
+        if not starts_at_boot(line.options) or line.filesystem not in ("xfs", "ext4", "ext2", "auto"):
             continue
         if under and all(volume in applications for volume in under):
             continue
