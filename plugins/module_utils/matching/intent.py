@@ -105,6 +105,8 @@ def dax_wish(binding: Binding, namespace: Namespace, volume: Volume | None, node
     if binding.entry.dax is not None:
         return binding.entry.dax
     applied = applied_to(binding, namespace, node, volume)
+    if applied and applied.dax and namespace.mode == "fsdax":
+        return True
     # On a filesystem that daxready made, only `dax: false` can have turned it off.
     if applied and applied.dax is False and volume and is_own_filesystem(namespace, volume):
         return False

@@ -107,7 +107,7 @@ def test_certify_cannot_turn_off_the_measuring_of_daxreadys_own_mount(machine):
 
 
 def test_what_an_application_has_mounted_stays_the_applications(small):
-    small.by_hand(0, 8 * GIB, name="daos", filesystem="ext4", mount="/mnt/daos")
+    small.by_hand(0, 8 * GIB, name="daos", filesystem="ext4", mount="/mnt/daos", mount_options=("dax", "nodelalloc"))
     assert not small.provision(namespaces={"name": "daos", "regions": 0, "filesystem": "none"})
     (entry,) = exported(small).variables["pmem_namespaces"]
-    assert entry["filesystem"] == "none" and not {"mount", "certify"} & set(entry)
+    assert entry["filesystem"] == "none" and not {"mount", "mount_options", "certify"} & set(entry)

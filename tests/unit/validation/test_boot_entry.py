@@ -162,3 +162,10 @@ def test_a_raised_request_size_needs_a_rule(etc, monkeypatch):
     assert on_mapping(monkeypatch, layer).cause == "boot-loses-setting"
     write(etc / "rules.d/b.rules", 'ENV{DM_NAME}=="fast", ATTR{queue/max_sectors_kb}="4096"\n')
     assert on_mapping(monkeypatch, layer).status == "pass"
+
+
+def test_a_declared_mount_that_has_lost_dax_needs_it_in_its_line_too(etc):
+    without = NAMESPACE._replace(volumes=(VOLUME._replace(mounts=(MOUNT._replace(options=("rw",)),)),))
+    line, declared = LINE._replace(options=("nofail",), owned_for="data0"), DECLARED._replace(dax=True)
+    found = judged(line, declared=declared, namespace=without)
+    assert (found.cause, found.remedy) == ("boot-entry-without-dax", "Run site.yml.")

@@ -104,7 +104,8 @@ def _of_dax(target: Target, mount: Mount, entry: BootEntry, node: Node) -> Itera
     except CouldNotRun:  # layout says why
         state = geometry.Geometry()
     at_boot = mount._replace(options=tuple(mount_options.counting(entry.line.options)))
-    if target.wants_dax and gives_dax(mount, state) and not gives_dax(at_boot, state):
+    is_declared = bool(target.is_provisioned and target.declared and target.declared.dax)
+    if target.wants_dax and (is_declared or gives_dax(mount, state)) and not gives_dax(at_boot, state):
         summary = f"{entry.place} lacks dax, so the next boot loses the fast path"
         yield Result("fail", "boot-entry-without-dax", summary, mend(target, entry, "Put dax last among its options"))
 
