@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 COLLECTION := ansible_collections.daxready.pmem
-SHELL_SOURCES = .ci/run scripts/install-packages lab/lab lab/demo lab/optane/shim/ipmctl tests/lab/run \
+SHELL_SOURCES = .ci/run scripts/install-packages inventory/daos/resolve-pmem-links lab/lab lab/demo lab/optane/shim/ipmctl tests/lab/run \
 	$(shell find lab tests validation benchmarks -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 C_SOURCES = $(shell find validation tests benchmarks lab -name '*.[ch]')
 
