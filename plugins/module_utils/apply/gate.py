@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..adapters import fstab, mounts, reader, sysfs
 from ..adapters.usage import Usage
 from ..base.errors import NodeError
-from ..layout.mount_options import boot_problem
+from ..layout.mount_options import is_harmless
 from ..model.contents import users_of
 from ..model.node import FstabLine, Namespace, Node, Region
 from ..model.paths import FSTAB
@@ -44,9 +44,7 @@ class Gate:
     def _require_no_new_lines(self) -> None:
         """The plan has made sure that the next boot doesn't need what goes, but only for the lines that it saw."""
         for line in fstab.read(()):
-            may_be_of_this_run = (
-                line.owned_for and "nofail" in line.options and not any(map(boot_problem, line.options))
-            )
+            may_be_of_this_run = line.owned_for and is_harmless(line.options)
             if not may_be_of_this_run and _as_written(line) not in self._planned_lines:
                 raise NodeError(
                     f"line {line.number} of {FSTAB} was changed by someone else during this run. Run again."
