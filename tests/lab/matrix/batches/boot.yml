@@ -99,3 +99,6 @@ setups:
       printf '%s\n' [Mount] What=/dev/disk/by-uuid/$(blkid -p -s UUID -o value /run/$name) Where=/mnt/$name \
         Options=noatime,dax [Install] WantedBy=multi-user.target >/etc/systemd/system/$(unit)
       systemctl enable $(unit)
+  automount_line:
+    title: an fstab line with `noauto,x-systemd.automount`
+    make: ext4; add_option noauto,x-systemd.automount

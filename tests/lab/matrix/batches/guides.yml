@@ -41,7 +41,7 @@ setups:
   rhel9_partition:
     title: "RHEL 9: XFS with reflink on a partition at 2 MiB, with no attribute"
     make: namespace 544M; partition 4096; new_filesystem $name "mkfs.xfs -q -d su=2m,sw=1" nofail
-    full: [page-cache-bypass fail mounted-without-dax]
+    full: [page-cache-bypass fail reflink]
     passive: same
     remedy: command
   rhel8_partition:

@@ -82,6 +82,13 @@ setups:
     full: [layout fail namespace-disabled]
     passive: same
     remedy: command
+  driver_unbound:
+    title: a declared devdax that daxctl has disabled
+    declare: *devdax
+    spoil: daxctl disable-device $(basename $(realpath /dev/daxready/$name))
+    full: [layout fail namespace-disabled]
+    passive: same
+    remedy: command
   spare_disabled:
     title: an undeclared namespace that is disabled
     make: namespace 64M --mode devdax
