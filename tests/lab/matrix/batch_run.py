@@ -11,11 +11,11 @@ from .guest import Guest, GuestError
 from .setups import Batch, followed_causes, unfollowed_causes
 
 DAXREADY_FILES = "etc/fstab etc/udev/rules.d var/lib/daxready"
-SAVE_FILES = f"tar -C / -cf /root/files.tar --ignore-failed-read {DAXREADY_FILES}"
+SAVE_FILES = f"echo /dev/daxready/* >/root/links; tar -C / -cf /root/files.tar --ignore-failed-read {DAXREADY_FILES}"
 RESTORE_FILES = """rm -rf /var/lib/daxready /etc/udev/rules.d/*; tar -C / -xf /root/files.tar
 systemctl daemon-reload; udevadm control --reload
 for link in /dev/daxready/*; do
-  grep -qs "${link#/dev/}\\"" /etc/udev/rules.d/* || [ ! -e "$link" ] || udevadm trigger --settle "$link"
+  grep -qwF "$link" /root/links || [ ! -e "$link" ] || udevadm trigger --settle "$link"
 done"""
 
 

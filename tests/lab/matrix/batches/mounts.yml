@@ -45,7 +45,7 @@ setups:
     title: "`dax` taken out of its line and of the mount"
     declare: *small
     spoil: drop_option dax; mount_again noatime
-    full: [page-cache-bypass fail mounted-without-dax]
+    full: [page-cache-bypass fail mounted-without-dax, boot-entry fail boot-entry-without-dax]
     passive: same
     remedy: site.yml
   dax_put_in:
