@@ -64,6 +64,17 @@ def test_modules_that_only_the_bios_may_configure(server):
     assert "may not write to 0x0001, 0x0101" in refused_first(server, layout(APART, **CONSENT), "platform")
 
 
+def test_more_regions_than_the_bios_allows(build):
+    server = build([128] * 7 + [256], series=200, max_sets=6)
+    assert "allows 6 a socket" in refused_first(server, layout(APART, reserved=20), "platform")
+    # ipmctl's preview takes this one. Its write counts the old region of the last module as a seventh.
+    server.configured().filled()
+    assert "allows 6 a socket" in refused_first(server, layout(APART, **CONSENT), "platform")
+    for region in server.hardware.regions():
+        server.hardware.remove_namespaces(region)
+    assert "Error 102" in server.ipmctl("create", "-f", "-goal", "PersistentMemoryType=AppDirectNotInterleaved").stdout
+
+
 def test_a_number_of_ways_that_the_bios_lacks(server):
     server.reword("-capabilities", "x2 ", "x8 ")
     assert "can't interleave 2 modules" in refused_first(server, layout(), "platform")

@@ -7,7 +7,7 @@ from typing import Iterator, Sequence
 from ...layout.declared import Layout
 from ...model.node import Node
 from ...model.refusal import Refusal, RefusalCode
-from .model import GOAL_RECORD, Optane, OptaneModule, SocketGoal, WrittenGoal
+from .model import GOAL_RECORD, NOT_INTERLEAVED, Optane, OptaneModule, SocketGoal, WrittenGoal
 from .offers import Offer
 from .sockets import Socket, describe_goal, describe_shape
 
@@ -143,9 +143,22 @@ def of_preview(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[Refus
     elif preview.write_restricted:
         found = f"{needs} may not write to {', '.join(preview.write_restricted)}: see `ipmctl show -cap`."
         yield Refusal("platform", found, "Lift that restriction in the BIOS set-up, or create the regions there.")
+    elif _has_too_many_regions(socket, goal, offer):
+        found = f"{needs} can't give each module a region: the BIOS allows {socket.platform.max_regions} a socket."
+        yield Refusal("platform", found, "Set pmem_region_mode: appdirect, which needs fewer.")
     elif left_out and not offer.is_estimate:
         remedy = "See `ipmctl start -diagnostic Quick`, and replace the module if it has failed."
         yield Refusal("module-failed", f"{needs} would leave out {', '.join(left_out)}.", remedy)
+
+
+def _has_too_many_regions(socket: Socket, goal: SocketGoal, offer: Offer) -> bool:
+    """ipmctl gives the surplus modules no region. It then counts their old ones, or leaves them out of the goal."""
+    most, new = socket.platform.max_regions, offer.division.interleave_sets
+    if goal.mode != NOT_INTERLEAVED or offer.is_estimate or not most or not new:
+        return False
+    kept = [members for members in socket.shape.interleave_sets if len(members) == 1 and members not in new]
+    omits_modules = len(socket.modules) > most and len(offer.preview.modules) < len(socket.modules)
+    return omits_modules or len(new) + len(kept) > most
 
 
 def of_uneven_memory_mode(with_memory: Sequence[int], without: Sequence[int]) -> Refusal:
