@@ -1,5 +1,7 @@
 """boot-entry, on pictured mounts with real unit files."""
 
+import json
+
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import mount_trial, option_parser
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import scripts, units
@@ -7,7 +9,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit impor
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import FstabLine
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import TrialResult
 from ansible_collections.daxready.pmem.validation.pmem_validate import mappings
-from ansible_collections.daxready.pmem.validation.pmem_validate.checks.boot import configuration
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks.boot import configuration, devices
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
 from pictured_node import GIB, MOUNT, NAMESPACE, REGION, UUID, VOLUME, facts
@@ -169,3 +171,18 @@ def test_a_declared_mount_that_has_lost_dax_needs_it_in_its_line_too(etc):
     line, declared = LINE._replace(options=("nofail",), owned_for="data0"), DECLARED._replace(dax=True)
     found = judged(line, declared=declared, namespace=without)
     assert (found.cause, found.remedy) == ("boot-entry-without-dax", "Run site.yml.")
+
+
+@pytest.mark.parametrize(
+    ("fields", "status"),
+    [
+        ({"lv_skip_activation": "0", "lv_autoactivation": "1", "vg_autoactivation": "1"}, "pass"),
+        ({"lv_skip_activation": "0", "lv_autoactivation": "0", "vg_autoactivation": "1"}, "fail"),
+        ({"lv_skip_activation": "1"}, "fail"),
+        ({}, "error"),
+    ],
+)
+def test_a_logical_volume_must_be_set_to_activate(etc, monkeypatch, fields, status):
+    volume = {"lv_dm_path": "/dev/mapper/vg-lv", "lv_full_name": "vg/lv", "vg_name": "vg", **fields}
+    monkeypatch.setattr(devices, "run", lambda _: json.dumps({"report": [{"lv": [volume]}]}))
+    assert on_mapping(monkeypatch, mappings.Layer("dm-0", "vg-lv", "LVM-1", "253:0", 1280 << 10)).status == status

@@ -120,16 +120,16 @@ def _sets_max_sectors(text: str, layer: Layer) -> bool:
 
 
 def _of_logical_volume(layer: Layer) -> Iterator[Result]:
-    report = _report_on(layer, "skip_activation,autoactivation,vg_autoactivation")
-    report = report or _report_on(layer, "skip_activation")  # LVM before 2.03.12 has only this one
+    report = _report_on(layer, "lv_skip_activation", "lv_autoactivation", "vg_autoactivation")
+    report = report or _report_on(layer, "lv_skip_activation")  # LVM before 2.03.12 has only this one
     if report is None:
         summary = f"LVM did not say whether the next boot activates {layer.name}"
         yield Result("error", "tool-failed", summary, "Run lvs to see why.")
         return
     volume = for_shell(report.get("lv_full_name", ""))
     commands = {
-        ("skip_activation", "1"): f"lvchange --setactivationskip n {volume}",
-        ("autoactivation", "0"): f"lvchange --setautoactivation y {volume}",
+        ("lv_skip_activation", "1"): f"lvchange --setactivationskip n {volume}",
+        ("lv_autoactivation", "0"): f"lvchange --setautoactivation y {volume}",
         ("vg_autoactivation", "0"): f"vgchange --setautoactivation y {for_shell(report.get('vg_name', ''))}",
     }
     needed = [command for (field, value), command in commands.items() if report.get(field) == value]
@@ -138,13 +138,13 @@ def _of_logical_volume(layer: Layer) -> Iterator[Result]:
         yield Result("fail", "boot-entry-device-gone", summary, f"Run `{' && '.join(needed)}`.")
 
 
-def _report_on(layer: Layer, fields: str) -> dict[str, str] | None:
+def _report_on(layer: Layer, *asked: str) -> dict[str, str] | None:
     """Empty for one of LVM's inner volumes."""
-    command = ["lvm", "lvs", "--readonly", "--binary", "--reportformat", "json"]
+    fields = ("lv_dm_path", "lv_full_name", "vg_name", *asked)
+    command = ["lvm", "lvs", "--readonly", "--binary", "--reportformat", "json", "--options", ",".join(fields)]
     try:
-        volumes = json.loads(run([*command, "--options", f"lv_dm_path,lv_full_name,vg_name,{fields}"]))["report"][0][
-            "lv"
-        ]
-        return next((dict(volume) for volume in volumes if volume["lv_dm_path"] == f"/dev/mapper/{layer.name}"), {})
+        volumes = json.loads(run(command))["report"][0]["lv"]
+        own = [volume for volume in volumes if volume["lv_dm_path"] == f"/dev/mapper/{layer.name}"]
+        return {field: own[0][field] for field in fields} if own else {}
     except (NodeError, ValueError, LookupError, TypeError):
         return None
