@@ -191,11 +191,11 @@ def test_passive_sees_what_needs_no_measurement(run, node, check, cause):
     assert (outcome[check], outcome["asked"]) == (("fail", cause), [])
 
 
-@pytest.mark.parametrize(("filesystem", "cause"), [("xfs", "stripe-unit"), ("ext4", None)])
-def test_without_a_measurement_only_xfs_is_blamed_for_its_stripe_unit(filesystem, cause):
+@pytest.mark.parametrize(("filesystem", "status"), [("xfs", "fail"), ("ext4", "warn")])
+def test_without_a_measurement_only_xfs_fails_for_its_stripe_unit(filesystem, status):
     mount = MOUNT._replace(filesystem=filesystem)
     found = causes.rules_out_huge_pages(Target(NAMESPACE, VOLUME, mount), mount, Geometry(), HOST)
-    assert (found and found.cause) == cause
+    assert found[:2] == (status, "stripe-unit")
 
 
 @pytest.mark.parametrize(

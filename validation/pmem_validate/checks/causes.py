@@ -51,9 +51,12 @@ def gives_dax(mount: Mount, geometry: Geometry) -> bool:
 
 
 def rules_out_huge_pages(target: Target, mount: Mount, geometry: Geometry, host: Host) -> Result | None:
-    """What can be told without a measurement. ext4 often aligns large files by itself, and XFS doesn't."""
-    of_device = _of_device(target, host)
-    return of_device or (_of_allocation(target, mount, geometry) if mount.filesystem == "xfs" else None)
+    """What can be told without a measurement."""
+    of_device, of_allocation = _of_device(target, host), _of_allocation(target, mount, geometry)
+    if of_allocation and mount.filesystem != "xfs":  # some kernels' ext4 aligns large files all the same
+        summary = "the filesystem has no stripe unit of 2 MiB, so it may get small pages; a full run measures that"
+        of_allocation = of_allocation._replace(status="warn", summary=summary)
+    return of_device or of_allocation
 
 
 def why_small_pages(target: Target, mount: Mount, geometry: Geometry, host: Host, extents_aligned: bool) -> Result:

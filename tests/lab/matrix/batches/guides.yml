@@ -24,9 +24,11 @@ setups:
     title: "SQL Server: ext4 with a stride and no stripe width"
     make: ext4 dax,noatime,nofail "mkfs.ext4 -q -F -b 4096 -E stride=512"
   plain_ext4:
-    title: plain `mkfs.ext4`, which aligns large files by itself
+    title: plain `mkfs.ext4`
     make: namespace 640M; format_ext4 "" "mkfs.ext4 -q -F -b 4096"
-    full: [stripe-unit warn stripe-unit]
+    full: [huge-pages fail stripe-unit, stripe-unit warn stripe-unit]
+    passive: [huge-pages warn stripe-unit]
+    since_linux: [6, 12]
     remedy: command
   rhel9_flagged:
     title: "RHEL 9: XFS with reflink and a stripe unit, `dax=inode`, and the attribute on its root"
