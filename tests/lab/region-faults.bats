@@ -19,7 +19,7 @@ teardown_file() {
   first_boot=$(boot_id)
   run playbook provision
   expect_status 2
-  expect_words "The BIOS did not apply" "decoders" /var/lib/daxready/goal.json
+  expect_words "The BIOS did not apply" "insufficient resources" /var/lib/daxready/goal.json
   [ "$(boot_id)" != "$first_boot" ]
 
   before=$(boot_and_modules)
@@ -53,7 +53,7 @@ teardown_file() {
   expect_status 2
   run playbook provision
   expect_status 2
-  expect_words socket:1 pmem_allow_destroy
+  expect_words pmem_allow_destroy
   expect_untouched_since "$before"
   expect_planted /mnt/pmem0/kept
 }

@@ -24,16 +24,16 @@ def detach() -> None:
     (_DRIVER / "unbind").write_text(_ACPI_DEVICE)
 
 
-def modules_by_region() -> dict[str, Module]:
+def modules() -> list[Module]:
     """QEMU gives each module a region of its own.
 
     The simulated module takes its vendor and serial number, so ipmctl and ndctl agree on its UID and its region's ID.
     """
-    modules = {}
+    found = []
     for region in _DEVICES.glob("region*"):
         name = (region / "mapping0").read_text().partition(",")[0]
         vendor, serial = (_DEVICES / name / "nfit/id").read_text().strip().split("-")
-        modules[region.name] = Module(
+        module = Module(
             Slot(socket=int((region / "numa_node").read_text()), controller=0, channel=0),
             gib=int((region / "size").read_text()) // GIB,
             vendor=int.from_bytes(bytes.fromhex(vendor), "little"),
@@ -41,8 +41,5 @@ def modules_by_region() -> dict[str, Module]:
             factory=0,
             date=0,
         )
-    return modules
-
-
-def disable(region: str) -> None:
-    subprocess.run(["ndctl", "disable-region", region], check=True)
+        found.append(module)
+    return found

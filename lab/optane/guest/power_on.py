@@ -20,10 +20,10 @@ PLATFORM = Platform(dram_gib=1, partitions_start=0)
 
 def power_on() -> None:
     kernel.attach()
-    modules = kernel.modules_by_region()
-    server = _boot(modules.values())
+    server = _boot(kernel.modules())
     subprocess.run(["sh", str(Path(__file__).with_name("labels.sh")), "store"], check=True)
-    _hide_unmapped(server, modules)
+    if not server.regions():
+        kernel.detach()  # QEMU's tables are fixed, so the kernel is shown all of its regions or none
     os.sync()
 
 
@@ -40,17 +40,6 @@ def _boot(modules: Collection[Module]) -> Server:
             server.insert(module)
     server.boot(cast(Behaviour, BEHAVIOUR.read_text().strip()))
     return server
-
-
-def _hide_unmapped(server: Server, modules: dict[str, Module]) -> None:
-    """QEMU's tables are fixed. The kernel can lose all of its regions, but a single one can only be disabled."""
-    mapped = {slot for region in server.regions() for slot in region.slots}
-    if not mapped:
-        kernel.detach()
-        return
-    for region, module in modules.items():
-        if module.slot not in mapped:
-            kernel.disable(region)
 
 
 if __name__ == "__main__":
