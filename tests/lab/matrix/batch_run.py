@@ -135,7 +135,7 @@ class BatchRun:
     def undo_site(self, built, snapshot):
         """Spoils again what site.yml mended, which is quicker than a new build. Returns whether that was enough."""
         self.guest.shell(RESTORE_FILES)
-        kept = ("namespace", "mount", "owner")
+        kept = ("namespace", "device", "mount", "owner")
         mended = [s for s in self.setups if judging.state_of(s, built, kept) != judging.state_of(s, snapshot, kept)]
         self.guest.run_scripts([(setup, setup.spoil) for setup in mended])
         now = self.guest.snapshot()
@@ -203,7 +203,10 @@ class BatchRun:
             is_changed = judging.state_of(setup, built) != judging.state_of(setup, old)
             if is_changed and setup.is_healthy and not setup.is_mended_before_reboot:
                 complaints.append("another set-up's remedy changed it before the reboot")
-            was, now = (judging.state_of(setup, state, ("namespace", "owner")) for state in (old, new))
+            # A mount that wasn't measured is its application's to make again.
+            is_measured = "page-cache-bypass" in judging.passed(self._rows(setup, before))
+            aspects = ("namespace", "device", "owner") if is_measured else ("namespace", "device")
+            was, now = (judging.state_of(setup, state, aspects) for state in (old, new))
             lost = [*judging.no_longer_certified(self._rows(setup, before), self._rows(setup, after))]
             lost += [f"the node had {was}, and now has {now}"] if was != now else []
             if not setup.not_at_boot:

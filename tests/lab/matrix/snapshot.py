@@ -56,4 +56,4 @@ for rules in Path("/etc/udev/rules.d").glob("*"):
         print("link", line)
 for link in Path("/dev/daxready").glob("*"):
     with suppress(OSError):
-        print("owner", link, owner_of(link))
+        print("device", link, owner_of(link))
