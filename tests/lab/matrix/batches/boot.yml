@@ -49,6 +49,7 @@ setups:
     title: "`logbufs=99` in fstab, which XFS rejects only when it mounts"
     make: xfs; add_option logbufs=99
     full: [boot-entry fail boot-entry-bad-option]
+    passive: same
     remedy: {follow: words, after: drop_option logbufs=99}
   wrong_type:
     title: an fstab line that calls ext4 `xfs`
@@ -64,6 +65,7 @@ setups:
     title: "`data=journal` in fstab, which rules out DAX"
     make: ext4; add_option data=journal
     full: [boot-entry fail boot-entry-bad-option]
+    passive: same
   needs_ghost:
     title: an fstab line that requires a unit which doesn't exist
     make: ext4; add_option x-systemd.requires=ghost.service
