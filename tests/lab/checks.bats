@@ -16,10 +16,10 @@ setup_file() {
 }
 
 @test "a node without the driver is not certified, until its remedy is followed" {
-  certify 'modprobe --remove nfit' --passive
+  certify 'echo ACPI0012:00 >/sys/bus/acpi/drivers/nfit/unbind; modprobe --remove nfit' --passive
   expect_status 3
   expect_check layout node error no-persistent-memory
-  certify "$(remedy_of layout node); udevadm settle" --passive
+  certify "$(remedy_of layout node); cat /sys/bus/nd/devices/ndbus*/wait_probe; udevadm settle" --passive
   expect_no_text no-persistent-memory
   expect_check persistence region0 pass
 }
