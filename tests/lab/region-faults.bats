@@ -59,7 +59,9 @@ teardown_file() {
 }
 
 @test "with consent the new module gets its region and mount, and the other socket keeps its data" {
-  run playbook site -e '{"pmem_region_mode": "appdirect", "pmem_allow_destroy": ["socket:1"]}'
+  # QEMU's spare has a slot number of its own, so the old slot looks empty. On a real server it would not.
+  run playbook site -e '{"pmem_region_mode": "appdirect", "pmem_allow_destroy": ["socket:1"]}' \
+    -e pmem_acknowledge=module-missing
   expect_status 0
   expect_certified
   expect_regions 0:4 1:4
