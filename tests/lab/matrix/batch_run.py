@@ -226,7 +226,8 @@ class BatchRun:
         self.claims = {setup.name: judging.claims_of(setup, self.setups, certificate) for setup in self.setups}
 
     def _rows(self, setup, certificate):
-        return judging.rows_of(setup, self.claims[setup.name], certificate)
+        rows = judging.rows_of(setup, self.claims[setup.name], certificate)
+        return [row for row in rows if not any(expected.matches(row) for expected in self.batch.background)]
 
     def _printed_remedy(self, setup, certificate):
         return next((row["remedy"] for row in self._rows(setup, certificate) if setup.full[0].matches(row)), "")

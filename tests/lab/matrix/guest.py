@@ -65,7 +65,7 @@ class Guest:
         self.shell(CLEAN)
         if batch.simulator:
             self.lab("nfit-test", self.name)
-        elif "--virtio-pmem" not in batch.machine:
+        elif not {"--virtio-pmem", "--no-labels"} & set(batch.machine):
             self.lab("blank", "--labelled", self.name)
         subprocess.run([sys.executable, ROOT / "validation/build.py", "pmem-validate"], check=True, capture_output=True)
         program = (ROOT / "build/pmem-validate").read_bytes()

@@ -57,7 +57,7 @@ def state_of(setup, snapshot, aspects=None):
 
 def malformed(certificate):
     rows = certificate["checks"]
-    for (check, target), count in Counter((row["id"], row["target"]) for row in rows).items():
+    for (check, target, _), count in Counter((row["id"], row["target"], row["cause"]) for row in rows).items():
         if count > 1:
             yield f"{count} rows of {check} on {target} can't be told apart"
     for row in problems_among(rows):

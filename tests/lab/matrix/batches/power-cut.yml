@@ -1,10 +1,16 @@
 ---
 title: After a power cut
+# In the lab, the kernel finds no labels on a module that isn't armed.
+machine: [--no-labels]
+background: [layout error nothing-to-certify]
 restart: [--unarmed, "0", --without-module, "1"]
 setups:
   unarmed_module:
     title: a module that isn't armed, under a filesystem in fstab
-    make: xfs
+    make: |
+      region=$(region_on $socket)
+      ndctl create-namespace --force --reconfig namespace${region#region}.0 --mode fsdax
+      continue_on /dev/pmem${region#region}; new_filesystem $name
     confirm: "! mount -o rw,dax /mnt/$name || ! touch /mnt/$name/file"
     full: [layout fail not-mounted, health fail failed-arm, persistence fail region-read-only]
     passive: same
