@@ -20,8 +20,11 @@ done"""
 
 
 def _script_for(setup, remedy):
-    # A list joined by && doesn't stop the shell when it fails part of the way.
-    printed = [f"{{ {command}\n}} || exit" for command in judging.commands_in(remedy)]
+    printed = []
+    for command in judging.commands_in(remedy):
+        # The validator's status is its verdict on the whole batch. And `set -e` misses a failure inside `a && b`.
+        on_failure = "[ $? != 2 ]" if command.startswith("pmem-validate ") else "exit"
+        printed.append(f"{{ {command}\n}} || {on_failure}")
     return "\n".join([setup.remedy.before, *printed, setup.remedy.after])
 
 

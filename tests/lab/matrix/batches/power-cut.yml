@@ -11,6 +11,7 @@ setups:
       region=$(region_on $socket)
       ndctl create-namespace --force --reconfig namespace${region#region}.0 --mode fsdax
       continue_on /dev/pmem${region#region}; new_filesystem $name
+      touch /mnt/$name/file # leaves a log to replay, which a read-only device can't take
     confirm: "! mount -o rw,dax /mnt/$name || ! touch /mnt/$name/file"
     full: [layout fail not-mounted, health fail failed-arm, persistence fail region-read-only]
     passive: same
