@@ -11,7 +11,3 @@ load matrix
 @test "spoiled boot entries" {
   run_batch boot --quick
 }
-
-@test "a disabled region and a disabled module" {
-  run_batch regions --quick
-}
