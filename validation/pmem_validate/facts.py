@@ -94,7 +94,7 @@ def _read_against(layout: Layout | None, options: Options) -> Facts:
     # A part that can't be read would look like a part that is missing.
     if layout is None or node.unknown:
         return facts
-    return facts._replace(audit=audit(with_surroundings(node, layout), layout))
+    return facts._replace(audit=audit(with_surroundings(node, layout, has_time_limit=True), layout))
 
 
 def _wake_automounts(node: Node) -> bool:

@@ -52,11 +52,11 @@ def ownership_of(path: str) -> Ownership | None:
 
 def read_mount_points(paths: Collection[str]) -> dict[str, MountPoint]:
     """A path on or under a mount that doesn't answer is obstructed."""
-    answers = answers_in_time(_look_at_mount_point, sorted(paths), MOUNT_POINT_SECONDS)
+    answers = answers_in_time(look_at_mount_point, sorted(paths), MOUNT_POINT_SECONDS)
     return {path: answers.get(path, MountPoint(path, "obstructed")) for path in paths}
 
 
-def _look_at_mount_point(path: str) -> MountPoint:
+def look_at_mount_point(path: str) -> MountPoint:
     real_path = os.path.realpath(path)
     try:
         with os.scandir(real_path) as entries:

@@ -7,7 +7,6 @@ open: the node's lock, and the output that Ansible waits for. So the asking is d
 from __future__ import annotations
 
 import os
-import pickle
 import select
 import signal
 import threading
@@ -29,12 +28,14 @@ def answers_in_time(ask: Callable[[Q], A], questions: Sequence[Q], seconds: floa
     """The answer to each question, without those still open after `seconds` in which none was answered."""
     if not questions:
         return {}
+    import pickle  # slow to import, and most validator runs have no question
+
     reading, writing = os.pipe()
     with open(reading, "rb") as pipe:
         try:
             child = os.fork()
             if not child:
-                _serve(writing, lambda: _ask_all(ask, questions, seconds))
+                _serve(writing, lambda: pickle.dumps(_ask_all(ask, questions, seconds)))
         except OSError as error:
             raise NodeError(f"a child process could not be started: {error.strerror}") from error
         finally:
@@ -52,7 +53,7 @@ def answers_in_time(ask: Callable[[Q], A], questions: Sequence[Q], seconds: floa
     return answers
 
 
-def _serve(writing: int, work: Callable[[], object]) -> NoReturn:
+def _serve(writing: int, work: Callable[[], bytes]) -> NoReturn:
     try:
         os.closerange(0, writing)
         for descriptor in map(int, os.listdir("/proc/self/fd")):
@@ -60,7 +61,7 @@ def _serve(writing: int, work: Callable[[], object]) -> NoReturn:
                 os.closerange(descriptor, descriptor + 1)
         os.chdir("/")
         with open(writing, "wb") as pipe:
-            pipe.write(pickle.dumps(work()))
+            pipe.write(work())
     finally:
         os._exit(0)
 

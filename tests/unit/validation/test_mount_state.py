@@ -120,3 +120,10 @@ def test_a_devdax_without_its_driver_fails(is_declared):
     devdax = NAMESPACE._replace(mode="devdax", device="/dev/dax0.0", volumes=(), lacks_driver=True)
     (result,) = layout_of(declaring(devdax, filesystem="none") if is_declared else facts(namespace=devdax))
     assert result[:2] == ("fail", "namespace-disabled")
+
+
+def test_an_unarmed_module_is_named_when_its_labels_are_out_of_sight():
+    gone = {"fstab": (LINE._replace(device=None),)}
+    node = facts(MODULE._replace(flags=("failed_arm",)), REGION._replace(read_only=True), unmounted(), node=gone)
+    remedy = next(result.remedy for result in layout_of(node) if result.cause == "device-missing")
+    assert MODULE.id in remedy and "stale" not in remedy

@@ -18,6 +18,7 @@ from ..result import Finding, passed, skipped, unprivileged, worst_of
 from ..targets import Scope, Target, mounts_with_log_on
 from . import mounts
 from .regions import enable_remedy
+from .remedies import for_unarmed_modules
 
 CHECK: Final = "layout"
 _FIND_MODULE = "Look for a module that is absent, locked or disabled: `ndctl list --dimms --regions --idle`."
@@ -83,7 +84,15 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
         yield Finding(CHECK, NODE, passed("the layout declares no namespaces"))
     elif facts.layout is None and scope.whole_node and facts.node.regions and not findings:
         yield Finding(CHECK, NODE, skipped("no-layout", "no layout is declared, so the node is judged as it is"))
-    yield from findings
+    yield from (finding._replace(result=_blaming_unarmed(finding.result, facts)) for finding in findings)
+
+
+def _blaming_unarmed(result: Result, facts: Facts) -> Result:
+    """The kernel may not even read the labels of such a module, so its namespaces look as if they were gone."""
+    if result.cause not in ("device-missing", "namespace-missing"):
+        return result
+    remedies = [remedy for region in facts.node.regions if (remedy := for_unarmed_modules(region, facts.node))]
+    return result._replace(remedy=" ".join(remedies)) if remedies else result
 
 
 def _as_declared(expected: Expectation, facts: Facts, scope: Scope) -> Result:
