@@ -109,7 +109,7 @@ def arguments_for(params: Mapping[str, Any]) -> list[str]:
     # Joined again, since Ansible cuts `[a,b]` at its commas and leaves the brackets on.
     waived = certifying.waivers(",".join(params["waive"] or ()))
     scratch = ",".join(params["scratch"] or ())
-    acknowledged = ",".join(params["acknowledge"] or ())
+    acknowledged = ",".join(params.get("acknowledge") or ())
     return [
         *("--format=json", "--keep", "--for-ansible", f"--timeout={params['timeout']}"),
         *(f"--waive={check}" for check in waived if check not in CONTROLLER_CHECKS),
@@ -117,7 +117,7 @@ def arguments_for(params: Mapping[str, Any]) -> list[str]:
         *([f"--scratch={scratch}"] if scratch else []),
         *([f"--acknowledge={acknowledged}"] if acknowledged else []),
         *(["--passive"] if params["passive"] else []),
-        *(["--acceptance=verify"] if params["acceptance"] else []),
+        *(["--acceptance=verify"] if params.get("acceptance") else []),
         *(["--layout=-"] if params["layout"] else []),
     ]
 
