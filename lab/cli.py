@@ -7,16 +7,18 @@ import json
 import os
 import sys
 from dataclasses import replace
+from typing import Callable
 
-from . import optane_node
-from .image import RELEASES, LabError, ensure_image
+from . import cxl, optane_node
+from .image import RELEASES, LabError, ensure_image, extra_names
 from .node import Node, existing_names
-from .qemu import MODULE_SLOTS, Hardware
+from .qemu import MODULE_MIB, MODULE_SLOTS, Hardware
 
 ON_EACH_NODE = {
     "reboot": ("reboot nodes and wait for them", Node.reboot),
-    "cut-power": ("kill nodes, keeping their disks and media for the next start", Node.cut_power),
-    "nfit-test": ("swap the modules for the kernel's simulator until the next boot", Node.load_simulator),
+    "cut-power": ("turn nodes off at once; the next start boots the same disks", Node.cut_power),
+    "reinstall": ("boot nodes from a new root disk, keeping what is on their persistent memory", Node.reinstall),
+    "nfit-test": ("replace the DIMMs with the kernel's simulator until the next boot", Node.load_simulator),
 }
 
 
@@ -34,25 +36,23 @@ def main() -> int:
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(prog="lab/lab", description="QEMU nodes with emulated NVDIMMs.")
+    parser = argparse.ArgumentParser(
+        prog="lab/lab", description="Run virtual machines that have emulated DIMMs or CXL devices."
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    start = commands.add_parser("start", help="boot nodes, making them first if they are new")
+    start = commands.add_parser("start", help="boot nodes, and first create those that don't exist")
     start.add_argument("names", nargs="+", metavar="NAME")
-    start.add_argument("--debian", choices=RELEASES, default=os.environ.get("DAXREADY_DEBIAN", "12"))
-    start.add_argument("--without-module", type=int, choices=MODULE_SLOTS, action="append", default=[])
-    start.add_argument("--unarmed", type=int, choices=MODULE_SLOTS, action="append", default=[], help="a failed module")
-    start.add_argument("--hide-hypervisor", action="store_true", help="a CPU without the flag `hypervisor`")
-    start.add_argument("--no-labels", action="store_true", help="modules without a label area")
-    start.add_argument("--virtio-pmem", action="store_true", help="virtio-pmem devices instead of modules")
+    _add_lasting_options(start.add_argument_group("for a new node, which keeps them").add_argument)
+    _add_one_start_options(start.add_argument_group("until the node is turned off").add_argument)
     start.set_defaults(action=_start)
 
-    blank = commands.add_parser("blank", help="return running nodes to blank modules, without daxready's files")
+    blank = commands.add_parser("blank", help="erase the persistent memory of running nodes, and daxready's files")
     blank.add_argument("names", nargs="+", metavar="NAME")
     blank.add_argument("--labelled", action="store_true", help="then write empty labels, so that the regions are free")
     blank.set_defaults(action=_blank)
 
-    swap = commands.add_parser("replace-module", help="swap a module of a node that is off for a new one")
+    swap = commands.add_parser("replace-module", help="replace a DIMM with a blank one, on a node that is off")
     swap.add_argument("name", metavar="NAME")
     swap.add_argument("slot", type=int, choices=MODULE_SLOTS)
     swap.set_defaults(action=_replace_module)
@@ -61,12 +61,14 @@ def _parser() -> argparse.ArgumentParser:
     optane.add_argument("name", metavar="NAME")
     instead = optane.add_mutually_exclusive_group()
     instead.add_argument("--bios", choices=("apply", "reject", "ignore"), help="only set what its BIOS does with goals")
-    instead.add_argument("--checksums", action="store_true", help="only sum up its modules' configuration and labels")
+    instead.add_argument(
+        "--checksums", action="store_true", help="only print checksums of its DIMMs' settings and labels"
+    )
     optane.set_defaults(action=_optane)
 
     inventory = commands.add_parser("inventory", help="print an Ansible inventory of the nodes")
     inventory.add_argument("names", nargs="*", metavar="NAME")
-    inventory.add_argument("--user", default="root", help="root, or tester, who has sudo")
+    inventory.add_argument("--user", default="root", help="root, or tester, who may use sudo")
     inventory.set_defaults(action=_inventory)
 
     shell = commands.add_parser("shell", help="open a shell on a node, or run a command there")
@@ -80,12 +82,38 @@ def _parser() -> argparse.ArgumentParser:
         command.add_argument("names", nargs="+", metavar="NAME")
         command.set_defaults(action=_on_each_node, method=method)
 
-    stop = commands.add_parser("stop", help="stop nodes and delete their disks; with no name, all of this checkout's")
+    stop = commands.add_parser("stop", help="stop nodes and delete their disks; without a name, all nodes")
     stop.add_argument("names", nargs="*", metavar="NAME")
     stop.set_defaults(action=_on_each_node, method=Node.remove)
 
     commands.add_parser("list", help="show this checkout's nodes").set_defaults(action=_list)
     return parser
+
+
+def _add_lasting_options(add: Callable[..., object]) -> None:
+    add("--debian", choices=RELEASES, default=os.environ.get("DAXREADY_DEBIAN", "12"), help="the Debian release")
+    add("--with", dest="extras", choices=extra_names(), action="append", default=[], help="more software")
+    add("--module-size", type=_module_size, default=MODULE_MIB, metavar="MIB", help="the size of each DIMM")
+    add("--no-labels", action="store_true", help="DIMMs without a label area")
+    add("--ram-tier", action="store_true", help="a NUMA node for each DIMM, with no CPU and no DRAM")
+    add("--virtio-pmem", action="store_true", help="virtio-pmem devices instead of DIMMs")
+    add("--cxl", action="store_true", help="CXL devices instead of DIMMs; always with Debian 13")
+
+
+def _add_one_start_options(add: Callable[..., object]) -> None:
+    slot = {"type": int, "choices": MODULE_SLOTS, "action": "append"}
+    serials = [device.name for device in cxl.DEVICES]
+    add("--without-module", **slot, default=[], help="leave out this DIMM")
+    add("--unarmed", **slot, default=[], help="this DIMM reports that it can't keep what is written to it")
+    add("--hide-hypervisor", action="store_true", help="a CPU that doesn't show the flag `hypervisor`")
+    add("--without-cxl", choices=serials, action="append", default=[], help="leave out this CXL device")
+    add("--move-cxl", action="store_true", help="put the CXL devices into their ports in the reverse order")
+
+
+def _module_size(text: str) -> int:
+    if not text.isdecimal() or int(text) not in range(128, 16384 + 1, 128):
+        raise argparse.ArgumentTypeError("give a multiple of 128, up to 16384")
+    return int(text)
 
 
 def _nodes(options: argparse.Namespace) -> list[Node]:
@@ -98,19 +126,42 @@ def _on_each_node(options: argparse.Namespace) -> None:
 
 
 def _start(options: argparse.Namespace) -> None:
-    slots = tuple(slot for slot in MODULE_SLOTS if slot not in options.without_module)
-    unarmed = tuple(options.unarmed)
     for node in _nodes(options):
         if node.pid is None:
             lasting = node.hardware if node.exists else _new_hardware(node.name, options)
-            node.power_on(replace(lasting, slots=slots, unarmed=unarmed, hide_hypervisor=options.hide_hypervisor))
+            node.power_on(_for_this_start(lasting, options))
     for node in _nodes(options):
         node.wait_for_boot()
 
 
+def _for_this_start(lasting: Hardware, options: argparse.Namespace) -> Hardware:
+    if (options.without_cxl or options.move_cxl) and not lasting.cxl:
+        raise LabError(f"{lasting.name} has no CXL devices; make a node that has with: lab/lab start --cxl NAME")
+    return replace(
+        lasting,
+        slots=tuple(slot for slot in lasting.as_built().slots if slot not in options.without_module),
+        unarmed=tuple(options.unarmed),
+        hide_hypervisor=options.hide_hypervisor,
+        missing_cxl=tuple(options.without_cxl),
+        cxl_moved=options.move_cxl,
+    )
+
+
 def _new_hardware(name: str, options: argparse.Namespace) -> Hardware:
-    labels = not (options.no_labels or options.virtio_pmem)
-    return Hardware(name, str(ensure_image(options.debian)), labels=labels, virtio_pmem=options.virtio_pmem)
+    labels = not (options.no_labels or options.virtio_pmem or options.cxl)
+    image = (
+        ensure_image("13", [*options.extras, "cxl"]) if options.cxl else ensure_image(options.debian, options.extras)
+    )
+    return Hardware(
+        name,
+        str(image),
+        labels=labels,
+        virtio_pmem=options.virtio_pmem,
+        module_mib=options.module_size,
+        selinux="selinux" in options.extras,
+        ram_tier=options.ram_tier,
+        cxl=options.cxl,
+    )
 
 
 def _blank(options: argparse.Namespace) -> None:

@@ -10,16 +10,20 @@ import shutil
 import signal
 import socket
 import subprocess
+import sys
 import time
 from dataclasses import asdict, replace
 from pathlib import Path
 
+from . import cxl
 from .image import LabError, cache_directory
 from .kvm import kvm_works
-from .qemu import MEDIA_BYTES, MODULE_SLOTS, Hardware, command_line, media_file
+from .newer_qemu import ensure_newer_qemu
+from .qemu import MODULE_SLOTS, Hardware, command_line, media_file
 
 GUEST_SCRIPTS = Path(__file__).resolve().parent / "guest"
 BOOT_SECONDS = 600
+KERNEL_SECONDS = 150  # from power-on to mounting the root disk, with room for a busy host
 SSH_OPTIONS = (
     "-F /dev/null -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null -o LogLevel=ERROR "
     "-o IdentitiesOnly=yes -o KexAlgorithms=curve25519-sha256 -o ServerAliveInterval=20"
@@ -70,23 +74,33 @@ class Node:
         return pid if os.fsencode(pid_file) in arguments else None
 
     def power_on(self, hardware: Hardware) -> None:
-        image = Path(hardware.image)
         if not self.exists:
-            self._create_disks(image)
+            self.directory.mkdir(parents=True, exist_ok=True)
+            self._create_root_disk(hardware)
+            self._create_media(hardware)
         hardware = replace(hardware, port=_free_port())
         self._save(hardware)
-        command = command_line(hardware, self.directory, kvm_works(image / "kernel"))
+        if hardware.cxl:
+            # KVM can't run most instructions on emulated CXL memory.
+            command = command_line(hardware, self.directory, kvm=False, qemu=ensure_newer_qemu())
+        else:
+            command = command_line(hardware, self.directory, kvm_works(Path(hardware.image) / "kernel"))
         started = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
         if started.returncode:
             raise LabError(f"QEMU did not start {self.name}: {started.stderr.strip()}")
 
-    def _create_disks(self, image: Path) -> None:
-        self.directory.mkdir(parents=True, exist_ok=True)
-        overlay = ["-f", "qcow2", "-F", "raw", "-b", str(image / "root.img"), str(self.directory / "root.qcow2")]
+    def _create_root_disk(self, hardware: Hardware) -> None:
+        overlay = ["-f", "qcow2", "-F", "raw", "-b", f"{hardware.image}/root.img", str(self.directory / "root.qcow2")]
         subprocess.run(["qemu-img", "create", "-q", *overlay], check=True)
-        for slot in MODULE_SLOTS:
-            with media_file(self.directory, slot).open("wb") as media:
-                media.truncate(MEDIA_BYTES)
+
+    def _create_media(self, hardware: Hardware) -> None:
+        if hardware.cxl:
+            sizes = {path: size for device in cxl.DEVICES for path, size in device.files(self.directory).items()}
+        else:
+            sizes = {media_file(self.directory, slot): hardware.media_bytes for slot in MODULE_SLOTS}
+        for path, size in sizes.items():
+            with path.open("wb") as media:
+                media.truncate(size)
 
     def ssh_command(self, *remote: str, user: str = "root") -> list[str]:
         hardware = self.hardware
@@ -107,12 +121,32 @@ class Node:
                 raise LabError(f"{self.name} booted into emergency mode; see {console}")
             if self.pid is None or time.monotonic() > deadline:
                 raise LabError(f"{self.name} did not come up; see {console}")
+            if self._is_kernel_stuck():
+                print(f"lab: the kernel of {self.name} hangs; turning the node off and on again", file=sys.stderr)
+                self.cut_power()
+                self.power_on(self.hardware)
             time.sleep(1)
+
+    def _is_kernel_stuck(self) -> bool:
+        """Mounting the root disk writes to it. daxready runs only after that, so a retry hides none of its faults."""
+        powered_on = (self.directory / "pid").stat().st_mtime
+        written = (self.directory / "root.qcow2").stat().st_mtime
+        return written <= powered_on and time.time() - powered_on > KERNEL_SECONDS
 
     def reboot(self) -> None:
         previous_boot = self.boot_id()
         subprocess.run(self.ssh_command("systemctl reboot"), stdin=subprocess.DEVNULL, capture_output=True, check=False)
         self.wait_for_boot(previous_boot)
+
+    def reinstall(self) -> None:
+        """Boot a new root disk, with the same persistent memory."""
+        hardware = self.hardware.as_built()
+        if self.pid is not None:
+            subprocess.run(self.ssh_command("sync"), stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        self.cut_power()
+        self._create_root_disk(hardware)
+        self.power_on(hardware)
+        self.wait_for_boot()
 
     def run_script(self, script: str) -> None:
         with (GUEST_SCRIPTS / script).open() as text:
@@ -123,6 +157,9 @@ class Node:
         """Zero the media and labels while the guest's driver has let go of them."""
         if self.hardware.virtio_pmem:
             raise LabError(f"{self.name} has virtio-pmem, which can't be blanked; stop it and start it again")
+        if self.hardware.cxl:
+            self._blank_cxl(labelled)
+            return
         self.run_script("release-media.sh")
         for slot in MODULE_SLOTS:
             self._zero_module(slot)
@@ -130,9 +167,19 @@ class Node:
         if labelled:
             self.run_script("label-modules.sh")
 
+    def _blank_cxl(self, labelled: bool) -> None:
+        """Only a new boot is sure to reset the decoders, and to give back memory that is in use as RAM."""
+        if labelled:
+            raise LabError(f"{self.name} has CXL devices, and --labelled is for NVDIMMs")
+        self.cut_power()
+        self._create_media(self.hardware)
+        self.reinstall()
+
     def replace_module(self, slot: int) -> None:
         """Swap a module for a blank one with another serial number."""
         hardware = self.hardware
+        if hardware.cxl:
+            raise LabError(f"{self.name} has CXL devices, and no NVDIMM to replace")
         if self.pid is not None:
             raise LabError(f"{self.name} is running; turn it off first: lab/lab cut-power {self.name}")
         if slot in hardware.replaced:
@@ -141,7 +188,7 @@ class Node:
         self._save(replace(hardware, replaced=(*hardware.replaced, slot)))
 
     def _zero_module(self, slot: int) -> None:
-        whole = ["--length", str(MEDIA_BYTES), str(media_file(self.directory, slot))]
+        whole = ["--length", str(self.hardware.media_bytes), str(media_file(self.directory, slot))]
         subprocess.run(["fallocate", "--punch-hole", *whole], check=True)
 
     def load_simulator(self) -> None:

@@ -9,7 +9,7 @@ import subprocess
 import tarfile
 from pathlib import Path
 
-from .image import LabError
+from .image import LabError, release_of
 from .node import Node
 from .optane.programs import ensure_ipmctl
 from .qemu import LABEL_AREA, media_file
@@ -18,12 +18,12 @@ _SIMULATOR = Path(__file__).resolve().parent / "optane"
 
 
 def install(node: Node) -> None:
-    """Blanks the node. Every guest gets Debian 12's ipmctl, so that they all run the version of the host tests."""
+    """Blanks the node. Debian 11 gets its own ipmctl 2, and later releases get Debian 12's ipmctl 3."""
     if not node.hardware.labels:
         raise LabError(f"{node.name} has no modules with a label area, which the Optane simulator needs")
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as files:
-        files.add(ensure_ipmctl(3), "optane")
+        files.add(ensure_ipmctl(2 if release_of(node.hardware.image) == "11" else 3), "optane")
         files.add(_SIMULATOR, "optane/optane", filter=lambda file: None if "__pycache__" in file.name else file)
     node.blank(labelled=False)
     _run(node, "tar -C /opt -xmo && sh /opt/optane/optane/guest/install.sh", archive.getvalue())

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Sequence
 
-MIB = 1 << 20
+from . import cxl
+from .cxl import MIB, escaped
+
+HOST_QEMU = "qemu-system-x86_64"
 LABEL_AREA = 128 << 10  # as on an Optane module
-MODULE_CAPACITY = 4096 * MIB
-MEDIA_BYTES = MODULE_CAPACITY + 2 * MIB  # the labels are at the end, and QEMU wants a multiple of 2 MiB
+MODULE_MIB = 4096
 MODULE_SLOTS = (0, 1)  # a module's slot is also its socket and its NUMA node
+TIER_NODES = (2, 3)  # by slot, for modules with NUMA nodes of their own
 
 # Hardening and self-tests cost most of an emulated boot, and a lab guest needs neither.
 KERNEL_OPTIONS = (
     "root=/dev/vda rw console=ttyS0 quiet net.ifnames=0 mitigations=off no5lvl init_on_alloc=0 "
-    "cryptomgr.notests audit=0 apparmor=0 lsm=capability norandmaps no_timer_check tsc=reliable nowatchdog "
+    "cryptomgr.notests audit=0 apparmor=0 norandmaps no_timer_check tsc=reliable nowatchdog "
     "initcall_blacklist=tracer_init_tracefs,trace_eval_init,init_kprobe_trace systemd.show_status=0 "
     # With two emulated CPUs the kernel now and then panics while it patches itself at boot. It then boots again.
     "panic=1"
@@ -32,14 +36,31 @@ class Hardware:
     unarmed: tuple[int, ...] = ()  # slots whose module says that it can't keep what is written
     replaced: tuple[int, ...] = ()  # slots whose first module has been swapped for another
     hide_hypervisor: bool = False
+    module_mib: int = MODULE_MIB
+    selinux: bool = False
+    ram_tier: bool = False  # each module has a NUMA node of its own, with no CPU and no DRAM
+    cxl: bool = False  # CXL devices instead of NVDIMMs
+    missing_cxl: tuple[str, ...] = ()  # serial numbers
+    cxl_moved: bool = False  # the CXL devices are in each other's ports
+
+    @property
+    def media_bytes(self) -> int:
+        """The labels are at the end, and QEMU wants a multiple of 2 MiB."""
+        return (self.module_mib + 2) * MIB
+
+    def as_built(self) -> Hardware:
+        """Without the options that last until the node is turned off."""
+        slots = () if self.cxl else MODULE_SLOTS
+        return replace(self, slots=slots, unarmed=(), hide_hypervisor=False, missing_cxl=(), cxl_moved=False)
 
 
 def media_file(directory: Path, slot: int) -> Path:
     return directory / f"module{slot}.img"
 
 
-def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
+def command_line(hardware: Hardware, directory: Path, kvm: bool, qemu: Sequence[str] = (HOST_QEMU,)) -> list[str]:
     image = Path(hardware.image)
+    security = "lsm=selinux security=selinux" if hardware.selinux else "lsm=capability"
     options = [
         ("-machine", "q35,nvdimm=on,nvdimm-persistence=mem-ctrl,sata=off,usb=off"),
         ("-accel", "kvm" if kvm else "tcg,thread=multi"),
@@ -48,10 +69,11 @@ def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
         ("-m", "2G,slots=4,maxmem=64G"),
         ("-kernel", str(image / "kernel")),
         ("-initrd", str(image / "initramfs")),
-        ("-append", f"{KERNEL_OPTIONS} systemd.hostname={hardware.name}"),
-        ("-drive", f"file={_escaped(directory / 'root.qcow2')},if=virtio"),
+        ("-append", f"{KERNEL_OPTIONS} {security} systemd.hostname={hardware.name}"),
+        ("-drive", f"file={escaped(directory / 'root.qcow2')},if=none,id=root"),
         ("-netdev", f"user,id=net,restrict=on,ipv6=off,hostfwd=tcp:127.0.0.1:{hardware.port}-:22"),
-        ("-device", "virtio-net-pci,netdev=net,romfile="),
+        ("-device", "virtio-net-pci,bus=pcie.0,netdev=net,romfile="),
+        ("-device", "virtio-blk-pci,bus=pcie.0,drive=root"),
         ("-display", "none"),
         ("-serial", f"file:{directory / 'console.log'}"),
         ("-pidfile", str(directory / "pid")),
@@ -61,20 +83,33 @@ def command_line(hardware: Hardware, directory: Path, kvm: bool) -> list[str]:
             ("-object", f"memory-backend-ram,id=ram{node},size=1G"),
             ("-numa", f"node,nodeid={node},cpus={node},memdev=ram{node}"),
         ]
-    size = MEDIA_BYTES if hardware.labels else MODULE_CAPACITY
+    if hardware.cxl:
+        options.append(("-machine", cxl.machine_properties()))
+        options += cxl.options(directory, hardware.missing_cxl, hardware.cxl_moved)
+    if hardware.ram_tier:
+        options += _tier_nodes()
+    size = hardware.media_bytes if hardware.labels else hardware.module_mib * MIB
     for slot in hardware.slots:
-        path = _escaped(media_file(directory, slot))
+        path = escaped(media_file(directory, slot))
         options += [
             ("-object", f"memory-backend-file,id=media{slot},mem-path={path},size={size},share=on,align=2M"),
             ("-device", _memory_device(hardware, slot)),
         ]
-    return ["qemu-system-x86_64", "-nodefaults", "-daemonize", *(word for option in options for word in option)]
+    return [*qemu, "-nodefaults", "-daemonize", *(word for option in options for word in option)]
+
+
+def _tier_nodes() -> list[tuple[str, str]]:
+    """Linux takes the nearest node with a CPU for a module's socket, so the distances matter."""
+    distances = {(0, 1): 21, (0, 2): 17, (0, 3): 28, (1, 2): 28, (1, 3): 17, (2, 3): 28}
+    nodes = [("-numa", f"node,nodeid={TIER_NODES[slot]}") for slot in MODULE_SLOTS]
+    return nodes + [("-numa", f"dist,src={one},dst={other},val={value}") for (one, other), value in distances.items()]
 
 
 def _cpu(hardware: Hardware, kvm: bool) -> str:
     # Emulated, the "fast" string instructions move one byte at a time.
     model = "host" if kvm else "max,-erms,-fsrm"
-    return f"{model},-hypervisor" if hardware.hide_hypervisor else model
+    # Under a hypervisor, Linux won't flush all CPU caches, and so refuses to make a CXL region.
+    return f"{model},-hypervisor" if hardware.hide_hypervisor or hardware.cxl else model
 
 
 def _memory_device(hardware: Hardware, slot: int) -> str:
@@ -85,8 +120,5 @@ def _memory_device(hardware: Hardware, slot: int) -> str:
     # Without a fixed slot, a module's labels stop matching when its neighbour is removed.
     # QEMU makes the serial number from its own slot number.
     qemu_slot = slot + len(MODULE_SLOTS) if slot in hardware.replaced else slot
-    return f"nvdimm,memdev=media{slot},node={slot},slot={qemu_slot}{labels}{unarmed}"
-
-
-def _escaped(path: Path) -> str:
-    return str(path).replace(",", ",,")
+    node = TIER_NODES[slot] if hardware.ram_tier else slot
+    return f"nvdimm,memdev=media{slot},node={node},slot={qemu_slot}{labels}{unarmed}"

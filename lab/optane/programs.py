@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-import fcntl
 import functools
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Callable
 
 from ..image import LabError, cache_directory, recipe_key
+from ..packages import made_once, run, unpack_command
 
 SHIM = Path(__file__).resolve().parent / "shim"
 DEBIAN_RELEASES = {3: "bookworm", 2: "bullseye"}  # by ipmctl's major version
@@ -25,31 +22,15 @@ def ensure_ipmctl(version: int) -> Path:
     if {" ", ":"} & set(str(cache)):
         raise LabError(f"the shim can't be loaded from {cache}; set DAXREADY_CACHE to a path without spaces or colons")
     release = DEBIAN_RELEASES[version]
-    debian = _made_once(cache / release, functools.partial(_fetch, release))
-    return _made_once(cache / f"{release}-{recipe_key(SHIM)}", functools.partial(_add_shim, debian))
-
-
-def _made_once(directory: Path, make: Callable[[Path], None]) -> Path:
-    directory.parent.mkdir(parents=True, exist_ok=True)
-    with directory.with_suffix(".lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not directory.exists():
-            staging = directory.with_suffix(".partial")
-            shutil.rmtree(staging, ignore_errors=True)
-            staging.mkdir()
-            make(staging)
-            staging.rename(directory)
-    return directory
+    debian = made_once(cache / release, functools.partial(_fetch, release))
+    return made_once(cache / f"{release}-{recipe_key(SHIM)}", functools.partial(_add_shim, debian))
 
 
 def _fetch(release: str, directory: Path) -> None:
     print(f"lab: fetching ipmctl from Debian {release}, once", file=sys.stderr)
     with tempfile.TemporaryDirectory() as scratch:
         tree = Path(scratch, "tree")
-        mirror = os.environ.get(f"DAXREADY_{release.upper()}_MIRROR", "").split()
-        mode = "root" if os.geteuid() == 0 else "chrootless"
-        unpack_only = ["--variant=extract", f"--mode={mode}", "--architectures=amd64"]
-        _run("mmdebstrap", *unpack_only, "--include=ipmctl", release, str(tree), *mirror)
+        _run(*unpack_command("ipmctl", release, tree))
         shutil.copy(tree / "usr/bin/ipmctl", directory)
         for library in tree.glob("usr/lib/x86_64-linux-gnu/libipmctl.so.?"):
             shutil.copy(library, directory)
@@ -60,16 +41,14 @@ def _add_shim(debian: Path, directory: Path) -> None:
     (directory / "bin").mkdir()
     shutil.copy(SHIM / "ipmctl", directory / "bin")
     sources = sorted(map(str, SHIM.glob("*.c")))
-    _run("cc", "-O2", "-Wall", "-shared", "-fPIC", "-o", str(directory / "shim.so"), *sources)
+    libraries = ["-Wl,--no-as-needed", "-l:libdl.so.2"]  # where dlsym is before glibc 2.34
+    _run("cc", "-O2", "-Wall", "-shared", "-fPIC", "-o", str(directory / "shim.so"), *sources, *libraries)
 
 
 def _run(*command: str) -> None:
     if not shutil.which(command[0]):
         raise LabError(f"{command[0]} is missing; `make optane-tools` installs what the Optane simulator needs")
-    ended = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True, check=False)
-    if ended.returncode:
-        ending = "\n".join(ended.stderr.splitlines()[-20:])
-        raise LabError(f"`{' '.join(command)}` failed:\n{ending}")
+    run(*command)
 
 
 if __name__ == "__main__":

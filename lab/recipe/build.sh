@@ -1,9 +1,10 @@
 #!/usr/bin/env bash
 # Builds a guest's kernel, initramfs and root disk from Debian's packages. Needs root.
-# Usage: build.sh RELEASE OUTPUT_DIRECTORY   (the directory holds key.pub)
+# Usage: build.sh RELEASE OUTPUT_DIRECTORY [MIRROR...]   (the directory holds key.pub)
 set -euo pipefail
 release=$1
 output=$2
+mirrors=("${@:3}")
 recipe=$(cd "$(dirname "$0")" && pwd)
 tree=$output/tree
 trap 'rm -rf --one-file-system "$tree"' EXIT
@@ -15,7 +16,7 @@ packages=(
   lvm2 mdadm cryptsetup-bin btrfs-progs
 )
 # After Debian 12, what opens the volumes in /etc/crypttab is no longer part of the package systemd.
-[ "$release" = bookworm ] || packages+=(systemd-cryptsetup)
+[ "$release" = bullseye ] || [ "$release" = bookworm ] || packages+=(systemd-cryptsetup)
 
 # shellcheck disable=SC2016 # mmdebstrap expands $1 in each hook
 mmdebstrap --mode=root --variant=minbase --architectures=amd64 \
@@ -28,7 +29,7 @@ mmdebstrap --mode=root --variant=minbase --architectures=amd64 \
   --customize-hook='chroot "$1" bash /recipe/nfit-test.sh' \
   --customize-hook='chroot "$1" bash /recipe/initramfs.sh' \
   --customize-hook='chroot "$1" bash /recipe/system.sh' \
-  "$release" "$tree"
+  "$release" "$tree" "${mirrors[@]}"
 
 cp "$tree"/boot/vmlinuz-* "$output/kernel"
 mv "$tree/recipe/initramfs" "$output/initramfs"

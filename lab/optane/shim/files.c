@@ -13,6 +13,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* The version that every C library has, so that the shim also loads in a guest that is older than this machine. */
+__asm__(".symver dlsym, dlsym@GLIBC_2.2.5");
+
 #define REAL(function) ((__typeof__(&function))dlsym(RTLD_NEXT, #function))
 
 enum { EXIT_NO_SERVER = 99 };
