@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import subprocess
-from typing import NamedTuple, Sequence
+from contextlib import contextmanager, suppress
+from typing import Iterator, NamedTuple, Sequence
 
 from .errors import NodeError, TimedOut
 
@@ -68,3 +69,26 @@ def run(command: Sequence[str], seconds: float = DEFAULT_SECONDS) -> str:
         said = (completed.stderr or completed.stdout).strip()
         raise NodeError(f"`{' '.join(command)}` failed with status {completed.status}: {said}")
     return completed.stdout
+
+
+@contextmanager
+def run_at_any_end(command: Sequence[str]) -> Iterator[None]:
+    """Runs a command after the block, also if this process is killed. It waits for the commands that the block ran."""
+    with subprocess.Popen(
+        ["sh", "-c", 'read -r nothing; exec "$@"', "sh", *command],  # the read ends when nobody holds the pipe
+        stdin=subprocess.PIPE,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        env={"PATH": search_path()},
+        pass_fds=inherited_descriptors,
+        start_new_session=True,
+        bufsize=0,
+    ) as waiting:
+        pipe = waiting.stdin.fileno() if waiting.stdin else -1
+        inherited_descriptors.append(pipe)
+        try:
+            yield
+        finally:
+            inherited_descriptors.remove(pipe)
+            with suppress(OSError):
+                os.write(pipe, b"\n")  # a command that is stuck may hold the pipe for ever

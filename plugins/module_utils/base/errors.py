@@ -13,6 +13,10 @@ class TimedOut(NodeError):
     """A command or a device did not answer within its time limit."""
 
 
+class NeedsReboot(NodeError):
+    """Memory that is in use as system RAM won't go offline. A reboot frees it."""
+
+
 class InputError(Exception):
     """Everything that is wrong with the variables, at once."""
 

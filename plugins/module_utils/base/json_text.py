@@ -29,8 +29,8 @@ def parse_json(text: str | bytes) -> Any:
 
 def of_type(kind: type[T], value: Any) -> T:
     """A part of what `parse_json` gave. Raises ValueError if it is of another type."""
-    if type(value) is not kind:
-        raise ValueError(f"{quoted(value)} stands where a value of type {kind.__name__} belongs")
+    if type(value) is not kind:  # pylint: disable=unidiomatic-typecheck  # a bool is no int here
+        raise ValueError(f"{quoted(value)} is not of type {kind.__name__}")
     return value
 
 
@@ -43,7 +43,7 @@ def _whole_number(digits: str) -> int:
 def check_limits(value: Any) -> None:
     """Raises ValueError for a value that would overflow the stack or a float when it is printed or computed with."""
     level, seen = [value], 0
-    for _ in range(_MOST_LEVELS + 1):
+    for _level in range(_MOST_LEVELS + 1):
         inner: list[Any] = []
         for item in level:
             if isinstance(item, Mapping):

@@ -31,7 +31,7 @@ def map_in_threads(
         except BaseException as error:  # raised again in the caller's thread
             errors.append(error)
 
-    threads = [threading.Thread(target=serve, daemon=True) for _ in items[:most_threads]]
+    threads = [threading.Thread(target=serve, daemon=True) for _item in items[:most_threads]]
     for thread in threads:
         thread.start()
     deadline = None if seconds is None else time.monotonic() + seconds

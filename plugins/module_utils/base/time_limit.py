@@ -93,7 +93,7 @@ def _ask_all(ask: Callable[[Q], A], questions: Sequence[Q], seconds: float) -> d
             answered, last_progress = len(answers), time.monotonic()
             continue
         # Every thread is stuck. Doubling them lets many stuck questions share one wait.
-        for _ in range(min(threads, len(waiting), _MOST_THREADS - threads)):
+        for _thread in range(min(threads, len(waiting), _MOST_THREADS - threads)):
             threading.Thread(target=ask_in_turn, daemon=True).start()
             threads += 1
     return errors[0] if errors else dict(answers)

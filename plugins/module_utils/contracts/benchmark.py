@@ -4,18 +4,23 @@ from __future__ import annotations
 
 from typing import Literal, Sequence, TypedDict, get_args
 
-Suite = Literal["io-modes", "block-size", "huge-pages", "first-touch", "flush", "log-sync", "numa", "media"]
+Suite = str  # a key of benchmark_suites.DESCRIPTIONS
+Column = Literal["iops", "gb_s", "gib_s", "mean_ns", "p99_ns", "user_seconds", "system_seconds", "fault_share"]
 ProfileName = Literal["quick", "full", "tiny"]
 State = Literal["running", "finished", "interrupted"]
 FigureName = Literal["read_gb_s", "write_gb_s", "read_latency_ns", "write_latency_ns"]
 
 FORMAT = 1
-SUITES: tuple[Suite, ...] = get_args(Suite)
 PROFILES: tuple[ProfileName, ...] = get_args(ProfileName)
+PROGRAM = "/usr/sbin/pmem-bench"
 RUNS = "/var/lib/daxready/benchmarks"
 RESULTS_JSON = "results.json"
 RESULTS_CSV = "results.csv"
 JOBS = "jobs"
+STACKS = "stacks"
+PROGRAM_FRAME = "probe"  # the outermost frame of every stack
+# The ways into the page-fault path, in old kernels and new.
+FAULT_FRAMES = frozenset(("asm_exc_page_fault", "exc_page_fault", "page_fault", "do_page_fault", "handle_mm_fault"))
 
 
 class Progress(TypedDict):
@@ -29,6 +34,8 @@ class Options(TypedDict):
     suites: Sequence[Suite]
     scratch: Sequence[str]
     seconds: float | None
+    targets: Sequence[str]
+    compare: Sequence[str]
 
 
 class RegionEntry(TypedDict):
@@ -41,6 +48,12 @@ class RegionEntry(TypedDict):
     optane: bool
 
 
+class RamTierEntry(TypedDict):
+    name: str
+    numa_node: int | None
+    online: int
+
+
 class Hardware(TypedDict):
     cpu: str
     cascade_lake: bool
@@ -50,6 +63,7 @@ class Hardware(TypedDict):
     governor: str
     hypervisor: str | None
     regions: list[RegionEntry]
+    ram_tiers: list[RamTierEntry]  # results of release 1.0.0 lack it
 
 
 class Measurement(TypedDict):
@@ -64,8 +78,8 @@ class Measurement(TypedDict):
     working_set: int
     seconds: float
     iops: float
-    gb_s: float
-    gib_s: float
+    gb_s: float | None  # a commit has no size
+    gib_s: float | None
     mean_ns: float | None
     p50_ns: float | None
     p99_ns: float | None
@@ -75,6 +89,46 @@ class Measurement(TypedDict):
     faults: int | None
     method: str | None
     job: str | None
+    # Results of release 1.0.0 lack the rest.
+    name: str  # of the series, for people
+    access: str
+    place: str
+    metric: Column
+    unit: str
+    value: float
+    fault_share: float | None
+    stacks: str | None  # a key of Results.stacks
+
+
+class Contender(TypedDict):
+    name: str
+    values: list[float]  # one for each repeat
+
+
+class Answer(TypedDict):
+    """Two measurements that were repeated in turn. The one that did better comes first."""
+
+    suite: Suite
+    question: str
+    sentence: str
+    metric: Column
+    unit: str
+    contenders: list[Contender]
+    conditions: str  # what was the same for both
+    ratio: float  # the median over the repeats
+    spread: list[float]  # the lowest and the highest ratio
+    winner: str | None  # None if the difference is within the noise
+
+
+class Unanswered(TypedDict):
+    suite: Suite
+    sentence: str
+
+
+class Advice(TypedDict):
+    choice: str
+    best: str
+    conditions: str
 
 
 class NotMeasured(TypedDict):
@@ -122,6 +176,12 @@ class Results(TypedDict):
     passed_over: list[str]
     figures: list[RegionFigures]
     published: list[Published]
+    # Results of release 1.0.0 lack the rest.
+    answers: list[Answer]
+    unanswered: list[Unanswered]
+    advice: list[Advice]
+    stacks: dict[str, str]  # folded text, by file name
+    overwritten: list[str]  # the scratch devices that were written to
 
 
 def regions_by_index(hardware: Hardware) -> dict[int, RegionEntry]:

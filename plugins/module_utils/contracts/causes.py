@@ -11,13 +11,14 @@ CouldNotLook = Literal[
     "scratch-in-use", "sigbus", "simulated-memory", "suite-broken", "timed-out", "tool-failed", "unprivileged",
 ]
 DoesNotApply = Literal[
-    "absent", "application-owned", "emulated-cpu", "namespace-disabled", "no-dax", "no-dax-wanted", "no-health-data",
-    "no-layout", "not-scratch", "other-filesystem", "passive", "site-skip", "small-pages-declared", "system-ram",
+    "absent", "application-owned", "emulated-cpu", "namespace-disabled", "no-dax", "no-dax-wanted", "no-firmware-data",
+    "no-health-data", "no-layout", "not-scratch", "other-filesystem", "passive", "site-skip", "small-pages-declared",
+    "system-ram",
 ]
 OfLayout = Literal[
     "device-missing", "device-renumbered", "filesystem-dead", "filesystem-errors", "module-missing", "mounted-over",
     "namespace-unused", "no-persistent-memory", "no-regions", "node-unreadable", "not-mounted", "nothing-to-certify",
-    "region-disabled", "region-missing",
+    "region-disabled", "region-missing", "selinux-unlabelled",
 ]
 OfModule = Literal[
     "controller-hot", "controller-temperature-alarm", "dirty-shutdown", "failed-arm", "failed-flush", "failed-map",
@@ -25,7 +26,8 @@ OfModule = Literal[
     "health-unknown", "media-hot", "module-disabled", "module-locked", "module-unconfigured", "population-violation",
     "sensors-unread", "smart-event", "spares-alarm", "spares-low", "temperature-alarm", "worn-out",
 ]
-OfRegion = Literal["bad-blocks", "domain-unknown", "not-persistent", "numa-unknown", "region-read-only"]
+OfFirmware = Literal["firmware-mixed", "firmware-old", "firmware-unknown"]
+OfRegion = Literal["bad-blocks", "data-lost", "domain-unknown", "not-persistent", "numa-unknown", "region-read-only"]
 OfInterleave = Literal["capacity-unmapped", "interleave-unknown", "mixed-sizes", "not-interleaved", "uneven-channels"]
 OfFastPath = Literal[
     "block-size", "dax-inactive", "device-without-dax", "direct-io-cached", "filesystem-without-dax", "fragmented",
@@ -36,7 +38,12 @@ OfFastPath = Literal[
 OfBats = Literal["atime", "discard", "extent-hint", "no-dax-option", "site-check"]
 OfBoot = Literal[
     "boot-entry-bad-option", "boot-entry-blocks-boot", "boot-entry-by-number", "boot-entry-device-gone",
-    "boot-entry-other-device", "boot-entry-without-dax", "boot-loses-setting", "no-boot-entry",
+    "boot-entry-other-device", "boot-entry-without-dax", "boot-loses-setting", "boot-wait-short", "no-boot-entry",
+]
+OfCxl = Literal["cxl-device-missing", "cxl-geometry", "cxl-not-at-boot", "cxl-region-missing"]
+OfRamTier = Literal[
+    "ram-demotion", "ram-from-firmware", "ram-full", "ram-misplaced", "ram-movable", "ram-not-allowed",
+    "ram-not-at-boot", "ram-not-movable", "ram-offline", "ram-shares-node", "ram-wrong-node",
 ]
 OfReboot = Literal[
     "link-changed", "mount-changed", "mount-not-back", "no-pattern", "not-rebooted", "owner-changed", "pattern-lost",
@@ -51,9 +58,9 @@ StopState = Literal["unreachable", "refused", "reboot-required", "error"]  # why
 RefusalCode = NewType("RefusalCode", str)  # the check `layout` passes on the code of what `matching` finds
 
 Cause = Union[
-    CouldNotLook, DoesNotApply, OfLayout, OfModule, OfRegion, OfInterleave, OfFastPath, OfBats, OfBoot, OfReboot,
-    OfPerformance, StopState, RefusalCode,
+    CouldNotLook, DoesNotApply, OfLayout, OfModule, OfFirmware, OfRegion, OfInterleave, OfFastPath, OfBats, OfBoot,
+    OfCxl, OfRamTier, OfReboot, OfPerformance, StopState, RefusalCode,
 ]  # fmt: skip
 
 # These stand in every later certificate, until the operator acknowledges them.
-LASTING: tuple[Cause, ...] = ("dirty-shutdown", "device-renumbered", "module-missing")
+LASTING: tuple[Cause, ...] = ("dirty-shutdown", "device-renumbered", "module-missing", "data-lost")

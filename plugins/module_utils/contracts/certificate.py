@@ -22,6 +22,7 @@ class OptionsEntry(TypedDict):
     timeout: float
     layout: str | None
     thresholds: dict[str, float]
+    min_firmware: Mapping[str, str]
 
 
 class CpuEntry(TypedDict):
@@ -40,9 +41,28 @@ class ModuleEntry(TypedDict):
     dev: str
     id: str | None
     handle: int | None
+    serial: str | None
+    slot: str | None
+    socket: int | None
+    kind: str | None
+    size: int | None
+    firmware: str | None
+    min_firmware: str | None
     locked: bool
     health: str | None
+    life_used_percent: int | None
+    spares_percent: int | None
+    media_celsius: float | None
+    controller_celsius: float | None
     dirty_shutdowns: int | None
+
+
+class FilesystemEntry(TypedDict):
+    mount: str
+    type: str
+    dax: bool
+    size: int | None
+    free: int | None
 
 
 class NamespaceEntry(TypedDict):
@@ -50,12 +70,16 @@ class NamespaceEntry(TypedDict):
     name: str
     uuid: str | None
     mode: str
+    enabled: bool
+    system_ram: bool
     start: int | None
     size: int
     usable: int
     align: int | None
     device: str | None
+    bad_bytes: int | None
     mounts: Sequence[str]
+    filesystems: Sequence[FilesystemEntry]
 
 
 class RegionEntry(TypedDict):
@@ -64,15 +88,57 @@ class RegionEntry(TypedDict):
     numa_node: int | None
     size: int
     available: int
+    enabled: bool
     modules: Sequence[str]
     persistence_domain: str | None
+    bad_bytes: int | None
     namespaces: Sequence[NamespaceEntry]
+
+
+class RamEntry(TypedDict):
+    name: str
+    dev: str
+    namespace: str | None
+    cxl_region: str | None
+    numa_node: int | None
+    size: int
+    usable: int | None
+    online: int | None
+    movable: int | None
+
+
+class CxlDeviceEntry(TypedDict):
+    dev: str
+    serial: str
+    module: str | None
+    socket: int | None
+    kind: str | None
+    firmware: str | None
+    health: str | None
+    persistent_size: int
+    volatile_size: int
+
+
+class CxlRegionEntry(TypedDict):
+    dev: str
+    name: str | None
+    type: str
+    size: int
+    serials: Sequence[str]
+    granularity: int
+    made_by: str
+    enabled: bool
+    device: str | None
 
 
 class Topology(TypedDict):
     modules: Sequence[ModuleEntry]
     unseen_handles: Sequence[int]
     regions: Sequence[RegionEntry]
+    ram: Sequence[RamEntry]
+    demotion: bool | None
+    cxl_devices: Sequence[CxlDeviceEntry]
+    cxl_regions: Sequence[CxlRegionEntry]
 
 
 class UnmeasuredEntry(TypedDict):
@@ -86,6 +152,7 @@ class HistoryEntry(TypedDict):
     dirty_boots: Mapping[str, str]
     unacknowledged: Mapping[str, str]
     devices: Mapping[str, str]
+    acknowledged_losses: Sequence[str]
 
 
 class Certificate(TypedDict):

@@ -10,6 +10,7 @@ RecipeCheck = Literal["stripe-unit", "extent-hint", "mount-options"]
 NodeCheck = Literal[
     "layout",
     "health",
+    "firmware",
     "bad-blocks",
     "persistence",
     "numa",
@@ -20,6 +21,7 @@ NodeCheck = Literal[
     "cpu-cache-bypass",
     "survives-reboot",
     "boot-entry",
+    "ram-tier",
 ]
 SiteCheck = NewType("SiteCheck", str)  # SITE_PREFIX, and the name of a site's Bats file
 CheckId = Union[NodeCheck, RecipeCheck, SiteCheck, Literal["performance", "playbook"]]
@@ -78,9 +80,14 @@ def as_check(check: CheckId, target: str, result: Result, seconds: float = 0) ->
 
 
 def with_waivers(check: Check, waivers: Collection[str]) -> Check:
-    """A waived failure becomes a recorded warning. An error stays: that check could not look."""
+    """A waived failure becomes a recorded warning. An error stays: that check could not look.
+
+    The exception is a missing Bats, which RHEL and SLES don't ship.
+    """
     judged = check.copy()
-    if check["status"] == "fail" and check["id"] in waivers:
+    needs_bats = check["id"] in RECIPE_CHECKS or check["id"].startswith(SITE_PREFIX)
+    can_be_waived = check["status"] == "fail" or (needs_bats and check["cause"] == "missing-tool")
+    if can_be_waived and check["id"] in waivers:
         judged["status"], judged["waived"] = "warn", True
     return judged
 

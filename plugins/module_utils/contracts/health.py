@@ -8,7 +8,7 @@ from ..model.node import Health
 from .checks import Result
 
 UNHEALTHY_STATES = ("fatal", "critical", "non-functional", "non-critical")  # of Health.state, worst first
-RESEAT_MODULE = "See the BIOS event log; reseat or replace the module."
+RESEAT_MODULE = "Check the BIOS event log. Then take the DIMM out and insert it again, or replace it."
 
 
 class ModuleReading(NamedTuple):
@@ -19,3 +19,7 @@ class ModuleReading(NamedTuple):
     alarms: tuple[str, ...] = ()  # in the words of Health.alarms; only the back end sees these
     faults: tuple[Result, ...] = ()  # only the back end sees these
     belongs_in_region: bool = False  # the back end says that it has persistent capacity, or should have
+    socket: int | None = None
+    kind: str | None = None
+    firmware: str | None = None
+    size: int | None = None

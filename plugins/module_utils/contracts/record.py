@@ -28,10 +28,10 @@ def to_json(record: Record) -> dict[str, Any]:
 
 def from_json(stored: Any) -> Record:
     """Raises ValueError for anything but a record in a known format."""
-    fields = _Fields(stored, "the record")
+    fields = Fields(stored, "the record")
     if fields.number("format") != FORMAT:
         raise ValueError(f"it has format {stored['format']}, and this release reads format {FORMAT}")
-    fields = _Fields({"reformatting": {}, "created": [], "applied": [], **stored}, "the record")
+    fields = Fields({"reformatting": {}, "created": [], "applied": [], **stored}, "the record")
     return Record(
         declared=fields.optional("declared", fields.mapping),
         regions=tuple(map(_known_region, fields.rows("regions"))),
@@ -45,15 +45,15 @@ def from_json(stored: Any) -> Record:
     )
 
 
-def _known_region(row: _Fields) -> KnownRegion:
+def _known_region(row: Fields) -> KnownRegion:
     return KnownRegion(row.text("key"), row.number("position"), row.optional("socket", row.number), row.texts("names"))
 
 
-def _released(row: _Fields) -> Released:
+def _released(row: Fields) -> Released:
     return Released(row.text("region"), row.number("start"), row.number("end"), row.texts("erased_uuids"))
 
 
-def _applied(row: _Fields) -> Applied:
+def _applied(row: Fields) -> Applied:
     return Applied(
         name=row.text("name"),
         namespace=row.text("namespace"),
@@ -67,14 +67,19 @@ def _applied(row: _Fields) -> Applied:
         gid=row.optional("gid", row.number),
         permissions=row.optional("permissions", row.number),
         certify=bool(row.optional("certify", row.flag)),
+        movable=row.optional("movable", row.flag),
     )
+
+
+def _is_whole_number(value: Any) -> bool:
+    return isinstance(value, int) and not isinstance(value, bool) and 0 <= value < _LARGEST_NUMBER
 
 
 def _is_text(value: Any) -> bool:
     return isinstance(value, str) and "\0" not in value
 
 
-class _Fields:
+class Fields:
     """One JSON object, whose values are checked as they are taken."""
 
     def __init__(self, stored: Any, what: str) -> None:
@@ -102,7 +107,7 @@ class _Fields:
         return bool(self._take(key, "true or false", lambda value: isinstance(value, bool)))
 
     def number(self, key: str) -> int:
-        return int(self._take(key, "a whole number", lambda value: type(value) is int and 0 <= value < _LARGEST_NUMBER))
+        return int(self._take(key, "a whole number", _is_whole_number))
 
     def mapping(self, key: str) -> dict[str, Any]:
         return dict(self._take(key, "a mapping", lambda value: isinstance(value, dict)))
@@ -115,6 +120,6 @@ class _Fields:
         self._take(key, "a mapping of texts", lambda value: all(map(_is_text, value.values())))
         return texts
 
-    def rows(self, key: str) -> list[_Fields]:
+    def rows(self, key: str) -> list[Fields]:
         rows = self._take(key, "a list", lambda value: isinstance(value, list))
-        return [_Fields(row, f"an entry of `{key}`") for row in rows]
+        return [Fields(row, f"an entry of `{key}`") for row in rows]

@@ -1,17 +1,20 @@
-"""Check ids and thresholds, as pmem-validate's options and as variables. Each reader raises ValueError."""
+"""Check ids and limits, as pmem-validate's options and as variables. Each reader raises ValueError."""
 
 from __future__ import annotations
 
 import math
+import re
 from typing import Any, Mapping, NamedTuple, Sequence
 
 from ..base.json_text import parse_json
 from ..base.quoting import quoted
 from ..contracts.causes import LASTING
 from ..contracts.checks import CHECKS, CONTROLLER_CHECKS, SITE_PREFIX
+from ..model.firmware import OPTANE_KINDS, OTHER_KIND, number_of
 from . import values
 
 LONGEST_TIMEOUT = 86400
+EVERY_KIND = "all"
 
 
 class Thresholds(NamedTuple):
@@ -22,6 +25,13 @@ class Thresholds(NamedTuple):
     spares_percent: float = 10
     life_used_percent: float = 95
     huge_page_percent: float = 90
+
+
+class MinimumFirmware(NamedTuple):
+    by_kind: Mapping[str, str] = {}  # EVERY_KIND stands for the kinds that aren't named
+
+    def of(self, kind: str | None) -> str | None:
+        return self.by_kind.get(kind or EVERY_KIND) or self.by_kind.get(EVERY_KIND)
 
 
 def suggestion(word: str, choices: Sequence[str]) -> str:
@@ -79,10 +89,49 @@ def _threshold(typed_name: str, text: str) -> tuple[str, float]:
     return name, limit
 
 
+def min_firmware(given: Any) -> MinimumFirmware:
+    """Takes kinds with their versions, as a mapping or as KIND=VERSION. A version alone is for every kind."""
+    if isinstance(given, str) and given.lstrip().startswith("{"):
+        given = parse_json(given)
+    if isinstance(given, Mapping):
+        pairs = tuple((_kind(kind), _version(version)) for kind, version in given.items())
+    else:
+        pairs = values.list_of(_kind_and_version)(given)
+    by_kind: dict[str, str] = {}
+    for kind, version in pairs:
+        if by_kind.setdefault(kind, version) != version:
+            raise ValueError(f"{kind} has two minimums, {by_kind[kind]} and {version}. Write KIND=VERSION for each")
+    return MinimumFirmware(by_kind)
+
+
+def _kind_and_version(item: Any) -> tuple[str, str]:
+    if not isinstance(item, str) or "=" not in item:
+        return EVERY_KIND, _version(item)
+    kind, _sign, version = item.partition("=")
+    return _kind(kind), _version(version)
+
+
+def _kind(value: Any) -> str:
+    kind, named = in_usual_spelling(value), (*OPTANE_KINDS.values(), EVERY_KIND)
+    if kind not in named and not re.fullmatch(OTHER_KIND, kind):
+        choices = f"{', '.join(named)}, or a kind that pmem-status shows, such as 802c-4e32"
+        raise ValueError(f"there is no kind of DIMM {quoted(kind)}. Write {choices}")
+    return kind
+
+
+def _version(value: Any) -> str:
+    if isinstance(value, float):  # 1.10 has become 1.1 by now
+        raise ValueError(f"YAML read the version as the number {value}; put it in quotes")
+    version = values.text(value)
+    if number_of(version) is None:
+        raise ValueError(f"{quoted(version)} is not a firmware version. Write one such as 01.02.00.5446 or 0x1f")
+    return version
+
+
 def timeout(value: Any) -> float:
     seconds = _number(str(value))
     if not 0 < seconds <= LONGEST_TIMEOUT:
-        raise ValueError(f"the timeout takes seconds, above 0 and up to {LONGEST_TIMEOUT}")
+        raise ValueError(f"the timeout must be a number of seconds, above 0 and up to {LONGEST_TIMEOUT}")
     return seconds
 
 

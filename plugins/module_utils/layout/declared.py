@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Mapping, NamedTuple
 
 MAX_NAMESPACES = 1024
+SYSTEM_RAM = "system-ram"  # a mode: to ndctl, such a namespace is a devdax
 
 
 class Size(NamedTuple):
@@ -38,6 +39,19 @@ class Entry(NamedTuple):
     certify: bool | None = None
     adopt: bool = False
     absent: bool = False
+    movable: bool | None = None
+
+
+class CxlEntry(NamedTuple):
+    """One item of pmem_cxl_regions."""
+
+    name: str
+    type: str  # pmem or ram
+    serials: tuple[int, ...]  # in the order of the interleave
+    granularity: int | None = None
+    mode: str | None = None  # of a ram region: system-ram or devdax
+    movable: bool | None = None
+    absent: bool = False
 
 
 class PerSocket(NamedTuple):
@@ -60,6 +74,12 @@ class Layout(NamedTuple):
     allow_reboot: str = "no"  # or yes, or deferred
     install_packages: bool = True
     lock_timeout: int = 300
+    boot_wait: int | None = None  # seconds; left out, it grows with the node's capacity
+    allow_clear_errors: tuple[str, ...] = ()  # words that each name one namespace
+    allow_sanitize: tuple[str, ...] = ()  # inventory host names
+    sanitize: str | None = None  # crypto or overwrite
+    demotion: bool | None = None
+    cxl_regions: tuple[CxlEntry, ...] | None = None
     teardown: bool = False
     on_controller: bool = False  # the node is the machine that Ansible runs on
     declared: Mapping[str, Any] = {}  # the variables that describe the layout, as given, for the node's record

@@ -8,7 +8,8 @@ from typing import Any, Callable, Iterator, Mapping
 from ..base.json_text import check_limits, parse_json
 from ..base.quoting import quoted, shortened
 from . import naming, values
-from .declared import MAX_NAMESPACES, Entry
+from .declared import MAX_NAMESPACES, SYSTEM_RAM, Entry
+from .keys import key_name, read_keys
 
 DEFAULT_ENTRY = Entry("data", default_mount="/mnt/pmem{index}")
 _NAME_PLACEHOLDERS = ("index", "socket", "n")
@@ -37,7 +38,7 @@ def _filesystem(value: Any) -> str:
 
 KEYS: Mapping[str, Callable[[Any], Any]] = {
     "name": _template(values.text, _NAME_PLACEHOLDERS),
-    "mode": values.choice("sector", "fsdax", "devdax"),
+    "mode": values.choice("sector", "fsdax", "devdax", SYSTEM_RAM),
     "size": values.size,
     "count": values.whole_number(1, MAX_NAMESPACES),
     "sockets": _indexes,
@@ -52,6 +53,7 @@ KEYS: Mapping[str, Callable[[Any], Any]] = {
     "owner": values.account,
     "group": values.account,
     "permissions": values.permissions,
+    "movable": values.boolean,
     "certify": values.boolean,
     "adopt": values.boolean,
     "state": values.choice("present", "absent"),
@@ -83,7 +85,7 @@ def parse_entries(declared: Any, problems: list[str]) -> tuple[Entry, ...]:
 
 
 def too_many(count: int) -> str:
-    return f"pmem_namespaces asks for {count:,} namespaces or more; a node takes at most {MAX_NAMESPACES:,}."
+    return f"pmem_namespaces asks for {count:,} namespaces or more; a node can have at most {MAX_NAMESPACES:,}."
 
 
 def _parse_entry(position: int, item: Any, problems: list[str]) -> Entry | None:
@@ -91,41 +93,16 @@ def _parse_entry(position: int, item: Any, problems: list[str]) -> Entry | None:
         problems.append(f"pmem_namespaces, entry {position}: {quoted(item)} is not a mapping. Write `- name: data`.")
         return None
     where = f"pmem_namespaces, entry {position}" + (f" ({shortened(str(item['name']))})" if item.get("name") else "")
-    found: list[str] = []
-    fields: dict[str, Any] = {}
-    for typed_key, value in item.items():
-        key = _key(typed_key)
-        if key not in KEYS:
-            close = _OTHER_WORDS.get(key) or values.suggestion(key, KEYS)
-            found.append(
-                f"unknown key {shortened(str(typed_key))}. " + (f"Did you mean {close}?" if close else _key_list())
-            )
-        elif key in fields:
-            found.append(f"{key} is given twice.")
-        elif value is None and key != "filesystem":
-            found.append(f"{key} has no value. Give it one, or leave the key out.")
-        else:
-            try:
-                fields[key] = KEYS[key](value)
-            except ValueError as error:
-                found.append(f"{key}: {quoted(value)}: {error}.")
+    fields, found = read_keys(item, KEYS, _OTHER_WORDS, may_be_empty=("filesystem",))
     entry = None
     if "name" in fields:
         per_region, absent = fields.pop("count", None), fields.pop("state", None) == "absent"
         entry = Entry(**fields, per_region=per_region, absent=absent)
         found.extend(_contradictions(entry))
-    elif "name" not in map(_key, item):
+    elif "name" not in map(key_name, item):
         found.append("it has no name. Add one, such as `name: data`.")
     problems.extend(f"{where}: {problem}" for problem in found)
     return entry
-
-
-def _key(typed: Any) -> str:
-    return str(typed).strip().lower().replace("-", "_")
-
-
-def _key_list() -> str:
-    return f"The keys are {', '.join(KEYS)}."
 
 
 def _contradictions(entry: Entry) -> Iterator[str]:
@@ -139,21 +116,34 @@ def _contradictions(entry: Entry) -> Iterator[str]:
     if entry.mode == "sector":
         yield from _not_with(entry, "mode: sector", "map", "align")
         if entry.dax:
-            yield "a sector namespace can't do DAX. Leave out dax, or write mode: fsdax."
-    if entry.mode == "devdax":
+            yield "a sector namespace doesn't support DAX. Leave out dax, or set mode: fsdax."
+    if entry.movable is not None and entry.mode != SYSTEM_RAM:
+        yield "movable can be used only with mode: system-ram. Add that mode, or leave movable out."
+    if entry.mode == SYSTEM_RAM:
+        yield from _not_with_ram(entry)
+    elif entry.mode == "devdax":
         yield from _not_with(entry, "mode: devdax", "mount", "mount_options")
         if entry.filesystem in ("xfs", "ext4") or entry.dax is False:
             yield "a devdax namespace holds no filesystem, and is always DAX. Leave out filesystem and dax."
     elif entry.filesystem == "none":
         yield from _not_with(entry, "filesystem: none", "mount", "mount_options")
     elif entry.certify is False and (entry.filesystem or entry.mount):
-        yield "certify: false goes only with filesystem: none. To accept a check's failure, use pmem_waive."
+        yield "certify: false can be used only with filesystem: none. To accept a check's failure, use pmem_waive."
+
+
+def _not_with_ram(entry: Entry) -> Iterator[str]:
+    keys = ["mount", "mount_options", "dax", "owner", "group", "permissions", "certify"]
+    if entry.filesystem != "none":
+        keys.append("filesystem")
+    for key in keys:
+        if getattr(entry, key) is not None:
+            yield f"{key} can't be used with mode: system-ram, which gives the memory to the kernel. Leave it out."
 
 
 def _not_with(entry: Entry, setting: str, *keys: str) -> Iterator[str]:
     for key in keys:
         if getattr(entry, key):
-            yield f"{key} doesn't go with {setting}. Leave it out."
+            yield f"{key} can't be used with {setting}. Leave it out."
 
 
 def _clashes(entries: tuple[Entry, ...]) -> Iterator[str]:
@@ -193,4 +183,7 @@ def _clashes_in_region(entries: list[Entry], place: int) -> Iterator[str]:
 
 
 def duplicate(kind: str, value: str, uses: int) -> str:
-    return f"the {kind} {value} is given to {uses} namespaces. Make each different, with {{index}} or {{n}} if need be."
+    return (
+        f"the {kind} {value} is given to {uses} namespaces. Give each its own, for example by putting {{index}} or "
+        "{n} in it."
+    )

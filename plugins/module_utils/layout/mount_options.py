@@ -15,7 +15,7 @@ LONGEST_WAIT_SECONDS = 3600
 _OTHER_SOURCE = "would change what is mounted"
 _REFUSED = {
     **dict.fromkeys(("bind", "rbind", "move", "remount", "loop", "offset", "sizelimit", "encryption"), _OTHER_SOURCE),
-    **dict.fromkeys(("helper", "uhelper"), "would hand the mount to another program"),
+    **dict.fromkeys(("helper", "uhelper"), "would let another program manage the mount"),
     "fail": "would stop the boot when the memory is missing",
     "_netdev": "would make the mount wait for the network, which waits for the mount",
     "x-systemd.makefs": "would format the namespace at boot, without consent",
@@ -50,6 +50,7 @@ _SECONDS_IN = {
     **dict.fromkeys(("", "s", "sec", "second", "seconds"), 1.0),
     **dict.fromkeys(("m", "min", "minute", "minutes"), 60.0),
     **dict.fromkeys(("h", "hr", "hour", "hours"), 3600.0),
+    **dict.fromkeys(("d", "day", "days"), 86400.0),
 }
 _SPAN = r"([0-9]+(?:\.[0-9]+)?)([a-z]*)"
 
@@ -63,7 +64,7 @@ def boot_problem(option: str) -> str | None:
 def _problem(option: str) -> str | None:
     # The first is systemd's old spelling. The second passes any option on, if the kernel knows it.
     option = re.sub(r"^comment=systemd\.", "x-systemd.", re.sub(r"^(x-systemd\.graceful-option=)+", "", option))
-    name, _, value = option.partition("=")
+    name, _equals, value = option.partition("=")
     name, value = name.lower(), value.strip('"')
     if name in _REFUSED:
         return _REFUSED[name]
@@ -76,11 +77,16 @@ def _problem(option: str) -> str | None:
     return None
 
 
+def seconds_in(time: str) -> float | None:
+    """Of a time as systemd writes it, such as 1min30s. None for anything else."""
+    spans = re.findall(_SPAN, time)
+    is_readable = "".join(map("".join, spans)) == time and all(unit in _SECONDS_IN for _number, unit in spans)
+    return sum(float(number) * _SECONDS_IN[unit] for number, unit in spans) if spans and is_readable else None
+
+
 def _timeout(value: str) -> str | None:
-    spans = re.findall(_SPAN, value)
-    is_readable = "".join(map("".join, spans)) == value and all(unit in _SECONDS_IN for _, unit in spans)
     # systemd takes 0, and whatever rounds to 0, for no limit.
-    if is_readable and 0.001 <= sum(float(n) * _SECONDS_IN[unit] for n, unit in spans) <= LONGEST_WAIT_SECONDS:
+    if 0.001 <= (seconds_in(value) or 0) <= LONGEST_WAIT_SECONDS:
         return None
     return "could hang the boot when the memory is missing (a timeout must be above 0, and at most 1h)"
 
@@ -88,7 +94,7 @@ def _timeout(value: str) -> str | None:
 def _waits_for(unit: str) -> str | None:
     if unit in _BEFORE_LOCAL_MOUNTS:
         return None
-    return "could make the mount wait for something that waits for the mount, which is a loop in the boot"
+    return "could make the mount wait for a unit that itself waits for the mount, which is a dependency loop at boot"
 
 
 def _is_ordinary_service(unit: str) -> bool:
@@ -98,7 +104,9 @@ def _is_ordinary_service(unit: str) -> bool:
 def _comes_before(unit: str) -> str | None:
     if unit in _AFTER_LOCAL_MOUNTS or _is_ordinary_service(unit):
         return None
-    return "could put the mount before something that it needs, which is a loop in the boot (name a service)"
+    return (
+        "could start the mount before a unit that it needs, which is a dependency loop at boot (name a service instead)"
+    )
 
 
 def _wanted_by(unit: str) -> str | None:

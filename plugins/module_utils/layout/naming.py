@@ -24,24 +24,37 @@ def fill(template: str, **values: object) -> str:
 
 def index_in(entry: Entry, name: str) -> int | None:
     """The region index that a stored name implies, if this entry could have given it."""
-    parts = PLACEHOLDER.split(name_template(entry))
-    number = "(0|[1-9][0-9]{0,3})"
-    match = re.fullmatch("".join(number if at % 2 else re.escape(part) for at, part in enumerate(parts)), name)
+    match = _match(entry, name)
     if not match:
         return None
-    values = dict(zip(parts[1::2], map(int, match.groups())))
+    values = dict(zip(PLACEHOLDER.findall(name_template(entry)), map(int, match.groups())))
     if "index" not in values:
         return entry.regions[0] if entry.regions and len(entry.regions) == 1 else None
     return values["index"] if entry.regions is None or values["index"] in entry.regions else None
 
 
+def could_give(entry: Entry, name: str) -> bool:
+    return _match(entry, name) is not None
+
+
+def _match(entry: Entry, name: str) -> re.Match[str] | None:
+    parts = PLACEHOLDER.split(name_template(entry))
+    number = "(0|[1-9][0-9]{0,3})"
+    return re.fullmatch("".join(number if at % 2 else re.escape(part) for at, part in enumerate(parts)), name)
+
+
 def name_problem(name: str) -> str | None:
     if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9._-]*", name):
-        return "a name takes letters, digits, dots, hyphens and underscores, and starts with a letter or digit"
+        return (
+            "a name can have only letters, digits, dots, hyphens and underscores, and must start with a letter or digit"
+        )
     if len(name) > LABEL_BYTES:
-        return f"a label holds {LABEL_BYTES} characters, and {name} has {len(name)}"
+        return f"a name can have at most {LABEL_BYTES} characters, and {name} has {len(name)}"
     if re.fullmatch(r"(pmem|dax|namespace|region|nmem|btt|pfn)\d+(\.\d+)?s?(p\d+)?", name):
-        return f"{name} looks like a kernel device's name, and the two would not agree; choose another, such as data"
+        return (
+            f"{name} looks like a kernel device's name, but the kernel may give that name to another device; choose "
+            "another, such as data"
+        )
     if name.endswith(UNFINISHED) or name.lower() == "all":
         return f"`all`, and names that end in {UNFINISHED}, are reserved; choose another"
     return None

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Iterable
+from typing import Sequence
+
+from ..model.options import name_of
 
 ALWAYS = ("noatime", "nodiratime")
 # nofail lets a node boot without its memory, but also drops the ordering before services, which `before` restores.
-AT_BOOT = ("nofail", "x-systemd.device-timeout=60s", "x-systemd.before=local-fs.target")
+_NOFAIL, _BEFORE_SERVICES = "nofail", "x-systemd.before=local-fs.target"
+AT_BOOT = (_NOFAIL, _BEFORE_SERVICES)
+WAIT = "x-systemd.device-timeout"
 DAX_FILESYSTEMS = ("xfs", "ext4")
-SUMMARIES = {"xfs": "su=2m and a 2 MiB extent hint", "ext4": "a 2 MiB stride"}
+SUMMARIES = {"xfs": "a 2 MiB stripe unit and extent size hint for huge pages", "ext4": "a 2 MiB stride for huge pages"}
 
 
 def mkfs_command(filesystem: str, device: str, uuid: str | None = None) -> list[str]:
-    """Never forced: mkfs.xfs's own look for a signature is a second guard."""
+    """Never forced: mkfs.xfs's own check for an existing signature is a second guard."""
     if filesystem == "xfs":
         # The extent hint is in 4 KiB blocks. Reflink rules out DAX before Linux 6.0.
         geometry = ["-b", "size=4096", "-i", "size=2048", "-d", "su=2m,sw=1,extszinherit=512"]
@@ -21,13 +25,24 @@ def mkfs_command(filesystem: str, device: str, uuid: str | None = None) -> list[
     return ["mkfs.ext4", "-q", "-b", "4096", "-E", "stride=512,stripe_width=512,nodiscard", *identity, device]
 
 
-def mount_options(filesystem: str, dax: bool, extras: Iterable[str]) -> tuple[str, ...]:
+def mount_options(filesystem: str, dax: bool, wait_seconds: int, extras: Sequence[str]) -> tuple[str, ...]:
     """Extras come last, because the last of two opposite options counts."""
     of_filesystem = ["nodiscard"] if filesystem in DAX_FILESYSTEMS else []
-    return tuple(dict.fromkeys((*ALWAYS, *of_filesystem, *(["dax"] if dax else []), *AT_BOOT, *extras)))
+    has_own_wait = any(name_of(option) == WAIT for option in extras)
+    wait = [] if has_own_wait else [f"{WAIT}={wait_seconds}s"]
+    at_boot = (_NOFAIL, *wait, _BEFORE_SERVICES)
+    return tuple(dict.fromkeys((*ALWAYS, *of_filesystem, *(["dax"] if dax else []), *at_boot, *extras)))
 
 
-def extra_options(options: Iterable[str]) -> tuple[str, ...]:
-    """Those that the recipe doesn't decide."""
-    recipe = (*ALWAYS, *AT_BOOT, "nodiscard")
-    return tuple(option for option in options if option not in recipe and option.partition("=")[0] != "dax")
+def wait_option(options: Sequence[str]) -> str | None:
+    """The recipe's option, recognised by its position. One that the operator added is among the extras."""
+    for previous, option, following in zip(("", *options), options, (*options[1:], "")):
+        if name_of(option) == WAIT and (previous == _NOFAIL or following == _BEFORE_SERVICES):
+            return option
+    return None
+
+
+def extra_options(options: Sequence[str]) -> tuple[str, ...]:
+    """The options that the recipe doesn't set."""
+    recipe = (*ALWAYS, *AT_BOOT, "nodiscard", wait_option(options))
+    return tuple(option for option in options if option not in recipe and name_of(option) != "dax")

@@ -54,7 +54,7 @@ def choice(*choices: str) -> Callable[[Any], str]:
     def read(value: Any) -> str:
         word = re.sub(r"[\s_-]", "", text(value)).lower()
         for candidate in choices:
-            if word == candidate.replace("_", ""):
+            if word == re.sub(r"[_-]", "", candidate):
                 return candidate
         close = suggestion(word, choices)
         raise ValueError(f"{f'did you mean {close}? ' if close else ''}Write one of: {', '.join(choices)}")
@@ -190,18 +190,32 @@ def consent(value: Any) -> str:
         return word.lower()
     if not is_consent_name(word):
         raise ValueError(
-            f"{quoted(word)} can't be a name, and there are no patterns or exclusions. "
-            f"List each thing that may be destroyed: {_CONSENT_FORMS}"
+            f"{quoted(word)} is not a valid name, and wildcards and exclusions are not supported. List each thing "
+            f"that may be destroyed: {_CONSENT_FORMS}"
         )
     return word
+
+
+def one_by_name(kind: str) -> Callable[[Any], str]:
+    """For consent that has no `all`. `kind` is what each word names, such as "host"."""
+
+    def read(value: Any) -> str:
+        if isinstance(value, bool) or str(value).strip().lower() in ("all", "true", "yes", *_EXCLUDING_WORDS):
+            raise ValueError(f"list each {kind} by its name; there is no way to allow all, and [] allows nothing")
+        word = text(value).strip("\"'")
+        if not word or re.search(r"^[!&~]|[*?\[\]]", word):
+            raise ValueError(f"wildcards and exclusions are not supported here; list each {kind} by its name")
+        return word
+
+    return read
 
 
 def mount_option(value: Any) -> str:
     option = text(value)
     if not re.fullmatch(r"[\w.:=/@+-]+", option, re.ASCII):
         raise ValueError(f"{quoted(option)} has a space, a quote or another character that fstab would misread")
-    if option.split("=")[0] == "dax":
-        raise ValueError("leave dax out of the options, and write dax: true or dax: false")
+    if option.partition("=")[0] == "dax":
+        raise ValueError("leave dax out of the options, and set dax: true or dax: false")
     if option.startswith("x-daxready"):
         raise ValueError(f"{option} is how daxready marks its own lines in fstab; leave it out")
     problem = boot_problem(option)
@@ -218,7 +232,7 @@ def mount_point(value: Any) -> str:
         raise ValueError("a mount point can't hold `..` or a control character")
     path = os.path.normpath("/" + path.lstrip("/"))
     if is_system_path(path):
-        raise ValueError("that is a system directory; choose one of its own, such as /mnt/data")
+        raise ValueError("that is a system directory; choose a separate directory, such as /mnt/data")
     if any(len(part.encode()) > 255 for part in path.split("/")):
         raise ValueError("a directory's name can't be longer than 255 bytes")
     return path

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, Callable, Iterable, Iterator, Mapping
+from typing import Any, Callable, Iterator, Mapping
 
 from ..base.errors import InputError
 from ..base.json_text import check_limits
@@ -30,6 +30,8 @@ def _reboot(value: Any) -> str:
         raise ValueError("write true, false or deferred") from None
 
 
+read_report_keep = values.whole_number(1, 10_000)
+
 # Each is the Layout field of the same name, after "pmem_".
 SETTINGS: Mapping[str, Callable[[Any], Any]] = {
     "pmem_region_mode": _per_socket(values.choice("appdirect", "appdirect_not_interleaved", "existing")),
@@ -40,6 +42,11 @@ SETTINGS: Mapping[str, Callable[[Any], Any]] = {
     "pmem_allow_reboot": _reboot,
     "pmem_install_packages": values.boolean,
     "pmem_lock_timeout": values.whole_number(0, 86_400),
+    "pmem_boot_wait": values.whole_number(1, 3600),
+    "pmem_demotion": values.boolean,
+    "pmem_allow_clear_errors": values.list_of(values.one_by_name("namespace")),
+    "pmem_allow_sanitize": values.list_of(values.one_by_name("host")),
+    "pmem_sanitize": values.choice("crypto", "overwrite"),
 }
 # Checked here so that a slip is refused before the first change, and used by the roles.
 _OF_ROLES: Mapping[str, Callable[[Any], Any]] = {
@@ -48,12 +55,39 @@ _OF_ROLES: Mapping[str, Callable[[Any], Any]] = {
     "pmem_waive": certifying.waivers,
     "pmem_acknowledge": certifying.acknowledgements,
     "pmem_thresholds": certifying.thresholds,
+    "pmem_min_firmware": certifying.min_firmware,
     "pmem_validate_passive": values.boolean,
     "pmem_validate_timeout": certifying.timeout,
+    "pmem_scrub": values.boolean,
+    "pmem_scrub_timeout": values.whole_number(1, 604_800),
+    "pmem_search_timeout": values.whole_number(1, 86_400),
+    "pmem_report_keep": read_report_keep,
 }
-VARIABLES = ("pmem_namespaces", *SETTINGS, *_OF_ROLES)
+# A role's default is always there, so a variable with that value doesn't show that the operator wrote its name.
+ROLE_DEFAULTS: Mapping[str, Any] = {
+    "pmem_wipe": "signatures",
+    "pmem_allow_reboot": False,
+    "pmem_install_packages": True,
+    "pmem_lock_timeout": 300,
+    "pmem_reboot_batch": 1,
+    "pmem_reboot_timeout": 1800,
+    "pmem_validate_passive": False,
+    "pmem_validate_timeout": 120,
+    "pmem_scrub": True,
+    "pmem_scrub_timeout": 86_400,
+    "pmem_search_timeout": 600,
+    "pmem_report_keep": 30,
+}
+VARIABLES = ("pmem_namespaces", "pmem_cxl_regions", *SETTINGS, *_OF_ROLES)
 _MOST_PROBLEMS = 50
-DESCRIBE_LAYOUT = ("pmem_namespaces", "pmem_region_mode", "pmem_memory_percent", "pmem_reserved_percent")
+DESCRIBE_LAYOUT = (
+    "pmem_namespaces",
+    "pmem_region_mode",
+    "pmem_memory_percent",
+    "pmem_reserved_percent",
+    "pmem_demotion",
+    "pmem_cxl_regions",
+)
 
 
 def parse(variables: Mapping[str, Any]) -> Layout:
@@ -71,6 +105,10 @@ def parse(variables: Mapping[str, Any]) -> Layout:
     has_entries = "pmem_namespaces" in variables
     entries = parse_entries(variables["pmem_namespaces"], problems) if has_entries else (DEFAULT_ENTRY,)
     declared = {name: variables[name] for name in DESCRIBE_LAYOUT if variables.get(name) is not None}
+    if "pmem_cxl_regions" in declared:
+        from .cxl_regions import parse_cxl_regions  # only a node that declares some pays for compiling this
+
+        fields["cxl_regions"] = parse_cxl_regions(declared["pmem_cxl_regions"], problems)
     layout = Layout(entries, declared=declared, **fields)
     problems.extend(_overcommitted(layout))
     if problems:
@@ -96,13 +134,30 @@ def _abridged(problems: list[str]) -> list[str]:
     return [*shown, f"There are {left_out:,} more problems."] if left_out else shown
 
 
-def _misspelt(names: Iterable[str]) -> Iterator[str]:
-    """A misspelt pmem_namespaces would otherwise get the default layout without a word."""
-    stems = [name[len("pmem_") :] for name in VARIABLES]
-    for name in names:
-        close = name not in VARIABLES and values.suggestion(str(name)[len("pmem_") :], stems, cutoff=0.84)
-        if close:
-            yield f"{name} is not a variable of daxready. Did you mean pmem_{close}?"
+def _misspelt(variables: Mapping[str, Any]) -> Iterator[str]:
+    """Otherwise a misspelt pmem_namespaces would silently give the default layout."""
+    for name in map(str, variables):
+        meant = None if name in VARIABLES else _closest_variable(name)
+        if meant and not _is_operators_own(name, meant, variables):
+            yield (
+                f"{name} is not a variable of daxready. Did you mean {meant}? "
+                f"If {name} is a variable of your own, set {meant} too, or rename yours."
+            )
+
+
+def _closest_variable(name: str) -> str | None:
+    stems = [known[len("pmem_") :] for known in VARIABLES]
+    close = values.suggestion(name[len("pmem_") :], stems, cutoff=0.84)
+    return f"pmem_{close}" if close else None
+
+
+def _is_operators_own(name: str, meant: str, variables: Mapping[str, Any]) -> bool:
+    """Such as pmem_namespaces_db, from which the operator makes pmem_namespaces."""
+    value = variables.get(meant)
+    if meant in DESCRIBE_LAYOUT:
+        return value is not None
+    is_set = value not in (None, [], {}, ROLE_DEFAULTS.get(meant))
+    return is_set or name.startswith(f"{meant}_")
 
 
 def _overcommitted(layout: Layout) -> Iterator[str]:

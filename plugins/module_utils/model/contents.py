@@ -38,8 +38,10 @@ def is_noise(volume: Volume) -> bool:
 def contents_of(namespace: Namespace) -> str:
     if not namespace.enabled:
         return "contents that can't be seen while it is disabled"
+    if namespace.system_ram:
+        return "memory that the kernel uses as system RAM"
     if not namespace.volumes:
-        return "an application's contents, which can't be judged"
+        return "an application's contents, which daxready can't inspect"
     return " and ".join(map(describe_volume, namespace.volumes))
 
 

@@ -21,22 +21,29 @@ def sets_dram_aside(kernel_arguments: str) -> bool:
 
 
 def is_dram(region: Region, dram_as_pmem: bool) -> bool:
-    """The bus e820 alone doesn't tell: a BIOS older than ACPI 6 lists real NVDIMMs there."""
+    """The bus name e820 alone doesn't prove that: a BIOS older than ACPI 6 lists real NVDIMMs there."""
     return dram_as_pmem and (region.bus == "e820" or not region.modules)
 
 
 def memory_of(node: Node, dram_as_pmem: bool) -> Memory:
-    if not node.regions and node.unknown:
+    has_memory = bool(node.regions or node.memory.devices)  # a CXL ram region has only a dax device
+    if not has_memory and node.unknown:
         return Memory("unknown", "The node's memory could not be read.")
-    if not node.regions:
+    if not has_memory:
         return Memory("none", "This machine has no persistent memory.")
     if any(is_dram(region, dram_as_pmem) for region in node.regions):
         return Memory("volatile", "The memory is not persistent: it is DRAM set aside by memmap=.")
     if any(region.is_simulated for region in node.regions):
         return Memory("emulated", "The memory is emulated by the kernel's simulator, nfit_test, and is not persistent.")
     if node.host.hypervisor:
-        note = f"The memory is emulated by a hypervisor ({node.host.hypervisor}); what backs it can't be seen."
+        note = (
+            f"The memory is emulated by a hypervisor ({node.host.hypervisor}); daxready can't see where the "
+            "hypervisor stores it."
+        )
         return Memory("emulated", note)
     if any(region.is_virtio for region in node.regions):
-        return Memory("emulated", "The memory is emulated by a hypervisor (virtio-pmem); what backs it can't be seen.")
+        return Memory(
+            "emulated",
+            "The memory is emulated by a hypervisor (virtio-pmem); daxready can't see where the hypervisor stores it.",
+        )
     return Memory("real", "The memory is real.")

@@ -8,13 +8,38 @@ from typing import Iterable
 from .node import Namespace, Region, Volume
 
 _UUID_SALT = b"daxready filesystem "  # part of the on-media format: never change it
+_STAMP_SALT = b"daxready stamp "  # likewise
+STAMP_BYTES = 3
+_STAMP_AT, _CHECK_AT = 9, 12  # past a UUID's version and variant
+
+
+def digest(content: bytes) -> bytes:
+    import hashlib  # slow to import, and most validator runs never get here
+
+    return hashlib.sha256(content).digest()
+
+
+def format_uuid(content: bytes) -> str:
+    digits = content.hex()
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:32]}"
+
+
+def stamped(uuid: str, stamp: bytes) -> str:
+    """A random UUID whose end carries a few bytes, and a checksum that tells it from any other UUID."""
+    if not stamp:
+        return uuid
+    start = bytes.fromhex(uuid.replace("-", ""))[:_STAMP_AT] + stamp
+    return format_uuid(start + digest(_STAMP_SALT + start))
+
+
+def stamp_in(uuid: str) -> bytes | None:
+    stamp = bytes.fromhex(uuid.replace("-", ""))[_STAMP_AT:_CHECK_AT]
+    return stamp if stamped(uuid, stamp) == uuid else None
 
 
 def filesystem_uuid(namespace_uuid: str) -> str:
     """Ties a filesystem to the namespace it was made on, so that an older one showing through is told apart."""
-    import hashlib  # slow to import, and most validator runs never get here
-
-    digits = hashlib.sha256(_UUID_SALT + namespace_uuid.encode()).hexdigest()
+    digits = digest(_UUID_SALT + namespace_uuid.encode()).hex()
     return f"{digits[:8]}-{digits[8:12]}-8{digits[13:16]}-8{digits[17:20]}-{digits[20:32]}"
 
 
@@ -28,7 +53,7 @@ def is_own_filesystem(namespace: Namespace, volume: Volume) -> bool:
 
 
 def in_order(regions: tuple[Region, ...]) -> tuple[Region, ...]:
-    return tuple(sorted(regions, key=lambda r: (r.socket is None, r.socket or 0, r.address or 0, r.key)))
+    return tuple(sorted(regions, key=lambda r: (r.rank, r.socket is None, r.socket or 0, r.address or 0, r.key)))
 
 
 def is_derived_uuid(uuid: str) -> bool:

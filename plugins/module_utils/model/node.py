@@ -6,9 +6,11 @@ Sizes and offsets are bytes. None means "not known", never "empty".
 from __future__ import annotations
 
 import re
-from typing import Collection, Mapping, NamedTuple
+from typing import Collection, Literal, Mapping, NamedTuple
 
+from .boot import Boot
 from .questions import FullRead, History, OptionTrial, TrialResult
+from .ram import Memory
 from .record import Record
 
 
@@ -34,6 +36,15 @@ class Module(NamedTuple):
     health: Health | None = None
     has_label_area: bool = True
     is_optane: bool = False
+    kind: str | None = None  # modules of one kind take the same firmware; see model/firmware.py
+    firmware: str | None = None  # ndctl's number, in hexadecimal
+    phys_id: int | None = None  # the handle of its slot in SMBIOS
+    slot: str | None = None  # that slot's name on the board
+
+    @property
+    def serial(self) -> str | None:
+        """An ID is the vendor, perhaps where and when the module was made, and the serial number."""
+        return self.id.rpartition("-")[2] if self.id else None
 
 
 class BadRange(NamedTuple):
@@ -161,6 +172,8 @@ class Region(NamedTuple):
     bad_ranges: tuple[BadRange, ...] = ()
     namespaces: tuple[Namespace, ...] = ()  # without the kernel's seeds of size 0
     origin: str | None = None  # its modules' IDs, and where on them it starts
+    rank: int = 0  # above 0 for one that daxready assembled, in that order; it is counted after those of firmware
+    stamp: bytes = b""  # what its back end wants the UUID of each new namespace to carry; see identity.stamped
 
     @property
     def ways(self) -> int:
@@ -188,6 +201,15 @@ class Region(NamedTuple):
         return bool(namespace.bad_ranges) or any(
             start is None or start - bad.length < bad.offset < start + namespace.size for bad in self.bad_ranges
         )
+
+    def bad_bytes_in(self, namespace: Namespace) -> int:
+        """The region's list and the namespace's own mostly name the same errors, so the longer counts."""
+        own = sum(bad.length for bad in namespace.bad_ranges)
+        if namespace.start is None:
+            return own
+        start, end = namespace.start, namespace.start + namespace.size
+        overlaps = (min(end, bad.offset + bad.length) - max(start, bad.offset) for bad in self.bad_ranges)
+        return max(own, sum(overlap for overlap in overlaps if overlap > 0))
 
 
 class FstabLine(NamedTuple):
@@ -226,6 +248,7 @@ class MountPoint(NamedTuple):
     real_path: str
     kind: str = "absent"  # or empty, occupied (a directory with files), obstructed (no directory)
     ownership: Ownership | None = None
+    lacks_label: bool = False  # SELinux is on, and the directory has never had a label
 
 
 class Host(NamedTuple):
@@ -233,10 +256,13 @@ class Host(NamedTuple):
     kernel: str = ""
     boot_id: str = ""
     family: str = "unknown"  # debian, redhat or suse
-    memory: int = 0  # DRAM
+    memory: int = 0  # all that is online: DRAM, and any system RAM
     memory_available: int = 0
     hypervisor: str | None = None  # the vendor, on a virtual machine
     tools: frozenset[str] = frozenset()  # those of adapters.host.TOOLS, and of the region back ends, that are installed
+    selinux: Literal["off", "permissive", "enforcing"] = "off"
+    device_wait: float | None = None  # the seconds that systemd's configuration lets a boot wait for any device
+    architecture: str = "x86_64"
 
     @property
     def kernel_version(self) -> tuple[int, ...]:
@@ -263,6 +289,8 @@ class Node(NamedTuple):
     fstab: tuple[FstabLine, ...] = ()
     rules: tuple[DeviceRule, ...] = ()
     links: Mapping[str, str] = {}  # name in /dev/daxready -> device
+    memory: Memory = Memory()
+    boot: Boot = Boot()
     record: Record = Record()
     unknown: tuple[str, ...] = ()  # what could not be read, as sentences
     # Only for the paths and accounts that a layout names; see commands/reading.py.

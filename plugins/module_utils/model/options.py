@@ -64,7 +64,7 @@ def overrides(option: str, other: str) -> bool:
 
 
 def not_in_effect(wanted: Sequence[str], listed: Collection[str]) -> list[str]:
-    """Those that the mount table would list, and doesn't. Of the others it can't be told."""
+    """The options that the mount table would list if they were in effect, and doesn't. It never lists the others."""
     return [o for o in counting(wanted) if o in _ALWAYS_LISTED and _ALWAYS_LISTED[o] not in listed]
 
 

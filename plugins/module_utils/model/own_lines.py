@@ -1,4 +1,4 @@
-"""Which lines of fstab are daxready's. The marker alone doesn't tell: people copy a line for another disk."""
+"""Which fstab lines daxready wrote. The marker comment doesn't prove it: people copy a line for another disk."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from .node import FstabLine, Node
 
 
 def with_copies_disowned(node: Node) -> Node:
-    """Of the lines that carry a name's marker, only the one with the best claim keeps `owned_for`."""
+    """If several lines have the same marker, only the one that is most likely daxready's keeps `owned_for`."""
     marked: dict[str, list[FstabLine]] = {}
     for line in node.fstab:
         if line.owned_for:

@@ -4,6 +4,9 @@ FSTAB = "/etc/fstab"
 UDEV_RULES = "/etc/udev/rules.d/90-daxready.rules"
 STATE_DIRECTORY = "/var/lib/daxready"
 RECORD = f"{STATE_DIRECTORY}/layout.json"
+BOOT_WISHES = "/etc/daxready/boot.json"  # not in /var, which may be mounted only after the CXL regions are needed
+BOOT_PROGRAM = "/usr/sbin/daxready-boot"
+UNIT_DIRECTORY = "/etc/systemd/system"
 
 
 def is_within(path: str, directory: str) -> bool:

@@ -14,7 +14,7 @@ class KnownRegion(NamedTuple):
     @property
     def module_ids(self) -> list[str]:
         """Empty unless the key is a Region.origin."""
-        modules, at, _ = self.key.partition("@")
+        modules, at, _offset = self.key.partition("@")
         return modules.split("+") if at else []
 
 
@@ -42,6 +42,7 @@ class Applied(NamedTuple):
     gid: int | None = None
     permissions: int | None = None
     certify: bool = False  # the filesystems that the application mounts are measured
+    movable: bool | None = None  # None unless it is system RAM
 
 
 class Record(NamedTuple):

@@ -133,8 +133,9 @@ def test_the_types_say_what_the_schema_says():
     schema = json.loads((ROOT / "validation/certificate.schema.json").read_text())
     parts = {**schema["properties"], **schema["$defs"], "certificate": schema}
     types = {"certificate": certificate.Certificate, "check": checks.Check, "topology": certificate.Topology}
-    for name in ("options", "cpu", "memory", "module", "region", "namespace"):
+    for name in ("options", "cpu", "memory", "module", "region", "namespace", "filesystem", "ram"):
         types[name] = getattr(certificate, f"{name.capitalize()}Entry")
+    types.update(cxl_device=certificate.CxlDeviceEntry, cxl_region=certificate.CxlRegionEntry)
     for name, kind in types.items():
         assert set(kind.__annotations__) == set(parts[name]["properties"]), name
     assert set(parts["verdict"]["enum"]) == set(checks.VERDICTS)

@@ -29,6 +29,8 @@ BREACHES = [
         "from ...plugins.module_utils.regions.optane import model",
     ),
     ("Only the Optane back end", f"{NODE}/commands/info.py", "from ..regions.optane import ipmctl"),
+    ("Only the CXL back end", f"{NODE}/commands/info.py", "from ..regions.cxl import tool"),
+    ("Planning and matching never touch", f"{NODE}/regions/cxl/pmem_planning.py", "from . import tool"),
 ]
 
 

@@ -22,7 +22,7 @@ def allowed(value):
 )
 def test_what_cannot_be_a_name_is_refused(item):
     for value in (item, ["all", item], *([f"all,{item}"] if isinstance(item, str) else [])):
-        with pytest.raises(InputError, match="no patterns or exclusions"):
+        with pytest.raises(InputError, match="wildcards and exclusions are not supported"):
             allowed(value)
 
 

@@ -1,0 +1,47 @@
+"""What daxready has told the node to set up again at every boot, because the kernel forgets it."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, Mapping, NamedTuple
+
+BootJob = Literal["cxl", "ram"]
+BOOT_JOBS: tuple[BootJob, ...] = ("cxl", "ram")
+
+
+class RamWish(NamedTuple):
+    """A namespace that is, or has been, system RAM. It stays listed until daxready has zeroed it."""
+
+    name: str
+    namespace: str  # identity.lasting_id
+    uuid: str  # its info block's, by which a boot finds it; a devdax that is made again gets another
+    movable: bool = True
+    at_boot: bool = True  # False: it may hold programs' old pages, and no boot makes it RAM
+
+
+class RamWishes(NamedTuple):
+    namespaces: tuple[RamWish, ...] = ()
+    demotion: bool = False
+
+    @property
+    def has_work(self) -> bool:
+        return self.demotion or any(wish.at_boot for wish in self.namespaces)
+
+    def of(self, identity: str) -> RamWish | None:
+        return next((wish for wish in self.namespaces if wish.namespace == identity), None)
+
+    def without(self, identity: str) -> RamWishes:
+        return self._replace(namespaces=tuple(wish for wish in self.namespaces if wish.namespace != identity))
+
+    def with_wish(self, wish: RamWish) -> RamWishes:
+        return self._replace(namespaces=tuple(sorted((*self.without(wish.namespace).namespaces, wish))))
+
+
+class Boot(NamedTuple):
+    wishes: Mapping[str, Any] = {}  # by job, as stored
+    ready: Mapping[str, int] = {}  # the jobs that the next boot will run, each with the seconds it waits for devices
+    ram: RamWishes = RamWishes()
+    program_is_stale: bool = False  # it is another release's; only provisioning looks
+
+
+def unit_name(job: BootJob) -> str:
+    return f"daxready-{job}.service"

@@ -1,0 +1,106 @@
+"""Erasing whole modules: what is known of each, how far the work has got, and what was found."""
+
+from __future__ import annotations
+
+from typing import Literal, Mapping, NamedTuple
+
+Method = Literal["crypto", "overwrite"]
+# The kernel's words. A module is busy while it overwrites itself, and unsupported if it has no sanitize command.
+Security = Literal["unsupported", "disabled", "unlocked", "locked", "busy"]
+# Where the key to a module's passphrase is: in the kernel's keyring, or only in ndctl's directory.
+KeyPlace = Literal["keyring", "file", "nowhere"]
+# What the module's own command did to the pattern that was written before it.
+Effect = Literal["confirmed", "no-effect", "unchecked", "failed"]
+
+
+class Erasable(NamedTuple):
+    """One module, as the kernel and the region back end see it."""
+
+    key: str  # tells it from the others across boots
+    dev: str = ""  # empty if the kernel doesn't show it
+    id: str | None = None
+    serial: str | None = None
+    slot: str | None = None
+    firmware: str | None = None
+    security: Security = "unsupported"
+    frozen: bool = False
+    key_place: KeyPlace = "nowhere"
+    capacity: int | None = None
+    mapped: int = 0  # how much of it lies in regions
+    memory_mode: int | None = 0  # how much of it serves as the system's memory; None if that can't be told
+    keeps_writes: bool = True
+
+    @property
+    def title(self) -> str:
+        return " ".join(filter(None, (self.dev, f"({self.id})" if self.dev and self.id else self.id))) or self.key
+
+    @property
+    def can_sanitize(self) -> bool:
+        return self.security != "unsupported"
+
+    @property
+    def has_passphrase(self) -> bool:
+        return self.security in ("unlocked", "locked")
+
+
+class Attempt(NamedTuple):
+    """The modules' own commands, while they are under way. It holds for one boot."""
+
+    boot_id: str
+    pattern: str  # in hexadecimal
+    planted: tuple[str, ...]  # the regions, by dev, in which the pattern was read back
+    errors: Mapping[str, str | None] = {}  # by Erasable.key, for each module that has been sent the command
+
+
+class Sanitized(NamedTuple):
+    effect: Effect
+    finished: str
+    error: str | None = None
+
+
+class Journal(NamedTuple):
+    """An erasure's progress. It lets the next run go on, and never stands in for reading back."""
+
+    method: Method
+    started: str
+    modules: tuple[Erasable, ...] = ()  # as they were at the start
+    namespaces: tuple[str, ...] = ()  # what the node held, in words
+    regions: Mapping[str, int] = {}  # the size of each, by Region.key
+    missing_regions: tuple[str, ...] = ()  # that daxready's record knew, and the node no longer had
+    bad_bytes: int = 0
+    attempt: Attempt | None = None
+    sanitized: Mapping[str, Sanitized] = {}  # by Erasable.key
+    zeroed: Mapping[str, int] = {}  # how far, by Region.key
+    runs: int = 1
+    only_reads: bool = False  # the node was erased before, and is being checked again
+
+
+class RegionResult(NamedTuple):
+    dev: str
+    size: int
+    modules: tuple[str, ...] = ()  # Erasable.key
+    read_as_zero: int = 0
+    not_zero: tuple[tuple[int, int], ...] = ()  # (offset, length) of what holds data, or can't be read
+    error: str | None = None
+
+    @property
+    def is_erased(self) -> bool:
+        return self.read_as_zero == self.size and not self.not_zero and not self.error
+
+
+class Results(NamedTuple):
+    """What was seen at the end."""
+
+    modules: tuple[Erasable, ...]
+    regions: tuple[RegionResult, ...]
+    label_problems: Mapping[str, str | None]  # by Erasable.key, for each module that has a label area
+
+
+class Progress(NamedTuple):
+    activity: str = "starting"
+    done: int = 0  # bytes
+    total: int = 0  # zero if the work can't be measured
+    seconds: float = 0  # spent on this activity
+    done_before: int = 0  # by an earlier run
+    is_finished: bool = False
+    error: str | None = None
