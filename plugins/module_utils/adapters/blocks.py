@@ -72,7 +72,7 @@ def read_tags(device: str) -> Mapping[str, str]:
     if probed.status not in (0, _BLKID_FOUND_NOTHING):
         raise NodeError(f"blkid can't probe {device}: {probed.stderr.strip()}")
     pairs = (line.partition("=") for line in probed.stdout.splitlines())
-    return {key: re.sub(r"\\(.)", r"\1", value) for key, _, value in pairs}
+    return {key: re.sub(r"\\(.)", r"\1", value) for key, _equals, value in pairs}
 
 
 def parse_signature(fields: Mapping[str, str], head: bytes) -> Signature | None:

@@ -6,10 +6,10 @@ from typing import NamedTuple, Sequence
 
 from ..base.commands import attempt, find_tool, run
 from ..base.errors import NodeError
+from ..contracts.benchmark_suites import DESCRIPTIONS
 from . import packages
 
 ENGINES = ("psync", "libpmem", "dev-dax")
-_SUITES = ("io-modes", "block-size")
 
 
 class Fio(NamedTuple):
@@ -18,7 +18,7 @@ class Fio(NamedTuple):
 
 
 def are_needed(suites: Sequence[str]) -> bool:
-    return any(suite in _SUITES for suite in suites)
+    return any(suite in DESCRIPTIONS and DESCRIPTIONS[suite].uses_fio for suite in suites)
 
 
 def read() -> Fio:

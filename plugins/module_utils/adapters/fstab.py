@@ -92,7 +92,7 @@ def tell_systemd() -> None:
 
 def device_path(source: str) -> str:
     """A source such as UUID=... as the link that udev makes for it. Any other is returned as it is."""
-    tag, _, value = source.partition("=")
+    tag, _equals, value = source.partition("=")
     value = value.strip("\"'")
     if tag == "ID":
         return f"/dev/disk/by-id/{value}"

@@ -14,27 +14,39 @@ from ..base.files import BOOT_ID, read_attribute
 from ..base.time_limit import answers_in_time
 from ..base.units import KIB
 from ..model.node import Host, MountPoint, Ownership
-from . import hypervisor
+from . import hypervisor, selinux
+from .boot import device_wait
 
-TOOLS = ("ndctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio")
+TOOLS = ("ndctl", "daxctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio", "matchpathcon")
 MOUNT_POINT_SECONDS = 15.0
 ACCOUNT_SECONDS = 60.0
 _FAMILIES = {"debian": "debian", "ubuntu": "debian", "rhel": "redhat", "fedora": "redhat", "suse": "suse"}
 
 
 def read() -> Host:
-    meminfo = dict(re.findall(r"^(\w+): +(\d+)", read_attribute("/proc/meminfo") or "", re.MULTILINE))
     system = os.uname()
     return Host(
         name=system.nodename,
         kernel=system.release,
         boot_id=read_attribute(BOOT_ID) or "",
         family=family_of(read_attribute("/etc/os-release") or ""),
-        memory=int(meminfo.get("MemTotal", 0)) * KIB,
-        memory_available=int(meminfo.get("MemAvailable", 0)) * KIB,
+        memory=_memory("MemTotal"),
+        memory_available=available_memory(),
         hypervisor=hypervisor.read(),
         tools=frozenset(tool for tool in TOOLS if find_tool(tool)),
+        selinux=selinux.mode(),
+        device_wait=device_wait.read(),
+        architecture=system.machine,
     )
+
+
+def available_memory() -> int:
+    return _memory("MemAvailable")
+
+
+def _memory(name: str) -> int:
+    found = re.search(rf"^{name}: +(\d+)", read_attribute("/proc/meminfo") or "", re.MULTILINE)
+    return int(found[1]) * KIB if found else 0
 
 
 def family_of(os_release: str) -> str:
@@ -65,7 +77,7 @@ def look_at_mount_point(path: str) -> MountPoint:
         kind = "absent"
     except OSError:
         kind = "obstructed"
-    return MountPoint(real_path, kind, ownership_of(real_path))
+    return MountPoint(real_path, kind, ownership_of(real_path), selinux.lacks_label(real_path))
 
 
 def user_ids(names: Iterable[str]) -> dict[str, int]:
@@ -77,7 +89,7 @@ def group_ids(names: Iterable[str]) -> dict[str, int]:
 
 
 def _account_ids(kind: str, id_of: Callable[[str], int], names: list[str]) -> dict[str, int]:
-    """Leaves out the names that don't exist. A directory service that is silent says nothing about that."""
+    """Leaves out the names that don't exist. If the directory service doesn't answer, that is an error instead."""
 
     def look_up(name: str) -> int | None:
         try:
@@ -89,7 +101,7 @@ def _account_ids(kind: str, id_of: Callable[[str], int], names: list[str]) -> di
     unanswered = [name for name in names if name not in answers]
     if unanswered:
         raise NodeError(
-            f"The {kind} {unanswered[0]} could not be looked up within {ACCOUNT_SECONDS:g} s. "
-            "Check the node's directory service, or write the number instead of the name."
+            f"The {kind} {unanswered[0]} could not be looked up within {ACCOUNT_SECONDS:g} s. Check the node's "
+            "directory service, or use the numeric ID instead of the name."
         )
     return {name: number for name, number in answers.items() if number is not None}

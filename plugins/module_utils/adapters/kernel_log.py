@@ -31,7 +31,7 @@ def _complaints(descriptor: int) -> str:
     messages = []
     with suppress(OSError):  # the end of the log
         while entry := os.read(descriptor, 8192):
-            header, _, text = entry.decode(errors="replace").partition(";")
+            header, _semicolon, text = entry.decode(errors="replace").partition(";")
             level = int(header.partition(",")[0]) % 8
             if level < _WORST_IGNORED_LEVEL and _OF_FILESYSTEMS.match(text) and "EXPERIMENTAL" not in text:
                 messages.append(text.partition("\n")[0])

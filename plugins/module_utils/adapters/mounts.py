@@ -51,7 +51,7 @@ def mount(device: str, path: str, filesystem: str, options: Sequence[str]) -> No
         try:
             run(["mount", "-t", filesystem, "-o", given, device, path], MOUNT_SECONDS)
             if not is_mounted(path):
-                raise NodeError(f"`mount` reported no error, and nothing is mounted at {path}.")
+                raise NodeError(f"`mount` reported no error, but nothing is mounted at {path}.")
         except NodeError as error:
             said = said_since()
             raise NodeError(f"{error} The kernel said: {said}" if said else str(error)) from error

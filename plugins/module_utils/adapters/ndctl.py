@@ -25,7 +25,7 @@ class Listing(NamedTuple):
 
 def read() -> Listing:
     command = ["ndctl", "list", "-v", "--buses", "--dimms", "--regions", "--namespaces"]
-    command += ["--health", "--media-errors", "--idle"]
+    command += ["--health", "--firmware", "--media-errors", "--idle"]
     completed = attempt(command)
     if completed.status:
         raise NodeError(f"`ndctl list` failed with status {completed.status}: {completed.stderr.strip()}")
@@ -58,7 +58,7 @@ def _collect(value: Any, bus: str | None) -> Listing:
         return Listing(namespaces=(_namespace(value),))
     groups = [value[key] for key in ("dimms", "regions", "namespaces") if key in value]
     if not groups and "provider" not in value:
-        raise ValueError("no bus, module, region or namespace")
+        raise ValueError("no bus, DIMM, region or namespace")
     return _collect(groups, value.get("provider", bus))
 
 
@@ -72,7 +72,17 @@ def _module(listed: dict[str, Any]) -> Module:
         security=listed.get("security"),
         flags=tuple(sorted(key[len("flag_") :] for key, on in listed.items() if key.startswith("flag_") and on)),
         health=_health(listed["health"]) if "health" in listed else None,
+        firmware=_firmware(listed.get("firmware", {})),
+        phys_id=_optional_number(listed.get("phys_id")),
     )
+
+
+def _firmware(listed: dict[str, Any]) -> str | None:
+    """A module that doesn't answer is listed with all bits set: as -1, or as the largest number that json-c has."""
+    version = _optional_number(listed.get("current_version"))
+    if version is None or version in (-1, (1 << 63) - 1, (1 << 64) - 1):
+        return None
+    return hex(version % (1 << 64))
 
 
 def _health(listed: dict[str, Any]) -> Health:

@@ -23,7 +23,7 @@ def parse_options(filesystem: str, options: Sequence[str]) -> TrialResult:
     try:
         # An older filesystem takes every option here, and reads them only as it mounts.
         if not _is_rejected(context, _CONTROL):
-            return TrialResult("untried", f"this kernel's {filesystem} checks options only as it mounts")
+            return TrialResult("untried", f"this kernel's {filesystem} checks options only during a real mount")
         rejected = [option for option in options if _is_rejected(context, option)]
     finally:
         os.close(context)

@@ -6,11 +6,13 @@ from typing import Callable, TypeVar
 
 from ..base.errors import NodeError
 from ..base.threads import map_in_threads
+from ..model.boot import Boot
 from ..model.identity import in_order
 from ..model.node import Module, Mount, Namespace, Node, Region
 from ..model.own_lines import with_copies_disowned
 from ..model.record import Record
-from . import blocks, fstab, host, mounts, ndctl, stacked, state, sysfs, udev
+from . import blocks, fstab, host, memory_blocks, mounts, ndctl, smbios, stacked, state, sysfs, udev
+from .boot import jobs
 from .usage import Usage
 
 T = TypeVar("T")
@@ -34,7 +36,8 @@ def read_node(find_users: bool = True) -> Node:
 
     machine = host.read()
     mount_table: tuple[Mount, ...] = or_unknown(mounts.read, ())
-    modules, regions, _ = or_unknown(lambda: ndctl.Listing(*read_topology("ndctl" in machine.tools)), ndctl.Listing())
+    listing = or_unknown(lambda: ndctl.Listing(*read_topology("ndctl" in machine.tools)), ndctl.Listing())
+    modules, regions = listing.modules, listing.regions
     usage = Usage(mount_table) if find_users and regions else None
     bare = [namespace for region in regions for namespace in region.namespaces]
     filled = {
@@ -50,6 +53,8 @@ def read_node(find_users: bool = True) -> Node:
         fstab=or_unknown(lambda: fstab.read(volumes), ()),
         rules=or_unknown(udev.read, ()),
         links=udev.read_links(),
+        memory=memory_blocks.read(),
+        boot=or_unknown(jobs.read, Boot()),
         record=or_unknown(state.read_record, Record()),
         unknown=tuple(unknown),
     )
@@ -59,6 +64,8 @@ def read_node(find_users: bool = True) -> Node:
 def read_topology(has_ndctl: bool = True) -> tuple[tuple[Module, ...], tuple[Region, ...]]:
     listing = ndctl.read() if has_ndctl and sysfs.device_names("ndbus") else sysfs.outline()
     modules = tuple(sorted(map(sysfs.complete_module, listing.modules), key=lambda m: (m.handle or 0, m.dev)))
+    slots = smbios.read_slots() if any(module.phys_id for module in modules) else {}
+    modules = tuple(module._replace(slot=slots.get(module.phys_id or -1)) for module in modules)
     regions = tuple(sysfs.complete_region(region, modules) for region in listing.regions)
     listed = {dev for region in regions for dev in (region.dev, *(namespace.dev for namespace in region.namespaces))}
     present = {dev for region in sysfs.persistent_regions() for dev in (region, *sysfs.sized_namespaces(region))}

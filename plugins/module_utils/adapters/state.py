@@ -17,11 +17,30 @@ from ..base.json_text import parse_json
 from ..contracts.record import from_json, to_json
 from ..model import paths
 from ..model.record import Record, Watch
+from ..model.refusal import Refusal
 
 DIRECTORY = paths.STATE_DIRECTORY
 RECORD = paths.RECORD
+CERTIFICATE = f"{DIRECTORY}/certificate.json"
 WATCHES = "/run/daxready-evidence.json"  # only root can make it, and it ends with the boot, as the kernel's counts do
 LOCK = "/run/daxready.lock"
+UNFINISHED_ERASURE = f"{DIRECTORY}/erasing.json"
+
+_handed_over: set[int] = set()  # descriptors of the lock
+
+
+class ErasureUnfinished(NodeError):
+    """The memory is half erased, so no other work may use it."""
+
+    refusal = Refusal(
+        "erasure-unfinished",
+        "retire.yml has begun to erase this node, and has not finished.",
+        "Run retire.yml again. To abandon the erasure instead, wait until it has stopped, and remove "
+        f"{UNFINISHED_ERASURE}.",
+    )
+
+    def __init__(self) -> None:
+        super().__init__(str(self.refusal))
 
 
 def read_record() -> Record:
@@ -59,20 +78,34 @@ def write_watches(watches: Mapping[str, Watch]) -> None:
 
 
 @contextmanager
-def node_lock(seconds: float) -> Iterator[None]:
-    """Wait for other runs, and for any command that a killed run left behind."""
+def node_lock(seconds: float, for_erasure: bool = False) -> Iterator[None]:
+    """Wait for other runs, and for any command that a killed run left behind. Raises ErasureUnfinished."""
+
+    def require_no_erasure() -> None:
+        if not for_erasure and os.path.exists(UNFINISHED_ERASURE):
+            raise ErasureUnfinished
+
+    require_no_erasure()  # one that is running holds the lock for hours
     descriptor = os.open(LOCK, os.O_RDWR | os.O_CREAT, 0o600)
     try:
         _acquire(descriptor, seconds)
         commands.inherited_descriptors.append(descriptor)
         try:
+            require_no_erasure()
             yield
         finally:
             commands.inherited_descriptors.remove(descriptor)
-            # Explicitly, so that a daemon started by a mount helper doesn't keep it.
-            fcntl.flock(descriptor, fcntl.LOCK_UN)
+            if descriptor not in _handed_over:
+                # Explicitly, so that a daemon started by a mount helper doesn't keep it.
+                fcntl.flock(descriptor, fcntl.LOCK_UN)
     finally:
+        _handed_over.discard(descriptor)
         os.close(descriptor)
+
+
+def hand_over_lock() -> None:
+    """After a fork under node_lock: the lock stays held until the child has ended."""
+    _handed_over.update(commands.inherited_descriptors)
 
 
 def _acquire(descriptor: int, seconds: float) -> None:

@@ -8,12 +8,13 @@ from typing import Iterator
 
 from ..base.errors import NodeError
 from ..base.files import list_directory, read_attribute
+from ..model.firmware import OPTANE_KINDS
 from ..model.node import BadRange, Module, Namespace, Region
-from . import blocks
+from . import blocks, memory_blocks
+from .memory_blocks import DAX_DEVICES
 from .ndctl import SECTOR, Listing
 
 DEVICES = "/sys/bus/nd/devices"
-DAX_DEVICES = "/sys/bus/dax/devices"
 NUMA_NODES = "/sys/devices/system/node"
 _OPTANE_VENDORS = ("0x8980", "0x8089")  # Intel's JEDEC code, in both byte orders
 _LABEL_LESS = "4"
@@ -45,12 +46,25 @@ def sized_namespaces(region: str) -> list[str]:
 
 
 def complete_module(module: Module) -> Module:
+    is_optane = _attribute(module.dev, "nfit/vendor") in _OPTANE_VENDORS
     return module._replace(
         locked=module.locked or "lock" in (_attribute(module.dev, "flags") or "").split(),
         has_label_area="set_data" in (_attribute(module.dev, "commands") or "").split()
         and _attribute(module.dev, "available_slots") is not None,
-        is_optane=_attribute(module.dev, "nfit/vendor") in _OPTANE_VENDORS,
+        is_optane=is_optane,
+        kind=_optane_kind(module.dev) if is_optane else _other_kind(module.dev),
     )
+
+
+def _optane_kind(dev: str) -> str | None:
+    controller = _number(dev, "nfit/subsystem_device") or 0
+    swapped = controller >> 8 | (controller & 0xFF) << 8  # the kernel reads these IDs as big-endian
+    return OPTANE_KINDS.get(swapped) or OPTANE_KINDS.get(controller)
+
+
+def _other_kind(dev: str) -> str | None:
+    vendor, device = _number(dev, "nfit/vendor"), _number(dev, "nfit/device")
+    return None if vendor is None or device is None else f"{vendor:04x}-{device:04x}"
 
 
 def complete_region(region: Region, modules: tuple[Module, ...]) -> Region:
@@ -83,7 +97,10 @@ def complete_namespace(namespace: Namespace, region_address: int | None) -> Name
     size, address = _number(namespace.dev, "size"), _number(namespace.dev, "resource")
     if size is None:
         raise NodeError(f"the size of {namespace.dev} can't be read from sysfs")
-    driver = f"{DAX_DEVICES}/{os.path.basename(namespace.device or '-')}/driver"
+    device = os.path.basename(namespace.device or "-")
+    driver = f"{DAX_DEVICES}/{device}/driver"
+    lacks_driver = os.path.isdir(os.path.dirname(driver)) and not os.path.exists(driver)
+    is_stranded = lacks_driver and memory_blocks.read_device(device).is_ram
     holder = _attribute(namespace.dev, "holder") if namespace.mode in ("fsdax", "devdax") else None
     data_address = _number(holder, "resource") if holder else None
     return namespace._replace(
@@ -92,8 +109,8 @@ def complete_namespace(namespace: Namespace, region_address: int | None) -> Name
         start=None if address is None or region_address is None else address - region_address,
         name=_attribute(namespace.dev, "alt_name") or "",
         label_uuid=_attribute(namespace.dev, "uuid") or None,
-        system_ram=os.path.realpath(driver).endswith("/kmem"),
-        lacks_driver=os.path.isdir(os.path.dirname(driver)) and not os.path.exists(driver),
+        system_ram=os.path.realpath(driver).endswith("/kmem") or is_stranded,
+        lacks_driver=lacks_driver,
         bad_ranges=(*namespace.bad_ranges, *_bad_ranges_of_disk(namespace)),
     )
 

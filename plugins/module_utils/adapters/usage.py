@@ -10,6 +10,7 @@ from ..base.escaping import unescape
 from ..base.files import list_directory, read_attribute
 from ..model.node import Mount, Namespace, Volume
 from ..model.paths import is_within
+from ..model.ram import RAM_USER
 from . import blocks, paths, processes, propagation
 from .inodes import Held, held_through
 
@@ -36,13 +37,13 @@ class Usage:
         )
         users = self._of_device(namespace.device) if namespace.device else set()
         if namespace.system_ram:
-            users.add("the kernel, as system RAM")
+            users.add(RAM_USER)
         for volume in volumes:
             users.update(volume.users, () if volume.mounts else self._of_filesystem(volume.device_number))
         if not users and not namespace.mounts and volumes and blocks.is_claimed(volumes[0].device):
             users.add("the kernel (a lazy unmount, or a mount that no process can see)")
         if _shows_contents(namespace):
-            users.update(f"{title}, possibly: its files could not be looked at" for title in self._survey.unseen)
+            users.update(f"{title}, possibly: its open files could not be checked" for title in self._survey.unseen)
         return namespace._replace(users=tuple(sorted(users)), volumes=volumes)
 
     def _note_file(self, path: str, user: str) -> None:

@@ -175,7 +175,7 @@ def test_a_process_that_does_not_answer_guards_data_and_stops_nothing_else(proc,
     os.mkfifo(pretend_process(proc, 1) / "maps")
     holder = start(f"held = open('{FIRST}')")
     usage = Usage((PMEM_MOUNT,))
-    doubt = "process 1 (app), possibly: its files could not be looked at"
+    doubt = "process 1 (app), possibly: its open files could not be checked"
     assert usage.add_to(DEVDAX._replace(device=FIRST)).users == tuple(sorted([doubt, holder]))
     found = usage.add_to(mounted(PMEM_MOUNT))
     assert (found.users, found.volumes[0].users, found.volumes[0].mount_users) == ((doubt,), (), ())

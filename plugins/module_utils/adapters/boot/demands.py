@@ -63,7 +63,7 @@ def of_options(subject: str, options: Sequence[str]) -> Iterator[Demand]:
 
 
 def _targets_of_option(option: str) -> list[str]:
-    key, _, value = option.partition("=")
+    key, _equals, value = option.partition("=")
     value = value.strip('"')
     if key in _DEVICE_OPTIONS:
         return [value]
@@ -78,7 +78,7 @@ def _targets_of_option(option: str) -> list[str]:
 
 def required_units(options: Sequence[str]) -> list[str]:
     pairs = (option.partition("=") for option in options)
-    return [value for key, _, value in pairs if key == "x-systemd.requires" and "/" not in value]
+    return [value for key, _equals, value in pairs if key == "x-systemd.requires" and "/" not in value]
 
 
 def parse_mapped_volumes(path: str, text: str) -> Iterator[MappedVolume]:
@@ -89,7 +89,9 @@ def parse_mapped_volumes(path: str, text: str) -> Iterator[MappedVolume]:
         options = fields[-1].split(",") if len(fields) > 3 else []
         # A key file can be given as PATH:DEVICE.
         key_places = fields[2].split(":", 1) if len(fields) > 2 else []
-        others = [value for key, _, value in (o.partition("=") for o in options) if key in ("header", "data-device")]
+        others = [
+            value for key, _equals, value in (o.partition("=") for o in options) if key in ("header", "data-device")
+        ]
         sources = (fields[1], *key_places, *others)
         yield MappedVolume(path, number, fields[0], sources, starts_at_boot(options))
 
@@ -102,7 +104,7 @@ def of_mapped_volume(volume: MappedVolume) -> Iterator[Demand]:
 
 def of_command_line(text: str) -> Iterator[Demand]:
     for word in re.findall(r'(?:[^\s"]|"[^"]*")+', text):
-        key, _, value = word.replace('"', "").partition("=")
+        key, _equals, value = word.replace('"', "").partition("=")
         key = re.sub(r"^rd\.", "", key)
         if key in ("rootflags", "mount.usrflags"):
             yield from of_options("The kernel's command line mounts the system", value.split(","))

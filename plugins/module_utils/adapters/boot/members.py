@@ -62,7 +62,7 @@ def array_paths(member: str, tags: Mapping[str, str], mdadm_conf: str) -> Iterat
         words = line.split()
         if len(words) < 3 or words[0].upper() != "ARRAY":
             continue
-        identity = {key.lower(): value for key, _, value in (word.partition("=") for word in words[2:])}
+        identity = {key.lower(): value for key, _equals, value in (word.partition("=") for word in words[2:])}
         if "uuid" in identity:
             matches = re.sub(r"\W", "", identity["uuid"]).lower() == digits
         else:

@@ -13,7 +13,7 @@ def unescape_name(escaped: str) -> str:
 
 def path_of_unit(unit: str) -> str | None:
     """None unless the unit is of a kind that stands for a path."""
-    stem, _, kind = unit.rpartition(".")
+    stem, _dot, kind = unit.rpartition(".")
     if "/" in unit or kind not in ("device", "mount", "automount", "swap"):
         return None
     return "/" + unescape_name(stem).lstrip("/")

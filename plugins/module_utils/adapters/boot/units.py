@@ -38,7 +38,7 @@ def read_demands(also_started: Iterable[str], mount_table: Sequence[Mount]) -> I
             yield Demand(f"{origin} needs the mounts for {path}", path)
         for other in _pulled_in(unit, settings):
             target = path_of_unit(other)
-            # A unit with a file speaks for itself.
+            # A unit that has a file is read from that file.
             if target and not {"What", "Where"} & set(started.get(other, ())):
                 yield Demand(f"{origin} needs {other}", target)
 

@@ -1,0 +1,141 @@
+"""The adapters for system RAM and for the boot's jobs, on files and real processes."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+import zipfile
+from pathlib import Path
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import dax_contents, dax_lookup, memory_blocks
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import jobs, program
+from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import MemoryBlock
+
+ROOT = Path(__file__).resolve().parents[3]
+MIB = 1 << 20
+UUID = "5f0e8c1a-3b52-4c7d-9a11-0d2e4f6a8b90"
+
+
+def write(directory, files):
+    for name, text in files.items():
+        (directory / name).parent.mkdir(parents=True, exist_ok=True)
+        (directory / name).write_text(f"{text}\n")
+
+
+@pytest.fixture
+def sysfs(tmp_path, monkeypatch):
+    for name in ("DAX_DEVICES", "DAX_CLASS", "BLOCKS"):
+        monkeypatch.setattr(memory_blocks, name, str(tmp_path / name))
+    write(tmp_path, {"BLOCKS/block_size_bytes": "8000000"})
+    write(tmp_path / "DAX_DEVICES/dax0.0", {"size": 502 * MIB, "resource": hex(4106 * MIB), "target_node": 2})
+    return tmp_path
+
+
+def test_only_the_blocks_that_lie_wholly_in_the_device_are_its_own(sysfs):
+    for number, state in {32: "online", 33: "online", 34: "offline", 35: "online", 36: "online"}.items():
+        zones = "Normal Movable" if state == "offline" else "Movable" if number == 33 else "Normal"
+        write(sysfs / f"BLOCKS/memory{number}", {"state": state, "valid_zones": zones})
+    device = memory_blocks.read_device("dax0.0")
+    assert device.blocks == (MemoryBlock(33, "Movable"), MemoryBlock(34), MemoryBlock(35, "Normal"))
+    assert device.driver is None and device.is_ram and not device.is_online_as(movable=True)
+
+
+def test_a_devdax_has_no_blocks(sysfs):
+    (sysfs / "device_dax").mkdir()
+    (sysfs / "DAX_DEVICES/dax0.0/driver").symlink_to(sysfs / "device_dax")
+    device = memory_blocks.read_device("dax0.0")
+    assert (device.driver, device.target_node, device.is_ram) == ("device_dax", 2, False)
+
+
+def test_pages_of_dax_devices_count_as_no_ram():
+    zone = "Node {}, zone {:>8}\n  pages free     1\n        spanned  9999\n        present  {}\n        managed  5\n"
+    zones = [(0, "DMA32", 10), (0, "Normal", 20), (0, "Device", 500), (2, "Normal", 0), (2, "Movable", 70)]
+    assert memory_blocks.zone_sizes("".join(zone.format(*each) for each in zones)) == (70 * 4096, 30 * 4096)
+
+
+def test_only_daxctls_sections_for_system_ram_claim_a_namespace():
+    section = "[reconfigure-device {}]\nnvdimm.uuid = {}\n{}mode = {}\n"
+    sections = [("a", UUID.upper(), "", "system-ram"), ("b", "0b", "", "devdax"), ("c", "0c", "# ", "system-ram")]
+    assert memory_blocks.uuids_made_ram("".join(section.format(*each) for each in sections)) == {UUID}
+
+
+@pytest.fixture
+def bus(tmp_path, monkeypatch):
+    write(tmp_path / "region0", {"resource": "0x100000000", "dax0.1/uuid": UUID, "dax0.1/dax0.0/size": MIB})
+    write(tmp_path / "region0/dax0.1", {"resource": "0x100200000", "size": MIB, "dax_region/id": 0})
+    (tmp_path / "bus").mkdir()
+    (tmp_path / "bus/dax0.1").symlink_to(tmp_path / "region0/dax0.1")
+    monkeypatch.setattr(dax_lookup, "_ND_DEVICES", str(tmp_path / "bus"))
+    return tmp_path
+
+
+def test_a_boot_finds_a_device_by_its_uuid_unless_a_copy_has_it_too(bus):
+    assert (dax_lookup.device_with(UUID), dax_lookup.device_with("0b")) == ("dax0.0", None)
+    write(bus / "bus/dax1.1", {"uuid": UUID, "dax1.0/size": MIB})
+    assert dax_lookup.device_with(UUID) is None
+
+
+@pytest.mark.parametrize(
+    ("errors", "is_hit"), [("", False), ("4088 8\n6144 1", False), ("4088 9", True), ("6143 1", True)]
+)
+def test_a_boot_sees_the_media_errors_inside_a_device(bus, errors, is_hit):
+    write(bus / "region0", {"badblocks": errors})
+    assert dax_lookup.has_media_errors(UUID) == is_hit
+
+
+def test_one_byte_is_found_in_a_mapped_device(tmp_path):
+    path, size, offset = str(tmp_path / "dax"), 32 * MIB, 17 * MIB + 70_000
+    with open(path, "wb") as device:
+        device.truncate(size)
+        os.pwrite(device.fileno(), b"x", offset)
+    assert dax_contents.written_samples(path, size) == ()
+    assert dax_contents.first_data(path, size, 0, size) == offset
+    assert dax_contents.first_data(path, size, 0, offset) is None
+
+
+CHANGES_THE_POLICY = """
+import sys
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import system_ram
+system_ram.POLICY, system_ram.POLICY_NOTE = sys.argv[1:]
+with system_ram.onlining_as(True):
+    print(flush=True)
+    sys.stdin.readline()
+"""
+
+
+@pytest.mark.parametrize("is_killed", [False, True])
+def test_the_policy_is_restored_also_when_the_whole_process_group_is_killed(tmp_path, is_killed):
+    policy, note = tmp_path / "policy", tmp_path / "note"
+    policy.write_text("online\n")
+    with subprocess.Popen(
+        [sys.executable, "-c", CHANGES_THE_POLICY, policy, note],
+        env={"PYTHONPATH": str(ROOT / "collections")},
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    ) as run:
+        run.stdout.readline()
+        assert policy.read_text() == "online_movable"
+        if is_killed:
+            os.killpg(run.pid, signal.SIGKILL)
+    deadline = time.monotonic() + 60
+    while note.exists() and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert policy.read_text().strip() == "online" and not note.exists()
+
+
+def test_the_boot_program_runs_by_itself_and_holds_no_planner(tmp_path):
+    built = tmp_path / "daxready-boot"
+    built.write_bytes(program.build())
+    assert built.read_bytes() == program.build()
+    assert "--wait SECONDS" in subprocess.check_output([sys.executable, "-I", built, "--help"], text=True)
+    assert not [name for name in zipfile.ZipFile(built).namelist() if "/planner/" in name]
+
+
+@pytest.mark.parametrize("job", ["ram", "cxl"])
+def test_no_boot_depends_on_a_units_success_or_waits_for_it_without_limit(job):
+    settings = dict(line.split("=", 1) for line in jobs.render_unit(job, 90).splitlines() if "=" in line)
+    assert settings["TimeoutStartSec"] == "300" and "WantedBy" in settings
+    assert not {"RequiredBy", "OnFailure", "FailureAction"} & set(settings)
