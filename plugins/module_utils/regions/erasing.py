@@ -1,0 +1,50 @@
+"""What the region back ends know that bears on erasing a module. The kernel sees only what lies in regions."""
+
+from __future__ import annotations
+
+from ..model.erasure import Erasable
+from ..model.node import Module, Node
+from ..model.refusal import Refusal
+from . import health
+from .cxl import erasing as cxl
+from .optane.model import ipmctl_module_for
+
+_FROZEN = {"Frozen", "Exceeded"}  # unlike the kernel, ipmctl shows these for a module without a passphrase too
+
+
+def describe_modules(node: Node) -> list[Erasable]:
+    """Every module, with no more of its security state than a lock. One that the kernel lacks has no `dev`."""
+    readings = [(module, health.reading_of(module, node)) for module in node.modules]
+    readings += health.modules_unseen_by_kernel(node)
+    modules = [module for module, _reading in readings]
+    described = []
+    for module, reading in readings:
+        managed = ipmctl_module_for(node, module) if module.dev else None
+        erasable = Erasable(
+            key=_key(module, modules),
+            dev=module.dev,
+            id=module.id,
+            serial=module.serial,
+            slot=reading.slot,
+            firmware=reading.firmware,
+            security="locked" if module.dev and reading.locked else "unsupported",
+            frozen=bool(managed and _FROZEN.intersection(managed.lock_state)),
+            capacity=reading.size,
+            mapped=sum(region.size // region.ways for region in node.regions if module.dev in region.modules),
+            memory_mode=managed.memory_capacity if managed else None if module.is_optane else 0,
+            keeps_writes="failed_arm" not in module.flags,
+        )
+        described.append(erasable)
+    return described
+
+
+def obstacles(node: Node) -> tuple[Refusal, ...]:
+    return tuple(cxl.obstacles(node))
+
+
+def _key(module: Module, modules: list[Module]) -> str:
+    namesakes = [other for other in modules if other.id == module.id]
+    if module.id and len(namesakes) == 1:
+        return module.id
+    has_own_handle = sum(other.handle == module.handle for other in namesakes) == 1
+    return f"{module.id or 'module'} at {module.handle if has_own_handle else module.dev}"

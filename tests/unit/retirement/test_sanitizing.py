@@ -1,0 +1,283 @@
+"""The erasure itself, on two interleaved modules in a file, whose firmware may work, lie or fail."""
+
+import errno
+import fcntl
+import os
+from contextlib import contextmanager
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
+    damage_notes,
+    erasure_state,
+    ndctl,
+    raw_region,
+    security,
+    state,
+    sysfs,
+)
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import sanitizing, zeroing
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.commands.retirement_progress import follow
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.erasure import final_record
+from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import Erasable, Journal, Results
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
+
+KIB, MIB = 1 << 10, 1 << 20
+SIZE, LINE = 3 * MIB, 4 * KIB
+DEVS = ("nmem0", "nmem1")
+REGION = Region("region0", SIZE, SIZE, modules=DEVS, origin="a+b@0")
+MODULES = tuple(Erasable(dev, dev, dev, security="disabled", mapped=SIZE // 2) for dev in DEVS)
+
+
+class Killed(BaseException):
+    pass
+
+
+class Device(raw_region.RawDevice):
+    """One page may be unreadable, or ignore writes."""
+
+    unreadable = stuck = -1
+
+    def read(self, offset, length):
+        if offset <= self.unreadable < offset + length:
+            raise OSError(errno.EIO, "Input/output error")
+        return super().read(offset, length)
+
+    def zero(self, offset, length):
+        super().zero(offset, length)
+        if offset <= self.stuck < offset + length:
+            self.write(self.stuck, b"x")
+
+
+class Server:
+    def __init__(self, path):
+        self.path, self.firmware, self.boot = path, dict.fromkeys(DEVS, "works"), 1
+        path.write_bytes(b"secret.." * (SIZE // 8))
+        self.labels, self.busy, self.sent = dict.fromkeys(DEVS, "names"), {}, []
+        self.enabled, self.calls, self.kill_at = True, 0, None
+
+    def tick(self):
+        self.calls += 1
+        if self.calls == self.kill_at:
+            raise Killed
+
+    @contextmanager
+    def opened(self, _region):
+        self.tick()
+        if self.busy:
+            raise NodeError("The region can't be enabled.")
+        self.enabled = True
+        with open(self.path, "r+b", buffering=0) as file:
+            yield Device(file.fileno())
+
+    def disable(self, _dev):
+        self.tick()
+        self.enabled = False
+
+    def scramble(self, dev):
+        with open(self.path, "r+b") as file:
+            for offset in range(DEVS.index(dev) * LINE, SIZE, 2 * LINE):
+                os.pwrite(file.fileno(), b"?" * LINE, offset)
+
+    def sanitize(self, dev, method):
+        assert not self.enabled
+        self.sent.append(dev)
+        if self.firmware[dev] == "works" and method == "overwrite":
+            self.busy[dev] = 3
+        elif self.firmware[dev] == "works":
+            self.scramble(dev)
+        self.tick()
+        return "Invalid argument" if self.firmware[dev] == "fails" else None
+
+    def state_of(self, dev):
+        self.tick()
+        if dev in self.busy:
+            self.busy[dev] -= 1
+            if self.busy[dev]:
+                return "busy"
+            del self.busy[dev]
+            self.scramble(dev)
+        return "disabled"
+
+    def zero_labels(self, dev):
+        assert not self.enabled
+        if self.labels[dev] != "stuck":
+            self.labels[dev] = ""
+
+    def erasure(self, journal):
+        node = Node(Host(boot_id=str(self.boot)), tuple(map(Module, DEVS)), (REGION,))
+        return sanitizing.Erasure(node, MODULES, journal)
+
+    def run(self, method="crypto"):
+        erasure = self.erasure(erasure_state.read_journal() or Journal(method, "then", MODULES))
+        results = Results(MODULES, *erasure.erase())
+        return final_record(erasure.journal, results, "now")
+
+    def is_zero(self):
+        return self.path.read_bytes() == bytes(SIZE) and not any(self.labels.values())
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    for module, names in (
+        (state, ("UNFINISHED_ERASURE", "LOCK", "CERTIFICATE")),
+        (erasure_state, ("RECORD", "PROGRESS", "PID_FILE")),
+    ):
+        for name in names:
+            monkeypatch.setattr(module, name, str(tmp_path / name))
+    monkeypatch.setattr(damage_notes, "NOTES", str(tmp_path / "NOTES"))
+    monkeypatch.setattr(os, "fsync", lambda _descriptor: None)
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    server = Server(tmp_path / "region")
+    for module, names in ((raw_region, ("opened", "disable")), (security, ("sanitize", "state_of", "zero_labels"))):
+        for name in names:
+            monkeypatch.setattr(module, name, getattr(server, name))
+    monkeypatch.setattr(security, "are_labels_zero", lambda dev: not server.labels[dev])
+    monkeypatch.setattr(security, "enable_module", lambda _dev: None)
+    monkeypatch.setattr(ndctl, "enable_region", lambda _dev: server.tick())
+    monkeypatch.setattr(sanitizing, "_POLL_SECONDS", 0)
+    monkeypatch.setattr(zeroing, "LARGEST_TRANSFER", 256 * KIB)
+    return server
+
+
+def methods(record):
+    return [module["method"] for module in record["modules"]]
+
+
+@pytest.mark.parametrize("method", ["crypto", "overwrite"])
+def test_a_command_that_works_is_confirmed(server, method):
+    record = server.run(method)
+    assert (record["result"], methods(record), server.sent) == ("erased", [method] * 2, list(DEVS))
+    assert server.is_zero()
+
+
+@pytest.mark.parametrize(("firmware", "result"), [("lies", "erased"), ("fails", "not-confirmed")])
+def test_one_module_that_keeps_its_data_is_seen_through_the_interleave(server, firmware, result):
+    server.firmware["nmem1"] = firmware
+    record = server.run()
+    assert (record["result"], methods(record)) == (result, ["region-overwrite"] * 2)
+    assert server.is_zero()
+
+
+@pytest.mark.parametrize(("method", "firmware"), [("crypto", "works"), ("crypto", "lies"), ("overwrite", "works")])
+@pytest.mark.parametrize("reboots", [0, 1])
+def test_killed_at_any_point_the_next_run_finishes_and_claims_no_more(server, method, firmware, reboots):
+    server.run(method)
+    for kill_at in range(1, server.calls + 1):
+        os.remove(state.UNFINISHED_ERASURE)
+        server.__init__(server.path)
+        server.kill_at, server.firmware = kill_at, dict.fromkeys(DEVS, firmware)
+        with pytest.raises(Killed):
+            server.run(method)
+        if reboots:
+            server.boot, server.busy = 2, {}
+        record = server.run(method)
+        assert record["result"] == "erased"
+        assert methods(record) == [method if firmware == "works" else "region-overwrite"] * 2
+        assert server.is_zero()
+
+
+def test_the_journal_saves_writing_and_never_reading(server):
+    server.run()
+    assert erasure_state.read_journal().zeroed == {REGION.key: SIZE}
+    with open(server.path, "r+b") as file:
+        os.pwrite(file.fileno(), b"x", 12345)
+    assert not server.erasure(Journal("crypto", "then")).check_again()
+    assert server.run()["result"] == "erased"
+    assert server.sent == list(DEVS)
+    assert server.is_zero()
+    assert server.erasure(Journal("crypto", "then")).check_again()
+
+
+@pytest.mark.parametrize("fault", ["unreadable", "stuck"])
+def test_a_bad_page_is_named_and_all_around_it_is_erased(server, monkeypatch, fault):
+    monkeypatch.setattr(Device, fault, MIB + 5000)
+    record = server.run()
+    assert record["result"] == "not-confirmed"
+    assert record["regions"][0]["not_zero"] == [{"offset": MIB + 4096, "length": 4096}]
+    assert b"secret" not in server.path.read_bytes()
+
+
+def test_a_device_that_is_smaller_than_its_region_confirms_nothing(server):
+    os.truncate(server.path, SIZE - MIB)
+    server.firmware = dict.fromkeys(DEVS, "lies")
+    record = server.run()
+    assert (record["result"], methods(record)) == ("not-confirmed", ["region-overwrite"] * 2)
+
+
+def test_labels_that_stay_are_named(server):
+    server.labels["nmem1"] = "stuck"
+    assert [module["result"] for module in server.run()["modules"]] == ["erased", "not-confirmed"]
+
+
+@pytest.mark.parametrize(
+    ("method", "before", "after", "options", "is_taken"),
+    [
+        ("crypto", "disabled", "disabled", ["--crypto-erase", "--zero-key"], False),
+        ("crypto", "unlocked", "unlocked", ["--crypto-erase"], False),
+        ("crypto", "unlocked", "disabled", ["--crypto-erase"], True),
+        ("overwrite", "disabled", "disabled", ["--overwrite"], False),
+        ("overwrite", "disabled", "overwrite", ["--overwrite"], True),
+    ],
+)
+def test_when_ndctl_fails_the_modules_state_says_whether_it_took_the_command(
+    tmp_path, monkeypatch, method, before, after, options, is_taken
+):
+    def run(command, _seconds):
+        assert command == ["ndctl", "sanitize-dimm", *options, "nmem0"]
+        attribute.write_text(after)
+        raise NodeError("failed")
+
+    attribute = tmp_path / "nmem0" / "security"
+    attribute.parent.mkdir()
+    attribute.write_text(before)
+    monkeypatch.setattr(sysfs, "DEVICES", str(tmp_path))
+    monkeypatch.setattr(security, "run", run)
+    assert security.sanitize("nmem0", method) == (None if is_taken else "failed")
+
+
+def test_the_nodes_certificate_and_damage_notes_go_when_an_erasure_begins(tmp_path):
+    (tmp_path / "CERTIFICATE").touch()
+    (tmp_path / "NOTES").touch()
+    erasure_state.begin(Journal("crypto", "then", only_reads=True))
+    assert os.path.exists(state.CERTIFICATE)
+    erasure_state.begin(Journal("crypto", "then"))
+    assert not os.path.exists(state.CERTIFICATE)
+    assert not os.path.exists(damage_notes.NOTES)
+
+
+def test_other_work_is_refused_until_the_erasure_has_finished():
+    erasure_state.write_journal(Journal("crypto", "then"))
+    with pytest.raises(state.ErasureUnfinished), state.node_lock(0):
+        pass
+    with state.node_lock(0, for_erasure=True):
+        erasure_state.finish({"format": 1})
+    with state.node_lock(0):
+        assert follow(0) == {"record": {"format": 1}}
+
+
+@pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
+def test_the_background_process_keeps_the_lock_and_an_old_record_does_not_speak_for_it():
+    def work():
+        os.read(waiting, 1)
+        raise NodeError("The module is on fire.")
+
+    erasure_state.write_journal(Journal("crypto", "then"))
+    erasure_state.finish({"format": 1, "result": "erased"})
+    waiting, release = os.pipe()
+    with state.node_lock(0, for_erasure=True):
+        erasure_state.start_in_background(work)
+    try:
+        assert "progress" in follow(0)
+        with open(state.LOCK) as lock, pytest.raises(BlockingIOError):
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    finally:
+        os.write(release, b".")
+        with open(erasure_state.PID_FILE) as pid:
+            os.waitpid(int(pid.read()), 0)
+    assert "The module is on fire. The node is NOT erased." in follow(0)["msg"]
+    with state.node_lock(0):
+        assert not erasure_state.is_running()
