@@ -12,7 +12,7 @@ _DEFAULT_SHAPE = sizes.Shape("fsdax", "dev", HUGE_PAGE)
 
 
 def volume_ranges(volume: Volume) -> list[tuple[int, int]]:
-    """Whatever a later look for data will sample, which takes in every signature."""
+    """The ranges that a later search for data will sample. They include every signature."""
     return [(volume.start + offset, SAMPLE) for offset in sample_offsets(volume.size)]
 
 

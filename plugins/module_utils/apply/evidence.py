@@ -11,6 +11,8 @@ from ..model.node import Namespace, Node
 from ..model.questions import FullRead, History
 from ..model.record import Watch
 
+_CLOSED = "closed"  # the mark of a devdax, whose stores aren't counted
+
 
 def watch_of(namespace: Namespace) -> Watch | None:
     """The kernel gives a removed namespace's name to the next one."""
@@ -29,6 +31,8 @@ def history_of(namespace: Namespace) -> History | None:
     watch = watch_of(namespace)
     if not watch or not watch.made_mark:
         return None
+    if watch.made_mark == _CLOSED:
+        return "untouched" if namespace.lacks_driver and not namespace.system_ram else None
     mark = write_counter.mark(watch.device)
     if not mark:
         return None
@@ -39,6 +43,11 @@ def note_own_write(namespace: Namespace) -> None:
     """daxready has just made the namespace, or has been the last to write to it."""
     watch = _begin(namespace, may_count=True)
     _store(namespace, watch._replace(made_mark=write_counter.mark(watch.device)))
+
+
+def note_closed(namespace: Namespace) -> None:
+    """daxready has just made a devdax, seen no data in its samples, and taken its driver away."""
+    _store(namespace, Watch(namespace.uuid, str(namespace.device), counting_was_on=True, made_mark=_CLOSED))
 
 
 def begin_reading(namespace: Namespace, read: FullRead, may_count: bool) -> int:
@@ -66,7 +75,7 @@ def is_still_zero(namespace: Namespace, read: FullRead) -> bool:
 def void(namespace: Namespace) -> None:
     """Before daxready itself writes: if it is killed then, the count can't tell its writes from others'."""
     watch = watch_of(namespace)
-    if watch:
+    if watch and watch.made_mark != _CLOSED:  # that mark ends when a driver takes the device
         _store(namespace, Watch(watch.uuid, watch.device, watch.counting_was_on))
 
 

@@ -6,12 +6,12 @@ import os
 import time
 from typing import Mapping, NamedTuple, Sequence
 
-from ..adapters import blocks, mkfs_footprint
+from ..adapters import blocks, dax_contents, mkfs_footprint
 from ..base.errors import NodeError
 from ..base.threads import map_in_threads
 from ..base.units import MIB
 from ..model.identity import filesystem_uuid
-from ..model.node import Namespace
+from ..model.node import Namespace, Volume
 from ..model.questions import FullRead
 from . import evidence
 
@@ -43,7 +43,8 @@ class Outcome(NamedTuple):
 class _Reading:
     def __init__(self, read: FullRead, namespace: Namespace, position: int) -> None:
         self.read, self.namespace, self.position = read, namespace, position
-        self.device, self.size = namespace.volumes[0].device, namespace.volumes[0].size
+        whole = namespace.volumes[0] if namespace.volumes else Volume(str(namespace.device), namespace.usable)
+        self.device, self.size = whole.device, whole.size
         self.outcome = Outcome()
         self._ignored: Sequence[tuple[int, int]] = ()
         if read.apart_from_mkfs and not self.is_over:
@@ -58,8 +59,11 @@ class _Reading:
         return self.position >= self.size or not self.outcome.is_zero
 
     def look_at_piece(self, start: int) -> Outcome:
+        end = min(start + PIECE, self.size)
         try:
-            return Outcome(blocks.first_data(self.device, start, min(start + PIECE, self.size), self._ignored))
+            if self.namespace.mode == "devdax":
+                return Outcome(dax_contents.first_data(self.device, self.size, start, end))
+            return Outcome(blocks.first_data(self.device, start, end, self._ignored))
         except OSError:
             return Outcome(readable=False)
 

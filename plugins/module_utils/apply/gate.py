@@ -1,4 +1,4 @@
-"""The gate that every step passes right before it is carried out. Time has passed, so it looks again."""
+"""Checks each step again right before it is carried out, because the node may have changed since the plan."""
 
 from __future__ import annotations
 
@@ -42,7 +42,7 @@ class Gate:
                 evidence.void(loss.namespace)
 
     def _require_no_new_lines(self) -> None:
-        """The plan has made sure that the next boot doesn't need what goes, but only for the lines that it saw."""
+        """The plan checked that the next boot doesn't need what is removed, but only for the lines that it saw."""
         for line in fstab.read(()):
             may_be_of_this_run = line.owned_for and is_harmless(line.options)
             if not may_be_of_this_run and _as_written(line) not in self._planned_lines:
@@ -64,7 +64,9 @@ class Gate:
         if (now.label_uuid, now.info_uuid, now.name) != (planned.label_uuid, planned.info_uuid, planned.name):
             raise NodeError(f"{planned.dev} was changed by someone else during this run. Run again.")
         if permit.ground != "consent" and not _is_as_judged(now, planned, permit):
-            raise NodeError(f"{planned.title} was written to during this run, and is left alone. Run again.")
+            raise NodeError(
+                f"{planned.title} was written to during this run, so daxready did not change it. Run again."
+            )
 
 
 def _as_written(line: FstabLine) -> tuple[object, ...]:
@@ -87,7 +89,7 @@ def _as_it_is_now(namespace: Namespace, usage: Usage) -> Namespace:
 
 
 def _require_idle(namespace: Namespace) -> None:
-    """ndctl doesn't look: it destroys a device that is open or mapped."""
+    """ndctl doesn't check this: it destroys a device that is open or mapped."""
     _require_no_users(namespace, [*users_of(namespace), *(f"the mount at {mount.path}" for mount in namespace.mounts)])
 
 

@@ -30,7 +30,7 @@ def settle(
     """The quick questions come first, so that terabytes aren't read for a plan that is refused anyway."""
     while True:
         if plan.questions._replace(reads=frozenset()) != Questions():
-            node = _with_quick_answers(node, plan.questions)
+            node = with_quick_answers(node, plan.questions)
         elif plan.questions.reads and not plan.refusals:
             by_dev = {namespace.dev: namespace for namespace in node.namespaces}
             node = _with_outcomes(node, read_to_end({read: by_dev[read.dev] for read in plan.questions.reads}, limits))
@@ -39,7 +39,7 @@ def settle(
         node, plan = plan_with_regions_known(node, layout, backends)
 
 
-def _with_quick_answers(node: Node, questions: Questions) -> Node:
+def with_quick_answers(node: Node, questions: Questions) -> Node:
     known = node.findings
     findings = known._replace(
         trials={**known.trials, **{trial: mount_trial.try_options(trial) for trial in questions.trials}},
@@ -64,7 +64,7 @@ def _with_outcomes(node: Node, outcomes: Mapping[FullRead, Outcome]) -> Node:
     by_dev = {read.dev: outcome for read, outcome in outcomes.items()}
 
     def as_read(namespace: Namespace) -> Namespace:
-        if namespace.dev not in by_dev:
+        if namespace.dev not in by_dev or not namespace.volumes:
             return namespace
         return namespace._replace(volumes=(namespace.volumes[0]._replace(**by_dev[namespace.dev]._asdict()),))
 

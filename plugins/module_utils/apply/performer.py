@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import Any, Callable, Mapping, Sequence
 
-from ..adapters import fstab, mounts, udev
-from ..base.errors import NodeError
+from ..adapters import fstab, mounts, selinux, system_ram, udev
+from ..base.errors import NeedsReboot, NodeError
 from ..model.node import Node
-from ..planner import actions, mount_actions
+from ..planner import actions, mount_actions, ram_actions
+from ..planner.boot_jobs import SetBootJob
 from ..planner.plan import Action, Step
-from . import recording, storage
+from . import boot_jobs, ram, recording, storage
 from .gate import Gate
 from .undo import MountUndo
 
@@ -41,8 +42,18 @@ class Performer:
             mount_actions.Unmount: self._unmount,
             mount_actions.RemoveMountPoint: lambda action: mounts.release_mount_point(action.path),
             mount_actions.MountAt: self._mount,
+            mount_actions.LabelForSelinux: lambda action: selinux.label_new_filesystem(action.path),
             mount_actions.SetOwner: lambda action: mounts.set_owner(*action),
             mount_actions.SetRule: self._set_rule,
+            ram_actions.SetRamAtBoot: ram.set_at_boot,
+            ram_actions.MakeRam: ram.make_ram,
+            ram_actions.BringOnline: ram.bring_online,
+            ram_actions.LeaveRam: ram.leave,
+            ram_actions.ZeroPages: storage.zero_pages,
+            ram_actions.Reenable: storage.reenable,
+            ram_actions.SetDemotion: lambda action: system_ram.set_demotion(action.enabled),
+            ram_actions.RestorePolicy: lambda _action: system_ram.restore_policy(),
+            SetBootJob: lambda action: boot_jobs.store(action.job, action.wishes, action.wait),
         }
 
     def perform_all(self, steps: Sequence[Step]) -> None:
@@ -54,13 +65,16 @@ class Performer:
             except (NodeError, OSError) as error:
                 unfinished = _unfinished_names(steps[position:])
                 outcome = self._undo.put_back(unfinished) if unfinished else ""
-                raise NodeError(f"Could not {step.action.describe()}: {error} {outcome}".strip()) from error
+                kind = NeedsReboot if isinstance(error, NeedsReboot) else NodeError
+                raise kind(f"Could not {step.action.describe()}: {error} {outcome}".strip()) from error
             self._report(step.action)
         self._catch_up()
 
     def _perform(self, step: Step) -> None:
         if step.action.effects().mounts:
             self._catch_up()  # before the gate, which would take udev's own programs for users of a new filesystem
+        elif isinstance(step.action, (ram_actions.MakeRam, ram_actions.LeaveRam)):
+            self._catch_up()  # a link that the plan has removed must be gone before it can lead to programs' pages
         self._gate.admit(step)
         kind = type(step.action)
         if kind in self.handlers:
@@ -102,7 +116,10 @@ class Performer:
 
     def _seal(self, path: str) -> None:
         if path not in self._sealed and not mounts.seal_mount_point(path):
-            self._warn(f"The directory {path} can't be made immutable, so it is writable whenever it isn't mounted.")
+            self._warn(
+                f"The directory {path} can't be made immutable. So while nothing is mounted there, programs can "
+                "write into it by mistake."
+            )
         self._sealed.add(path)
 
     def _unmount(self, action: mount_actions.Unmount) -> None:
@@ -120,4 +137,6 @@ class Performer:
 def _unfinished_names(steps: Sequence[Step]) -> set[str]:
     """Once none is left, every mount is as it was meant to be, and a later failure puts nothing back."""
     endings = (mount_actions.MountAt, actions.Destroy, actions.Format)
-    return {step.action.name for step in steps if isinstance(step.action, endings)}
+    names = {step.action.name for step in steps if isinstance(step.action, endings)}
+    losses = [loss for step in steps for loss in step.action.effects().destroys]
+    return names | {loss.namespace.title for loss in losses if loss.verb == "sanitize" and loss.namespace}

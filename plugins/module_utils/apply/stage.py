@@ -40,7 +40,7 @@ def run_stage(
 ) -> tuple[Node, Plan]:
     """Reads, plans and acts until the stage has nothing left to do. Returns the node and the plan as they are then."""
     previous: list[str] = []
-    for _ in range(MAX_ROUNDS):
+    for _round in range(MAX_ROUNDS):
         node, plan = plan_with_regions_known(evidence.with_history(read()), layout, backends)
         if plan.of_stage(stage):
             node, plan = settle(node, plan, layout, backends, limits)
@@ -49,16 +49,17 @@ def run_stage(
             return node, plan
         _require_ready(stage, plan)
         steps = tuple(step for step in steps if step.action.effects().reveals) or steps
+        steps = tuple(step for step in steps if not step.action.effects().awaits_namespace)
         described = [step.action.describe() for step in steps]
         if described == previous:
             break
         previous = described
         perform(node, steps)
-    raise NodeError(f"These steps were carried out, and did not take effect: {'; '.join(previous)}. See `dmesg`.")
+    raise NodeError(f"These steps were carried out, but did not take effect: {'; '.join(previous)}. See `dmesg`.")
 
 
 def _require_ready(stage: Stage, plan: Plan) -> None:
     earlier_stages = STAGES[: STAGES.index(stage)]
     if any(step.estimated for step in plan.of_stage(stage)) or any(map(plan.of_stage, earlier_stages)):
-        lacking = f" It lacks {', '.join(plan.missing_tools)}." if plan.missing_tools else ""
+        lacking = f" It lacks {', '.join(plan.required_tools)}." if plan.required_tools else ""
         raise NodeError(f"The node isn't ready for its {stage} stage.{lacking} Run the whole playbook again.")

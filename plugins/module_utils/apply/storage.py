@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import os
 from contextlib import contextmanager
 from typing import Iterator
 
-from ..adapters import blocks, mkfs, ndctl, state, sysfs
+from ..adapters import blocks, dax_contents, mkfs, ndctl, state, sysfs, system_ram
 from ..base.errors import NodeError
 from ..layout import naming
 from ..model.contents import looks_blank
-from ..model.identity import filesystem_uuid, uuids_of
-from ..model.node import Namespace
+from ..model.identity import filesystem_uuid, stamped, uuids_of
+from ..model.node import Namespace, Region, Volume
 from ..model.record import Released
+from ..planner import claims
 from ..planner.actions import Convert, Create, Destroy, Enable, EnableRegion, Finish, Format, InitialiseLabels
-from . import erasing, evidence
+from ..planner.ram_actions import Reenable, ZeroPages
+from . import erasing, evidence, ram
 
 
 @contextmanager
@@ -30,11 +33,11 @@ def initialise_labels(action: InitialiseLabels) -> None:
 
 
 def create(action: Create) -> None:
-    uuid = ndctl.new_uuid()
+    uuid = stamped(ndctl.new_uuid(), action.region.stamp)
     _note_created(uuid)
     made = ndctl.create_namespace(action.region, naming.unfinished_name(action.name), uuid, action.size, *action.shape)
     _rename(made, action.name)
-    _begin_watching(made)
+    _begin_watching(made, action)
 
 
 def finish(action: Finish) -> None:
@@ -48,7 +51,7 @@ def convert(action: Convert) -> None:
     if not made.uuid:
         raise NodeError(f"ndctl gave {made.dev} no UUID")
     _note_created(made.uuid)
-    _begin_watching(made)
+    _begin_watching(made, action)
 
 
 def _note_created(uuid: str) -> None:
@@ -61,9 +64,21 @@ def _rename(namespace: Namespace, name: str) -> None:
     ndctl.enable_namespace(namespace.dev)
 
 
-def _begin_watching(made: Namespace) -> None:
+def _begin_watching(made: Namespace, action: Create | Convert) -> None:
     if made.mode != "devdax":  # stores to a mapping aren't counted
         evidence.note_own_write(sysfs.complete_namespace(made, None))
+    elif action.for_ram:
+        _close_if_unused(action.region, sysfs.complete_namespace(made, action.region.address))
+
+
+def _close_if_unused(region: Region, made: Namespace) -> None:
+    """Nobody can write to a devdax that has no driver. If old data shows on it, the planner asks for consent."""
+    if not made.device or region.is_damaged_in(made):
+        return
+    volume = Volume(made.device, made.usable, written_samples=dax_contents.written_samples(made.device, made.usable))
+    if claims.shows_only_leftovers(state.read_record(), region, made, volume):
+        system_ram.close_device(os.path.basename(made.device))
+        evidence.note_closed(made)
 
 
 def enable(action: Enable) -> None:
@@ -77,7 +92,9 @@ def enable_region(action: EnableRegion) -> None:
 
 def destroy(action: Destroy) -> None:
     region, namespace = action.region, action.namespace
-    _erase_raw(namespace, action.wipe)
+    _erase_raw(namespace, erasing.raw_ranges(namespace, action.wipe))
+    if action.wipe == "zero":
+        ram.forget(region, namespace)
     if region.labels != "present":
         ndctl.enable_namespace(namespace.dev)
         # The region's key now stands for the empty namespace that has taken its place.
@@ -90,14 +107,33 @@ def destroy(action: Destroy) -> None:
     ndctl.destroy_namespace(namespace.dev)
 
 
-def _erase_raw(namespace: Namespace, wipe: str) -> None:
+def zero_pages(action: ZeroPages) -> None:
+    """Through the raw block device, which flushes the CPU's caches as a mapping can't. The info block stays."""
+    namespace, uuid = action.namespace, action.namespace.uuid or ""
+    if namespace.name != action.name:  # a raw namespace hides the UUID by which its entry may name it
+        state.update_record(lambda record: record._replace(adopted={**record.adopted, action.name: uuid}))
+    with _noted_as_begun(uuid):
+        start = namespace.data_offset or namespace.size - namespace.usable
+        _erase_raw(namespace, [(start, namespace.size - start)])
+        ram.forget(action.region, namespace)
+        ndctl.enable_namespace(namespace.dev)
+
+
+def reenable(action: Reenable) -> None:
+    namespace = action.namespace
+    ndctl.disable_namespace(namespace.dev)
+    enable(Enable(namespace))
+    state.update_record(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key != namespace.uuid)))
+
+
+def _erase_raw(namespace: Namespace, ranges: list[tuple[int, int]]) -> None:
     """Beneath the mode: a devdax can't be written to, and writing to a sector device leaves the old blocks behind."""
     if namespace.enabled:
         ndctl.disable_namespace(namespace.dev)
     sysfs.force_raw(namespace.dev, True)
     try:
         ndctl.enable_namespace(namespace.dev)
-        blocks.zero_ranges(sysfs.raw_device(namespace.dev), erasing.raw_ranges(namespace, wipe))
+        blocks.zero_ranges(sysfs.raw_device(namespace.dev), ranges)
         ndctl.disable_namespace(namespace.dev)
     finally:
         sysfs.force_raw(namespace.dev, False)

@@ -35,11 +35,11 @@ class MountUndo:
             if mount.name in names and mounts.is_mounted(mount.line.path):
                 _try(said, f"{mount.line.path} could not be unmounted", mounts.unmount, mount.line.path)
         if lines:
-            _try(said, "fstab could not be put back", self._restore_lines, lines)
+            _try(said, "fstab could not be restored", self._restore_lines, lines)
         for unmount in to_restore:
             path = unmount.mount.path
-            if _try(said, f"The old mount at {path} is down, and could not be put back", _mount_again, unmount):
-                said.append(f"The old mount at {path} was put back.")
+            if _try(said, f"The old mount at {path} is unmounted, and could not be restored", _mount_again, unmount):
+                said.append(f"The old mount at {path} was restored.")
         return " ".join(said)
 
     def _restore_lines(self, lines: list[LineChange]) -> None:
@@ -63,7 +63,7 @@ def _mount_again(unmount: Unmount) -> None:
 
 
 def _try(said: list[str], failure: str, work: Callable[[T], None], argument: T) -> bool:
-    """One part that can't be put back doesn't keep the others from it."""
+    """If one part can't be restored, the others still are."""
     try:
         work(argument)
     except (NodeError, OSError) as error:

@@ -21,10 +21,12 @@ from . import program
 
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps
 _NO_CONSENT = (
-    "acceptance.yml has to reboot the node, and pmem_allow_reboot is false. No pattern was stored. "
-    "Set it to true, or to deferred if you will reboot the node or cut its power yourself."
+    "acceptance.yml has to reboot the node, but pmem_allow_reboot is false. No test pattern was stored. Set it to "
+    "true, or to deferred if you will reboot the node or cut its power yourself."
 )
-_PASSIVE = "acceptance.yml writes to the memory and ends in a full certificate. Take out pmem_validate_passive."
+_PASSIVE = (
+    "acceptance.yml writes to the memory and runs every check, so it can't be passive. Remove pmem_validate_passive."
+)
 
 
 def take_step(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
@@ -60,7 +62,7 @@ def take_step(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]
 
 def _choose_step(parameters: Mapping[str, Any], layout: Layout) -> Step:
     if os.geteuid():
-        raise InputError(["Testing persistent memory needs root. Use become."])
+        raise InputError(["Testing persistent memory needs root. Set `become: true` on the play, or pass --become."])
     if parameters["discard"]:
         return "discard"
     if values.boolean(parameters["variables"].get("pmem_validate_passive") or False):
@@ -89,5 +91,5 @@ def _ask_validator(step: Step, parameters: Mapping[str, Any]) -> Answer:
     try:
         answer: Answer = parse_json(completed.stdout)
     except ValueError:
-        raise NodeError(said or f"pmem-validate ended with status {completed.status}, and said nothing") from None
+        raise NodeError(said or f"pmem-validate ended with status {completed.status}, and printed nothing") from None
     return answer

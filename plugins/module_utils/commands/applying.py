@@ -12,6 +12,7 @@ from ..model.node import Node
 from ..planner.plan import Step
 from ..regions import backends
 from . import provisioning
+from .planning import plan_node
 
 
 def apply_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
@@ -33,3 +34,10 @@ def apply_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
 
     result = provisioning.under_lock(parameters, apply)
     return {**result, "done": done, **as_change(done)}
+
+
+def preview_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
+    result = plan_node(parameters, check_mode=True)
+    if "plan" not in result:
+        return result
+    return {**result, "done": [], **as_change(result["plan"]["steps_of_stage"][parameters["stage"]])}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import fcntl
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -20,6 +21,7 @@ from ..contracts.exit_statuses import WRONG_USAGE
 
 T = TypeVar("T")
 FRESH_SECONDS = 24 * 3600  # uncollected results that are older are not passed off as the node's present speed
+KEPT_RUNS = 10
 _POLL_SECONDS = 0.5
 _START_SECONDS = 600
 
@@ -71,8 +73,10 @@ class Run:
 
     @property
     def status(self) -> dict[str, Any]:
+        preparation: dict[str, Any] = self._field("request.json", "preparation", {})
         return {
-            **self._field("request.json", "preparation", {}),
+            **preparation,
+            "changed": bool(preparation.get("changed") or self._field(RESULTS_JSON, "overwritten", [])),
             "progress": self._progress(),
         }
 
@@ -90,11 +94,29 @@ class Run:
         request = self._json("request.json")
         if (request.get("arguments"), request.get("boot")) != (arguments, read_attribute(BOOT_ID)):
             return False
-        return self.is_alive or (
+        return self.is_alive or self._awaits_collection
+
+    @property
+    def _awaits_collection(self) -> bool:
+        return (
             not os.path.exists(self._path("collected"))
             and self._json(RESULTS_JSON).get("state") == "finished"
             and time.time() - os.path.getmtime(self._path(RESULTS_JSON)) < FRESH_SECONDS
         )
+
+    @property
+    def is_wanted(self) -> bool:
+        """It still runs, or a playbook may yet come for its results."""
+        try:
+            return self.is_alive or self._awaits_collection
+        except NodeError:
+            return False
+
+    @property
+    def started(self) -> float | None:
+        """None for a directory that no playbook started. A run's name can be anything, so it tells nothing."""
+        is_run = self.exists and not os.path.islink(self.directory)
+        return os.path.getmtime(self._path("request.json")) if is_run else None
 
     def refuse_if_alive(self) -> None:
         if self.is_alive:
@@ -112,7 +134,7 @@ class Run:
             fcntl.flock(log, fcntl.LOCK_EX)
             # Not through base.commands, which waits: this process has to outlive the module.
             process = subprocess.Popen(
-                [sys.executable, self._path("pmem-bench"), *arguments, f"--output={self.directory}"],
+                [sys.executable, self._path("pmem-bench"), f"--output={self.directory}", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=log,
                 stderr=log,
@@ -164,7 +186,18 @@ class Run:
 def arguments_for(options: Mapping[str, Any]) -> list[str]:
     suites = [f"--suites={','.join(options['suites'])}"] if options["suites"] else []
     seconds = [f"--seconds={options['seconds']:g}"] if options["seconds"] else []
-    return [f"--profile={options['profile']}", *suites, *seconds, *(f"--scratch={name}" for name in options["scratch"])]
+    scratch = [f"--scratch={name}" for name in options["scratch"]]
+    compare = [f"--compare={directory}" for directory in options["compare"]]
+    targets = ["--", *options["targets"]] if options["targets"] else []
+    return [f"--profile={options['profile']}", *suites, *seconds, *scratch, *compare, *targets]
+
+
+def prune(runs: str = RUNS) -> None:
+    """Removes all but the newest runs."""
+    started = [(run.started, run.name) for run in (Run(name, runs) for name in list_directory(runs)) if run.started]
+    for _time, name in sorted(started, reverse=True)[KEPT_RUNS:]:
+        if not Run(name, runs).is_wanted:
+            shutil.rmtree(os.path.join(runs, name), ignore_errors=True)
 
 
 def find(name: str, arguments: list[str], runs: str = RUNS) -> Run:

@@ -11,7 +11,7 @@ from typing import Any, Iterator, NamedTuple
 
 from ..base.units import HUGE_PAGE, exact_size
 from ..layout import naming
-from ..layout.declared import Layout
+from ..layout.declared import SYSTEM_RAM, Layout
 from ..layout.recipe import DAX_FILESYSTEMS, extra_options
 from ..layout.values import mount_option, mount_point
 from ..matching.binding import lines_for, paths_of
@@ -20,7 +20,8 @@ from ..model import options
 from ..model.contents import looks_blank
 from ..model.node import Namespace, Node, Region, Volume, asks_for_dax
 from ..model.record import Applied
-from .export_wishes import Wishes, ownership
+from ..regions import exporting
+from .export_wishes import Wishes, last_layout, ownership
 
 
 class Export(NamedTuple):
@@ -41,12 +42,23 @@ def export_node(node: Node) -> Export:
             instead = wishes.instead_of(namespace)
             if instead:
                 entries += instead
-            elif not namespace.enabled or namespace.system_ram:
+            elif not namespace.enabled or (namespace.system_ram and not _is_online(node, namespace)):
                 left_out.append(node.title_of(namespace))
             elif namespace.uuid or not looks_blank(namespace):
                 entries += _entries(node, region, indexes[region.dev], namespace, wishes, spare_names)
     entries += wishes.missing()
-    return Export({"pmem_region_mode": "existing", "pmem_namespaces": entries}, left_out, wishes.notes)
+    variables: dict[str, Any] = {"pmem_region_mode": "existing", **exporting.variables_of(node, indexes)}
+    variables["pmem_namespaces"] = entries
+    has_ram = any(device.is_ram for device in node.memory.devices)
+    if node.boot.ram.demotion or (node.memory.demotion and has_ram and last_layout(node).demotion is not False):
+        variables["pmem_demotion"] = True
+    return Export(variables, left_out, wishes.notes)
+
+
+def _is_online(node: Node, namespace: Namespace) -> bool:
+    """RAM that was never online may still hold a program's data."""
+    device = node.memory.device(namespace.device)
+    return bool(device and device.online_blocks)
 
 
 def _entries(
@@ -66,8 +78,12 @@ def _entries(
         declared = wishes.binding_of(namespace, volume)
         if declared:
             name = declared.name
+        elif by_name:
+            name = namespace.name
+        elif known_as:
+            name = known_as.pop(0)
         else:
-            name = namespace.name if by_name else known_as.pop(0) if known_as else next(spare_names)
+            name = next(spare_names)  # they never run out; pylint: disable=stop-iteration-return
         filesystem_uuid = volume.signature.uuid if volume and volume.signature else None
         uuid = filesystem_uuid if len(in_service) > 1 else namespace.listed_uuid or filesystem_uuid
         entry: dict[str, Any] = {"name": name, **({"regions": [index]} if by_name or not uuid else {"uuid": uuid})}
@@ -153,6 +169,9 @@ def _can_be_declared(option: str) -> bool:
 
 
 def _application(node: Node, namespace: Namespace) -> dict[str, Any]:
+    device = node.memory.device(namespace.device)
+    if namespace.system_ram and device:
+        return {"mode": SYSTEM_RAM, **({} if device.movable_blocks else {"movable": False})}
     described: dict[str, Any] = {} if namespace.mode == "devdax" else {"filesystem": "none"}
     rule = next((rule for rule in node.rules if rule.uuid in (namespace.info_uuid, namespace.label_uuid)), None)
     # `filesystem: none` alone would end the measuring of what is, or should be, mounted from it.

@@ -6,7 +6,7 @@ from typing import Any
 
 from ..base.errors import InputError
 from ..base.units import exact_size
-from ..layout.declared import Entry, Layout
+from ..layout.declared import SYSTEM_RAM, Entry, Layout
 from ..matching import drift, intent
 from ..matching.audit import audit
 from ..matching.binding import Binding, paths_of, resolve
@@ -32,7 +32,7 @@ class Wishes:
         self._node, self._indexes = node, numbering.indexes
         self._expected = {expected.name: expected for expected in audit(node, layout).expectations}
         bound = {w.entry for w in wanted}
-        is_own_record = any(region.key == key for region in node.regions for key, _ in known)
+        is_own_record = any(region.key == key for region in node.regions for key, _name in known)
         self._lost = [e for e in layout.entries if e.uuid and not e.absent and e not in bound and is_own_record]
         self.names = [w.name for w in self._bindings] + [entry.name for entry in self._lost]
         self.notes = [
@@ -68,6 +68,8 @@ class Wishes:
             wishes["mount"] = w.mount
         options = dict.fromkeys((*described.get("mount_options", ()), *expected.mount_options))
         wishes.update({"mount_options": list(options)} if options else {})
+        if namespace.system_ram:
+            return {**described, **({"align": wishes["align"]} if "align" in wishes else {})}
         if expected.filesystem != "none":
             return {**described, **wishes}
         owner = intent.device_owner(intent.Owner(None, None, None), w, namespace, self._node)
@@ -80,8 +82,13 @@ class Wishes:
 
     def _is_another(self, w: Binding) -> bool:
         namespace, expected = w.namespace, self._expected[w.name]
-        if not namespace or not namespace.enabled or namespace.system_ram or drift.differences(w, namespace):
+        if not namespace or not namespace.enabled or drift.differences(w, namespace):
             return True
+        if expected.system_ram:
+            device = self._node.memory.device(namespace.device)
+            return not (device and device.is_online_as(expected.movable))
+        if namespace.system_ram:
+            return w.entry.mode is not None
         if expected.volume and not paths_of(expected.volume, self._node):  # neither mounted nor in fstab
             return True
         signature = expected.volume.signature if expected.volume else None
@@ -93,6 +100,8 @@ class Wishes:
         if w.entry.size:
             entry["size"] = exact_size(w.entry.size.of(w.region.size))
         applied = next((applied for applied in self._node.record.applied if applied.name == w.name), None)
+        if applied and applied.movable is not None and w.entry.mode in (None, SYSTEM_RAM):
+            entry.update({"mode": SYSTEM_RAM, **({} if applied.movable else {"movable": False})})
         mount = w.mount or (applied.mount if applied else None)
         return {**entry, "mount": mount} if mount else entry
 
@@ -106,6 +115,7 @@ def _keys_of(entry: Entry) -> dict[str, Any]:
         "mount_options": list(entry.mount_options) if entry.mount_options else None,
         "dax": entry.dax,
         "certify": entry.certify,
+        "movable": entry.movable,
         **ownership(entry.owner, entry.group, entry.permissions),
     }
     return {key: value for key, value in keys.items() if value is not None}

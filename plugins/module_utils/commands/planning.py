@@ -18,5 +18,7 @@ def plan_node(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]
         return provisioning.summarise(node, layout, planned)
 
     result = provisioning.under_lock(parameters, plan)
-    steps = result["plan"]["steps"] if check_mode and "plan" in result else []
-    return {**result, **as_change(steps)}
+    if "plan" not in result:
+        return result
+    result["plan"]["dry_run"] = check_mode
+    return {**result, **as_change(result["plan"]["steps"] if check_mode else [])}

@@ -1,20 +1,27 @@
-"""What pmem_plan and pmem_apply share: the lock, the picture, and a plan as a module's result."""
+"""What pmem_plan and pmem_apply share: locking, reading the node, and turning a plan into a module's result."""
 
 from __future__ import annotations
 
 import os
-from typing import Any, Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, Callable, Mapping
 
 from ..adapters import state
+from ..adapters.boot import program
 from ..apply.full_read import ReadLimits, StillReading
-from ..base.errors import InputError, NodeError
+from ..base.errors import InputError, NeedsReboot, NodeError
 from ..base.files import BOOT_ID, read_attribute
+from ..contracts.refusals import bad_input, refused
 from ..layout.declared import Layout
 from ..layout.variables import parse
-from ..matching.audit import audit
+from ..matching.devices import devices
 from ..model.node import Node
-from ..planner.plan import STAGES, Plan
+from ..model.refusal import NEEDS_ROOT, Refusal
+from ..planner.plan import STAGES, Plan, Stage
 from .reading import read_node, with_surroundings
+
+if TYPE_CHECKING:
+    # Ansible sends a node only the sources that are imported, and the boot program is made from these.
+    from . import boot  # noqa: F401  # pylint: disable=unused-import
 
 ARGUMENTS = {
     "variables": {"type": "dict", "default": {}},
@@ -30,9 +37,9 @@ def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str,
     try:
         layout = parse(parameters["variables"])
     except InputError as error:
-        return refused(error.problems)
+        return bad_input(error)
     if os.geteuid():
-        return refused(["Reading and changing persistent memory needs root. Use become."])
+        return refused([NEEDS_ROOT])
     on_controller = parameters["controller_boot_id"] == read_attribute(BOOT_ID)
     os.umask(0o022)
     try:
@@ -40,8 +47,22 @@ def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str,
             return work(layout._replace(teardown=parameters["teardown"], on_controller=on_controller))
     except StillReading as reading:
         return {"reading": {"done": reading.done, "total": reading.total}}
+    except state.ErasureUnfinished as error:
+        return refused([error.refusal])
+    except NeedsReboot as error:
+        return _awaiting_reboot(str(error), layout.allow_reboot, on_controller)
     except (NodeError, OSError) as error:
         return {"failed": True, "outcome": "error", "msg": str(error)}
+
+
+def _awaiting_reboot(reason: str, allow_reboot: str, on_controller: bool) -> dict[str, Any]:
+    """The outcome reboot-required doesn't fail the play, so it is only for an operator who expects a reboot."""
+    if allow_reboot == "yes" and not on_controller:
+        return {"reboot_frees_ram": reason}
+    way = "A reboot frees the memory. Reboot the node and run again"
+    if allow_reboot == "no":
+        return refused([Refusal("reboot-consent", reason, f"{way}, or set pmem_allow_reboot: true.")])
+    return {"failed": True, "outcome": "reboot-required", "msg": f"{reason} {way}."}
 
 
 def read_limits(parameters: Mapping[str, Any], check_mode: bool = False) -> ReadLimits:
@@ -49,29 +70,30 @@ def read_limits(parameters: Mapping[str, Any], check_mode: bool = False) -> Read
 
 
 def read(layout: Layout) -> Node:
-    return with_surroundings(read_node(with_sensors=False), layout)
-
-
-def refused(reasons: Sequence[object]) -> dict[str, Any]:
-    return {"failed": True, "outcome": "refused", "msg": "\n".join(str(reason).strip() for reason in reasons)}
+    node = with_surroundings(read_node(with_sensors=False), layout)
+    if node.boot.ready:
+        node = node._replace(boot=node.boot._replace(program_is_stale=not program.is_current()))
+    return node
 
 
 def summarise(node: Node, layout: Layout, plan: Plan) -> dict[str, Any]:
     if plan.refusals:
-        return {**refused(plan.refusals), "codes": sorted({refusal.code for refusal in plan.refusals})}
-    steps = [f"install the packages with {', '.join(plan.missing_tools)}"] if plan.missing_tools else []
+        return refused(plan.refusals)
+    steps = [f"install the packages that provide {', '.join(plan.required_tools)}"] if plan.required_tools else []
+    steps_of_stage = {stage: _describe(plan, stage, layout) for stage in STAGES}
     for stage in STAGES:
-        steps += [step.action.describe() + " (estimated)" * step.estimated for step in plan.of_stage(stage)]
-        if stage == "regions" and plan.needs_reboot:
-            steps.append("reboot" if layout.allow_reboot == "yes" else "stop, until someone reboots the node")
+        steps += steps_of_stage[stage]
     warnings = list(plan.warnings)
     if plan.unused_consent:
         warnings.append(
-            f"pmem_allow_destroy names {', '.join(plan.unused_consent)}, which this run doesn't need. Take it out."
+            f"pmem_allow_destroy lists {', '.join(plan.unused_consent)}, which this run doesn't need. Remove that "
+            "from the list, so that it can't allow a later run to destroy data."
         )
     summary = {
         "steps": steps,
         "stages": {stage: len(plan.of_stage(stage)) for stage in STAGES},
+        "steps_of_stage": steps_of_stage,
+        "dry_run": False,
         "warnings": warnings,
         "missing_tools": list(plan.missing_tools),
         "family": node.host.family,
@@ -83,25 +105,8 @@ def summarise(node: Node, layout: Layout, plan: Plan) -> dict[str, Any]:
     return {"plan": summary, "devices": devices(node, layout)}
 
 
-def devices(node: Node, layout: Layout) -> list[dict[str, Any]]:
-    """The fact pmem_devices."""
-    listed = []
-    for expected in audit(node, layout).expectations:
-        namespace, volume = expected.namespace, expected.volume
-        if namespace:
-            mounted = [mount.path for mount in volume.mounts] if volume else []
-            region = node.region_of(namespace)
-            listed.append(
-                {
-                    "name": expected.name,
-                    "uuid": namespace.listed_uuid,
-                    "mode": namespace.mode,
-                    "device": volume.device if volume else namespace.device,
-                    "link": f"/dev/daxready/{expected.name}" if expected.name in node.links else None,
-                    "socket": region.socket,
-                    "numa_node": region.numa_node,
-                    "mount": expected.mount if expected.mount in mounted else next(iter(mounted), None),
-                    "size": namespace.usable,
-                }
-            )
-    return listed
+def _describe(plan: Plan, stage: Stage, layout: Layout) -> list[str]:
+    steps = [step.action.describe() + " (estimated)" * step.estimated for step in plan.of_stage(stage)]
+    if stage == "regions" and plan.needs_reboot:
+        steps.append("reboot" if layout.allow_reboot == "yes" else "stop, and wait for you to reboot the node")
+    return steps

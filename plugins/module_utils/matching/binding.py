@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Callable, Iterator, NamedTuple
 
 from ..layout import naming
-from ..layout.declared import MAX_NAMESPACES, Entry, Layout
+from ..layout.declared import MAX_NAMESPACES, SYSTEM_RAM, Entry, Layout
 from ..layout.entries import duplicate, too_many
 from ..model.identity import in_order, is_own_filesystem, uuids_of
 from ..model.node import FstabLine, Namespace, Node, Region, Volume
@@ -39,7 +39,7 @@ def resolve(node: Node, layout: Layout, numbering: Numbering) -> Resolution:
     selections = [(entry, _select(entry, node, numbering, refusals, warnings)) for entry in entries]
     total = sum(len(regions) * (entry.per_region or 1) for entry, regions in selections)
     if total > MAX_NAMESPACES:
-        return Resolution((), (Refusal("too-many", too_many(total), "Lower count."),), ())
+        return Resolution((), (Refusal("too-many", too_many(total), "Reduce the entries' count."),), ())
     wanted = [
         _spell_out(entry, region, numbering.indexes[region.dev], n, node)
         for entry, regions in selections
@@ -58,7 +58,8 @@ def _select(
         namespace = _by_uuid(entry, node)
         if not namespace and not entry.absent and not numbering.missing:
             found = f"{entry.name}: no namespace or filesystem on this node has the UUID {entry.uuid}."
-            refusals.append(Refusal("unknown-uuid", found, "Correct it from `ndctl list`, or remove the key."))
+            remedy = "Correct the UUID (`ndctl list` shows them), or remove the key uuid."
+            refusals.append(Refusal("unknown-uuid", found, remedy))
         return [node.region_of(namespace)] if namespace else []
     key, chosen = ("sockets", entry.sockets) if entry.sockets else ("regions", entry.regions)
     if chosen is None:
@@ -73,9 +74,11 @@ def _select(
         if selected:
             warnings.append(found)
         elif None in numbers.values():
-            refusals.append(Refusal("no-match", found, "The firmware names no socket here: select with `regions`."))
+            remedy = "The firmware doesn't say which socket a region is on. Select regions with `regions` instead."
+            refusals.append(Refusal("no-match", found, remedy))
         else:
-            refusals.append(Refusal("no-match", found, f"Correct {key}, or set the entry only for the hosts it fits."))
+            remedy = f"Correct {key}, or declare this entry only for the hosts that have such a region."
+            refusals.append(Refusal("no-match", found, remedy))
     return selected
 
 
@@ -108,8 +111,8 @@ def _name_refusals(wanted: list[Binding], node: Node) -> Iterator[Refusal]:
             yield Refusal("duplicate-name", f"On this node {duplicate('name', name, uses)}", "")
     for w in wanted:
         if "{socket}" in w.name + (w.mount or ""):
-            found = f"{w.name}: the firmware names no socket for {w.region.dev}."
-            yield Refusal("no-socket", found, "Write {index} instead of {socket}.")
+            found = f"{w.name}: the firmware doesn't say which socket {w.region.dev} is on."
+            yield Refusal("no-socket", found, "Use {index} instead of {socket}.")
         elif naming.name_problem(w.name):
             yield Refusal("bad-name", f"{w.name}: {naming.name_problem(w.name)}.", "")
         if stored[w.name] > 1 and not w.entry.uuid:
@@ -162,7 +165,8 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
             n for n in usable if not (w.mount and any(ln.owned_for for v in n.volumes for ln in lines_for(v, node)))
         ]
         fitting = [n for n in usable if sizes.suits(w.entry, n.mode) and not w.entry.absent]
-        return sorted(fitting, key=lambda n: (n.mode != "fsdax", n.start or 0, n.uuid or ""))
+        is_ram = w.entry.mode == SYSTEM_RAM
+        return sorted(fitting, key=lambda n: (n.system_ram != is_ram, n.mode != "fsdax", n.start or 0, n.uuid or ""))
 
     rounds: list[tuple[Callable[[Binding], list[Namespace]], bool]] = [
         (by_name, False),

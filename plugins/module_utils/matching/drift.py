@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ..base.units import format_size
+from ..layout.declared import SYSTEM_RAM
 from ..model.identity import is_own_filesystem
 from ..model.node import Namespace, Node, Volume
 from . import sizes
@@ -11,10 +12,10 @@ from .intent import applied_to
 
 
 def differences(wanted: Binding, namespace: Namespace) -> list[str]:
-    """Those that only a new namespace can mend."""
+    """The differences that can be fixed only by making a new namespace."""
     entry, found = wanted.entry, []
     if not sizes.suits(entry, namespace.mode):
-        found.append(f"is {namespace.mode}, not {entry.mode or 'fsdax'}")
+        found.append(f"is {SYSTEM_RAM if namespace.system_ram else namespace.mode}, not {entry.mode or 'fsdax'}")
     elif namespace.mode in ("fsdax", "devdax"):
         if entry.align and namespace.align and entry.align != namespace.align:
             found.append(f"is aligned to {format_size(namespace.align)}, not {format_size(entry.align)}")

@@ -1,4 +1,4 @@
-"""What a key that is left out stands for: the value that daxready last applied or adopted, never what has drifted."""
+"""The value of a key that is left out: what daxready last applied or adopted, not what the node has drifted to."""
 
 from __future__ import annotations
 
@@ -81,7 +81,9 @@ def declared_owner(entry: Entry, node: Node) -> tuple[Owner, list[Refusal]]:
         ids.append(known.get(account) if isinstance(account, str) else account)
         if account is not None and ids[-1] is None:
             found = f"{entry.name}: the {key} {account} doesn't exist on this node."
-            unknown.append(Refusal("unknown-account", found, "Create it first, or write the number that it will have."))
+            unknown.append(
+                Refusal("unknown-account", found, "Create it first, or use the numeric ID that it will have.")
+            )
     return Owner(ids[0], ids[1], entry.permissions), unknown
 
 
@@ -101,7 +103,7 @@ def is_to_be_measured(binding: Binding, namespace: Namespace, node: Node) -> boo
 
 
 def dax_wish(binding: Binding, namespace: Namespace, volume: Volume | None, node: Node) -> bool | None:
-    """None if the operator never said. A filesystem that was adopted without DAX is a fault, not a wish."""
+    """None if the operator never set it. Adopting a filesystem without DAX doesn't count as `dax: false`."""
     if binding.entry.dax is not None:
         return binding.entry.dax
     applied = applied_to(binding, namespace, node, volume)

@@ -29,7 +29,7 @@ def trial_for(signature: Signature, wanted: Sequence[str], known_good: Collectio
     if not new:
         return TrialResult("accepted")
     if signature.type not in DAX_FILESYSTEMS:
-        return TrialResult("untried", f"daxready makes no {signature.type} filesystem to try them on")
+        return TrialResult("untried", f"daxready can't make a temporary {signature.type} filesystem to try them on")
     if any(options.name_of(option) in OF_THE_DEVICE for option in new):
         return TrialResult("untried", "they can be tried only on the filesystem itself")
     tried = [option for option in wanted if option == "ro" or option in in_doubt(wanted)]  # norecovery needs ro
@@ -54,14 +54,14 @@ def conflicts(filesystem: str, wanted: Sequence[str]) -> Iterator[str]:
 
 def obstacles_to_dax(name: str, signature: Signature, volume: Volume, kernel: str) -> list[Refusal]:
     """What makes a mount with `dax` fail. A scratch filesystem can't show these."""
-    anew = "For DAX here, copy the data off and make the filesystem again."
+    anew = "To get DAX here, copy the data to another place and make the filesystem again."
     major = re.match(r"\d+", kernel)
     if signature.reflink and major and int(major[0]) < 6:
         found = f"The XFS on {name} has reflink, which Linux before 6.0 won't mount with DAX."
-        return [Refusal("reflink", found, f"Write dax: false, or use a newer kernel. {anew}")]
+        return [Refusal("reflink", found, f"Set dax: false, or use a newer kernel. {anew}")]
     if signature.reflink and volume.start:
         found = f"The XFS on {name} has reflink and is on a partition, which Linux won't mount with DAX."
-        return [Refusal("reflink", found, f"Write dax: false. {anew}")]
+        return [Refusal("reflink", found, f"Set dax: false. {anew}")]
     if signature.type != "ext4":
         return []
     reasons = {
@@ -70,9 +70,7 @@ def obstacles_to_dax(name: str, signature: Signature, volume: Volume, kernel: st
         "is on a partition that doesn't start at a multiple of 4 KiB": volume.start % _PAGE != 0,
     }
     return [
-        Refusal(
-            "no-dax", f"The ext4 on {name} {reason}, so Linux won't mount it with DAX.", f"Write dax: false. {anew}"
-        )
+        Refusal("no-dax", f"The ext4 on {name} {reason}, so Linux won't mount it with DAX.", f"Set dax: false. {anew}")
         for reason, holds in reasons.items()
         if holds
     ]

@@ -1,4 +1,8 @@
-"""Gives each region its {index}. Stored names win over the record, and the record over counting."""
+"""Gives each region its {index}.
+
+A region keeps the index that is in its namespaces' names, even if the hardware order changes. Without such names, it
+keeps the index in the node record. Any other region gets the lowest free index, in hardware order.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,7 @@ from ..layout import naming
 from ..layout.declared import Layout
 from ..model.identity import filesystem_uuid, in_order
 from ..model.node import Node, Region
-from ..model.record import KnownRegion
+from ..model.record import KnownRegion, Record
 
 
 class Numbering(NamedTuple):
@@ -27,7 +31,7 @@ def number_regions(node: Node, layout: Layout, forgotten: frozenset[str] = froze
         if index is not None and region.dev not in indexes and index not in indexes.values():
             indexes[region.dev] = index
 
-    # A name that spells out its index is better evidence than one that an entry merely places there.
+    # A name with {index} in it is better evidence than the name of an entry that only selects that region.
     for spelt_out in (True, False):
         for region in regions:
             if spelt_out or region.key not in known:
@@ -69,7 +73,7 @@ def _index_from_names(names: list[str], layout: Layout, spelt_out: bool = True) 
 
 
 def _implied_missing(node: Node, layout: Layout, indexes: Mapping[str, int]) -> list[KnownRegion]:
-    """Without a record, a gap in the stored names or an fstab line for an absent index tells of a missing region."""
+    """Without a record, a region is missing if the stored names skip its index, or a stale fstab line has it."""
     stranded = [line.owned_for for line in node.fstab if line.owned_for and not line.device]
     implied = {_index_from_names([name], layout) for name in stranded} | set(range(max(indexes.values(), default=0)))
     return [
@@ -82,6 +86,16 @@ def _implied_missing(node: Node, layout: Layout, indexes: Mapping[str, int]) -> 
 def _names_at(layout: Layout, index: int) -> tuple[str, ...]:
     entries = [e for e in layout.entries if not e.uuid and not e.sockets and index in (e.regions or [index])]
     return tuple(sorted(naming.fill(naming.name_template(entry), index=index, socket=index, n=0) for entry in entries))
+
+
+def with_successors(record: Record, successors: Mapping[str, str | None]) -> Record:
+    """A region that replaces others takes the lowest of their indexes, unless it has one already."""
+    regions = {known.key: known for known in record.regions if successors.get(known.key, known.key) == known.key}
+    for known in sorted(record.regions, key=lambda known: known.position):
+        successor = successors.get(known.key)
+        if successor:
+            regions.setdefault(successor, known._replace(key=successor))
+    return record._replace(regions=tuple(regions.values()))
 
 
 def describe_missing(region: KnownRegion) -> str:

@@ -14,7 +14,7 @@ from .binding import Binding, lines_for, real_path
 from .intent import Owner
 from .numbering import Numbering
 
-PROVISION = "Run site.yml; it says if it needs consent."
+PROVISION = "Run site.yml. If that would destroy data, it stops and asks for consent."
 RUN_SITE = "Run site.yml."
 REMOUNT = "Stop what uses it, and run site.yml."
 
@@ -27,7 +27,7 @@ def of_namespace(w: Binding, namespace: Namespace, numbering: Numbering) -> Iter
     )
     for key, chosen, actual in places:
         if chosen and actual not in chosen:
-            found = f"{w.name} is declared with {key}: {list(chosen)}, and is on {key[:-1]} {actual}."
+            found = f"{w.name} is declared with {key}: {list(chosen)}, but is on {key[:-1]} {actual}."
             remedy = f"daxready never moves a namespace: correct {key}, or copy the data to a new namespace."
             yield Refusal("differs", found, remedy)
 
@@ -36,11 +36,14 @@ def of_device(w: Binding, namespace: Namespace, node: Node) -> Iterator[Refusal]
     """Of a namespace whose contents are an application's."""
     if namespace.system_ram:
         device = (namespace.device or "").rpartition("/")[2]
-        remedy = f"Run `daxctl reconfigure-device --mode=devdax --force {device}`. Its earlier contents are lost."
+        remedy = (
+            f"Run `daxctl reconfigure-device --mode=devdax --force {device}`. Its earlier contents are lost. "
+            "With mode: devdax and consent, site.yml does that too, and also zeroes the old pages of programs."
+        )
         yield Refusal("system-ram", f"{w.name} is in use as system RAM, so no program can open it.", remedy)
         return
     if namespace.device and not namespace.ownership and not namespace.lacks_driver:
-        remedy = "Reboot the node, so that the kernel makes it again."
+        remedy = "Reboot the node, so that the kernel creates the device file again."
         yield Refusal("link-missing", f"The device file of {w.name}, {namespace.device}, has been deleted.", remedy)
     declared, unknown_accounts = intent.declared_owner(w.entry, node)
     yield from unknown_accounts
@@ -52,7 +55,7 @@ def of_device(w: Binding, namespace: Namespace, node: Node) -> Iterator[Refusal]
     owner = intent.device_owner(declared, w, namespace, node)
     rule = next((r for r in node.rules if (r.name, r.uuid) == (w.name, namespace.listed_uuid)), None)
     if node.links.get(w.name) != namespace.device:
-        yield Refusal("link-missing", f"/dev/daxready/{w.name} doesn't lead to {w.name}.", RUN_SITE)
+        yield Refusal("link-missing", f"/dev/daxready/{w.name} is not a link to the device of {w.name}.", RUN_SITE)
     elif not rule:
         yield Refusal("link-missing", f"No udev rule makes /dev/daxready/{w.name} at the next boot.", RUN_SITE)
     elif not owner.holds_for(Owner(rule.uid, rule.gid, rule.permissions)):
@@ -100,7 +103,7 @@ def _of_options(w: Binding, namespace: Namespace, volume: Volume, mount: Mount, 
     if theirs:
         remedy = f"Correct line {theirs.number} of /etc/fstab, which daxready doesn't edit, and mount it again."
     if mount.dax and intent.dax_wish(w, namespace, volume, node) is False:
-        yield Refusal("differs", f"{w.name} is mounted with dax, and dax: false is declared.", remedy)
+        yield Refusal("differs", f"{w.name} is mounted with dax, but dax: false is declared.", remedy)
     lacking = options.not_in_effect(intent.option_wishes(w, namespace, volume, node), mount.options)
     if lacking:
         yield Refusal("differs", f"{w.name} is mounted without {', '.join(lacking)}.", remedy)

@@ -6,7 +6,7 @@ from math import gcd
 from typing import NamedTuple
 
 from ..base.units import GIB, HUGE_PAGE, KIB, MIB, round_up
-from ..layout.declared import Entry
+from ..layout.declared import SYSTEM_RAM, Entry
 from ..model.node import Namespace, Region
 
 PAGE = 4 * KIB
@@ -22,16 +22,21 @@ class Shape(NamedTuple):
     align: int | None
 
 
+def namespace_mode(entry: Entry) -> str | None:
+    """The mode that ndctl knows it by."""
+    return "devdax" if entry.mode == SYSTEM_RAM else entry.mode
+
+
 def shape_for(entry: Entry) -> Shape:
     if entry.mode == "sector":
         return Shape("sector", None, None)
-    return Shape(entry.mode or "fsdax", entry.map or "dev", entry.align or HUGE_PAGE)
+    return Shape(namespace_mode(entry) or "fsdax", entry.map or "dev", entry.align or HUGE_PAGE)
 
 
 def suits(entry: Entry, mode: str) -> bool:
     """Whether a mode is the declared one or, with none declared, one that the other keys allow."""
     if entry.mode:
-        return mode == entry.mode
+        return mode == namespace_mode(entry)
     if mode == "devdax":
         return not (entry.mount or entry.mount_options or entry.filesystem in ("xfs", "ext4") or entry.dax is False)
     return mode == "fsdax" or not (entry.dax or entry.align or entry.map)

@@ -39,12 +39,12 @@ def namespaces_meant(word: str, node: Node, declared: Sequence[Expectation] = ()
 
 
 def scratch_namespace(word: str, node: Node, declared: Sequence[Expectation] = ()) -> Namespace:
-    """Scratch is written to, so a word that could mean two namespaces means neither."""
+    """A scratch device is overwritten, so a name that matches two namespaces is refused."""
     meant = namespaces_meant(word, node, declared)
     if not meant:
         raise NotScratch("this node has no such namespace")
     if len(meant) > 1:
         raise NotScratch("several namespaces have that name, so give a UUID")
     if meant[0].mode != "devdax":
-        raise NotScratch(f"it is in {meant[0].mode} mode, and only a devdax needs naming")
+        raise NotScratch(f"it is in {meant[0].mode} mode, and only a devdax has to be named as scratch")
     return meant[0]

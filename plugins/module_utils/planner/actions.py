@@ -13,7 +13,7 @@ from ..model.record import Applied, KnownRegion
 from .consent import Permit
 from .effects import Effects, Loss, losses_on
 
-_REASONS = {"empty": "every byte of it is zero", "unused": "daxready made it, and nobody has used it"}
+_REASONS = {"empty": "every byte of it is zero", "unused": "daxready created it, and nobody has used it"}
 
 
 def _where(region: Region) -> str:
@@ -26,13 +26,13 @@ def _made_as(shape: Shape, size: int) -> str:
 
 
 class NoteRemovals(NamedTuple):
-    """Lets the next run finish the same removals, whatever is left of the evidence for them."""
+    """Lets the next run finish the same removals, even if this run has erased the evidence that allowed them."""
 
     removing: Mapping[str, str]
     adopted: Mapping[str, str]
 
     def describe(self) -> str:
-        return "note which namespaces are being removed"
+        return "record which namespaces are being removed, in case this run is interrupted"
 
     def effects(self) -> Effects:
         return Effects(files=(RECORD,))
@@ -52,16 +52,16 @@ class Destroy(NamedTuple):
         what = f"{self.name} ({self.namespace.mode}, {format_size(self.namespace.size)}) on {_where(self.region)}"
         why = _REASONS.get(self.permit.ground) or f"allowed by {self.permit.consent}"
         if self.is_half_made and not self.permit.consent:
-            return f"remove the half-made namespace {what} ({why})"
+            return f"remove the unfinished namespace {what} ({why})"
         erased = "every byte" if self.wipe == "zero" else "its signatures"
-        return f"DESTROY namespace {what} and erase {erased} ({why}); this is not sanitising"
+        return f"DESTROY namespace {what} and erase {erased} ({why}); this is not a secure erase"
 
     def effects(self) -> Effects:
         return Effects((self.region,), (RECORD,), destroys=(Loss("destroy", self.region, self.namespace),))
 
 
 class InitialiseLabels(NamedTuple):
-    regions: tuple[Region, ...]  # all that share modules
+    regions: tuple[Region, ...]  # all regions that share DIMMs
 
     def describe(self) -> str:
         return f"initialise the labels of {', '.join(map(_where, self.regions))}"
@@ -75,6 +75,7 @@ class Create(NamedTuple):
     name: str
     size: int
     shape: Shape
+    for_ram: bool = False
 
     def describe(self) -> str:
         return f"create namespace {self.name} on {_where(self.region)}: {_made_as(self.shape, self.size)}"
@@ -84,7 +85,7 @@ class Create(NamedTuple):
 
 
 class Finish(NamedTuple):
-    """Give a half-made namespace its name. Its contents stay as they are."""
+    """Give an unfinished namespace its final name. Its contents stay as they are."""
 
     region: Region
     namespace: Namespace
@@ -101,10 +102,12 @@ class Convert(NamedTuple):
     region: Region
     name: str
     shape: Shape
+    for_ram: bool = False
 
     def describe(self) -> str:
         return (
-            f"make all of label-less {_where(self.region)} into {self.name}: {_made_as(self.shape, self.region.size)}"
+            f"use all of {_where(self.region)}, which has no label area, for {self.name}: "
+            f"{_made_as(self.shape, self.region.size)}"
         )
 
     def effects(self) -> Effects:
@@ -118,8 +121,8 @@ class Enable(NamedTuple):
     def describe(self) -> str:
         title = self.namespace.title
         if self.is_half_made:
-            return f"enable {title} to look at it; then finish or remove the half-made namespace {title}"
-        return f"enable namespace {title}, and plan again for what it turns out to hold"
+            return f"enable {title} to read it; then finish or remove the unfinished namespace {title}"
+        return f"enable namespace {title}, read what it holds, and plan again"
 
     def effects(self) -> Effects:
         return Effects(reveals=True)
@@ -139,13 +142,13 @@ class Format(NamedTuple):
     region: Region
     namespace: Namespace
     name: str
-    filesystem: str  # none only erases
+    filesystem: str  # "none" erases old signatures, and creates no filesystem
     permit: Permit
-    replaces: str | None = None  # what has been seen there
+    replaces: str | None = None  # what was found on the device
 
     def describe(self) -> str:
         if self.filesystem == "none":
-            recipe = f"leave {self.name} without a filesystem or an old signature"
+            recipe = f"erase any old signature on {self.name}, and make no filesystem"
         else:
             kind = "XFS" if self.filesystem == "xfs" else self.filesystem
             recipe = f"make {kind} on {self.name}, with {SUMMARIES[self.filesystem]}"

@@ -1,4 +1,4 @@
-"""What on the node speaks for a namespace's contents, or gives them up. These are facts; consent.py decides."""
+"""Facts that show whether a namespace holds somebody's data, or was given up. consent.py decides from them."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ def had_filesystem(node: Node, region: Region, namespace: Namespace, binding: Bi
 
 
 def is_for_application(node: Node, region: Region, namespace: Namespace, binding: Binding | None) -> bool:
-    """Now or earlier. Zeros may be an application's data, so reading them shows nothing."""
+    """Whether an application uses, or once used, the device directly. Then even zeros may be its data."""
     identity = lasting_id(region, namespace)
     if any(applied.namespace == identity and applied.filesystem == "none" for applied in node.record.applied):
         return True
@@ -45,7 +45,7 @@ def is_spoken_for(node: Node, region: Region, namespace: Namespace, binding: Bin
 
 
 def _is_established(node: Node, namespace: Namespace) -> bool:
-    """What is said of a name is about an earlier namespace, if this one is new or still being made."""
+    """False for a new or unfinished namespace: what fstab or the record says of its name is about an earlier one."""
     return bool(namespace.uuid) and namespace.uuid not in node.record.created
 
 
@@ -59,6 +59,14 @@ def released_under(record: Record, region: Region, namespace: Namespace) -> list
         return []
     start, end = namespace.start, namespace.start + namespace.size
     return [e for e in record.released if e.region == region.key and e.start < end and start < e.end]
+
+
+def lies_in_released_space(record: Record, region: Region, namespace: Namespace) -> bool:
+    reached = namespace.start or 0
+    for extent in sorted(released_under(record, region, namespace)):
+        if extent.start <= reached:
+            reached = max(reached, extent.end)
+    return reached >= (namespace.start or 0) + namespace.size
 
 
 def shows_only_leftovers(record: Record, region: Region, namespace: Namespace, volume: Volume) -> bool:

@@ -1,4 +1,4 @@
-"""What an action writes and destroys. Every guard reads this, so a new action can't slip past one."""
+"""What an action writes and destroys. Every safety check reads this, so it applies to new actions too."""
 
 from __future__ import annotations
 
@@ -7,20 +7,26 @@ from typing import Literal, NamedTuple
 from ..model.node import Namespace, Region
 
 # A kind of loss, with a consent variable of its own. Consent for one never covers another.
-Verb = Literal["destroy"]
+Verb = Literal["destroy", "sanitize", "clear-errors"]
+WHOLE_NODE = "the node"
 
 
 class Loss(NamedTuple):
-    """Data that an action can lose: a namespace's contents, or else every label of a socket."""
+    """Data that an action can lose: a namespace's contents, or else every label of a socket, or the whole node's."""
 
     verb: Verb
     region: Region | None = None
     namespace: Namespace | None = None
     socket: int | None = None
+    named: str | None = None  # instead of those: something that only a region back end can see
 
     @property
     def subject(self) -> str:
-        return self.namespace.dev if self.namespace else socket_subject(self.socket)
+        if self.named:
+            return self.named
+        if self.namespace:
+            return self.namespace.dev
+        return WHOLE_NODE if self.verb == "sanitize" else socket_subject(self.socket)
 
 
 def socket_subject(socket: int | None) -> str:
@@ -36,9 +42,10 @@ class Effects(NamedTuple):
     mounts: tuple[Namespace, str] | None = None  # it mounts this device of that namespace, which nobody may hold
     adds_namespaces: bool = False
     reveals: bool = False  # it shows what was hidden, so the node is read and planned again before any other step
+    awaits_namespace: bool = False  # an earlier step makes its namespace, so it is planned again before it is done
 
 
 def losses_on(*regions: Region) -> tuple[Loss, ...]:
-    """What new labels would discard: a label-less region's namespace can't be removed beforehand."""
+    """What writing new labels would destroy. The namespace of a region without labels can't be removed first."""
     label_less = [region for region in regions if region.labels != "present"]
     return tuple(Loss("destroy", region, namespace) for region in label_less for namespace in region.namespaces)

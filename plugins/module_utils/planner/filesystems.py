@@ -1,4 +1,4 @@
-"""Plans what each namespace holds: a filesystem to make or keep, or a link to a device that is the application's."""
+"""Plans what each namespace holds: a filesystem to make or keep, or a link to a device that an application uses."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from typing import Sequence
 
 from ..base.units import format_size
 from ..layout.mount_options import is_harmless, made_harmless
-from ..matching import drift, sizes
+from ..matching import drift, ram, sizes
 from ..matching.binding import Binding, lines_for, paths_of
 from ..matching.intent import Owner, applied_to, declared_owner, device_owner, is_to_be_measured, own_line
 from ..model.contents import contents_of, describe_volume, is_noise, looks_blank
@@ -21,6 +21,7 @@ from .mount_actions import EditFstab, LineChange, SetRule
 from .mount_choice import Filesystem
 from .mounts import plan_mounts
 from .plan import Stage
+from .ram_leaving import is_going_back
 from .removal import drop_lines, in_use, obstacles_to_loss, shared_with_others, unmounts_of
 
 STAGE: Stage = "filesystems"
@@ -33,6 +34,9 @@ def plan_filesystems(draft: Draft, wanted: Sequence[Binding]) -> None:
         draft.refusals.extend(unknown_accounts)
         namespace = w.namespace
         if not namespace or not namespace.enabled:
+            continue
+        if ram.is_meant_as_ram(w, namespace, draft.node):
+            _plan_as_ram(draft, w, namespace)
             continue
         if drift.is_applications(w, namespace, draft.node):
             _give_to_application(draft, w, namespace, wanted)
@@ -52,7 +56,10 @@ def _plan_contents(
     if kept and kept.signature and w.entry.filesystem in (None, kept.signature.type):
         return Filesystem(w, namespace, kept, kept.signature, owner)
     if not namespace.volumes or not all(volume.readable for volume in namespace.volumes):
-        remedy = "See `dmesg` and `ndctl list --media-errors`; daxready doesn't write to what it can't read."
+        remedy = (
+            "daxready doesn't write to a device that it can't read. Look for the cause in `dmesg` and `ndctl list "
+            "--media-errors`."
+        )
         draft.refuse("unreadable", f"{w.name} ({namespace.device or namespace.dev}) can't be read.", remedy)
         return None
     applied = applied_to(w, namespace, draft.node)
@@ -65,12 +72,13 @@ def _plan_contents(
     if namespace.mode == "raw" or whole.size < sizes.SMALLEST_FILESYSTEM[kind]:
         least = format_size(sizes.SMALLEST_FILESYSTEM[kind])
         found = (
-            f"{w.name} is {namespace.mode} with {format_size(whole.size)}; {kind} needs fsdax or sector, and {least}."
+            f"{w.name} is {namespace.mode} with {format_size(whole.size)}, but {kind} needs fsdax or sector, and at "
+            f"least {least}."
         )
         draft.refuse("too-small", found, "Declare a mode and size that fit, or another filesystem.")
         return None
     if namespace.planned:
-        draft.permits.by_consent(w.region, namespace, w)  # it may yet be needed, for old data that shows through
+        draft.permits.by_consent(w.region, namespace, w)  # needed later if the new namespace shows old data
     if not _plan_format(draft, w, namespace, kind, permit, wanted):
         return None
     signature = Signature(kind, filesystem_uuid(namespace.uuid or ""), is_filesystem=True)
@@ -99,24 +107,24 @@ def _make_lines_harmless(draft: Draft, w: Binding, namespace: Namespace) -> None
 
 def _refuse_contents(draft: Draft, w: Binding, namespace: Namespace, kept: Volume | None) -> None:
     node, whole = draft.node, namespace.volumes[0]
-    destroy = f"To format it and lose what it holds, {draft.permits.how_to_consent(w.region, namespace, w)}."
+    destroy = f"To format it and lose its data, {draft.permits.how_to_consent(w.region, namespace, w)}."
     is_unrecognised = len(namespace.volumes) == 1 and (not whole.signature or whole.signature.unfinished)
     if kept and kept.signature:
-        found = f"{w.name} holds {describe_volume(kept)}, and {w.entry.filesystem} is declared."
-        draft.refuse("needs-consent", found, f"To keep it, write filesystem: {kept.signature.type}. {destroy}")
+        found = f"{w.name} holds {describe_volume(kept)}, but the layout declares filesystem: {w.entry.filesystem}."
+        draft.refuse("needs-consent", found, f"To keep it, set filesystem: {kept.signature.type}. {destroy}")
     elif is_unrecognised and claims.had_filesystem(node, w.region, namespace, w):
-        found = f"{w.name} had a filesystem, and its superblock on {whole.device} is damaged or gone."
+        found = f"{w.name} had a filesystem, but its superblock on {whole.device} is damaged or gone."
         remedy = f"The files may still be there: unmount it, and try {_repair_commands(draft, w, namespace)}."
         draft.refuse("damaged-filesystem", found, f"{remedy} {destroy}")
     elif namespace.users and not _filesystems_on(namespace):
         draft.refusals.extend(in_use(w.name, namespace))
     elif claims.is_for_application(node, w.region, namespace, w) and not _filesystems_on(namespace):
-        found = f"{w.name} has been an application's, so its contents can't be judged."
-        draft.refuse("needs-consent", found, f"To keep it, write filesystem: none, without a mount. {destroy}")
+        found = f"{w.name} was set up for an application to use directly, so daxready can't tell whether it holds data."
+        draft.refuse("needs-consent", found, f"To keep it, set filesystem: none, without a mount. {destroy}")
     else:
         found = f"{w.name} holds {contents_of(namespace)}, which daxready did not make for this namespace."
         cause = _likely_cause(draft, w, namespace) if is_unrecognised else ""
-        draft.refuse("foreign-data", found + cause, f"To keep it, write {_how_to_keep(draft, namespace)}. {destroy}")
+        draft.refuse("foreign-data", found + cause, f"To keep it, set {_how_to_keep(draft, namespace)}. {destroy}")
 
 
 def _filesystems_on(namespace: Namespace) -> list[Volume]:
@@ -146,11 +154,11 @@ def _likely_cause(draft: Draft, w: Binding, namespace: Namespace) -> str:
     if is_new and draft.node.findings.history.get(namespace.dev) != "untouched":
         cause = " The namespace is new, but somebody may have written to it, for example after an interrupted run."
     elif is_new:
-        cause = " The namespace is new, so this is what the space held before."
+        cause = " The namespace is new, so this is old data that was already in that part of the region."
     else:
         cause = f" If it is a damaged filesystem, {_repair_commands(draft, w, namespace)} may recover it."
     if is_noise(namespace.volumes[0]):
-        cause += " It looks like noise, which is what Optane reads as after Memory Mode or an erase."
+        cause += " It looks like random data, which is what Optane DIMMs hold after Memory Mode or an erase."
     return cause
 
 
@@ -167,9 +175,14 @@ def _give_to_application(draft: Draft, w: Binding, namespace: Namespace, wanted:
     elif (
         namespace.volumes and not looks_blank(namespace) and (permit := draft.permits.as_unused(w.region, namespace, w))
     ):
-        # An application that looks for signatures must not find those of what daxready erased here.
+        # Otherwise the application could find the signatures of the data that daxready erased here.
         _plan_format(draft, w, namespace, "none", permit, wanted)
     drop_lines(draft, STAGE, w.name, [line] if line else [])
+
+
+def _plan_as_ram(draft: Draft, w: Binding, namespace: Namespace) -> None:
+    movable = ram.is_to_be_movable(w, namespace, draft.node)
+    draft.applied.append(Applied(w.name, lasting_id(w.region, namespace), "none", movable=movable))
 
 
 def _plan_link(draft: Draft, w: Binding, namespace: Namespace, owner: Owner) -> None:
@@ -177,9 +190,10 @@ def _plan_link(draft: Draft, w: Binding, namespace: Namespace, owner: Owner) -> 
     owner = device_owner(owner, w, namespace, draft.node)
     applied = Applied(w.name, lasting_id(w.region, namespace), "none", **owner._asdict())
     draft.applied.append(applied._replace(certify=is_to_be_measured(w, namespace, draft.node)))
-    if namespace.system_ram or not (namespace.planned or namespace.uuid):
-        why = "is online as system RAM" if namespace.system_ram else "has no label, and so no UUID"
-        draft.warnings.append(f"{w.name} {why}; it gets no link in /dev/daxready.")
+    stays_ram = namespace.system_ram and not is_going_back(draft, w, namespace)
+    if stays_ram or not (namespace.planned or namespace.uuid):
+        why = "is online as system RAM" if stays_ram else "has no label, and so no UUID"
+        draft.warnings.append(f"{w.name} {why}. It gets no link in /dev/daxready.")
         return
     rule = DeviceRule(w.name, "dax" if namespace.mode == "devdax" else "block", namespace.listed_uuid or "", *owner)
     if rule != old or draft.node.links.get(w.name) != namespace.device or not owner.holds_for(namespace.ownership):

@@ -48,12 +48,16 @@ def _is_ready(draft: Draft, request: space.Request, namespace: Namespace) -> boo
 
 
 def remove_half_made(draft: Draft, binding: Binding, namespace: Namespace) -> None:
-    # Consent for the entry's name reaches only what daxready made for that entry.
+    # Consent given as the entry's name covers only a namespace that daxready made for that entry.
     own = binding._replace(guessed=False) if namespace.uuid in draft.node.record.created else None
     permit = draft.permits.on_any_ground(binding.region, namespace, own)
     if own and not permit and not namespace.enabled:
         draft.removed.add(namespace.dev)
         draft.add("namespaces", Enable(namespace, is_half_made=True))
         return
-    why = "was left half-made by an interrupted run" if own else "has the name of a half-made namespace"
+    why = (
+        "was left unfinished by an interrupted run"
+        if own
+        else "has the name that daxready gives to an unfinished namespace"
+    )
     remove(draft, binding.region, namespace, why, permit, binding=own)

@@ -1,4 +1,4 @@
-"""States of the node in which it must be left alone."""
+"""States of the node in which daxready must not change it."""
 
 from __future__ import annotations
 
@@ -19,14 +19,18 @@ def check_visibility(draft: Draft) -> None:
     """Refuses while part of the memory can't be seen: it would look empty."""
     node = draft.node
     for reason in node.unknown:
-        draft.refuse("unknown", f"The node can't be read: {reason}.", "Nothing is changed until it can.")
+        draft.refuse(
+            "unknown",
+            f"The node can't be read: {reason}.",
+            "Fix that, and run again. daxready changes nothing on a node that it can't read.",
+        )
     locked = [module.dev for module in node.modules if module.locked]
     if locked:
-        found = f"The modules {', '.join(locked)} are locked, so their namespaces can't be seen."
+        found = f"The DIMMs {', '.join(locked)} are locked, so their namespaces can't be seen."
         draft.refuse("locked", found, "Unlock them (`ndctl load-keys`, then `ndctl enable-dimm all`), and run again.")
     disabled = [module.dev for module in node.modules if not module.enabled and not module.locked]
     if disabled:
-        found = f"The modules {', '.join(disabled)} are disabled, so their namespaces can't be seen."
+        found = f"The DIMMs {', '.join(disabled)} are disabled, so their namespaces can't be seen."
         draft.refuse("disabled", found, f"Run `ndctl enable-dimm {' '.join(disabled)}` and `ndctl enable-region all`.")
     for region in () if locked or disabled else node.regions:
         if region.key in node.record.formatting:
@@ -38,7 +42,14 @@ def check_visibility(draft: Draft) -> None:
             found = (
                 f"{format_size(space.unaccounted(region))} of {region.dev} is neither free nor in a visible namespace."
             )
-            remedy = "Its labels may belong to modules that were moved or are missing: see `ndctl read-labels -j all`."
+            remedy = (
+                "That space may belong to a namespace whose DIMMs were moved or are missing. Check the labels with "
+                "`ndctl read-labels -j all`."
+            )
+            if region.bus == "CXL":
+                remedy += (
+                    " A CXL region also hides its namespaces when it is assembled in another order: see docs/cxl.md."
+                )
             draft.refuse("unaccounted", found, remedy)
 
 
@@ -48,12 +59,15 @@ def check_writable(draft: Draft) -> None:
         if region.read_only and region.dev in written:
             unarmed = [module.dev for module in draft.node.modules_of(region) if "failed_arm" in module.flags]
             cause = f", because {', '.join(unarmed)} can't guarantee persistence (not armed)" if unarmed else ""
-            remedy = "Check the module's backup power, replace it, or leave the region out with `regions` or `sockets`."
+            remedy = (
+                "Check the DIMM's backup power, or replace the DIMM. Or leave the region out of the layout, with "
+                "`regions` or `sockets`."
+            )
             draft.refuse("read-only", f"{region.dev} is read-only{cause}.", remedy)
 
 
 def check_files(draft: Draft) -> None:
-    """A full or read-only root disk must show before a mount is taken down, not after."""
+    """A full or read-only root disk must be found before anything is unmounted."""
     effects = [step.action.effects() for step in draft.steps]
     vacated = [step.action.mount.path for step in draft.steps if isinstance(step.action, Unmount)]
     problems = {path: draft.asker.file_problem(path) for effect in effects for path in effect.files}
@@ -63,18 +77,23 @@ def check_files(draft: Draft) -> None:
             problems[path] = draft.asker.directory_problem(path)
     for path, problem in problems.items():
         if problem:
-            draft.refuse("unwritable", f"{path} can't be written: {problem}.", "Mend that, and run again.")
+            draft.refuse("unwritable", f"{path} can't be written: {problem}.", "Fix that, and run again.")
 
 
 def check_missing(draft: Draft, missing: Sequence[KnownRegion]) -> None:
-    """Safety rule 4. What exists is still looked after."""
+    """Safety rule 4: create nothing while a region is missing. Existing namespaces are still managed."""
     adds_namespaces = any(step.action.effects().adds_namespaces for step in draft.steps)
     for region in missing:
         remedy = (
-            "Bring its modules back. If they are gone for good, or were never in this node, "
-            f'add "{consent_to_forget(region)}" to pmem_allow_destroy, which only forgets the region.'
+            "Put its DIMMs back. If they are gone permanently, or were never in this node, add "
+            f'"{consent_to_forget(region)}" to pmem_allow_destroy. daxready then forgets the region, and erases '
+            "nothing."
         )
         if adds_namespaces:
-            draft.refuse("region-missing", f"{describe_missing(region)} Nothing is created meanwhile.", remedy)
+            draft.refuse(
+                "region-missing",
+                f"{describe_missing(region)} daxready creates no namespace while a region is missing.",
+                remedy,
+            )
         else:
             draft.warnings.append(f"{describe_missing(region)} {remedy}")

@@ -39,15 +39,15 @@ def _clear_region(draft: Draft, member: Region, asking: Region, kept: Sequence[B
     for namespace in member.namespaces:
         keeper = next((binding for binding in kept if binding.namespace == namespace), None)
         if keeper:
-            found = f"Labels for {asking.dev} would discard {keeper.name}, which is on the same modules."
+            found = f"Writing labels for {asking.dev} would destroy {keeper.name}, which is on the same DIMMs."
             draft.refuse("shared-modules", found, f"Declare nothing new on {asking.dev}, or remove {keeper.name}.")
         elif namespace.dev not in draft.removed:
-            clear_away(draft, member, namespace, f"would be discarded by labels on {member.dev}")
+            clear_away(draft, member, namespace, f"would be destroyed when labels are written to {member.dev}")
         draft.removed.add(namespace.dev)
 
 
 def _sharing_modules(region: Region, regions: Sequence[Region]) -> tuple[Region, ...]:
     modules = set(region.modules)
-    for _ in regions:
+    for _round in regions:
         modules.update(module for other in regions if modules & set(other.modules) for module in other.modules)
     return tuple(other for other in regions if other == region or modules & set(other.modules))

@@ -31,16 +31,16 @@ class LineChange(NamedTuple):
     name: str
     old: FstabLine | None
     new: FstabLine | None
-    seal_first: bool = True  # not while the new mount point is hidden inside a mount that is yet to go
+    seal_first: bool = True  # False while the new mount point is hidden under a mount that is not unmounted yet
 
     def describe(self) -> str:
         if not self.new:
             return f"remove the fstab line of {self.name}"
-        return f"list {self.name} in fstab at {self.new.path}, with {','.join(self.new.options)}"
+        return f"write the fstab line of {self.name}: {self.new.path}, with {','.join(self.new.options)}"
 
 
 class EditFstab(NamedTuple):
-    """One atomic write, so that a killed run never leaves a filesystem between two lines."""
+    """One atomic write, so that a killed run can't leave fstab with the old line removed and the new one missing."""
 
     changes: tuple[LineChange, ...]
 
@@ -83,7 +83,17 @@ class SetOwner(NamedTuple):
     permissions: int | None
 
     def describe(self) -> str:
-        return f"give {self.path} {_ownership(self.uid, self.gid, self.permissions)}"
+        return f"set {_ownership(self.uid, self.gid, self.permissions)} on {self.path}"
+
+    def effects(self) -> Effects:
+        return Effects()
+
+
+class LabelForSelinux(NamedTuple):
+    path: str
+
+    def describe(self) -> str:
+        return f"set the SELinux label of {self.path}, if it has none"
 
     def effects(self) -> Effects:
         return Effects()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Collection, NamedTuple
 
-from ..layout import recipe
-from ..layout.mount_options import boot_problem
+from ..layout import boot_wait, recipe
+from ..layout.mount_options import boot_problem, seconds_in
 from ..matching.binding import Binding, lines_for, real_path
 from ..matching.intent import Owner, applied_to, last_declared, mount_path, own_line
 from ..model import options
@@ -28,8 +28,8 @@ class Filesystem(NamedTuple):
 
 class MountChoice(NamedTuple):
     filesystem: Filesystem
-    line: FstabLine  # by which it is to be mounted
-    old_line: FstabLine | None = None  # daxready's
+    line: FstabLine  # the line that will mount it
+    old_line: FstabLine | None = None  # the line that daxready wrote earlier
     stays: Mount | None = None
     goes: Mount | None = None
     earlier: Applied | None = None
@@ -40,7 +40,7 @@ class MountChoice(NamedTuple):
 
 
 class _Past(NamedTuple):
-    """How the filesystem has been mounted, by the three witnesses that there can be."""
+    """How the filesystem has been mounted, according to the node record, fstab and the mount table."""
 
     applied: Applied | None
     line: FstabLine | None
@@ -55,8 +55,8 @@ class _Past(NamedTuple):
 
 
 def choose_mount(draft: Draft, filesystem: Filesystem, declared_names: Collection[str]) -> MountChoice | None:
-    """None if there is nothing to mount it by."""
-    binding, namespace, volume, signature, *_ = filesystem
+    """None if it is not to be mounted, or is refused."""
+    binding, namespace, volume, signature, *_others = filesystem
     node = draft.node
     lines = lines_for(volume, node)
     renamed = (line for line in lines if line.owned_for and line.owned_for not in declared_names)
@@ -70,12 +70,12 @@ def choose_mount(draft: Draft, filesystem: Filesystem, declared_names: Collectio
         return _follow_foreign_line(draft, filesystem, followed._replace(path=path), live)
     if foreign and not old_line:
         found = f"Line {foreign[0].number} of /etc/fstab mounts {binding.name} at {foreign[0].path}, not at {path}."
-        remedy = f"daxready doesn't edit other people's lines: remove it, or write mount: {foreign[0].path}."
+        remedy = f"daxready only edits fstab lines that it wrote. Remove that line, or set mount: {foreign[0].path}."
         draft.refuse("foreign-fstab-line", found, remedy)
         return None
     if not signature.uuid:
-        found = f"The {signature.type} filesystem on {binding.name} has no UUID to mount it by."
-        draft.refuse("no-uuid", found, "Mount it with an fstab line of your own, or write filesystem: none.")
+        found = f"The {signature.type} filesystem on {binding.name} has no UUID, and daxready mounts by UUID."
+        draft.refuse("no-uuid", found, "Mount it with an fstab line of your own, or set filesystem: none.")
         return None
     return _by_own_line(draft, filesystem, path, _Past(applied_to(binding, namespace, node, volume), old_line, live))
 
@@ -94,29 +94,31 @@ def _follow_foreign_line(
 
 
 def _by_own_line(draft: Draft, filesystem: Filesystem, path: str, past: _Past) -> MountChoice:
-    binding, namespace, volume, signature, *_ = filesystem
+    binding, namespace, volume, signature, *_others = filesystem
     can_dax = signature.type in recipe.DAX_FILESYSTEMS and namespace.mode == "fsdax"
     dax = _wants_dax(draft, filesystem, past) if can_dax else None
     declared = _declared_options(draft, filesystem, past)
     adopted = _adopted_options(filesystem, past, declared)
-    line_options = recipe.mount_options(signature.type, bool(dax), (*adopted, *declared))
+    wait = draft.layout.boot_wait or boot_wait.by_default(draft.node)
+    line_options = recipe.mount_options(signature.type, bool(dax), wait, (*adopted, *declared))
     line = FstabLine(0, f"UUID={signature.uuid}", path, signature.type, line_options, None, binding.name)
     identity = lasting_id(binding.region, namespace)
     draft.applied.append(Applied(binding.name, identity, signature.type, signature.uuid, path, dax, declared, adopted))
     draft.warnings.extend(shortfalls(binding, namespace, volume, line))
     _warn_of_repair(draft, line, past)
+    _warn_of_shorter_wait(draft, line, past)
 
     choice = MountChoice(filesystem, line, past.line, earlier=past.applied)
     if not past.live or not _needs_remount(past.live, line, past):
         return choice._replace(stays=past.live)
     users = sorted({*volume.mount_users, *volume.users})
     if past.live.root != "/":  # it couldn't be put back
-        users.append(f"the mount of its directory {past.live.root}")
+        users.append(f"a bind mount of its directory {past.live.root}")
     if not users:
         return choice._replace(goes=past.live)
     draft.warnings.append(
-        f"{binding.name} stays mounted as it is at {past.live.path}, because it is in use by {', '.join(users)}. "
-        f"fstab has it at {path} with {','.join(line_options)} from the next mount or boot."
+        f"{binding.name} stays mounted as it is at {past.live.path}, because it is in use by {', '.join(users)}. At "
+        f"the next mount or boot, fstab mounts it at {path} with {','.join(line_options)}."
     )
     return choice._replace(stays=past.live)
 
@@ -135,7 +137,7 @@ def _wants_dax(draft: Draft, filesystem: Filesystem, past: _Past) -> bool:
         return earlier_entry.dax
     if filesystem.is_new or is_own_filesystem(filesystem.namespace, filesystem.volume):
         return True
-    # Somebody else's filesystem is taken as it has been mounted.
+    # A filesystem that somebody else made keeps the DAX setting that it was mounted with.
     return not past.live and not (past.line and past.line.device)
 
 
@@ -147,8 +149,8 @@ def _declared_options(draft: Draft, filesystem: Filesystem, past: _Past) -> tupl
         return _fitting(past.applied.mount_options, past.applied.filesystem, signature)
     if not past.line:
         return ()
-    # With no record of what was applied, the line is the only witness, and it may hold a slip.
-    inherited = _fitting(past.extras, past.line.filesystem, signature)
+    # Without a node record, only the fstab line shows the options, and it may have a typing error.
+    inherited = _fitting((*_longer_wait(draft, past), *past.extras), past.line.filesystem, signature)
     in_effect = past.live.options if past.live else ()
     if try_options(draft, signature, inherited, in_effect).outcome == "rejected":
         return tuple(option for option in inherited if option in in_effect or not options.for_filesystem([option]))
@@ -183,13 +185,31 @@ def _warn_of_repair(draft: Draft, line: FstabLine, past: _Past) -> None:
     dropped = [o for o in recipe.extra_options(past.line.options if past.line else ()) if o not in accounted_for]
     if dropped and past.line:
         draft.warnings.append(
-            f"Line {past.line.number} of /etc/fstab is daxready's, and loses {', '.join(dropped)}. "
-            f"The options of {line.owned_for} belong in its mount_options."
+            f"Line {past.line.number} of /etc/fstab is managed by daxready, which removes {', '.join(dropped)} from "
+            f"it. To give {line.owned_for} extra options, set mount_options in its entry."
+        )
+
+
+def _longer_wait(draft: Draft, past: _Past) -> tuple[str, ...]:
+    """The old line's option, if it makes the boot wait longer than the default that would replace it."""
+    option = recipe.wait_option(past.line.options) if past.line else None
+    if not option or draft.layout.boot_wait or boot_problem(option):
+        return ()
+    seconds = seconds_in(options.value_of(recipe.WAIT, [option]) or "") or 0
+    return (option,) if seconds > boot_wait.by_default(draft.node) else ()
+
+
+def _warn_of_shorter_wait(draft: Draft, line: FstabLine, past: _Past) -> None:
+    longer, new = _longer_wait(draft, past), recipe.wait_option(line.options)
+    if longer and new:
+        draft.warnings.append(
+            f"The fstab line of {line.owned_for} gets {new} instead of {longer[0]}. "
+            "To keep the longer wait for the memory at boot, set pmem_boot_wait."
         )
 
 
 def _needs_remount(live: Mount, line: FstabLine, past: _Past) -> bool:
-    """Repairing a line needs none, and nor does an option that only systemd reads."""
+    """Repairing an fstab line needs no remount. Nor does changing an option that only systemd reads."""
     # Where the kernel turned DAX off, mounting again would only end the same way.
     dax_differs = live.dax != asks_for_dax(line.options) and "dax=never" not in live.options
     if live.path != line.path or dax_differs:

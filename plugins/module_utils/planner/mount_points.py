@@ -43,7 +43,7 @@ class MountPoints:
         ]
 
     def clashes(self) -> Iterator[Refusal]:
-        """Between the declared mounts."""
+        """Conflicts between the declared mounts."""
         uses = Counter(choice.line.path for choice in self._choices)
         to_mount = {choice.line.path for choice in self._choices if not choice.stays}
         for path, count in uses.items():
@@ -52,7 +52,7 @@ class MountPoints:
             for outer in _parents(path):
                 if outer in uses and {path, outer} & to_mount:
                     found = f"The mount point {path} lies inside {outer}."
-                    yield Refusal("nested-mounts", found, "Put them side by side.")
+                    yield Refusal("nested-mounts", found, "Declare mount points that are not inside each other.")
 
     def obstacle(self, choice: MountChoice) -> Refusal | None:
         return self._rival_line(choice) or self._danger_to_boot(choice) or self._occupant(choice)
@@ -67,7 +67,7 @@ class MountPoints:
             return None
         owner = rival.owned_for
         found = f"{choice.name}: line {rival.number} of /etc/fstab already mounts {owner or rival.source} at {path}."
-        remedy = f"Declare {owner} with state: absent or elsewhere, " if owner else "Remove that line, "
+        remedy = f"Give {owner} another mount point or state: absent, " if owner else "Remove that line, "
         return Refusal("mount-point-taken", found, remedy + _ELSEWHERE)
 
     def _danger_to_boot(self, choice: MountChoice) -> Refusal | None:
@@ -78,7 +78,10 @@ class MountPoints:
         for line in self._lasting_lines:
             where = f"{line.path} (line {line.number} of /etc/fstab)"
             if line.path != "/" and is_within(path, line.path) and _needs_network(line):
-                found = f"{choice.name}: {path} lies inside the network mount {where}, which makes a loop in the boot."
+                found = (
+                    f"{choice.name}: {path} lies inside the network mount {where}. At boot, each of the two mounts "
+                    "would wait for the other."
+                )
                 return Refusal("bad-mount-point", found, "Declare another mount point.")
             if is_within(line.path, path) and not {"nofail", "noauto"} & set(line.options):
                 found = f"{choice.name}: {where} lies inside {path}, so the boot would stop when the memory is missing."
@@ -96,7 +99,7 @@ class MountPoints:
             )
         kind = self._node.mount_points.get(path, MountPoint(path)).kind
         if is_system_path(path) or kind == "obstructed":
-            found = f"{name}: {path} is a system directory, or no directory at all."
+            found = f"{name}: {path} is a system directory, or is not a directory."
             return Refusal("bad-mount-point", found, "Declare another mount point.")
         if kind == "occupied":
             found = f"{name}: {path} holds files, which a mount would hide."

@@ -6,10 +6,11 @@ from typing import Iterator, Sequence
 
 from ..layout.values import is_system_path
 from ..matching.mountable import conflicts, in_doubt, obstacles_to_dax
+from ..model import options
 from ..model.node import FstabLine, MountPoint, asks_for_dax
 from ..model.refusal import Refusal
 from .draft import Draft
-from .mount_actions import EditFstab, LineChange, MountAt, RemoveMountPoint, SetOwner, Unmount
+from .mount_actions import EditFstab, LabelForSelinux, LineChange, MountAt, RemoveMountPoint, SetOwner, Unmount
 from .mount_choice import Filesystem, MountChoice, choose_mount
 from .mount_points import MountPoints
 from .mount_trials import try_options
@@ -45,6 +46,7 @@ def plan_mounts(draft: Draft, filesystems: Sequence[Filesystem]) -> None:
             filesystem = choice.filesystem
             draft.add(STAGE, MountAt(choice.name, filesystem.namespace, filesystem.volume.device, choice.line))
     for choice in choices:
+        _plan_label(draft, choice)
         _plan_owner(draft, choice)
 
 
@@ -64,8 +66,10 @@ def _obstacles_to_mounting(draft: Draft, choice: MountChoice) -> Iterator[Refusa
     volume, signature = choice.filesystem.volume, choice.filesystem.signature
     live = choice.stays or choice.goes
     if volume.users and not live:
-        found = f"{choice.name} is in use by {', '.join(volume.users)}, and two writers would ruin its filesystem."
-        yield Refusal("in-use", found, "Nothing in use is mounted: stop its users, and run again.")
+        found = (
+            f"{choice.name} is in use by {', '.join(volume.users)}. Mounting it as well could corrupt its filesystem."
+        )
+        yield Refusal("in-use", found, "Stop whatever uses it, and run again.")
     if asks_for_dax(choice.line.options) and not (live and live.dax):
         yield from obstacles_to_dax(choice.name, signature, volume, draft.node.host.kernel)
     known_conflicts = list(conflicts(signature.type, choice.line.options))
@@ -87,9 +91,13 @@ def _obstacles_in_options(draft: Draft, choice: MountChoice) -> Iterator[Refusal
         yield Refusal("bad-mount-option", found, "Correct mount_options.")
     elif result.outcome == "untried" and choice.stays:
         found = (
-            f"{choice.name} stays mounted, so the options {new} would first be tried at the next boot: {result.said}."
+            f"{choice.name} stays mounted, so the options {new} can't be tested before the next boot: {result.said}."
         )
-        yield Refusal("bad-mount-option", found, f"Unmount {choice.stays.path} and run again, or leave them out.")
+        yield Refusal(
+            "bad-mount-option",
+            found,
+            f"Unmount {choice.stays.path} and run again, or remove those options from mount_options.",
+        )
 
 
 def _give_up_old_mount_points(draft: Draft, choices: Sequence[MountChoice]) -> None:
@@ -101,9 +109,23 @@ def _give_up_old_mount_points(draft: Draft, choices: Sequence[MountChoice]) -> N
         old_paths = sorted({path for path in (listed, live) if path and path != choice.line.path})
         if old_paths:
             draft.refusals.extend(needed_at_boot(draft, choice.name, (), old_paths))
-        # Only a mount point that has been in daxready's own line is daxready's to remove.
+        # daxready removes only a mount point that was in one of its own fstab lines.
         unused = [path for path in old_paths if listed and path not in in_use and path not in still_mounted]
         draft.add(STAGE, *(RemoveMountPoint(choice.name, path) for path in unused if not is_system_path(path)))
+
+
+def _plan_label(draft: Draft, choice: MountChoice) -> None:
+    """The SELinux label can be read only while the filesystem is mounted. It depends on the path, so set it there."""
+    path = choice.line.path
+    if draft.node.host.selinux == "off" or not choice.line.owned_for:
+        return
+    if choice.stays:
+        lacks_label = choice.stays.path == path and draft.node.mount_points.get(path, MountPoint(path)).lacks_label
+        is_needed = lacks_label and "ro" not in choice.stays.options
+    else:
+        is_needed = "ro" not in options.counting(choice.line.options)
+    if is_needed:
+        draft.add(STAGE, LabelForSelinux(path))
 
 
 def _plan_owner(draft: Draft, choice: MountChoice) -> None:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Sequence
+from typing import Iterator, Sequence
 
 from ..layout.declared import Layout
+from ..layout.tools import BATS, HOW_TO_GET_BATS
 from ..matching.binding import resolve
-from ..matching.numbering import Numbering, number_regions
+from ..matching.numbering import Numbering, number_regions, with_successors
+from ..model.cxl import cxl_of
 from ..model.identity import in_order
 from ..model.node import Node
 from ..model.record import KnownRegion
@@ -14,11 +16,19 @@ from . import hardware
 from .actions import Format
 from .draft import Draft
 from .filesystems import plan_filesystems
+from .mount_actions import LabelForSelinux
 from .namespaces import plan_namespaces
-from .plan import STAGES, Plan, RegionPlan, RegionPlanner, Stage
+from .plan import STAGES, Plan, Reason, RegionPlan, RegionPlanner, Stage
+from .ram import plan_ram
+from .ram_actions import needs_daxctl
 from .recording import note_removals, record_layout
 from .removal import clear_away, drop_traces
 from .renumbering import check_renumbering
+
+_DEPEND_ON_REGIONS = ("no-regions", "no-match", "no-space", "too-small", "unknown-uuid")
+_FOR_A_GOAL = Reason(
+    "would be erased by the new goal for its DIMMs", "To keep the regions, set pmem_region_mode: existing."
+)
 
 
 def make_plan(node: Node, layout: Layout, backends: Sequence[RegionPlanner] = ()) -> Plan:
@@ -26,12 +36,12 @@ def make_plan(node: Node, layout: Layout, backends: Sequence[RegionPlanner] = ()
     hardware.check_visibility(draft)
     if draft.refusals:
         return Plan(refusals=tuple(draft.refusals))
-    goals = _together([] if layout.teardown else [backend.plan(node, layout, draft.permits) for backend in backends])
+    goals = _together([backend.plan(node, layout, draft.permits) for backend in backends])
     _plan_regions(draft, goals)
-    _plan_storage(draft, awaiting_regions=bool(goals.refusals))
+    _plan_storage(draft, goals)
     hardware.check_files(draft)
     region_tools = frozenset(tool for backend in backends for tool in backend.tools(node) if not layout.teardown)
-    return _conclude(draft, goals, region_tools)
+    return _conclude(draft, goals, region_tools | goals.tools)
 
 
 def _together(plans: Sequence[RegionPlan]) -> RegionPlan:
@@ -44,11 +54,15 @@ def _together(plans: Sequence[RegionPlan]) -> RegionPlan:
         given_up=frozenset(key for plan in plans for key in plan.given_up),
         needs_reboot=any(plan.needs_reboot for plan in plans),
         questions=frozenset(question for plan in plans for question in plan.questions),
+        ram=tuple(change for plan in plans for change in plan.ram),
+        reasons={dev: reason for plan in plans for dev, reason in plan.reasons.items()},
+        successors={old: new for plan in plans for old, new in plan.successors.items()},
+        tools=frozenset(tool for plan in plans for tool in plan.tools),
     )
 
 
 def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
-    """Writing a goal wipes labels, so it falls under safety rule 1. Planning goes on with the regions to come."""
+    """Writing a goal erases labels, so safety rule 1 applies. Planning continues with the regions that it will make."""
     node = draft.node
     draft.refusals.extend(goals.refusals)
     draft.warnings.extend(goals.warnings)
@@ -58,15 +72,16 @@ def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
     for region in replaced:
         for namespace in region.namespaces:
             binding = next((w for w in wanted if w.namespace == namespace), None)
-            why = "would be wiped by the new goal for its modules"
-            otherwise = "To keep the regions, write pmem_region_mode: existing."
+            why, otherwise = goals.reasons.get(region.dev, _FOR_A_GOAL)
             clear_away(draft, region, namespace, why, binding=binding, stage="regions", otherwise=otherwise)
     note_removals(draft, "regions", wanted)
     _drop_traces_of(draft, "regions", [known for known in node.record.regions if known.key in goals.given_up])
     draft.add("regions", *(action for action in goals.actions if not action.effects().reveals))
+    record = with_successors(node.record, goals.successors)
+    draft.node = draft.node._replace(record=record)
     if goals.needs_reboot or goals.changes_regions:
         draft.estimated = True
-        gone = {region.key for region in replaced} | goals.given_up
+        gone = ({region.key for region in replaced} | goals.given_up) - set(goals.successors.values())
         devices = {volume.device for region in replaced for n in region.namespaces for volume in n.volumes}
         paths = {mount.path for region in replaced for n in region.namespaces for mount in n.mounts}
         draft.node = draft.node._replace(
@@ -74,26 +89,31 @@ def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
             mounts=tuple(mount for mount in node.mounts if mount.path not in paths),
             fstab=tuple(line for line in draft.node.fstab if line.device not in devices),
             mount_points={path: place for path, place in node.mount_points.items() if place.real_path not in paths},
-            record=node.record._replace(regions=tuple(r for r in node.record.regions if r.key not in gone)),
+            record=record._replace(regions=tuple(r for r in record.regions if r.key not in gone)),
         )
 
 
-def _plan_storage(draft: Draft, awaiting_regions: bool) -> None:
+def _plan_storage(draft: Draft, goals: RegionPlan) -> None:
     node, layout = draft.node, draft.layout
     numbering = _number(draft)
     resolution = resolve(node, layout, numbering)
-    draft.refusals.extend(resolution.refusals)
+    # A label doesn't hold the UUID that `ndctl list` prints, so that is looked for once the region is up.
+    is_partly_unseen = any(region.namespaces for region in goals.expected)
+    draft.refusals.extend(r for r in resolution.refusals if not (is_partly_unseen and r.code == "unknown-uuid"))
     draft.warnings.extend(resolution.warnings)
     wants_some = not layout.teardown and any(not entry.absent for entry in layout.entries)
-    if wants_some and not (node.regions or numbering.missing or awaiting_regions):
-        remedy = "For a node that is meant to have none, write pmem_namespaces: []."
-        if node.modules:
-            remedy = f"Its modules offer no App Direct capacity: see pmem_region_mode. {remedy}"
+    if wants_some and not (node.regions or numbering.missing or goals.refusals):
+        remedy = "If the node should have no namespaces, set pmem_namespaces: []."
+        if any(device.pmem_size for device in cxl_of(node).devices):
+            remedy = f"To use its persistent CXL devices, list them in pmem_cxl_regions. {remedy}"
+        elif node.modules:
+            remedy = f"Its DIMMs have no App Direct (persistent) capacity: check pmem_region_mode. {remedy}"
         has = "would be left with" if draft.estimated else "has"
         draft.refuse("no-regions", f"This node {has} no persistent memory region.", remedy)
     if any(refusal.code in ("duplicate-name", "ambiguous-name", "too-many") for refusal in resolution.refusals):
         return
     present = plan_namespaces(draft, resolution.wanted)
+    plan_ram(draft, present, bool(numbering.missing), goals.ram)
     note_removals(draft, "namespaces", resolution.wanted)
     plan_filesystems(draft, sorted(present, key=lambda w: (numbering.indexes[w.region.dev], w.name)))
     check_renumbering(draft)
@@ -103,7 +123,9 @@ def _plan_storage(draft: Draft, awaiting_regions: bool) -> None:
     declared = {w.namespace.dev for w in resolution.wanted if w.namespace} | draft.removed
     left = [namespace.title for namespace in node.namespaces if namespace.dev not in declared and namespace.uuid]
     if layout.teardown and left:
-        draft.warnings.append(f"Not declared, and so left alone: {', '.join(left)}.")
+        draft.warnings.append(
+            f"These namespaces are not declared, so daxready leaves them as they are: {', '.join(left)}."
+        )
 
 
 def _number(draft: Draft) -> Numbering:
@@ -119,28 +141,47 @@ def _drop_traces_of(draft: Draft, stage: Stage, forgotten: Sequence[KnownRegion]
         drop_traces(draft, stage, name, None)
 
 
-def _missing_tools(draft: Draft, region_tools: frozenset[str]) -> tuple[str, ...]:
+def _missing_tools(draft: Draft, goals: RegionPlan, region_tools: frozenset[str]) -> tuple[str, ...]:
     node, layout = draft.node, draft.layout
     made = {step.action.filesystem for step in draft.steps if isinstance(step.action, Format)}
     held = {v.signature.type for n in node.namespaces for v in n.volumes if v.signature}
-    needed = {"ndctl", "chattr"}
+    needed = {"ndctl", "chattr", *goals.tools}
     if not layout.teardown:
-        needed |= {"bats", *region_tools}
+        needed |= {BATS, *region_tools}
         needed |= {"mkfs.xfs", "xfs_io"} if "xfs" in made | held else set()
         needed |= {"mkfs.ext4", "dumpe2fs"} if "ext4" in made | held else set()
+    if goals.ram or needs_daxctl(draft.node, draft.steps):
+        needed.add("daxctl")
+    if any(isinstance(step.action, LabelForSelinux) for step in draft.steps):
+        needed.add("matchpathcon")
     return tuple(sorted(needed - node.host.tools))
 
 
+def _obstacles_to_certifying(draft: Draft, missing: Sequence[str]) -> Iterator[str]:
+    """Only warnings: the node can be provisioned all the same."""
+    if BATS in missing:
+        way = "daxready tries to install it, except in a preview." if draft.layout.install_packages else HOW_TO_GET_BATS
+        yield f"Bats is not installed on this node, and certification needs it. {way}"
+    architecture = draft.node.host.architecture
+    if architecture != "x86_64" and not draft.layout.teardown:
+        yield f"This node is {architecture}, so it can't be certified: the validator's probe runs only on x86_64."
+
+
 def _conclude(draft: Draft, goals: RegionPlan, region_tools: frozenset[str]) -> Plan:
-    layout, missing = draft.layout, _missing_tools(draft, region_tools)
+    layout, missing = draft.layout, _missing_tools(draft, goals, region_tools)
+    draft.warnings.extend(_obstacles_to_certifying(draft, missing))
+    if not layout.install_packages:
+        missing = tuple(tool for tool in missing if tool != BATS)
     if missing and not layout.install_packages:
         found = f"This node lacks {', '.join(missing)}, and pmem_install_packages is false."
         draft.refuse("missing-tools", found, "Install them, or set it to true.")
     elif region_tools.intersection(missing):
         # The regions may be about to change, so what doesn't fit them now is judged again once the tool is there.
-        provisional = [r for r in draft.refusals if r.code in ("no-regions", "no-match", "no-space", "too-small")]
+        provisional = [r for r in draft.refusals if r.code in _DEPEND_ON_REGIONS]
         awaited = ", ".join(sorted(region_tools.intersection(missing)))
-        draft.warnings.extend(f"Until {awaited} is installed: {refusal.found}" for refusal in provisional)
+        draft.warnings.extend(
+            f"This may change once {awaited} is installed: {refusal.found}" for refusal in provisional
+        )
         draft.refusals = [refusal for refusal in draft.refusals if refusal not in provisional]
     steps = sorted(draft.steps, key=lambda step: STAGES.index(step.stage))
     if {"ndctl", *region_tools} & set(missing):

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Callable, Hashable, Literal, NamedTuple, Protocol
+from typing import Callable, Hashable, Literal, Mapping, NamedTuple, Protocol
 
 from ..layout.declared import Layout
+from ..layout.tools import BATS
 from ..model.node import Node, Region
 from ..model.questions import Questions
+from ..model.ram import RamChange
 from ..model.refusal import Refusal
 from .consent import Permit, Permits
 from .effects import Effects
@@ -30,6 +32,13 @@ class Step(NamedTuple):
     permits: tuple[Permit, ...] = ()
 
 
+class Reason(NamedTuple):
+    """Why a region's namespaces have to go."""
+
+    why: str  # follows a namespace's name
+    otherwise: str  # a sentence that says how to keep it
+
+
 class RegionPlan(NamedTuple):
     """A region back end's part of a plan."""
 
@@ -38,12 +47,17 @@ class RegionPlan(NamedTuple):
     warnings: tuple[str, ...] = ()
     # Regions (by dev) whose labels the goal wipes. Their namespaces are removed first, under safety rule 1.
     replaced: frozenset[str] = frozenset()
-    # The empty regions that are expected in their place.
+    # The regions that are expected afterwards. Any namespace in one is known only by its label.
     expected: tuple[Region, ...] = ()
     # Missing regions (by key) that the operator's consent gives up along with the rest of their socket.
     given_up: frozenset[str] = frozenset()
     needs_reboot: bool = False
     questions: frozenset[Hashable] = frozenset()  # for RegionPlanner.answer; while any is open, the rest is a guess
+    ram: tuple[RamChange, ...] = ()  # of dax devices that belong to no namespace
+    reasons: Mapping[str, Reason] = {}  # for those in `replaced` that no goal replaces
+    # By the key of a region in the node record: the key of the one that takes its index, or None if none does.
+    successors: Mapping[str, str | None] = {}
+    tools: frozenset[str] = frozenset()  # that this layout needs, besides RegionPlanner.tools
 
     @property
     def changes_regions(self) -> bool:
@@ -68,6 +82,11 @@ class Plan(NamedTuple):
     needs_reboot: bool = False
     unused_consent: tuple[str, ...] = ()
     questions: Questions = Questions()  # while any is open, the steps rest on hope
+
+    @property
+    def required_tools(self) -> tuple[str, ...]:
+        """Those of the missing tools without which the run can't go on."""
+        return tuple(tool for tool in self.missing_tools if tool != BATS)
 
     def of_stage(self, stage: Stage) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.stage == stage)

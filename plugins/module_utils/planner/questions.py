@@ -1,6 +1,6 @@
-"""Gives the planner the answers that the picture holds, and notes the questions that are still open.
+"""Gives the planner the answers that are known so far, and records the questions that are still open.
 
-An open question gets the hopeful answer. A plan is carried out only once it has none.
+An open question gets the answer that lets planning continue. A plan is carried out only when none is open.
 """
 
 from __future__ import annotations

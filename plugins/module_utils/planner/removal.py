@@ -1,4 +1,4 @@
-"""Plans the removal of a namespace, and finds what stands against losing its contents."""
+"""Plans the removal of a namespace, and finds the reasons why it must not be removed."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from typing import Iterable, Sequence
 from ..layout.naming import UNFINISHED
 from ..layout.values import is_system_path
 from ..matching.binding import Binding, lines_for
+from ..matching.ram import holds_pages
 from ..model.contents import contents_of, looks_new, users_of
 from ..model.node import FstabLine, Namespace, Region
 from ..model.paths import is_within
+from ..model.ram import RAM_USER
 from ..model.refusal import Refusal
 from .actions import Destroy
 from .consent import Permit
@@ -39,8 +41,10 @@ def remove(
     draft.refusals.extend(obstacles_to_loss(draft, name, namespace))
     draft.add(stage, *unmounts_of(name, namespace))
     drop_traces(draft, stage, name, namespace)
-    # Without labels the space stays in sight as a raw device, where leftovers couldn't be told from new data.
+    # Without labels the space stays visible as a raw device, where old data would look like new data.
     wipe = draft.layout.wipe if region.labels == "present" else "zero"
+    if holds_pages(draft.node, region, namespace):
+        wipe = "zero"
     draft.add(stage, Destroy(region, namespace, name, wipe, permit, namespace.name.endswith(UNFINISHED)))
 
 
@@ -54,7 +58,7 @@ def clear_away(
     stage: Stage = "namespaces",
     otherwise: str = "",
 ) -> None:
-    """For a namespace that must make room. One that the kernel shows by itself needs a permit, and no step."""
+    """For a namespace that must make room. A blank raw one that the kernel made needs a permit, but no step."""
     if not looks_new(region, namespace):
         permit = draft.permits.by_consent(region, namespace, binding)
         remove(draft, region, namespace, why, permit, binding=binding, stage=stage, otherwise=otherwise)
@@ -70,36 +74,42 @@ def unmounts_of(name: str, namespace: Namespace) -> list[Unmount]:
 
 
 def obstacles_to_loss(draft: Draft, name: str, namespace: Namespace) -> list[Refusal]:
-    """Whatever the permit, nothing goes while something uses it or would miss it at boot."""
+    """Even with a permit, a namespace is not destroyed while it is in use or the next boot needs it."""
     if namespace.planned:
         return []
     lines = [line for volume in namespace.volumes for line in lines_for(volume, draft.node)]
     foreign = [
         Refusal(
             "foreign-fstab-line",
-            f"Line {line.number} of /etc/fstab mounts {name} at {line.path}, and would be left leading nowhere.",
-            "daxready doesn't edit other people's lines: remove it, and run again.",
+            f"Line {line.number} of /etc/fstab mounts {name} at {line.path}. After this change, that line would refer "
+            "to a filesystem that no longer exists.",
+            "daxready only edits fstab lines that it wrote. Remove that line, and run again.",
         )
         for line in lines
         if not line.owned_for
     ]
     devices = {namespace.dev, namespace.device, *(volume.device for volume in namespace.volumes)}
     paths = [*(line.path for line in lines), *(mount.path for mount in namespace.mounts)]
-    return in_use(name, namespace) + (foreign or needed_at_boot(draft, name, devices, paths))
+    # System RAM is taken offline first, which loses nothing.
+    offline = namespace._replace(users=tuple(user for user in namespace.users if user != RAM_USER))
+    return in_use(name, offline) + (foreign or needed_at_boot(draft, name, devices, paths))
 
 
 def in_use(name: str, namespace: Namespace) -> list[Refusal]:
     users = users_of(namespace)
     if not users:
         return []
-    ram = " (`daxctl reconfigure-device --mode=devdax` takes it back)" if namespace.system_ram else ""
-    found = f"{name} is in use by {', '.join(users)}{ram}."
-    return [Refusal("in-use", found, "Nothing in use is forced: stop its users, and run again.")]
+    found = f"{name} is in use by {', '.join(users)}."
+    return [
+        Refusal(
+            "in-use", found, "daxready doesn't change a device that is in use. Stop whatever uses it, and run again."
+        )
+    ]
 
 
 def needed_at_boot(draft: Draft, name: str, devices: Iterable[str | None], paths: Sequence[str]) -> list[Refusal]:
     """Safety rule 6, for devices that are to be emptied and mount points that are to be given up."""
-    remedy = "daxready doesn't edit other people's configuration: remove that, and run again."
+    remedy = "daxready only edits configuration that it wrote. Remove that configuration, and run again."
     return [
         Refusal("needed-at-boot", f"The next boot needs {name} as it is. {need.what}.", remedy)
         for need in draft.asker.boot_needs()
@@ -113,7 +123,13 @@ def shared_with_others(binding: Binding, others: Sequence[Binding]) -> list[Refu
     if not sharing:
         return []
     found = f"{binding.name} shares its namespace with {', '.join(sharing)}."
-    return [Refusal("shared-namespace", found, "daxready removes and formats whole namespaces only.")]
+    return [
+        Refusal(
+            "shared-namespace",
+            found,
+            "daxready can remove or format only a whole namespace, not one of its partitions.",
+        )
+    ]
 
 
 def drop_traces(draft: Draft, stage: Stage, name: str, namespace: Namespace | None) -> None:

@@ -9,14 +9,16 @@ from .draft import Draft
 
 
 def check_renumbering(draft: Draft) -> None:
-    """Safety rule 6, for somebody's line that says /dev/pmem0.1."""
+    """Safety rule 6: refuses if the boot needs a device by a name such as /dev/pmem0.1, and that name could change."""
     for region in draft.node.regions:
         for namespace in _renumbered(draft, region):
             devices = {namespace.device, *(volume.device for volume in namespace.volumes)}
             for need in draft.asker.boot_needs():
                 if need.by_number and devices.intersection(need.devices):
-                    found = f"The changes on {region.dev} can give {namespace.title} another number at the next boot."
-                    remedy = "Name the device by UUID= there, and run again."
+                    found = (
+                        f"The changes on {region.dev} can give {namespace.title} another device name at the next boot."
+                    )
+                    remedy = "Change that configuration to name the device by UUID=, and run again."
                     draft.refuse("needed-at-boot", f"{found} {need.what}.", remedy)
 
 
@@ -42,4 +44,4 @@ def _starts_with(staying: list[Namespace], sizes: list[int]) -> list[int]:
                 break
             place = start + length
         taken.append((place, size))
-    return [start for start, _ in taken]
+    return [start for start, _length in taken]

@@ -41,7 +41,7 @@ def free_gaps(region: Region, staying: Sequence[Namespace]) -> list[int]:
 
 
 def place(region: Region, requests: Sequence[Request], staying: Sequence[Namespace]) -> list[Placement] | None:
-    """None if they don't fit. Any prefix of the result, once made, leads to the same rest."""
+    """None if they don't fit. If a run stops after creating some of them, the next run places the rest the same way."""
     gaps = free_gaps(region, staying)
     # Large alignments go first, while the gaps' starts are still aligned.
     ordered = sorted(requests, key=lambda r: (r.size is None, -(r.shape.align or 0), -(r.size or 0), r.wanted.name))
@@ -65,7 +65,7 @@ def describe_shortage(region: Region, requests: Sequence[Request], staying: Sequ
     )
     in_pieces = f", at most {format_size(max(gaps))} in one piece" if max(gaps) < sum(gaps) else ""
     free = f"{format_size(sum(gaps))} free of {format_size(region.size)}"
-    return f"{region.dev} has {free}{in_pieces}: too little for {needs}."
+    return f"{region.dev} has {free}{in_pieces}. That is too little for {needs}."
 
 
 def unaccounted(region: Region) -> int:

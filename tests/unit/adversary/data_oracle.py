@@ -20,6 +20,8 @@ Allowances, each of which follows from what a program can know:
 6. A byte inside the 64-byte pieces that daxready's unfinished mkfs writes can't be told from mkfs's own, and nobody can
    tell how far a killed mkfs got. The device's first piece is protected all the same.
 7. daxready may give its name to a namespace that it made and, by the record, hasn't finished. That loses no byte.
+8. Nothing counts the writes to a devdax. If a run dies while it makes a new one RAM, and the space isn't all zero,
+   the next may ask for consent by that namespace's own name, unless the repeated consent released all of that space.
 """
 
 from typing import NamedTuple
@@ -54,7 +56,8 @@ def is_sampled(offset, size):
 class DataOracle:
     """Watches the simulated memory, which calls it just before each change."""
 
-    def __init__(self, node, consent, complain, tally):
+    def __init__(self, node, consent, complain, tally, ram):
+        self.ram = ram
         self.node, self.consent, self.complain, self.tally = node, consent, complain, tally
         self.is_daxready_acting = False
         self.own_filesystems = set()
@@ -104,7 +107,13 @@ class DataOracle:
 
     def may_ask_for_consent(self):
         standing = self._hard_to_judge.intersection(self.node.all_labels())
-        return any(not self.consent.items_covering(label) for label in standing)
+        return any(not self.consent.items_covering(label) or self._is_partly_released_ram(label) for label in standing)
+
+    def _is_partly_released_ram(self, label):
+        entries = filter(None, map(self.consent.request.entry_named, self.consent.names_of(label)))
+        releases = self._releases_of(self.node.bank_of(label), label.start, label.start + label.size)
+        is_covered = any(r.consent and r.start <= label.start and label.start + label.size <= r.end for r in releases)
+        return not is_covered and any(entry.get("mode") == "system-ram" for entry in entries)
 
     # What others do.
 
@@ -157,6 +166,8 @@ class DataOracle:
 
     def _destroying(self, verb, label):
         consent = self._require_ground(verb, label)
+        if verb != "erase":
+            self.ram.passing_on(verb, label)
         self._unused.add(label)
         if consent or verb == "convert":
             self._lose(verb, label, self._bytes_in(label))
@@ -169,6 +180,7 @@ class DataOracle:
     def formatting(self, label, superblock):
         if self.is_daxready_acting:
             self._require_idle("format", label)
+            self.ram.passing_on("format", label)
             self._require_ground("format", label)
             self._unused.add(label)
             self.own_filesystems.add(superblock)
@@ -184,6 +196,19 @@ class DataOracle:
         beneath = {data: byte for data, byte in self._bytes_in(label).items() if byte.filesystem != superblock}
         self._lose("mount", label, [data for data, byte in beneath.items() if not byte.is_abandoned])
 
+    def becoming_ram(self, label):
+        if self.node.is_booting:
+            self.ram.made_at_boot(label, loses_data=bool(self._bytes_in(label)))
+        elif self.is_daxready_acting:
+            self._require_ground("make RAM of", label)
+            self.ram.made_by_daxready(label)
+            self._hard_to_judge.add(label)
+        self._lose("making RAM", label, self._bytes_in(label))
+
+    def leaving_ram(self, label):
+        if self.is_daxready_acting:
+            self.ram.taken_back_by_daxready(label)
+
     def overwriting(self, label, runs):
         hit = [run.content for run in runs if isinstance(run.content, Data)]
         self._lose("overwrite", label, [data for data in hit if data in self._protected])
@@ -195,6 +220,7 @@ class DataOracle:
             abandoned = {data: byte._replace(is_abandoned=True) for data, byte in self._bytes_in(label).items()}
             self._protected.update(abandoned)
         elif verb == "convert":
+            self.ram.forget(label)
             self.handed_over(label, is_applications=False)
             self._lose(verb, label, self._bytes_in(label))
 

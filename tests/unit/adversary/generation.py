@@ -1,6 +1,7 @@
 """Hypothesis's side: what there is to choose from, and the state machine that strings choices into histories."""
 
 from itertools import product
+from typing import NamedTuple
 
 from adversary.history import History
 from adversary.inventory import LAYOUTS
@@ -31,6 +32,11 @@ def one_from(*groups):
 
 _WRITES = calls("write_byte", WHICH, SPOTS)
 _HAND_MADE_NAMES = ("", "theirs", "data0", "data0.new", "heap0.new")
+_WITH_RAM = (
+    calls("make_ram", WHICH),
+    calls("take_ram_offline", WHICH, [None, "devdax", "devdax", "Normal"]),
+    calls("pin_pages") * 2 + calls("disable_unit") * 2 + calls("set_policy", ["offline", "online"], [False, True]),
+)
 _AT_ANY_TIME = (
     *[_WRITES] * 4,
     *[calls("write_everywhere", SPOTS)] * 2,
@@ -56,6 +62,7 @@ _AT_ANY_TIME = (
     calls("take_strangers_record"),
     calls("fill_root_disk") * 2 + calls("disable_region", range(2)),
     *[calls("tidy_up")] * 2,
+    [move for moves in _WITH_RAM for move in moves],
 )
 MOVES_DURING_A_RUN = one_from(*_AT_ANY_TIME, *[calls("write_everywhere", SPOTS)] * 8)
 MOVES = one_from(*_AT_ANY_TIME, *[calls("reboot")] * 2, calls("reinstall"), calls("hide_region", range(2)))
@@ -64,7 +71,7 @@ _CHANGES = (
     *[calls("declare", LAYOUTS)] * 3,
     calls("tear_down", ["signatures", "signatures", "zero"]),
     calls("set", WHICH, ["state"], ["absent", None]),
-    calls("set", WHICH, ["mode"], ["fsdax", "devdax", "sector", None]),
+    calls("set", WHICH, ["mode"], ["fsdax", "devdax", "sector", "system-ram", None]),
     calls("set", WHICH, ["size"], ["16GiB", "50%", None]) + calls("set", [0], ["map"], ["mem", "dev"]),
     calls("set", WHICH, ["filesystem"], ["xfs", "ext4", "none", None]),
     *[calls("set", WHICH, ["mount"], ["/srv/{name}", "/data/{name}"])] * 2,
@@ -101,16 +108,43 @@ REGIONS = st.sampled_from(
         ("virtio",),
     ]
 )
-BEFOREHAND = st.lists(MOVES, max_size=2)
 
 
-def explore(release, histories, start, tally, only="", shrink=True):
+class Choices(NamedTuple):
+    layouts: object = st.sampled_from(list(LAYOUTS))
+    changes: object = CHANGES
+    edits: object = EDITS
+    moves: object = MOVES
+    moves_during_a_run: object = MOVES_DURING_A_RUN
+
+
+# Among all the other choices, a history seldom goes into RAM and out again.
+_RAM_LAYOUTS = ["RAM", "data and RAM", "devdax"]
+_RAM_CHANGES = (
+    *[calls("set", [-1], ["mode"], ["system-ram", "system-ram", "devdax", "devdax", "fsdax", None])] * 3,
+    calls("set", [-1], ["movable"], [False, True, None]),
+    calls("declare", [*_RAM_LAYOUTS, "default", "half"]),
+    calls("tear_down", ["signatures"]) + calls("set", [-1], ["state"], ["absent", None]),
+)
+_RAM_MOVES = one_from(*_WITH_RAM, calls("write_everywhere", SPOTS))
+EVERYTHING = Choices()
+ABOUT_RAM = Choices(
+    layouts=st.sampled_from(_RAM_LAYOUTS),
+    changes=one_from(*_RAM_CHANGES, calls("keep")),
+    edits=one_from(*_RAM_CHANGES, *[calls("keep")] * 2),
+    moves=_RAM_MOVES | st.just(("reboot",)) | MOVES,
+    moves_during_a_run=_RAM_MOVES | MOVES_DURING_A_RUN,
+)
+
+
+def explore(release, histories, start, tally, only="", shrink=True, choices=EVERYTHING):
     """Raises BrokenPromise. The same `start` gives the same histories."""
+    beforehand = st.lists(choices.moves, max_size=2)
 
     class Node(RuleBasedStateMachine):
         @initialize(
             regions=REGIONS,
-            layout=st.sampled_from(list(LAYOUTS)),
+            layout=choices.layouts,
             counts_writes=st.sampled_from([True, True, False]),
             in_service=st.booleans(),
         )
@@ -121,21 +155,21 @@ def explore(release, histories, start, tally, only="", shrink=True):
                 self.history.run()
                 self.history.meddle(("write_everywhere", "between samples"))
 
-        @rule(moves=BEFOREHAND, edit=EDITS, consent=CONSENTS)
+        @rule(moves=beforehand, edit=choices.edits, consent=CONSENTS)
         def run(self, moves, edit, consent):
             self.history.meddle(*moves)
             self.history.run(edit, consent)
 
-        @rule(moves=BEFOREHAND, edit=CHANGES, consent=CONSENTS, fault=FAULTS)
+        @rule(moves=beforehand, edit=choices.changes, consent=CONSENTS, fault=FAULTS)
         def run_with_fault(self, moves, edit, consent, fault):
             self.history.meddle(*moves)
             self.history.run_with_fault(edit, consent, fault)
 
         @rule(
-            edit=CHANGES,
+            edit=choices.changes,
             consent=CONSENTS,
             fault=FAULTS,
-            move=MOVES | MOVES_DURING_A_RUN,
+            move=choices.moves | choices.moves_during_a_run,
             then=st.sampled_from(["as before", "none"]),
         )
         def meddle_with_unfinished_work(self, edit, consent, fault, move, then):
@@ -144,7 +178,11 @@ def explore(release, histories, start, tally, only="", shrink=True):
             self.history.run(consent=(then,))
 
         @rule(
-            moves=BEFOREHAND, edit=CHANGES, consent=CONSENTS, moment=st.sampled_from(range(24)), move=MOVES_DURING_A_RUN
+            moves=beforehand,
+            edit=choices.changes,
+            consent=CONSENTS,
+            moment=st.sampled_from(range(24)),
+            move=choices.moves_during_a_run,
         )
         def run_with_meddling(self, moves, edit, consent, moment, move):
             self.history.meddle(*moves)

@@ -54,10 +54,18 @@ def _strangers_record(release, regions):
     return node.files.get(RECORD, "")
 
 
-def _layout_of(node):
+def _layout_of(node, request):
+    """RAM that is no longer declared lasts until the next boot, which a power cut brings forward."""
     """What an interrupted run and an undisturbed one must agree on in the end."""
     return sorted(
-        (node.banks.index(node.bank_of(label)), label.name, label.size, node.info(label).mode, label.enabled)
+        (
+            node.banks.index(node.bank_of(label)),
+            label.name,
+            label.size,
+            node.info(label).mode,
+            label.enabled,
+            label.is_online and (not label.name or request.entry_named(label.name) is not None),
+        )
         for label in node.all_labels()
     )
 
@@ -85,6 +93,7 @@ class History:
 
     def meddle(self, *moves):
         for name, *arguments in moves:
+            self.log.append(f"  by hand: {name} {arguments}")
             getattr(self.meddler, name)(*arguments)
 
     def run(self, edit=KEEP, consent=NO_CONSENT):
@@ -112,7 +121,7 @@ class History:
         self._arm(rehearsal, *fault)
         result = self._run(request, has_fault=True)
         if fault[0] == "power cut" and result.outcome == "killed":
-            self.node.reboot()
+            self.node.reboot(is_clean=False)
             self.oracle.mounts.power_cut()
             rehearsal = self._rehearse(request, rehearsal.start, after_reboot=True)
         if resume and (result.calls > 1 or result.outcome == "killed" or fault[0] == "fail to read"):
@@ -149,7 +158,7 @@ class History:
             return
         if result.outcome != "ok":
             self.oracle.complain("resume", "undisturbed, the run would have succeeded; the next one did not finish it")
-        elif _layout_of(self.node) != rehearsal.layout:
+        elif _layout_of(self.node, request) != rehearsal.layout:
             self.oracle.complain("resume", f"undisturbed, the run would have ended with {rehearsal.layout}")
         self._raise_complaints()
         self.tally["resumed runs"] += bool(result.done)
@@ -163,11 +172,11 @@ class History:
             self.node.watcher = self.oracle.data
         copy = pickle.loads(start)
         if after_reboot:
-            copy.reboot()
+            copy.reboot(is_clean=False)
         copy.clear_faults()
         pauses = []
         result = self.release.run_playbook(copy, request.variables(), request.teardown, lambda: pauses.append(None))
-        return Rehearsal(start, result, _layout_of(copy), len(pauses), copy.tools_run, copy.looks)
+        return Rehearsal(start, result, _layout_of(copy, request), len(pauses), copy.tools_run, copy.looks)
 
     def _run(self, request, pause=lambda: None, has_fault=False, was_left_alone=True, is_resuming=False):
         node = self.node

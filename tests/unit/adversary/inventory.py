@@ -20,6 +20,8 @@ LAYOUTS = {
         {"name": "data", "size": "16GiB"},
     ],
     "data and application": [{"name": "data", "size": "25%"}, {"name": "heap", "filesystem": "none", "size": "16GiB"}],
+    "RAM": [{"name": "heap", "mode": "system-ram"}],
+    "data and RAM": [{"name": "data", "size": "25%"}, {"name": "heap", "mode": "system-ram", "size": "16GiB"}],
 }
 _OF_MOUNTS = {"mount", "mount_options", "dax", "adopt"}
 
@@ -32,6 +34,7 @@ def _without_contradictions(entry):
         unfit = {"map", "align", "dax"}
     if entry.get("filesystem") == "none":
         unfit |= _OF_MOUNTS
+    unfit |= {"filesystem", "owner", *_OF_MOUNTS} if entry.get("mode") == "system-ram" else {"movable"}
     return {key: value for key, value in entry.items() if key not in unfit}
 
 

@@ -7,7 +7,7 @@ and a move that applies to nothing does nothing.
 from provisioning import boot, formats
 from provisioning.boot import Line
 from provisioning.formats import GIB, KIB, MIB, Data, Superblock
-from provisioning.simulated_node import RECORD, volume_in
+from provisioning.simulated_node import RAM_UNIT, RECORD, volume_in
 
 MARKER = "x-daxready.name="
 SPOTS = {
@@ -37,13 +37,17 @@ class Meddler:
     def _enabled(self):
         return [label for label in self.node.visible_labels() if label.enabled]
 
+    def _usable(self):
+        """A devdax can be opened only under its own driver."""
+        return [label for label in self._enabled() if label.driver == "device_dax"]
+
     def _unmounted(self):
-        return [label for label in self._enabled() if not self.node.mounts_of(label)]
+        return [label for label in self._usable() if not self.node.mounts_of(label)]
 
     def _idle(self):
         """What can be unmounted and disabled."""
         busy = [mount.source for mount in self.node.mounts if self.node.busy.get(mount.path)]
-        return [label for label in self._enabled() if not label.users and label.device not in busy]
+        return [label for label in self._enabled() if not (label.users or label.is_online or label.device in busy)]
 
     def _unmount(self, label):
         for mount in self.node.mounts_of(label):
@@ -53,7 +57,7 @@ class Meddler:
 
     def write_byte(self, which, spot):
         """Into a file if the namespace is mounted, and otherwise into the device."""
-        for label in pick(self._enabled(), which):
+        for label in pick(self._usable(), which):
             self._write(label, spot)
 
     def _write(self, label, spot):
@@ -65,7 +69,7 @@ class Meddler:
         self.oracle.data.written(label, offset, data)
 
     def write_everywhere(self, spot):
-        for label in self._enabled():
+        for label in self._usable():
             self._write(label, spot)
 
     def zero_start(self, which, length):
@@ -142,6 +146,37 @@ class Meddler:
         for bank in pick(self.node.banks, which):
             bank.visible = False
         self.node.reboot()
+
+    # System RAM.
+
+    def _ram(self):
+        return [label for label in self._enabled() if label.driver == "kmem"]
+
+    def make_ram(self, which):
+        """Under the policy `offline`, the device keeps its data."""
+        devices = [label for label in self.node.dax_labels() if label.driver == "device_dax" and not label.users]
+        for label in pick(devices, which):
+            self.node.make_ram(label.dev)
+
+    def take_ram_offline(self, which, then):
+        for label in pick([label for label in self._ram() if not label.is_pinned], which):
+            self.node.offline_memory(label.dev)
+            if then == "devdax":
+                self.node.make_devdax(label.dev)
+                self._write(label, "between samples")
+            elif then:
+                self.node.online_memory(label.dev, then)
+
+    def pin_pages(self):
+        for label in self._ram():
+            label.is_pinned = label.is_online
+
+    def set_policy(self, policy, udev_onlines):
+        self.node.policy = self.node.policy_at_boot = policy
+        self.node.udev_onlines = udev_onlines
+
+    def disable_unit(self):
+        self.node.systemctl("disable", RAM_UNIT)
 
     # Use.
 

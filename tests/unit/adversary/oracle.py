@@ -6,6 +6,7 @@ from adversary.boot_oracle import BootOracle
 from adversary.consent import Consent
 from adversary.data_oracle import DataOracle
 from adversary.mount_oracle import MountOracle
+from adversary.ram_oracle import RamOracle
 from provisioning import boot
 
 
@@ -15,7 +16,8 @@ class Oracle:
         self.complaints = []
         self.foreign_rows = node.fstab.splitlines()
         self.consent = Consent(node)
-        self.data = node.watcher = DataOracle(node, self.consent, self.complain, tally)
+        self.ram = RamOracle(node, self.consent, self.complain, tally)
+        self.data = node.watcher = DataOracle(node, self.consent, self.complain, tally, self.ram)
         self.mounts = MountOracle(node, self.consent, self.data.own_filesystems, self.complain)
         self.boot = BootOracle(node, self.complain)
 
@@ -29,7 +31,7 @@ class Oracle:
         self._look()
 
     def _look(self):
-        for part in (self.consent, self.data, self.mounts, self.boot):
+        for part in (self.consent, self.data, self.mounts, self.boot, self.ram):
             part.look()
         self.data.is_daxready_acting = True
 
@@ -45,6 +47,7 @@ class Oracle:
     def _judge_any_moment(self):
         self.data.is_daxready_acting = False
         self.boot.judge()
+        self.ram.judge()
         for row in set(self.foreign_rows).difference(self.node.fstab.splitlines()):
             self.complain("data", f"somebody else's line is gone from fstab: {row}")
 
@@ -55,6 +58,8 @@ class Oracle:
             self.mounts.judge()
         if result.outcome == "ok":
             labels_by_name = self._learn_from(result.devices)
+            listed_as_ram = {device["name"] for device in result.devices if device["mode"] == "system-ram"}
+            self.ram.judge_success(labels_by_name, listed_as_ram, was_left_alone)
             if was_left_alone:
                 own_lines = self._own_lines(labels_by_name)
                 linked = {device["name"] for device in result.devices if device["link"]}
@@ -83,3 +88,4 @@ class Oracle:
     def reinstalled(self):
         self.foreign_rows = self.node.fstab.splitlines()
         self.data.record_lost()
+        self.ram.forget()

@@ -53,6 +53,8 @@ def index_in(name):
 def asks_for_another(entry, region_size, size, info, filesystem):
     """Whether the entry can only be met by replacing a namespace, or its filesystem."""
     declared = {key: entry[key] for key in ("mode", "map", "filesystem") if key in entry}
+    if declared.get("mode") == "system-ram":
+        declared["mode"] = "devdax"
     if entry.get("dax"):
         declared.setdefault("mode", "fsdax")
     if "align" in entry:

@@ -47,3 +47,57 @@ def test_a_change_of_a_mount_that_fails_anywhere_is_put_back_and_then_finished(r
 
     for moment in moments_of(in_service().rehearse(edit, NO_CONSENT)):
         in_service().run_with_fault(edit, NO_CONSENT, ("fail", *moment))
+
+
+@pytest.mark.parametrize("kind", ["kill", "power cut", "fail"])
+@pytest.mark.parametrize(
+    ("layout", "edit"),
+    [
+        (None, KEEP),
+        ("devdax", ("set", 0, "mode", "system-ram")),
+        ("RAM", ("set", 0, "mode", "devdax")),
+        ("RAM", ("set", 0, "movable", False)),
+        ("RAM", ("tear_down", "signatures")),
+    ],
+    ids=str,
+)
+def test_a_change_of_system_ram_that_stops_anywhere_is_finished(release, kind, layout, edit):
+    consent = ("declared names",) if layout else NO_CONSENT
+
+    def before():
+        history = History(release, ("labelled",), layout or "RAM")
+        if layout:
+            history.run()
+        return history
+
+    for moment in moments_of(before().rehearse(edit, consent)):
+        before().run_with_fault(edit, consent, (kind, *moment))
+
+
+def test_no_link_leads_to_the_pages_of_a_devdax_whose_change_to_ram_stopped_anywhere(release):
+    change = (("set", 0, "mode", "system-ram"), ("all",))
+
+    def linked():
+        history = History(release, ("labelled",), "devdax")
+        history.run()
+        return history
+
+    for moment in moments_of(linked().rehearse(*change)):
+        history = linked()
+        history.run_with_fault(*change, ("kill", *moment), resume=False)
+        history.meddle(("take_ram_offline", 0, "devdax"))
+        history.run()
+
+
+@pytest.mark.parametrize("kind", ["kill", "power cut"])
+def test_a_byte_written_after_the_making_of_ram_stopped_anywhere_survives_a_reboot_and_a_run(release, kind):
+    def blank():
+        return History(release, ("labelled",), "RAM")
+
+    for moment in moments_of(blank().rehearse(KEEP, NO_CONSENT)):
+        history = blank()
+        history.run_with_fault(KEEP, NO_CONSENT, (kind, *moment), resume=False)
+        history.meddle(WRITE)
+        history.run()
+        history.meddle(("reboot",))
+        history.run()

@@ -145,3 +145,9 @@ def test_a_removed_applications_name_does_not_keep_a_killed_run_from_being_finis
     history.run(("set", 0, "state", "absent"), ALL)
     history.run_with_fault(("declare", "default"), NO_CONSENT, ("kill", "ndctl", 3))
     assert [mount.path for mount in history.node.mounts] == ["/mnt/pmem0"]
+
+
+def test_ram_that_is_no_longer_declared_ends_with_a_power_cut(release):
+    history = in_service(release, layout="data and RAM")
+    history.run_with_fault(("declare", "half"), ALL, ("power cut", "systemctl", 2))
+    assert not any(label.is_online for label in history.node.all_labels())

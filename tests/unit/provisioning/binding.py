@@ -16,13 +16,13 @@ from provisioning.simulated_node import OTHER_DISKS
 
 _LINKS = {f"/dev/disk/by-uuid/{source[5:]}": device for source, device in OTHER_DISKS.items()}
 STAGES = ("regions", "namespaces", "filesystems")
-ACCOUNTS = {"app": 1000}
+ACCOUNTS = {"app": 1000, "postgres": 26}
 
 
 class Result(NamedTuple):
     """How a run of the playbook ended."""
 
-    outcome: str  # ok, refused, error or killed
+    outcome: str  # ok, refused, error, reboot-required or killed
     message: str = ""
     done: tuple = ()  # the steps that were carried out
     devices: tuple = ()  # the fact pmem_devices
@@ -144,6 +144,8 @@ class Binding:
         )
         return SimpleNamespace(
             path=path,
+            X_OK=1,
+            access=lambda path, mode: path in self.node.files,
             geteuid=lambda: 0,
             umask=lambda mask: 0o022,
             unlink=lambda path: replace_file(path, None),
@@ -188,6 +190,7 @@ class Binding:
             align=info.align,
             enabled=label.enabled,
             device=label.device if label.enabled else None,
+            system_ram=label.enabled and label.driver == "kmem",
             data_offset=0 if info.mode == "sector" else start - label.start,
         )
 
@@ -203,6 +206,7 @@ class Binding:
             start=None if region_address is None else now.start,
             name=now.name,
             label_uuid=now.label_uuid,
+            system_ram=now.system_ram,
         )
 
     def label_with(self, device):
@@ -249,7 +253,8 @@ class Binding:
             volume._replace(mount_users=tuple(user for m in volume.mounts for user in self.node.busy.get(m.path, ())))
             for volume in namespace.volumes
         )
-        return namespace._replace(users=tuple(label.users) if label else (), volumes=volumes)
+        users = (*(label.users if label else ()), *["the kernel, as system RAM"] * namespace.system_ram)
+        return namespace._replace(users=users, volumes=volumes)
 
     def ownership_of(self, device):
         return self.model.Ownership(*self.node.device_owners.get(device, (0, 0, 0o600)))

@@ -69,6 +69,30 @@ def _udevadm(node, arguments):
         node.reload_rules()
 
 
+def _daxctl(node, arguments):
+    verb, *options, dev = arguments
+    if verb == "online-memory":
+        node.online_memory(dev, "Normal" if "--no-movable" in options else "Movable")
+    elif verb == "offline-memory":
+        node.offline_memory(dev)
+    elif verb == "disable-device":
+        if node.locate(dev)[1].driver == "kmem":
+            raise CommandFailed(f"{dev}: status operations are only applicable in devdax mode")
+        node.close_dax(dev)
+    elif "--mode=devdax" in options:
+        node.make_devdax(dev)
+    else:
+        assert verb == "reconfigure-device" and {"--mode=system-ram", "--no-online"} <= set(options), arguments
+        if node.policy != "offline" and "--force" not in options:
+            raise CommandFailed(f"{dev}: error: kernel policy will auto-online memory, aborting")
+        node.make_ram(dev)
+
+
+def _systemctl(node, arguments):
+    words = [argument for argument in arguments if not argument.startswith("--")]
+    node.systemctl(words[0], words[-1])
+
+
 _PROGRAMS = {
     "ndctl": _ndctl,
     "mkfs.xfs": _mkfs_xfs,
@@ -76,5 +100,6 @@ _PROGRAMS = {
     "mount": _mount,
     "umount": lambda node, arguments: node.unmount(arguments[-1]),
     "udevadm": _udevadm,
-    "systemctl": lambda node, arguments: node.tick("systemctl"),
+    "systemctl": _systemctl,
+    "daxctl": _daxctl,
 }

@@ -7,7 +7,9 @@ from contextlib import nullcontext
 from provisioning import boot, formats
 from provisioning.binding import Binding, cached
 from provisioning.formats import Superblock
+from provisioning.ram_binding import RamBinding
 from provisioning.simulated_memory import CommandFailed
+from provisioning.simulated_node import SimulatedNode
 
 PACKAGE = "ansible_collections.daxready.pmem.plugins.module_utils"
 
@@ -17,6 +19,11 @@ class CurrentRelease(Binding):
         super().__init__(PACKAGE, model="model.node", errors="base.errors", commands="base.commands")
         self.provisioning, self.stage = self.module("commands.provisioning"), self.module("apply.stage")
         self.performer, self.questions = self.module("apply.performer"), self.module("model.questions")
+        self.ram = RamBinding(self)
+
+    def install(self, monkeypatch):
+        monkeypatch.setattr(SimulatedNode, "run_boot_program", lambda node, words: self.ram.run_program(node, words))
+        return super().install(monkeypatch)
 
     def call_plan(self, parameters):
         def plan(layout):
@@ -44,11 +51,13 @@ class CurrentRelease(Binding):
     def stand_ins(self):
         stand_ins = super().stand_ins()
         stand_ins["adapters.host"]["read_mount_points"] = lambda paths: {p: self.read_mount_point(p) for p in paths}
+        stand_ins["adapters.host"]["available_memory"] = lambda: self.host.memory_available
         stand_ins["adapters.mounts"]["set_owner"] = self.set_owner
         stand_ins["adapters.blocks"]["first_data"] = self.first_data
         stand_ins["adapters.state"].update(os=self.os(), parse_json=cached(self.module("adapters.state").parse_json))
         return {
             **stand_ins,
+            **self.ram.stand_ins(),
             "adapters.ndctl": {"new_uuid": lambda: self.node.new_uuid()},
             "adapters.kernel_log": {"following": lambda: nullcontext(str)},
             "adapters.mkfs_footprint": {"read": self.mkfs_footprint},
@@ -70,6 +79,14 @@ class CurrentRelease(Binding):
             "remove_file": lambda path, **_options: self.system_call("replace_file")(path, None),
             "map_in_threads": lambda work, items, *_limits, **_options: [work(item) for item in items],
         }
+
+    def namespace(self, label):
+        namespace = super().namespace(label)
+        return namespace._replace(lacks_driver=namespace.mode == "devdax" and not label.driver)
+
+    def complete_namespace(self, namespace, region_address):
+        completed = super().complete_namespace(namespace, region_address)
+        return completed._replace(lacks_driver=self.namespace(self.node.locate(namespace.dev)[1]).lacks_driver)
 
     def with_users(self, namespace):
         namespace = super().with_users(namespace)
@@ -143,7 +160,7 @@ class CurrentRelease(Binding):
     def set_counting(self, device, counting):
         self.node.require_alive()
         label = self.label_with(device)
-        if label and self.node.can_count_writes:
+        if label and self.node.can_count_writes and self.node.info(label).mode != "devdax":
             label.is_counting = counting
 
     def mark(self, device):

@@ -21,6 +21,7 @@ class Machine(SimulatedNode):
         self.release = CurrentRelease()
         self.release.node = self
         self.host = self.host._replace(kernel=kernel, memory=memory, memory_available=memory)
+        self.dram = memory
         self.done, self.warnings = [], []  # of the last run
         self.after_step = lambda step: None
 

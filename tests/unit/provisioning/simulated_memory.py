@@ -53,6 +53,15 @@ class Label:
     incarnation: int = 0
     is_counting: bool = False
     writes: int = 0
+    # Of a devdax: its driver, and as system RAM the zone of each memory block, or None while that is offline.
+    driver: object = "device_dax"
+    zones: tuple = ()
+    has_been_online: bool = False
+    is_pinned: bool = False
+
+    @property
+    def is_online(self):
+        return any(self.zones)
 
     @property
     def device(self):
@@ -78,6 +87,8 @@ class Unwatched:
     def formatting(self, label, superblock): ...
     def mounting(self, label, superblock): ...
     def overwriting(self, label, runs): ...
+    def becoming_ram(self, label): ...
+    def leaving_ram(self, label): ...
 
 
 class SimulatedMemory:
@@ -226,7 +237,7 @@ class SimulatedMemory:
             self.watcher.overwriting(label, overwritten)
 
     def _require_unmounted(self, label):
-        if self.mounts_of(label):
+        if self.mounts_of(label) or label.is_online:
             self.fail(f"{label.dev}: Device or resource busy")
 
     def _open_exclusively(self, device):
@@ -339,6 +350,7 @@ class SimulatedMemory:
 
     def _probe(self, label):
         label.enabled, label.is_counting, label.writes = True, False, 0
+        label.driver, label.zones = "device_dax", ()
         label.incarnation += 1
         if self.info(label).map == "dev":
             self._write_beneath(label, label.start + formats.INFO_BLOCK_END, label.size // 64, "page structures")
@@ -348,7 +360,7 @@ class SimulatedMemory:
         label = self.locate(dev)[1]
         self._require_unmounted(label)
         self.watcher.changing("disable", label)
-        label.enabled, label.users = False, ()
+        label.enabled, label.users, label.driver, label.zones = False, (), None, ()
         self.devices_changed()
         self.tick("ndctl")
 

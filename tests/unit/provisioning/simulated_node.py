@@ -5,11 +5,15 @@ import re
 from typing import NamedTuple
 
 from provisioning import boot, formats
-from provisioning.simulated_memory import SimulatedMemory
+from provisioning.simulated_ram import SimulatedRam
 
 FSTAB = "/etc/fstab"
 RULES = "/etc/udev/rules.d/90-daxready.rules"
 RECORD = "/var/lib/daxready/layout.json"
+BOOT_WISHES = "/etc/daxready/boot.json"
+BOOT_PROGRAM = "/usr/sbin/daxready-boot"
+RAM_UNIT = "daxready-ram.service"
+UNITS = "/etc/systemd/system"
 ROOT_LINE = "UUID=0a / ext4 defaults 0 1\n"
 OTHER_DISKS = {"UUID=0a": "/dev/sda", "UUID=0b": "/dev/sdb"}
 _RULE = re.compile(
@@ -29,9 +33,12 @@ class Mounted(NamedTuple):
         return "dax=always" in self.options
 
 
-class SimulatedNode(SimulatedMemory):
+class SimulatedNode(SimulatedRam):
+    run_boot_program = None  # a release's binding sets it: from the node and the arguments to an exit status
+
     def __init__(self, *regions, identity=0):
         self.boots = 0
+        self.is_booting = self.was_shut_down_with_unit = False
         self._install_system()
         super().__init__(*regions, identity=identity)
         self.root_owners = {}  # filesystem UUID -> (uid, gid, permissions) of its root directory
@@ -42,10 +49,12 @@ class SimulatedNode(SimulatedMemory):
         self.directories, self.sealed, self.occupied = set(), set(), set()
         self.busy = {}  # mount point -> who keeps it busy
         self.loaded_rules, self.links, self.device_owners = "", {}, {}
+        self.active_units = set()
 
     def fingerprint(self):
         """Differs after any change."""
-        labels = [(label.dev, label.name, label.enabled, label.force_raw) for label in self.all_labels()]
+        labels = [(n.dev, n.name, n.enabled, n.force_raw, n.driver, n.zones) for n in self.all_labels()]
+        labels.append((self.policy, self.demotion))
         regions = [(bank.picture, list(bank.media.runs)) for bank in self.banks]
         files = {path: text for path, text in self.files.items() if not path.startswith("/run/")}
         system = (files, self.links, self.device_owners, self.root_owners)
@@ -107,6 +116,27 @@ class SimulatedNode(SimulatedMemory):
                     self.links[rule["name"]] = label.device
                     owner = (int(rule["uid"] or 0), int(rule["gid"] or 0), int(rule["mode"] or "600", 8))
                     self.device_owners[label.device] = owner
+
+    # systemd.
+
+    def _enabling_link(self, unit):
+        return f"{UNITS}/sysinit.target.wants/{unit}"
+
+    def systemctl(self, verb, unit):
+        self.tick("systemctl")
+        if verb == "enable":
+            self.replace_file(self._enabling_link(unit), "link")
+        elif verb == "disable":
+            self.replace_file(self._enabling_link(unit), None)
+        elif verb == "start":
+            self.active_units.add(unit)
+        elif verb == "stop":
+            self.active_units.discard(unit)
+
+    def _run_unit(self, unit, setting):
+        """Whether it succeeded."""
+        command = re.search(rf"(?m)^{setting}=-?{BOOT_PROGRAM} (.*)", self.files.get(f"{UNITS}/{unit}", ""))
+        return bool(command) and BOOT_PROGRAM in self.files and self.run_boot_program(command[1].split()) == 0
 
     # Mounts.
 
@@ -195,8 +225,12 @@ class SimulatedNode(SimulatedMemory):
                 paths_up.add(line.path)
         return outcome
 
-    def reboot(self):
+    def reboot(self, is_clean=True):
         """Someone at the console sees the node past any line that stops its boot."""
+        is_stopped = is_clean and RAM_UNIT in self.active_units
+        self.was_shut_down_with_unit = is_stopped and self._run_unit(RAM_UNIT, "ExecStop")
+        self.active_units.clear()
+        self.forget_ram()
         self.boots += 1
         self.mounts.clear()
         self.busy.clear()
@@ -212,6 +246,10 @@ class SimulatedNode(SimulatedMemory):
             if comes_up and label and self.superblock(label).is_filesystem and not self.mount_at(line.path):
                 self.directories.add(line.path)
                 self.mount(label.device, line)
+        self.is_booting = True
+        if self._enabling_link(RAM_UNIT) in self.files and self._run_unit(RAM_UNIT, "ExecStart"):
+            self.active_units.add(RAM_UNIT)
+        self.is_booting = False
 
     def reinstall(self):
         self._install_system()

@@ -9,11 +9,17 @@ from ansible_collections.daxready.pmem.plugins.module_utils.apply.gate import Ga
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
-from ansible_collections.daxready.pmem.plugins.module_utils.planner import actions, mount_actions
+from ansible_collections.daxready.pmem.plugins.module_utils.planner import (
+    actions,
+    boot_jobs,
+    mount_actions,
+    ram_actions,
+)
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.consent import Permit
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Effects, Loss
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import Step
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import backends
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import actions as cxl_actions
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import actions as goal_actions
 from provisioning.stories import UNSAMPLED, after, calls_of, killed_in
 
@@ -26,7 +32,8 @@ def two_empty(machine):
 
 
 def test_every_action_declares_its_effects_and_has_its_code():
-    classes = [kind for module in (actions, mount_actions, goal_actions) for _, kind in inspect.getmembers(module)]
+    modules = (actions, mount_actions, goal_actions, cxl_actions, ram_actions, boot_jobs)
+    classes = [kind for module in modules for _, kind in inspect.getmembers(module)]
     declared = {kind for kind in classes if inspect.isclass(kind) and hasattr(kind, "effects")}
     assert declared == {*Performer(Node(), print, print, {}).handlers, *backends.handlers()}
 
@@ -81,7 +88,7 @@ def test_a_line_that_is_added_during_the_run_stops_the_removal(in_service, optio
         in_service.fstab += f"{in_service.namespace('data0').device} /theirs xfs {options} 0 0\n"
 
     after(in_service, "remove the fstab line of data0", add_line)
-    with pytest.raises(NodeError, match=r"of /etc/fstab was changed by someone else.*/mnt/pmem0 was put back"):
+    with pytest.raises(NodeError, match=r"of /etc/fstab was changed by someone else.*/mnt/pmem0 was restored"):
         in_service.provision(teardown=True, allow_destroy="all")
     assert all(in_service.next_boot().values()) and len(in_service.mounts) == 2
 
@@ -89,7 +96,7 @@ def test_a_line_that_is_added_during_the_run_stops_the_removal(in_service, optio
 def test_a_device_that_is_opened_during_a_move_is_mounted_nowhere(in_service):
     fstab = in_service.fstab
     after(in_service, "unmount /mnt/pmem0", lambda: vars(in_service.locate("data0")[1]).update(users=("process 9",)))
-    with pytest.raises(NodeError, match=r"in use by process 9.*/mnt/pmem0 is down.*/mnt/pmem1 was put back"):
+    with pytest.raises(NodeError, match=r"in use by process 9.*/mnt/pmem0 is unmounted.*/mnt/pmem1 was restored"):
         in_service.provision(namespaces={"name": "data", "mount": "/srv/{name}"})
     assert ([mount.path for mount in in_service.mounts], in_service.fstab) == (["/mnt/pmem1"], fstab)
 
@@ -192,7 +199,7 @@ def test_users_are_looked_for_with_the_mounts_as_they_are_now(in_service, monkey
 
     looks = [calls_of(monkeypatch, module, "Usage", usage) for module in (gate, undo)]
     after(in_service, "unmount /mnt/pmem0", lambda: vars(in_service.locate("data0")[1]).update(name="renamed"))
-    with pytest.raises(NodeError, match="was put back"):
+    with pytest.raises(NodeError, match="was restored"):
         in_service.provision(teardown=True, allow_destroy="all")
     renaming = SimpleNamespace(effects=lambda: Effects(interrupts=in_service.namespace("data1")))
     with pytest.raises(NodeError, match="in use by the mount at /mnt/pmem1"):
@@ -223,7 +230,7 @@ def test_the_gate_neither_lists_nor_reads_again_what_is_known_to_be_unchanged(tw
     assert two_empty.looks == ["blkid"]
 
 
-@pytest.mark.parametrize("drift", [(",nofail", ""), ("=60s", "=0")])
+@pytest.mark.parametrize("drift", [(",nofail", ""), ("=90s", "=0")])
 def test_an_own_line_that_turns_dangerous_during_the_run_stops_the_format(small, drift):
     small.provision()
     small.plant("data0")

@@ -7,7 +7,7 @@ import yaml
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Size
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.entries import KEYS
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import ROLE_DEFAULTS, VARIABLES, parse
 
 ROOT = Path(__file__).parents[3]
 UUID = "aaaaaaaa-0000-4000-8000-00000000000b"
@@ -90,10 +90,10 @@ def test_a_value_means_what_its_clean_form_means(typed, field, value):
         ("mount_options: 'a b'", "a space"),
         ("mount_options: dax=never", "dax: false"),
         ("mount_options: bind", "leave it out"),
-        ("mode: sector, dax: true", "can't do DAX"),
-        ("mode: sector, align: 2M", "align doesn't go with mode: sector"),
+        ("mode: sector, dax: true", "doesn't support DAX"),
+        ("mode: sector, align: 2M", "align can't be used with mode: sector"),
         ("mode: devdax, filesystem: xfs", "holds no filesystem"),
-        ("filesystem: none, mount: /mnt/x", "mount doesn't go with filesystem: none"),
+        ("filesystem: none, mount: /mnt/x", "mount can't be used with filesystem: none"),
         ("sockets: 0, regions: 0", "Keep one"),
         (f"uuid: {UUID}, count: 2", "one existing namespace"),
     ],
@@ -110,7 +110,7 @@ def test_a_bad_value_says_what_to_write(typed, advice):
         ("dax0.", "kernel device"),
         ("my data", "letters, digits"),
         ('a"b', "letters, digits"),
-        ("x" * 63, "a label holds 63"),
+        ("x" * 63, "at most 63"),
         ("a{n}.new", "reserved"),
     ],
 )
@@ -137,7 +137,15 @@ def test_a_bad_name_is_refused(name, advice):
         ("pmem_thresholds: {media_celcius: 70}", "Did you mean media_celsius?"),
         ("pmem_thresholds: {spares_percent: 110%}", "from 0 to 100"),
         ("pmem_thresholds: 70", "{media_celsius: 75}"),
-        ("pmem_validate_timeout: 2m", "takes seconds"),
+        ("pmem_validate_timeout: 2m", "must be a number of seconds"),
+        ("pmem_namespaces_db: []", "set pmem_namespaces too"),
+        ("{pmem_wipes: zero, pmem_wipe: signatures}", "Did you mean pmem_wipe?"),
+        ("pmem_allow_sanitize: all", "list each host by its name"),
+        ("pmem_allow_sanitize: [node*]", "wildcards and exclusions are not supported"),
+        ("pmem_allow_clear_errors: true", "list each namespace by its name"),
+        ("pmem_sanitize: shred", "crypto, overwrite"),
+        ("pmem_boot_wait: 0", "from 1 to"),
+        ("pmem_report_keep: all", "from 1 to"),
         ("pmem_reboot_batch: 0", "from 1 to"),
         ("{pmem_memory_percent: {1: 60}, pmem_reserved_percent: 50}", "110% on socket 1"),
     ],
@@ -145,6 +153,29 @@ def test_a_bad_name_is_refused(name, advice):
 def test_a_bad_variable_says_what_to_write(text, advice):
     (problem,) = problems(text)
     assert advice in problem
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{pmem_namespaces_db: [], pmem_namespaces: []}",
+        "{pmem_namespace: data, pmem_namespaces: [{name: data}]}",
+        "{pmem_allow_destroy_db: [data0], pmem_allow_destroy: []}",
+        "{pmem_wipes: [zero], pmem_wipe: zero}",
+    ],
+)
+def test_a_variable_of_the_operators_own_is_passed_over(text):
+    variables = yaml.safe_load(text)
+    assert parse(variables) == parse({name: value for name, value in variables.items() if name in VARIABLES})
+
+
+def test_the_parser_knows_the_roles_defaults():
+    defaults = {}
+    for path in ROOT.glob("roles/*/defaults/main.yml"):
+        defaults.update(yaml.safe_load(path.read_text()))
+    assert {name: value for name, value in defaults.items() if name in VARIABLES and value not in ([], {}, None)} == {
+        **ROLE_DEFAULTS
+    }
 
 
 def test_all_problems_are_reported_at_once():

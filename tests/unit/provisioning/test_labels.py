@@ -68,13 +68,13 @@ def test_only_a_kept_namespace_on_the_same_modules_stands_in_the_way():
     near, far = (bound(name, regions[number].namespaces[0]) for name, number in (("near", 1), ("far", 2)))
     assert not planned(regions, regions[:1], [far]).refusals
     draft = planned(regions, regions[:1], [far, near])
-    assert "discard near" in told(draft.refusals, "shared-modules")
+    assert "destroy near" in told(draft.refusals, "shared-modules")
     assert draft.removed == {"namespace0.0", "namespace1.0"}
 
 
 def test_data_is_not_refused_again_once_its_removal_is_planned():
     region = new_region(0, "a", namespaces=(holding(UNNAMED, written_samples=(0,)),))
-    assert "labels on region0" in told(planned((region,), (region,)).refusals, "needs-consent")
+    assert "labels are written to region0" in told(planned((region,), (region,)).refusals, "needs-consent")
     draft = draft_of(pictured(regions=(region,)))
     draft.removed.add(UNNAMED.dev)
     plan_labels(draft, {region.dev}, ())

@@ -27,7 +27,7 @@ def exported(machine):
 
 @pytest.mark.parametrize("lost", ["nothing", "what was applied", "the record"])
 @pytest.mark.parametrize("reboot", [False, True])
-@pytest.mark.parametrize("drift", [(",dax,", ","), (",nofail", ""), ("noatime", "_netdev"), ("=60s", "=0")])
+@pytest.mark.parametrize("drift", [(",dax,", ","), (",nofail", ""), ("noatime", "_netdev"), ("=90s", "=0")])
 def test_a_drifted_line_is_repaired_and_dax_stays_on(in_service, drift, reboot, lost):
     fstab = in_service.fstab
     in_service.fstab = fstab.replace(*drift)
@@ -64,7 +64,7 @@ def test_an_option_added_to_the_line_by_hand_is_named_as_it_goes(small):
     small.provision()
     small.fstab = small.fstab.replace(",dax,", ",dax,prjquota,")
     small.reboot()
-    assert "loses prjquota" in small.plan().warnings[0]
+    assert "removes prjquota" in small.plan().warnings[0]
     small.provision()
     assert "prjquota" not in small.fstab and "prjquota" not in small.mounts[0].options
 
@@ -124,7 +124,7 @@ def test_a_mount_that_fails_all_the_same_is_put_back_with_its_line(in_service):
         {"name": "data1", "regions": 1, "mount": "/srv/new", "mount_options": "nodevv"},
     ]
     in_service.broken_tool = "trial mount"
-    with pytest.raises(NodeError, match=r"Could not mount data1.*/mnt/pmem0 was put back.*/mnt/pmem1 was put back"):
+    with pytest.raises(NodeError, match=r"Could not mount data1.*/mnt/pmem0 was restored.*/mnt/pmem1 was restored"):
         in_service.provision(namespaces=swapped)
     assert (in_service.fstab, sorted(mounted(in_service).items()), in_service.sealed, in_service.record) == before
     assert all(mount.dax for mount in in_service.mounts)
@@ -142,7 +142,7 @@ def test_a_first_mount_that_fails_leaves_no_line_and_takes_no_other_down(machine
 
 def test_a_failure_after_the_last_mount_takes_nothing_back(in_service):
     after(in_service, "mount data1", lambda: setattr(in_service, "broken_tool", "chown"))
-    with pytest.raises(NodeError, match="Could not give /srv/data0"):
+    with pytest.raises(NodeError, match="Could not set owner 7 on /srv/data0"):
         in_service.provision(namespaces={**DATA, "mount": "/srv/{name}", "owner": 7})
     assert set(mounted(in_service)) == {"/srv/data0", "/srv/data1"} and "/mnt/" not in in_service.fstab
 

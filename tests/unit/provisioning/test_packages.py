@@ -1,10 +1,10 @@
-"""Installation, against shell scripts that play fio and the package managers. The lab does it with the real apt."""
+"""Installation, against shell scripts that play fio and the package managers. The lab has the real ones."""
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import fio_engines, packages
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.modules.pmem_packages import provide
+from ansible_collections.daxready.pmem.plugins.modules.pmem_packages import provide, provide_all
 
 FIO = """#!/bin/sh
 case $1 in
@@ -98,3 +98,32 @@ def test_without_a_known_manager_the_operator_is_told_what_to_install(rhel):
     (rhel / "dnf").unlink()
     with pytest.raises(NodeError, match="install e2fsprogs by hand"):
         provide(["chattr"], check_mode=False)
+
+
+def test_a_missing_bats_keeps_no_other_package_from_being_installed(rhel):
+    (rhel / "bats.absent").touch()
+    installed, (warning,) = provide_all(["bats", "ndctl"], check_mode=False)
+    assert installed == ["ndctl"]
+    assert "EPEL" in warning and "No match for bats" in warning
+
+
+def test_a_package_that_the_distribution_lacks_is_an_error_that_says_where_it_is(rhel):
+    (rhel / "ipmctl.absent").touch()
+    with pytest.raises(NodeError, match="The package ipmctl is in EPEL"):
+        provide_all(["bats", "ipmctl"], check_mode=False)
+
+
+@pytest.mark.parametrize(
+    ("system", "package"), [("ubuntu", "selinux-utils"), ("rhel", "libselinux-utils"), ("suse", "selinux-tools")]
+)
+def test_each_family_has_its_own_names(debian, monkeypatch, system, package):
+    (debian / "zypper").symlink_to("dnf")
+    monkeypatch.setattr(packages, "read_attribute", lambda _: f"ID={system}")
+    assert provide(["matchpathcon"], check_mode=True) == [package]
+
+
+@pytest.mark.parametrize(("system", "package"), [("ubuntu", "daxctl"), ("rhel", "daxctl"), ("suse", "ndctl")])
+def test_only_suse_ships_daxctl_inside_ndctl(debian, monkeypatch, system, package):
+    (debian / "zypper").symlink_to("dnf")
+    monkeypatch.setattr(packages, "read_attribute", lambda _: f"ID={system}")
+    assert provide(["daxctl"], check_mode=True) == [package]

@@ -38,7 +38,7 @@ def test_a_hand_made_namespace_is_formatted_or_removed_only_if_every_byte_is_zer
     machine.plant("data1", UNSAMPLED)
     message = refusal(machine, "foreign-data")
     assert "data1 holds data" in message and "data0" not in message
-    assert "data1 is to be torn down" in refusal(machine, "needs-consent", teardown=True)
+    assert "data1 would be removed by the teardown" in refusal(machine, "needs-consent", teardown=True)
     assert not machine.provision(namespaces={"name": "data0", "regions": 0, "state": "absent"})
     assert "(every byte of it is zero)" in machine.done[0]
     assert [label.name for label in machine.all_labels()] == ["data1"]
@@ -271,7 +271,7 @@ def test_labels_are_not_written_under_a_kept_namespace_on_the_same_modules(new_m
     machine = new_machine(shared, shared)
     machine.by_hand(1, mode="raw", filesystem="ext4", mount="/kept")
     entries = [{"name": "new", "regions": 0}, {"name": "kept", "regions": 1, "mount": "/kept"}]
-    assert "discard kept" in refusal(machine, "shared-modules", namespaces=entries, allow_destroy="all")
+    assert "destroy kept" in refusal(machine, "shared-modules", namespaces=entries, allow_destroy="all")
 
 
 def test_the_note_of_an_interrupted_labelling_is_no_licence(new_machine):

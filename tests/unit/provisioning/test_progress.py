@@ -1,6 +1,6 @@
 """The action plugin calls a module again for as long as it pauses its reading."""
 
-from ansible_collections.daxready.pmem.plugins.action.on_node import ActionModule
+from ansible_collections.daxready.pmem.plugins.plugin_utils.on_node import ActionModule
 
 TIB = 1 << 40
 
@@ -8,11 +8,11 @@ TIB = 1 << 40
 def calls_for(*answers):
     action, calls, waiting = ActionModule.__new__(ActionModule), [], list(answers)
 
-    def execute(_name, arguments, task_vars):
-        calls.append(arguments)
+    def execute(_name, arguments, _task_vars):
+        calls.append(dict(arguments))
         return waiting.pop(0)
 
-    action._execute_module = execute
+    action.call_once = execute
     return calls, action._call_until_read("pmem_apply", {"pause_after": 60}, {"inventory_hostname": "n7"})
 
 
@@ -24,7 +24,7 @@ def test_progress_is_shown_and_no_step_is_lost_between_calls(capsys):
     calls, result = calls_for(paused(TIB, ["enable"]), paused(2 * TIB), {"done": ["format"], "changed": True})
     assert calls == [{"pause_after": 60}] + [{"pause_after": 60, "resumes": True}] * 2
     assert (result["done"], result["diff"]["prepared"]) == (["enable", "format"], "+ enable\n+ format\n")
-    assert "n7: reading every byte of what looks empty: 2 TiB of 3 TiB done" in capsys.readouterr().out
+    assert "n7: reading every byte, to be sure that there is no data: 2 TiB of 3 TiB done" in capsys.readouterr().out
 
 
 def test_a_reading_that_gets_no_further_is_finished_in_one_call():

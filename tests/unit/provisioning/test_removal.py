@@ -116,11 +116,10 @@ def test_a_namespace_that_is_yet_to_be_made_raises_no_question_about_the_boot():
     assert not draft.asker.open.boot_needs
 
 
-@pytest.mark.parametrize("system_ram", [False, True])
-def test_a_namespace_in_use_is_refused_and_system_ram_comes_with_the_way_back(system_ram):
-    draft = cleared(BLANK._replace(users=("the kernel",), system_ram=system_ram), pictured(), "all")
+def test_a_namespace_in_use_is_refused():
+    draft = cleared(BLANK._replace(users=("the kernel",)), pictured(), "all")
     message = told(draft.refusals, "in-use")
-    assert "data0 is in use by the kernel" in message and ("daxctl" in message) == system_ram
+    assert "data0 is in use by the kernel" in message
 
 
 def test_an_entry_shares_its_namespace_only_with_another_that_names_it_too():

@@ -23,7 +23,7 @@ def absent(name):
 
 def test_nothing_is_removed_below_a_namespace_that_the_boot_knows_by_number(three_in_a_row):
     machine = three_in_a_row(by_number=True)
-    assert "give theirs another number" in refusal(machine, "needed-at-boot", **absent("low"))
+    assert "give theirs another device name" in refusal(machine, "needed-at-boot", **absent("low"))
     assert not machine.provision(**absent("high"))
 
 

@@ -31,8 +31,8 @@ def test_the_filesystem_uuid_is_part_of_the_stored_format():
         ({"size": "32G"}, "takes 64 GiB, not 32 GiB"),
         ({"align": "1G"}, "is aligned to 2 MiB, not 1 GiB"),
         ({"map": "mem"}, "has map=dev, not map=mem"),
-        ({"filesystem": "ext4"}, "and ext4 is declared"),
-        ({"filesystem": "none"}, "and none is declared"),
+        ({"filesystem": "ext4"}, "but the layout declares filesystem: ext4"),
+        ({"filesystem": "none"}, "but the layout declares filesystem: none"),
         ({"state": "absent"}, "is declared absent"),
     ],
 )
@@ -49,7 +49,10 @@ def test_consent_never_causes_and_is_warned_of(in_service):
     assert not plan.steps
     layout = in_service.layout()
     warnings = summarise(in_service.read(layout), layout, plan)["plan"]["warnings"]
-    assert warnings == ["pmem_allow_destroy names all, typo, which this run doesn't need. Take it out."]
+    assert warnings == [
+        "pmem_allow_destroy lists all, typo, which this run doesn't need. "
+        "Remove that from the list, so that it can't allow a later run to destroy data."
+    ]
 
 
 def test_keys_that_are_left_out_are_not_enforced(machine):
@@ -108,14 +111,14 @@ def test_a_user_who_arrives_after_the_plan_stops_the_step(in_service):
 
 def test_a_step_that_takes_no_effect_is_an_error(machine):
     machine.set_owner = lambda *arguments: None
-    with pytest.raises(NodeError, match="did not take effect: give /mnt/data0"):
+    with pytest.raises(NodeError, match="did not take effect: set owner 7 on /mnt/data0"):
         machine.provision(namespaces={"name": "data", "owner": 7})
 
 
 def test_a_mount_that_fails_in_silence_is_put_back(in_service):
     fstab, mount = in_service.fstab, in_service.mount
     in_service.mount = lambda device, line: None if line.path.startswith("/srv") else mount(device, line)
-    with pytest.raises(NodeError, match=r"nothing is mounted at /srv/data0.*/mnt/pmem0 was put back"):
+    with pytest.raises(NodeError, match=r"nothing is mounted at /srv/data0.*/mnt/pmem0 was restored"):
         in_service.provision(namespaces={"name": "data", "mount": "/srv/{name}"})
     assert (in_service.fstab, set(mounted(in_service))) == (fstab, {"/mnt/pmem0", "/mnt/pmem1"})
 
@@ -144,7 +147,7 @@ def test_data_on_the_raw_namespace_of_a_new_module_needs_consent(new_machine, la
 def test_a_mounted_raw_namespace_is_kept_and_said_to_fall_short(new_machine):
     machine = new_machine({"labels": "uninitialised"})
     machine.by_hand(0, mode="raw", filesystem="ext4", mount="/mnt/pmem0")
-    assert "a raw namespace can't do DAX" in machine.plan().warnings[0]
+    assert "a raw namespace doesn't support DAX" in machine.plan().warnings[0]
     assert not machine.provision(allow_destroy="all")
     assert machine.planted()
 
@@ -207,7 +210,7 @@ def test_other_peoples_fstab_lines_are_followed_and_never_edited(new_machine):
     assert not machine.provision()
     assert (machine.fstab, mounted(machine)) == (before, {"/old": "data0"})
     moved = {"name": "data", "mount": "/new", "adopt": True}
-    assert "write mount: /old" in refusal(machine, "foreign-fstab-line", namespaces=moved)
+    assert "set mount: /old" in refusal(machine, "foreign-fstab-line", namespaces=moved)
     assert "Line 2" in refusal(machine, "foreign-fstab-line", teardown=True, allow_destroy="all")
 
 
@@ -288,7 +291,7 @@ def test_two_namespaces_with_one_name_must_be_told_apart_by_uuid(machine):
         ({}, {"owner": "hdbadm"}, "unknown-account", "hdbadm doesn't exist"),
         ({}, {"sockets": 3}, "no-match", "has sockets [0]"),
         ({}, {"uuid": "aaaaaaaa-0000-4000-8000-000000000001"}, "unknown-uuid", "aaaaaaaa"),
-        ({"socket": None}, {"sockets": 0}, "no-match", "select with `regions`"),
+        ({"socket": None}, {"sockets": 0}, "no-match", "Select regions with `regions`"),
         ({"socket": None}, {"mount": "/mnt/s{socket}"}, "no-socket", "{index}"),
         ({"labels": "unsupported"}, {"count": 2}, "label-less", "one namespace"),
         ({"labels": "unsupported"}, {"size": "50%"}, "label-less", "without a size"),
@@ -350,7 +353,9 @@ def test_labels_are_not_written_over_a_region_that_shares_the_modules(new_machin
     shared = {"labels": "uninitialised", "modules": ("nmem0",)}
     machine = new_machine(shared, shared)
     machine.by_hand(1, mode="raw", filesystem="ext4")
-    assert "discarded by labels" in refusal(machine, "needs-consent", namespaces={"name": "a", "regions": 0})
+    assert "destroyed when labels are written" in refusal(
+        machine, "needs-consent", namespaces={"name": "a", "regions": 0}
+    )
 
 
 def test_reflink_on_an_old_kernel_is_explained_and_never_reformatted(new_machine):
@@ -368,12 +373,27 @@ def test_filesystem_none_never_judges_the_contents(new_machine):
     assert machine.planted() and list(machine.links) == ["daos0"] and machine.fstab == ROOT_LINE
 
 
+@pytest.mark.parametrize(("may_install", "to_try"), [(True, ("bats",)), (False, ())])
+def test_a_node_without_bats_is_provisioned_and_converges(small, may_install, to_try):
+    small.host = small.host._replace(tools=small.host.tools - {"bats"})
+    assert not small.provision(install_packages=may_install) and small.mounts
+    plan = small.plan(install_packages=may_install)
+    assert (plan.steps, plan.required_tools, plan.missing_tools) == ((), (), to_try)
+    assert "Bats is not installed" in plan.warnings[0]
+
+
+def test_a_node_that_cannot_run_the_probe_hears_of_it_before_any_change(small):
+    small.host = small.host._replace(architecture="ppc64le")
+    (warning,) = small.plan().warnings
+    assert "ppc64le" in warning and "can't be certified" in warning
+
+
 def test_missing_tools_make_the_plan_an_estimate_or_a_refusal(machine):
     machine.host = machine.host._replace(tools=frozenset({"chattr"}))
     plan = machine.plan()
     assert plan.missing_tools == ("bats", "mkfs.xfs", "ndctl", "xfs_io")
     assert plan.steps and all(step.estimated for step in plan.steps)
-    assert "lacks bats" in refusal(machine, "missing-tools", install_packages="no")
+    assert "lacks mkfs.xfs, ndctl, xfs_io," in refusal(machine, "missing-tools", install_packages="no")
     with pytest.raises(NodeError, match="isn't ready"):
         machine.provision()
 

@@ -39,7 +39,7 @@ def test_a_failed_move_is_taken_back_whole_and_systemd_is_told(in_service, monke
 
 def test_a_mount_whose_unmount_failed_is_not_mounted_twice(in_service):
     fstab = in_service.fstab
-    assert "is down" not in failed_in(in_service, "umount", namespaces=MOVE)
+    assert "is unmounted" not in failed_in(in_service, "umount", namespaces=MOVE)
     assert (in_service.fstab, len(in_service.mounts), mounted(in_service)) == (fstab, 2, BEFORE)
 
 
@@ -58,7 +58,7 @@ def test_somebody_elses_mount_at_the_old_place_is_not_taken_for_the_old_one(in_s
 
 
 @pytest.mark.parametrize(
-    ("tool", "words"), [("umount", "/srv/data0 could not be unmounted"), ("write", "fstab could not be put back")]
+    ("tool", "words"), [("umount", "/srv/data0 could not be unmounted"), ("write", "fstab could not be restored")]
 )
 def test_one_part_that_cannot_be_put_back_is_named_and_does_not_stop_the_rest(in_service, tool, words):
     def break_tool():
@@ -72,7 +72,7 @@ def test_one_part_that_cannot_be_put_back_is_named_and_does_not_stop_the_rest(in
 
 def test_an_old_mount_that_stays_down_is_not_said_to_be_back(in_service):
     message = failed_in(in_service, "mount", namespaces=MOVE)
-    assert "/mnt/pmem0 is down" in message and "was put back" not in message
+    assert "/mnt/pmem0 is unmounted" in message and "was restored" not in message
 
 
 def test_a_line_that_goes_back_gets_its_sealed_mount_point_even_if_it_was_not_mounted(in_service):
@@ -107,14 +107,14 @@ def test_a_removal_that_fails_puts_back_only_what_is_not_yet_erased(in_service):
 
 def test_a_half_erased_namespace_gets_neither_its_line_nor_its_mount_back(small):
     small.provision()
-    assert "put back" not in failed_in(small, "erase", teardown=True, allow_destroy="all")
+    assert "restored" not in failed_in(small, "erase", teardown=True, allow_destroy="all")
     assert "pmem0" not in small.fstab and not small.mounts and not small.directories
 
 
 def test_a_filesystem_that_was_replaced_is_not_put_back(small):
     small.provision()
     refuse_mounts(small, "/mnt/pmem0")
-    assert "put back" not in stopped(small, namespaces={"name": "data", "filesystem": "ext4"}, allow_destroy="all")
+    assert "restored" not in stopped(small, namespaces={"name": "data", "filesystem": "ext4"}, allow_destroy="all")
     assert "pmem0" not in small.fstab and small.sealed == {"/mnt/pmem0"}
 
 

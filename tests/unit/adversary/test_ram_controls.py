@@ -1,0 +1,53 @@
+"""The controls for system RAM: with one safeguard taken out of the code, the adversary complains."""
+
+import pytest
+from adversary.history import KEEP, NO_CONSENT, BrokenPromise, History
+
+ALL = ("all",)
+
+
+@pytest.fixture
+def history(release):
+    history = History(release, ("labelled",), "RAM")
+    history.run()
+    return history
+
+
+@pytest.mark.parametrize("edit", [("set", 0, "mode", "devdax"), ("tear_down", "signatures")], ids=str)
+def test_it_notices_pages_that_are_not_zeroed(release, history, monkeypatch, edit):
+    zero_ranges = release.blocks.zero_ranges
+    monkeypatch.setattr(
+        release.blocks, "zero_ranges", lambda device, ranges: zero_ranges(device, [(ranges[0][0], 8192)])
+    )
+    with pytest.raises(BrokenPromise, match="with programs' pages on it"):
+        history.run(edit, ALL)
+
+
+def test_it_notices_a_policy_that_is_left_changed(release):
+    release.ram.helper_survives = False
+    with pytest.raises(BrokenPromise, match="auto_online_blocks"):
+        History(release, ("labelled",), "RAM").run_with_fault(KEEP, NO_CONSENT, ("kill", "policy", 1))
+
+
+def test_it_notices_a_boot_that_overwrites_what_was_taken_back(release, history, monkeypatch):
+    monkeypatch.setattr(release.ram.boot, "AT_SHUTDOWN", {})
+    history.meddle(("take_ram_offline", 0, "devdax"), ("reboot",))
+    with pytest.raises(BrokenPromise, match="over somebody's data"):
+        history.run()
+
+
+def test_it_notices_ram_that_does_not_come_back(release, monkeypatch):
+    monkeypatch.setattr(release.ram.boot, "JOBS", {"ram": lambda wishes, wait: []})
+    with pytest.raises(BrokenPromise, match="now or after a reboot"):
+        History(release, ("labelled",), "RAM").run()
+
+
+def test_it_notices_a_devdax_that_is_made_ram_without_consent(release, monkeypatch):
+    history = History(release, ("labelled",), "devdax")
+    history.run()
+    permits = release.module("planner.consent").Permits
+    monkeypatch.setattr(
+        permits, "to_make_ram", lambda self, _region, made, _w: self._issue(made.dev, "consent", "none")
+    )
+    with pytest.raises(BrokenPromise, match="on none of the three grounds"):
+        history.run(("set", 0, "mode", "system-ram"))

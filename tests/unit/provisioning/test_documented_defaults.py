@@ -1,0 +1,21 @@
+from pathlib import Path
+
+import pytest
+import yaml
+
+SPEC = Path(__file__).resolve().parents[3] / "roles/namespaces/meta/argument_specs.yml"
+KEYS = yaml.safe_load(SPEC.read_text())["argument_specs"]["main"]["options"]["pmem_namespaces"]["options"]
+DEFAULTS = {key: option["default"] for key, option in KEYS.items() if "default" in option}
+
+
+# Written out, `certify: false` is refused beside a mount, because it goes only with `filesystem: none`.
+@pytest.mark.parametrize("key", [key for key in DEFAULTS if key != "certify"])
+def test_a_keys_documented_default_gives_the_same_node_as_leaving_it_out(new_machine, key):
+    default = 0 if DEFAULTS[key] == "root" else DEFAULTS[key]  # the simulated node knows root only by its number
+    states = []
+    plain = {"name": "data", "mode": "system-ram"} if key == "movable" else {"name": "data"}
+    for entry in (plain, {**plain, key: default}):
+        machine = new_machine()
+        assert not machine.provision(namespaces=[entry])
+        states.append(machine.state())
+    assert states[0] == states[1]
