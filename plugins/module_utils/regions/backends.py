@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Callable, Mapping, NamedTuple
 
+from ..model import cxl as cxl_model
 from ..model.node import Node
 from ..planner.plan import RegionPlanner
+from .cxl import backend as cxl
 from .optane import backend as optane
 from .optane import model as optane_model
 from .readers import READERS, Reader
@@ -19,6 +21,7 @@ class Backend(NamedTuple):
 
 BACKENDS = (
     Backend(READERS[optane_model.BACKEND], RegionPlanner(optane.plan, optane.tools, optane.answer), optane.handlers),
+    Backend(READERS[cxl_model.BACKEND], RegionPlanner(cxl.plan, cxl.tools, cxl.answer), cxl.handlers),
 )
 PLANNERS = tuple(backend.planner for backend in BACKENDS)
 

@@ -26,7 +26,7 @@ def test_factory_state_gets_one_interleaved_region_a_socket(build):
     server = build(SIX, SIX)
     plan = server.plan(layout())
     assert goals(plan) == [SocketGoal(0), SocketGoal(1)]
-    assert "which gives a region of 756 GiB on 6 modules" in sentences(plan, "regions")[0]
+    assert "which gives a region of 756 GiB on 6 DIMMs" in sentences(plan, "regions")[0]
     assert (plan.needs_reboot, plan.warnings) == (True, ())
     assert is_converged(server.run(layout()))
     assert (server.regions(), server.reboots) == ([(0, 6, 756), (1, 6, 756)], 1)
@@ -81,7 +81,7 @@ def test_memory_mode_keeps_its_ram_until_a_mode_is_declared(server):
         assert "Set pmem_region_mode" in warnings(plan)
     plan = server.plan(layout("appdirect"))
     assert goals(plan) == [SocketGoal(0), SocketGoal(1)]
-    assert "gives up 252 GiB of Memory Mode RAM" in warnings(plan)
+    assert "will lose 252 GiB of Memory Mode RAM" in warnings(plan)
 
 
 def test_unconfigured_modules_that_the_bios_uses_as_ram_keep_it(server):
@@ -117,7 +117,7 @@ def test_added_modules_join_only_when_a_mode_is_declared(build):
     for position in (1, 4):
         server.hardware.insert(NewModule(server.hardware.platform.slots(0)[position]))
     server.hardware.boot()
-    assert "without the unconfigured 0x0011" in warnings(server.plan(layout()))
+    assert "doesn't use the unconfigured 0x0011" in warnings(server.plan(layout()))
     server.run(layout("appdirect"))
     assert server.regions() == [(0, 4, 504)]
 
@@ -140,7 +140,7 @@ def test_nodes_that_ipmctl_does_not_manage():
     plain = Node(modules=(Module("nmem0"),), regions=(Region("region0", GIB, GIB),))
     assert plan(plain, layout("appdirect", 50)) == RegionPlan()
     optane = Node(modules=(Module("nmem0", is_optane=True),))
-    assert "once ipmctl is installed" in plan(optane, layout()).warnings[0]
+    assert "only after ipmctl is installed" in plan(optane, layout()).warnings[0]
     assert plan(optane._replace(host=Host(tools=frozenset({"ipmctl"}))), layout()).refusals[0].code == "goal-unknown"
 
 
@@ -149,7 +149,7 @@ def test_a_region_that_ndctl_cannot_see_needs_consent_for_its_socket(server):
     assert "socket:1" in refusal(server.plan(layout(APART, allow_destroy="socket:0,data1")), "labels-unseen")
     plan = server.plan(layout(APART, allow_destroy="socket:1"))
     assert (len(goals(plan)), plan.unused_consent) == (2, ())
-    assert "out of reach" in warnings(server.plan(layout()))
+    assert "can't be used" in warnings(server.plan(layout()))
 
 
 def test_regions_are_replaced_even_if_the_tools_disagree_on_the_interleave_set(server):
@@ -179,7 +179,7 @@ def test_a_broken_interleave_set_gets_a_goal_with_consent_for_its_socket(build, 
     server.hardware.boot()
     entries = [{"name": "app", "mode": "devdax"}]
 
-    assert "out of reach" in warnings(server.plan(layout(namespaces=entries)))
+    assert "can't be used" in warnings(server.plan(layout(namespaces=entries)))
     message = refusal(server.plan(layout("appdirect", namespaces=entries)), "labels-unseen", "region-missing")
     assert "socket:0" in message
     # Standing consent doesn't give up a region whose module may only be loose.
@@ -253,7 +253,7 @@ def test_memory_mode_on_one_socket_that_the_operator_made_is_kept(server):
     declared = layout("appdirect", {0: 50, 1: 0})
     server.by_hand("-socket", "0", "MemoryMode=50")
     server.by_hand("-socket", "1")
-    assert "Not every server boots like that" in warnings(server.plan(declared))
+    assert "Some servers don't boot in that state" in warnings(server.plan(declared))
     server.run(declared)
     assert server.plan(declared).warnings == ()
     assert goals(server.plan(layout("appdirect", {0: 75, 1: 0}))) == [SocketGoal(0, "appdirect", 75)]

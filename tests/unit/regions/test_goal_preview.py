@@ -67,7 +67,7 @@ def test_the_playbook_with_check_leaves_them_too(server):
         text=True,
         timeout=600,
     )
-    assert "which gives 2 regions of 126 GiB on 1 module each" in done.stdout, done.stdout + done.stderr
+    assert "which gives 2 regions of 126 GiB on 1 DIMM each" in done.stdout, done.stdout + done.stderr
     assert server.hardware.snapshot() == before
 
 
@@ -77,7 +77,7 @@ def test_capacity_that_the_cpu_cannot_map_is_planned_and_warned_of(build, versio
     declared = layout("appdirect", 0, 0)
     plan = server.plan(declared)
     assert planned_regions(plan) == [(0, 6, size), (1, 6, size)]
-    assert "is left unmapped, because the CPU can map at most 1 TiB a socket" in warnings(plan)
+    assert "is left unmapped, because the CPU can map at most 1 TiB per socket" in warnings(plan)
     server.run(declared)
     assert server.regions() == planned_regions(plan)
 
@@ -87,7 +87,7 @@ def test_capacity_that_the_cpu_cannot_map_is_planned_and_warned_of(build, versio
 
 
 def test_a_cut_of_a_few_gib_is_warned_of_too(build):
-    assert "takes a few GiB off" in warnings(build(PAIR, dram_gib=8, cpu_limit_gib=298).plan(layout()))
+    assert "is a few GiB smaller than declared" in warnings(build(PAIR, dram_gib=8, cpu_limit_gib=298).plan(layout()))
 
 
 def test_somebody_elses_pending_goal_gets_the_same_warnings(build):

@@ -53,7 +53,8 @@ def test_a_bios_without_mixed_mode_takes_memory_mode_alone(build):
 
 
 @pytest.mark.parametrize(
-    ("settings", "says"), [({"takes_goals": False}, "takes no goals"), ({"allows_app_direct": False}, "App Direct")]
+    ("settings", "says"),
+    [({"takes_goals": False}, "doesn't accept goals"), ({"allows_app_direct": False}, "App Direct")],
 )
 def test_what_else_the_bios_forbids(build, settings, says):
     assert says in refused_first(build(PAIR, **settings), layout(), "platform")
@@ -66,10 +67,10 @@ def test_modules_that_only_the_bios_may_configure(server):
 
 def test_more_regions_than_the_bios_allows(build):
     server = build([128] * 7 + [256], series=200, max_sets=6)
-    assert "allows 6 a socket" in refused_first(server, layout(APART, reserved=20), "platform")
+    assert "allows 6 per socket" in refused_first(server, layout(APART, reserved=20), "platform")
     # ipmctl's preview takes this one. Its write counts the old region of the last module as a seventh.
     server.configured().filled()
-    assert "allows 6 a socket" in refused_first(server, layout(APART, **CONSENT), "platform")
+    assert "allows 6 per socket" in refused_first(server, layout(APART, **CONSENT), "platform")
     for region in server.hardware.regions():
         server.hardware.remove_namespaces(region)
     assert "Error 102" in server.ipmctl("create", "-f", "-goal", "PersistentMemoryType=AppDirectNotInterleaved").stdout
@@ -77,7 +78,7 @@ def test_more_regions_than_the_bios_allows(build):
 
 def test_a_number_of_ways_that_the_bios_lacks(server):
     server.reword("-capabilities", "x2 ", "x8 ")
-    assert "can't interleave 2 modules" in refused_first(server, layout(), "platform")
+    assert "can't interleave 2 DIMMs" in refused_first(server, layout(), "platform")
 
 
 @pytest.mark.parametrize(
@@ -92,7 +93,7 @@ def test_a_number_of_ways_that_the_bios_lacks(server):
 def test_unfit_modules_are_refused_by_name(server, condition, code, says):
     server.configured().filled().hardware.alter(server.slot(0), **condition)
     message = refused_first(server, layout(APART, **CONSENT), code)
-    assert "module 0x0001 (CPU1_DIMM_A2)" in message
+    assert "DIMM 0x0001 (CPU1_DIMM_A2)" in message
     assert says in message
 
 
@@ -109,7 +110,7 @@ def test_a_module_that_looks_healthy_and_whose_media_is_disabled(server, version
         (">Healthy", ">Non-functional", "module-failed", "Non-functional"),
         ("Violation>No", "Violation>Yes", "module-population", "population rules"),
         ("<MemoryCapacity>0 B", "<MemoryCapacity>Unknown", "goal-unknown", "can't read"),
-        ("Memory Mode, App Direct", "Memory Mode", "module-sku", "has no App Direct"),
+        ("Memory Mode, App Direct", "Memory Mode", "module-sku", "doesn't support App Direct"),
     ],
 )
 def test_other_states_of_a_module(server, old, new, code, says):
@@ -159,7 +160,7 @@ def test_unknown_output_blocks_existing_regions_only_when_a_mode_is_to_be_confir
     server.configured().reword("-region", "RegionList", "Other")
     refusal(server.plan(layout("appdirect")), "goal-unknown")
     for declared in (layout(), layout("existing")):
-        assert "unchecked" in warnings(server.plan(declared))
+        assert "without a check against the layout" in warnings(server.plan(declared))
 
 
 def test_no_goal_while_ndctl_is_unreadable(server):

@@ -159,7 +159,7 @@ def test_or_is_refused_and_says_that_a_goal_is_pending(half_written):
 
 def test_a_failure_never_leaves_memory_mode_pending_on_one_socket_only(server):
     server.hardware.alter(server.slot(1), config_writable=False)
-    with pytest.raises(NodeError, match="goal of socket 0 was cancelled: alone it would leave Memory Mode"):
+    with pytest.raises(NodeError, match="goal of socket 0 was cancelled: without the other goals, only some sockets"):
         server.stage(layout(memory=100))
     assert not server.pending_sockets()
     server.hardware.alter(server.slot(1), config_writable=True)

@@ -41,9 +41,9 @@ def test_even_populations_pass(build, sizes, settings, properties):
     ("sizes", "settings", "properties", "cause", "says"),
     [
         ([128] * 5, {}, [], "uneven-channels", "126 GiB on CPU2_DIMM_C2)"),
-        ([128] * 3, {}, [], "uneven-channels", "CPU2_DIMM_A2, CPU2_DIMM_B2, CPU2_DIMM_C2 on controller 0"),
-        ([128, 0, 0, 0, 128], {}, [], "uneven-channels", "CPU2_DIMM_E2 on controller 1"),
-        ([128] * 5, {}, ["MemoryMode=100"], "uneven-channels", "CPU2_DIMM_D2, CPU2_DIMM_E2 on controller 1"),
+        ([128] * 3, {}, [], "uneven-channels", "CPU2_DIMM_A2, CPU2_DIMM_B2, CPU2_DIMM_C2 on memory controller 0"),
+        ([128, 0, 0, 0, 128], {}, [], "uneven-channels", "CPU2_DIMM_E2 on memory controller 1"),
+        ([128] * 5, {}, ["MemoryMode=100"], "uneven-channels", "CPU2_DIMM_D2, CPU2_DIMM_E2 on memory controller 1"),
         ([128, 0, 0, 256], {}, [], "mixed-sizes", "252 GiB in CPU2_DIMM_D2"),
         (
             [512, 0, 0, 512],

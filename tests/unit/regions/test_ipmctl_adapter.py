@@ -94,14 +94,20 @@ def test_a_syntax_error_and_a_list_without_details(build):
     server = build([128])
     with pytest.raises(ValueError, match="no SocketID"):
         output.modules(server.ipmctl("show", "-o", "nvmxml", "-dimm").stdout)
-    with pytest.raises(ValueError, match="no whole"):
+    with pytest.raises(ValueError, match="no complete"):
         output.regions(server.ipmctl("show", "-o", "nvmxml", "-regoin").stdout)
 
 
-@pytest.mark.parametrize("version", [3])  # 2.x doesn't start on a simulated server without modules
 def test_no_modules(build):
     server = build([])
     assert (ipmctl.read(), len(server.calls)) == (None, 1)
+
+
+@pytest.mark.parametrize("version", [2])
+def test_an_ipmctl_that_does_not_start_beside_optane_modules_leaves_them_unknown(build, monkeypatch):
+    build([])
+    monkeypatch.setattr(ipmctl, "_kernel_has_optane", lambda: True)
+    assert "failed with status 201" in ipmctl.read().unknown[0]
 
 
 @pytest.mark.parametrize(("text", "size"), [("0 B", 0), ("126.5 GiB", 253 << 29), ("1.500 TiB", 3 << 39)])

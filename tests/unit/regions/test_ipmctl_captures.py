@@ -82,7 +82,7 @@ def test_the_other_captures(captured):
     assert len(output.rows(captured("a-show-dimm.xml"), "DimmList", "Dimm")) == 12
     with pytest.raises(ValueError, match="no SocketID"):
         output.modules(captured("a-show-dimm.xml"))
-    with pytest.raises(ValueError, match="no whole"):
+    with pytest.raises(ValueError, match="no complete"):
         output.regions(captured("a-syntax-error.xml"))
     assert output.findings(captured("diagnostic-quick-ok.txt"))[0] == "State: Ok."
     assert "at 10%" in output.findings(captured("diagnostic-quick-worn.txt"))[1]

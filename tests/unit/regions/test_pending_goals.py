@@ -29,7 +29,7 @@ def test_a_different_pending_goal_is_replaced_only_with_consent(server):
     declared = layout("appdirect", allow_destroy="socket:1")
     plan = server.plan(declared)
     assert actions(plan)[0].describe() == "cancel the pending goal of socket 1"
-    assert "can't say whether it takes the new goal of socket 1" in warnings(plan)
+    assert "can't preview the new goal of socket 1" in warnings(plan)
     assert not plan.unused_consent
     assert is_converged(server.run(declared))
     assert server.regions() == [(0, 2, 252), (1, 2, 252)]
@@ -52,7 +52,7 @@ def test_a_pending_goal_that_leaves_a_module_out_does_not_match(server):
     server.hardware.alter(server.slot(0), manageable=False)
     server.by_hand()
     server.hardware.alter(server.slot(0), manageable=True)
-    assert "on some of its modules" in refusal(server.plan(layout()), "goal-pending")
+    assert "on some of its DIMMs" in refusal(server.plan(layout()), "goal-pending")
 
 
 @pytest.mark.parametrize("mode", [None, "existing"])

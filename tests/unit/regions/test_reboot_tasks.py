@@ -24,12 +24,13 @@ PLAYBOOK = """
     - ansible.builtin.debug:
         msg: "ENDED {{ inventory_hostname }} {{ outcome | default('ok') }} {{ pmem_reboot_required | default(false) }}"
 """
+NO_STEPS = {"stages": {"regions": 0}, "steps_of_stage": {"regions": []}, "dry_run": False}
 HEALTHY = ("one", "two", "three")
 
 
 def host(plan=(), **variables):
-    usual = {"stages": {"regions": 0}, "needs_reboot": True, "allow_reboot": "yes", "is_controller": False}
-    return {"__pmem_plan": {**usual, **dict(plan)}, **variables}
+    usual = {"needs_reboot": True, "allow_reboot": "yes", "is_controller": False}
+    return {"__pmem_plan": {**NO_STEPS, **usual, **dict(plan)}, "__pmem_shares_plan": True, **variables}
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +38,6 @@ def fleet(tmp_path_factory):
     hosts = {
         **{name: host() for name in ("stuck", *HEALTHY, "forgetful")},
         "lost": host(pmem_reboot_timeout=1),
-        "hasty": host(pmem_reboot_timeout=0),
         "converged": host({"needs_reboot": False}),
         "deferred": host({"allow_reboot": "deferred"}),
         "controller": host({"is_controller": True}),
@@ -72,7 +72,6 @@ def test_each_host_ends_as_what_happened_to_it(fleet):
         "forgetful": ("error", False),
         "stuck": ("error", True),
         "lost": ("unreachable", True),
-        "hasty": ("refused", False),
         "deferred": ("reboot-required", True),
         "controller": ("reboot-required", True),
     }

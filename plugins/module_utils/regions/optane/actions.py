@@ -15,17 +15,17 @@ class WriteGoal(NamedTuple):
     goal: SocketGoal
     outcome: Division = Division()
     is_estimate: bool = False  # ipmctl could not be asked for the outcome
-    regions: tuple[Region, ...] = ()  # whose labels it wipes
+    regions: tuple[Region, ...] = ()  # the regions whose labels the goal erases
 
     def describe(self) -> str:
         outcome = f"{'about ' if self.is_estimate else ''}{describe_outcome(self.outcome)}"
         return (
-            f"write a goal for socket {self.goal.socket}: {describe_goal(self.goal)}, which gives {outcome} "
-            "(wipes its labels; needs a reboot)"
+            f"write a goal for socket {self.goal.socket}: {describe_goal(self.goal)}, which gives {outcome} (erases "
+            "the socket's namespace labels; needs a reboot)"
         )
 
     def effects(self) -> Effects:
-        # The labels go through the modules' mailbox, so a read-only region is no obstacle.
+        # ipmctl erases the labels with a firmware command to the DIMMs, so it works on a read-only region too.
         losses = (Loss("destroy", socket=self.goal.socket), *losses_on(*self.regions))
         return Effects(files=(GOAL_RECORD, RECORD), destroys=losses)
 
@@ -43,7 +43,7 @@ class CancelGoal(NamedTuple):
 
 
 class KeepGoal(NamedTuple):
-    """Remember a pending goal from elsewhere, so that it too gets one reboot and no more."""
+    """Record a pending goal that daxready didn't write, so that the node is rebooted only once for it too."""
 
     written: WrittenGoal
 
@@ -58,7 +58,7 @@ class SettleGoal(NamedTuple):
     written: WrittenGoal
 
     def describe(self) -> str:
-        return f"note that the BIOS applied the goal of socket {self.written.goal.socket}"
+        return f"record that the BIOS applied the goal of socket {self.written.goal.socket}"
 
     def effects(self) -> Effects:
         return Effects(files=(GOAL_RECORD, RECORD))

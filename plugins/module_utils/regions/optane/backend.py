@@ -19,7 +19,7 @@ def tools(node: Node) -> frozenset[str]:
 
 
 def plan(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
-    if optane_of(node) is None and not tools(node):
+    if layout.teardown or (optane_of(node) is None and not tools(node)):
         return RegionPlan()
     from .planning import plan_goals
 

@@ -1,4 +1,4 @@
-"""What a socket's population and regions cost in bandwidth and capacity, for a plan and for the validator."""
+"""Finds the DIMM placements and regions that lower a socket's bandwidth or capacity, for a plan and the validator."""
 
 from __future__ import annotations
 
@@ -12,14 +12,14 @@ from .sockets import Socket
 
 
 def costs(socket: Socket, division: Division, goal: SocketGoal, cpu_limited: bool) -> Iterator[Result]:
-    """`goal` is what the operator meant: neither its reserved share nor its lack of interleaving is a fault."""
+    """`goal` is what the operator declared. Reserved capacity and missing interleaving are no faults if it has them."""
     if goal.mode != NOT_INTERLEAVED:
         causes = [*_uneven_channels(socket, division), *_mixed_sizes(socket)]
         narrow = _narrow_regions(socket, division)
         if narrow and not causes:
             remedy = (
-                f"Set pmem_region_mode: {NOT_INTERLEAVED} if that is meant. Otherwise write one goal for the whole "
-                f"socket, which wipes it: set pmem_region_mode: {APPDIRECT}, or use `ipmctl create -goal`."
+                f"If you want that, set pmem_region_mode: {NOT_INTERLEAVED}. Otherwise write one goal for the whole "
+                f"socket, which destroys its data: set pmem_region_mode: {APPDIRECT}, or use `ipmctl create -goal`."
             )
             yield Result("warn", "not-interleaved", narrow, remedy)
         elif narrow:
@@ -41,7 +41,7 @@ def _uneven_channels(socket: Socket, division: Division) -> Iterator[Result]:
     is_one_set = any(len(members) == len(socket.modules) for members in division.interleave_sets)
     can_be_one_set = bool(socket.platform.unknown) or len(interleave_sets(socket.modules, socket.platform)) == 1
     if not (is_balanced and (is_one_set or can_be_one_set)):
-        places = ", and ".join(f"{_slots(modules)} on controller {n}" for n, modules in by_controller.items())
+        places = ", and ".join(f"{_slots(modules)} on memory controller {n}" for n, modules in by_controller.items())
         remedy = "Fill the same channels on each memory controller, as the server's manual shows."
         yield Result("warn", "uneven-channels", f"the channels are filled unevenly ({places})", remedy)
 
@@ -50,8 +50,8 @@ def _mixed_sizes(socket: Socket) -> Iterator[Result]:
     sizes = sorted({_whole_gib(module) for module in socket.modules})
     if len(sizes) > 1:
         groups = (f"{size} GiB in {_slots(m for m in socket.modules if _whole_gib(m) == size)}" for size in sizes)
-        remedy = "Give each socket modules of one size."
-        yield Result("warn", "mixed-sizes", f"the modules differ in size ({', and '.join(groups)})", remedy)
+        remedy = "Install DIMMs of the same size in all slots of a socket."
+        yield Result("warn", "mixed-sizes", f"the DIMMs differ in size ({', and '.join(groups)})", remedy)
 
 
 def _whole_gib(module: OptaneModule) -> int:
@@ -68,7 +68,7 @@ def _narrow_regions(socket: Socket, division: Division) -> str | None:
     if not narrow:
         return None
     regions = "a region is" if len(narrow) == 1 else f"{len(narrow)} regions are"
-    return f"{regions} slower than one interleaved over all {len(socket.modules)} modules ({', and '.join(narrow)})"
+    return f"{regions} slower than one interleaved over all {len(socket.modules)} DIMMs ({', and '.join(narrow)})"
 
 
 def _unmapped(socket: Socket, division: Division, goal: SocketGoal, cpu_limited: bool) -> Iterator[Result]:
@@ -81,15 +81,17 @@ def _unmapped(socket: Socket, division: Division, goal: SocketGoal, cpu_limited:
     members = {member for members in division.interleave_sets for member in members}
     idle = [module for module in socket.modules if module.id not in members] if members else []
     summary = f"{format_size(lost)} of {_slots(idle or socket.modules)} is left unmapped"
-    accept = f"If that is meant, set the socket's pmem_reserved_percent to {max(1, unused_percent)}."
+    accept = f"If you want to leave it unused, set the socket's pmem_reserved_percent to {max(1, unused_percent)}."
     limit = socket.platform.limits.get(socket.number)
     if cpu_limited:
-        at_most = f"at most {format_size(limit.limit)} a socket, DRAM included" if limit else "no more"
+        at_most = f"at most {format_size(limit.limit)} per socket, DRAM included" if limit else "no more"
         summary += f", because the CPU can map {at_most}"
-        remedy = f"Fit a CPU with a higher memory limit, or smaller modules. {accept}"
+        remedy = f"Install a CPU with a higher memory limit, or smaller DIMMs. {accept}"
     elif socket.has_most_regions(division):
-        summary += f", because the BIOS allows {socket.platform.max_regions} regions a socket"
-        remedy = f"Interleave modules of one size, which needs fewer regions. {accept}"
+        summary += f", because the BIOS allows {socket.platform.max_regions} regions per socket"
+        remedy = f"Interleave DIMMs of the same size, which needs fewer regions. {accept}"
     else:
-        remedy = f"Set pmem_region_mode and pmem_reserved_percent: 0 to use it, which wipes the socket. {accept}"
+        remedy = (
+            f"To use it, set pmem_region_mode and pmem_reserved_percent: 0. That destroys the socket's data. {accept}"
+        )
     yield Result("warn", "capacity-unmapped", summary, remedy)

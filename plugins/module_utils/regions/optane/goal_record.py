@@ -54,7 +54,7 @@ def _to_json(entry: WrittenGoal) -> dict[str, Any]:
 def _from_json(entry: dict[str, Any]) -> WrittenGoal:
     goal, promised = entry["goal"], entry["promised"]
     if goal["mode"] not in (APPDIRECT, NOT_INTERLEAVED):
-        raise ValueError(f"{quoted(goal['mode'])} is no region mode")
+        raise ValueError(f"{quoted(goal['mode'])} is not a region mode")
     sets = (of_type(list, members) for members in of_type(list, promised["interleave_sets"]))
     return WrittenGoal(
         SocketGoal(

@@ -6,6 +6,7 @@ from typing import Iterator, TypeVar
 
 from ...contracts.checks import Result
 from ...contracts.health import RESEAT_MODULE, UNHEALTHY_STATES, ModuleReading
+from ...model.firmware import number_of
 from ...model.node import Health, Module, Node
 from .model import Optane, OptaneModule, Sensors, ipmctl_module_for, kernel_name, optane_of
 
@@ -21,16 +22,33 @@ _STATES = {
 
 def add_to(reading: ModuleReading, module: Module, node: Node) -> ModuleReading:
     managed = ipmctl_module_for(node, module)
-    if managed is None:
-        return reading
+    if managed:
+        return _joined(reading, managed, node)
+    if module.is_optane and module.handle is not None and reading.socket is None:
+        return reading._replace(socket=module.handle >> 12 & 0xF)  # where ACPI puts it in a handle
+    return reading
+
+
+def modules_unseen_by_kernel(node: Node) -> Iterator[tuple[Module, ModuleReading]]:
+    for managed in (optane_of(node) or Optane()).modules:
+        if kernel_name(node, managed) is None:
+            unread = ModuleReading(Health("unknown"), locked=False)
+            yield Module("", managed.uid, managed.handle, is_optane=True), _joined(unread, managed, node)
+
+
+def _joined(reading: ModuleReading, managed: OptaneModule, node: Node) -> ModuleReading:
     return ModuleReading(
         health=_worse_of(reading.health, managed),
         locked=reading.locked or managed.locked,
-        slot=managed.locator,
+        slot=managed.locator or reading.slot,
         health_reason=managed.health_reason,
         alarms=(*reading.alarms, *_alarms(managed.sensors or Sensors())),
         faults=(*reading.faults, *_faults(managed)),
         belongs_in_region=_belongs_in_region(managed, node),
+        socket=managed.socket,
+        kind=managed.kind or reading.kind,
+        firmware=managed.firmware if number_of(managed.firmware or "") else reading.firmware,
+        size=managed.capacity,
     )
 
 
@@ -68,25 +86,25 @@ def _alarms(sensors: Sensors) -> Iterator[str]:
 
 def _faults(managed: OptaneModule) -> Iterator[Result]:
     if managed.configuration.startswith("Failed"):
-        remedy = "Run `ipmctl start -diagnostic Config`, which says what the BIOS objects to."
+        remedy = "Run `ipmctl start -diagnostic Config`, which says why the BIOS rejects the configuration."
         yield Result("fail", "module-unconfigured", f"its configuration is: {managed.configuration}", remedy)
     if managed.population_violation:
-        remedy = "Move the modules to the slots that the server's manual gives."
-        yield Result("fail", "population-violation", "it breaks the board's population rules", remedy)
+        remedy = "Move the DIMMs to the slots that the server's manual lists."
+        yield Result("fail", "population-violation", "its slot is not allowed by the board's population rules", remedy)
 
 
 def unseen_by_kernel(node: Node) -> Iterator[tuple[str, Result]]:
-    """A dead module has no place in the firmware's table."""
+    """A dead DIMM is not listed in the firmware's table."""
     optane = optane_of(node)
     if optane is None:
         return
     for managed in optane.modules:
         if kernel_name(node, managed) is None:
-            summary = f"ipmctl lists it as {managed.health}, and the kernel doesn't have it"
+            summary = f"ipmctl lists it as {managed.health}, but the kernel doesn't list it"
             yield managed.title, Result("fail", "module-missing", summary, RESEAT_MODULE)
     if optane.unknown:
-        remedy = "Install an ipmctl that is as new as the modules' firmware."
-        yield "ipmctl", Result("warn", "sensors-unread", f"judged by ndctl alone: {' '.join(optane.unknown)}", remedy)
+        remedy = "Install an ipmctl that is at least as new as the DIMMs' firmware."
+        yield "ipmctl", Result("warn", "sensors-unread", f"checked with ndctl only: {' '.join(optane.unknown)}", remedy)
 
 
 def has_optane(node: Node) -> bool:

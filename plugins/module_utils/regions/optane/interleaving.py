@@ -48,7 +48,7 @@ def division_of(
             regions.append(((part.module,), part.own_appdirect))
     return Division(
         memory=sum(part.memory for part in sizes),
-        appdirect=sum(size for _, size in regions),
-        interleave_sets=tuple(members for members, _ in regions),
-        region_sizes=tuple(size for _, size in regions),
+        appdirect=sum(size for _members, size in regions),
+        interleave_sets=tuple(members for members, _size in regions),
+        region_sizes=tuple(size for _members, size in regions),
     )

@@ -41,7 +41,7 @@ def read(with_sensors: bool = True) -> Optane | None:
     """None if ipmctl manages no modules. Never raises: what can't be read goes into `unknown`."""
     if os.geteuid():
         # Debian's ipmctl tells other users that there are no modules.
-        unknown = ("ipmctl shows modules only to root.",)
+        unknown = ("ipmctl shows DIMMs only to root.",)
         return Optane(unknown=unknown, layout_read=False) if _kernel_has_optane() else None
     optane = Optane(layout_read=False)
     try:
@@ -85,7 +85,7 @@ def _with_details(optane: Optane, with_sensors: bool) -> Optane:
 
 
 def _read_sensors(modules: Sequence[OptaneModule]) -> tuple[dict[str, Sensors], list[str]]:
-    """One module that doesn't answer spoils the list of all, so then each is asked alone."""
+    """If one DIMM doesn't answer, listing all of them fails. Then each is listed separately."""
     try:
         return ask(SHOW_SENSORS, output.sensors), []
     except TimedOut as error:
@@ -93,14 +93,14 @@ def _read_sensors(modules: Sequence[OptaneModule]) -> tuple[dict[str, Sensors], 
     except NodeError:
         pass
     sensors: dict[str, Sensors] = {}
-    unread = [f"ipmctl can't manage module {module.title}." for module in modules if not module.manageable]
+    unread = [f"ipmctl can't manage DIMM {module.title}." for module in modules if not module.manageable]
     for module in (module for module in modules if module.manageable):
         try:
             sensors.update(ask((*SHOW_SENSORS, "-dimm", module.id), output.sensors))
         except TimedOut as error:
             return sensors, [*unread, str(error)]
         except NodeError as error:
-            unread.append(f"Module {module.title}: {error}")
+            unread.append(f"DIMM {module.title}: {error}")
     return sensors, unread
 
 
@@ -151,7 +151,9 @@ def understand(command: Sequence[str], completed: Completed, parse: Callable[[st
     name = f"`{' '.join(command)}`"
     said = output.gist(completed.stdout + completed.stderr)  # its errors go to standard output
     if completed.status >= 0 and output.says_no_modules(completed.stdout):
-        raise _NoModules(f"{name} found no modules.")
+        raise _NoModules(f"{name} found no DIMMs.")
+    if completed.status > 0 and output.says_not_started(completed.stdout) and not _kernel_has_optane():
+        raise _NoModules(f"{name} does not start, and the kernel has no Optane DIMM.")
     if completed.status:
         ending = "was killed by signal" if completed.status < 0 else "failed with status"
         raise NodeError(f"{name} {ending} {abs(completed.status)} ({said}).")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Dict
 
+from ...model.firmware import OPTANE_KINDS
 from .model import Capabilities, MappingLimit, OptaneModule, OptaneRegion, PendingGoal, Sensors
 
 Row = Dict[str, str]
@@ -22,6 +23,11 @@ _FIELD = re.compile(r"<(\w+)>([^\n]*)</\1>")
 
 def says_no_modules(text: str) -> bool:
     return bool(_NO_MODULES.search(text))
+
+
+def says_not_started(text: str) -> bool:
+    """All that ipmctl 2.x says, to any command, on a machine whose firmware has no tables for Optane."""
+    return text.strip() == "Command not run"
 
 
 def error_numbers(text: str) -> set[int]:
@@ -43,7 +49,7 @@ def rows(text: str, root: str, row: str | None = None, when_empty: str | None = 
     if not body:
         if when_empty and when_empty in text and "<Error" not in text:
             return []
-        raise ValueError(f"there is no whole {root}")
+        raise ValueError(f"there is no complete {root}")
     parts = re.findall(rf"<{row}>(.*?)</{row}>", body[1], re.DOTALL) if row else [body[1]]
     if not parts or (row and not len(parts) == body[1].count(f"<{row}>") == body[1].count(f"</{row}>")):
         raise ValueError(f"its {root} is empty or damaged")
@@ -53,7 +59,7 @@ def rows(text: str, root: str, row: str | None = None, when_empty: str | None = 
 def size(text: str) -> int:
     match = re.fullmatch(r"(\d+)(?:\.(\d+))? ?(\w+)", text)
     if not match or match[3] not in _UNITS:
-        raise ValueError(f"{text!r} is no size")
+        raise ValueError(f"{text!r} is not a size")
     decimals = match[2] or ""
     scale: int = 10 ** len(decimals)
     return int(match[1] + decimals) * _UNITS[match[3]] // scale
@@ -89,6 +95,7 @@ def modules(text: str) -> tuple[OptaneModule, ...]:
             mixed_sku=row.get("MixedSKU") == "1",
             can_be_memory=_supports(row, _MEMORY_MODE),
             can_be_appdirect=_supports(row, "App Direct"),
+            kind=OPTANE_KINDS.get(_stated_number(row, "SubsystemDeviceID") or 0),
         )
         for row in rows(text, "DimmList", "Dimm")
     )
@@ -151,7 +158,7 @@ def mapping_limits(text: str) -> dict[int, MappingLimit]:
 
 
 def write_restricted(text: str) -> tuple[str, ...]:
-    """The modules whose access policy doesn't leave the command that writes a goal open to everybody."""
+    """The DIMMs whose access policy restricts the command that writes a goal."""
     return tuple(
         _required(row, "DimmID")
         for row in rows(text, "OpCodePolicyList", "OpCode")

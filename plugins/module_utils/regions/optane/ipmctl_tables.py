@@ -15,9 +15,9 @@ _WITHOUT_MIXED_MODE_FLAG = (0x11, 0x12, 0x31)  # these always allow it, as do th
 
 
 def preview(text: str) -> Preview:
-    answer, prompt, _ = text.partition(_PROMPT)
+    answer, prompt, _rest = text.partition(_PROMPT)
     if not prompt or "playback mode" in text:
-        raise ValueError("it is no whole preview of this node")
+        raise ValueError("it is not a complete preview of this node")
     lines = [line.strip() for line in answer.splitlines()]
     table = [[cell.strip() for cell in line.split("|")] for line in lines if "|" in line]
     if len(table) < 2 or table[0] != ["SocketID", "DimmID", "MemorySize", "AppDirect1Size", "AppDirect2Size"]:
@@ -43,7 +43,7 @@ def platform(text: str) -> Platform:
         return Platform()
     formats = re.findall(r"InterleaveFormatSupported\(\d+\): (0x\w+)", text)
     if not formats or len(formats) != int(_field(text, "NumberOfInterleaveFormatsSupported"), 16):
-        raise ValueError("its list of interleave formats is not whole")
+        raise ValueError("its list of interleave formats is incomplete")
     return Platform(
         channel_maps=tuple(int(number, 16) & 0xFFFF for number in formats),
         max_regions=int(_field(text, "-Per CPU Die"), 16) or None,

@@ -18,7 +18,7 @@ def interleave(node: Node, layout: Layout) -> Iterator[tuple[str, list[Result]]]
     """Each socket with Optane modules, and its results."""
     optane = optane_of(node)
     if optane is None or not optane.layout_read:
-        reason = " ".join(optane.unknown) if optane else "ipmctl is not installed, or finds none of the modules."
+        reason = " ".join(optane.unknown) if optane else "ipmctl is not installed, or finds none of the DIMMs."
         yield NODE, [_unknown(reason)]
         return
     for socket in (Socket(node, optane, number) for number in optane.sockets):
@@ -54,8 +54,8 @@ def _meant(socket: Socket, wanted: SocketSettings) -> SocketGoal:
 
 
 def _unknown(reason: str) -> Result:
-    remedy = "Run as root, with an ipmctl that is as new as the modules' firmware."
-    return Result("warn", "interleave-unknown", f"the interleaving can't be judged: {reason}", remedy)
+    remedy = "Run as root, with an ipmctl that is at least as new as the DIMMs' firmware."
+    return Result("warn", "interleave-unknown", f"the interleaving can't be checked: {reason}", remedy)
 
 
 def shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
@@ -72,12 +72,18 @@ def shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
         if nearest.was_promised(socket, shape, wanted) or nearest.may_be_nearest(socket, shape, wanted):
             continue
         summary = (
-            f"it has {describe_shape(shape)}, with {format_size(socket.unused(shape))} unused; "
-            f"declared is {describe_goal(socket.goal_for(wanted))}"
+            f"it has {describe_shape(shape)}, with {format_size(socket.unused(shape))} unused; the layout declares "
+            f"{describe_goal(socket.goal_for(wanted))}"
         )
         if wanted.mode is None:
-            remedy = "Set pmem_region_mode to change the regions, or declare the shares that they have."
+            remedy = (
+                "Set pmem_region_mode to change the regions. To keep them, set pmem_memory_percent and "
+                "pmem_reserved_percent to match them."
+            )
             yield f"socket {socket.number}", Result("warn", RefusalCode("differs"), summary, remedy)
         else:
-            remedy = "Run provision.yml, which needs a reboot and wipes the socket; or declare what it has."
+            remedy = (
+                "Run provision.yml, which needs a reboot and destroys the socket's data. Or change the layout to "
+                "match the socket."
+            )
             yield f"socket {socket.number}", Result("fail", RefusalCode("differs"), summary, remedy)

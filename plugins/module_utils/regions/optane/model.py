@@ -49,6 +49,7 @@ class OptaneModule(NamedTuple):
     mixed_sku: bool = False  # the node's modules are of product variants that ipmctl won't configure together
     can_be_memory: bool = True  # its product variant allows Memory Mode
     can_be_appdirect: bool = True
+    kind: str | None = None  # equals Module.kind
 
     @property
     def locked(self) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a socket that isn't quite as wanted is the nearest that ipmctl can give."""
+"""Whether a socket that differs from the layout is as close to it as ipmctl can get."""
 
 from __future__ import annotations
 
@@ -37,7 +37,7 @@ def may_be_nearest(socket: Socket, shape: Division, wanted: SocketSettings) -> b
 
 
 def _shares_are_explained(socket: Socket, shape: Division, wanted: SocketSettings) -> bool:
-    _, memory, reserved = wanted
+    _mode, memory, reserved = wanted
     if memory is not None and not socket.satisfies(shape, SocketSettings(memory_percent=memory)):
         # Every module gives the same amount, so the smallest one caps it. The CPU's limit takes App Direct first.
         most = min(module.capacity or 0 for module in socket.modules) * len(socket.modules)

@@ -14,20 +14,23 @@ from .sockets import Socket, SocketSettings, describe_goal, describe_shape
 def of_new_goal(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[str]:
     lost_memory = socket.shape.memory - offer.division.memory
     if lost_memory > 0 and not socket.satisfies(socket.shape, SocketSettings(memory_percent=goal.memory_percent)):
-        yield f"Socket {socket.number} gives up {format_size(lost_memory)} of Memory Mode RAM."
+        yield f"Socket {socket.number} will lose {format_size(lost_memory)} of Memory Mode RAM."
     yield from of_costs(socket, goal, offer.division, offer.preview.cpu_limited)
     if offer.preview.cpu_limited and not socket.maps_less_than(offer.division, goal.reserved_percent):
-        yield f"The CPU's memory limit takes a few GiB off the new goal of socket {socket.number}."
+        yield (
+            f"The new goal of socket {socket.number} is a few GiB smaller than declared, because of the CPU's memory "
+            "limit."
+        )
     for note in offer.preview.notes:
-        yield f"Of the new goal of socket {socket.number}, ipmctl says: {note}"
+        yield f"ipmctl warns about the new goal of socket {socket.number}: {note}"
     if socket.pending:
         yield (
-            f"ipmctl can't say whether it takes the new goal of socket {socket.number} while another is pending. "
-            "The run cancels that one, and asks before it destroys anything."
+            f"ipmctl can't preview the new goal of socket {socket.number} while another is pending. daxready will "
+            "cancel the pending goal, and check that ipmctl accepts the new one before it destroys anything."
         )
     if socket.platform.unknown:
         yield (
-            "daxready can't tell beforehand which modules the BIOS interleaves, or whether it allows Memory Mode and "
+            "daxready can't tell beforehand which DIMMs the BIOS interleaves, or whether it allows Memory Mode and "
             f"App Direct together. {' '.join(socket.platform.unknown)}"
         )
 
@@ -39,8 +42,8 @@ def of_costs(socket: Socket, goal: SocketGoal, outcome: Division, cpu_limited: b
 
 def of_nearest(socket: Socket, goal: SocketGoal, shape: Division) -> str:
     return (
-        f"Socket {socket.number}: ipmctl turned {describe_goal(goal)} into {describe_shape(shape)}, "
-        "to suit the platform's limits."
+        f"Socket {socket.number}: ipmctl turned {describe_goal(goal)} into {describe_shape(shape)}, because of the "
+        "platform's limits."
     )
 
 
@@ -50,12 +53,12 @@ def of_unchanged(socket: Socket, wanted: SocketSettings) -> Iterator[str]:
     unseen = obstacles.unseen_data(socket)
     idle = [module.title for module in socket.modules if module.configuration == "Not configured"]
     if unseen:
-        yield f"Part of socket {socket.number} is out of reach: {unseen}."
+        yield f"Part of socket {socket.number} can't be used: {unseen}."
     elif wanted.mode is not None:
         return
     elif not socket.satisfies(socket.shape, wanted):
-        yield f"{stays}, not the declared shares. {enforce}"
+        yield f"{stays}, not the declared percentages. {enforce}"
     elif not socket.regions and wanted == SocketSettings():
         yield f"{stays}, and has no region. {enforce}"
     elif socket.regions and idle:
-        yield f"{stays}, without the unconfigured {', '.join(idle)}. {enforce}"
+        yield f"{stays}, and doesn't use the unconfigured {', '.join(idle)}. {enforce}"

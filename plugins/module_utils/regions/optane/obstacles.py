@@ -15,8 +15,8 @@ from .sockets import Socket, describe_goal, describe_shape
 BAD_RELEASES = ((2, 0, 0, 3809), (2, 0, 0, 3814), (2, 0, 0, 3816))
 USE_EXISTING = "set pmem_region_mode: existing to use the regions as they are"
 FINISH_OR_WITHDRAW = (
-    "The next boot applies it. Mend the cause and run again to finish, "
-    "or run with pmem_region_mode: existing to cancel it."
+    "The next boot applies it. To finish, fix the cause and run again. To cancel the goal, run with "
+    "pmem_region_mode: existing."
 )
 _USABLE_HEALTH = ("Healthy", "Noncritical failure")
 _SECURITY_OFF = {"Disabled", "Frozen", "Not Supported", "MP Exceeded"}
@@ -26,13 +26,13 @@ def of_tools(node: Node, optane: Optane) -> Iterator[Refusal]:
     if optane.release[:1] not in ((2,), (3,)):
         yield Refusal(
             "ipmctl-version",
-            f"A goal is needed, and daxready writes goals only with ipmctl 2.x or 3.x; this is {optane.version}.",
+            f"A goal is needed, but daxready writes goals only with ipmctl 2.x or 3.x; this is {optane.version}.",
             f"Install ipmctl 2.x or 3.x, or {USE_EXISTING}.",
         )
     elif optane.release in BAD_RELEASES:
         yield Refusal(
             "ipmctl-version",
-            f"A goal is needed, and ipmctl {optane.version} writes goals that some modules can't apply.",
+            f"A goal is needed, but ipmctl {optane.version} writes goals that some DIMMs can't apply.",
             "Install ipmctl 02.00.00.3820 or later.",
         )
     elif optane.unknown or node.unknown:
@@ -44,27 +44,27 @@ def of_skus(optane: Optane) -> Iterator[Refusal]:
     if any(module.mixed_sku for module in optane.modules):
         yield Refusal(
             "module-sku",
-            "The modules are of different product variants (SKUs), so ipmctl configures none of them.",
-            "Find the odd one by ModesSupported and SecurityCapabilities in `ipmctl show -a -dimm`, and replace it; "
-            f"or {USE_EXISTING}.",
+            "The DIMMs are of different product variants (SKUs), so ipmctl configures none of them.",
+            "Compare ModesSupported and SecurityCapabilities in `ipmctl show -a -dimm`, and replace the DIMM that "
+            f"differs; or {USE_EXISTING}.",
         )
 
 
 def unreadable(sentences: tuple[str, ...]) -> Refusal:
     return Refusal(
         "goal-unknown",
-        f"The modules' configuration is unknown, so no goal is written. {' '.join(sentences)}",
-        f"Mend that (an ipmctl older than the firmware is one cause), or {USE_EXISTING}.",
+        f"The DIMMs' configuration is unknown, so no goal is written. {' '.join(sentences)}",
+        f"Fix that (one possible cause is an ipmctl older than the firmware), or {USE_EXISTING}.",
     )
 
 
 def of_modules(socket: Socket) -> Iterator[Refusal]:
-    """ipmctl would leave such a module out of the goal without a word, or the BIOS would ignore the goal."""
+    """ipmctl would silently leave such a DIMM out of the goal, or the BIOS would ignore the goal."""
     for module in socket.modules:
         fault = _fault_of(module)
         if fault:
             code, state, remedy = fault
-            yield Refusal(code, f"Socket {socket.number} needs a goal, but module {module.title} {state}.", remedy)
+            yield Refusal(code, f"Socket {socket.number} needs a goal, but DIMM {module.title} {state}.", remedy)
 
 
 def _fault_of(module: OptaneModule) -> tuple[RefusalCode, str, str] | None:
@@ -73,7 +73,7 @@ def _fault_of(module: OptaneModule) -> tuple[RefusalCode, str, str] | None:
         return "module-failed", "can't be managed by this ipmctl", "Install an ipmctl that matches its firmware."
     if module.health not in _USABLE_HEALTH:
         reason = f" ({module.health_reason})" if module.health_reason else ""
-        remedy = f"See `ipmctl start -diagnostic Quick -dimm {module.id}`, and replace the module if it has failed."
+        remedy = f"See `ipmctl start -diagnostic Quick -dimm {module.id}`, and replace the DIMM if it has failed."
         return "module-failed", f"has the health state {module.health}{reason}", remedy
     if module.locked:
         return "module-locked", "is locked", "Unlock it and remove its passphrase, in the BIOS or with ndctl."
@@ -83,8 +83,8 @@ def _fault_of(module: OptaneModule) -> tuple[RefusalCode, str, str] | None:
         )
         return "module-locked", f"has the security state {security}", remedy
     if module.population_violation:
-        remedy = "Move the modules to the slots that the server's manual gives for their number."
-        return "module-population", "breaks the platform's population rules", remedy
+        remedy = "Move the DIMMs to the slots that the server's manual lists for this number of DIMMs."
+        return "module-population", "is in a slot that the platform's population rules don't allow", remedy
     if (
         None in (module.capacity, module.memory_capacity, module.appdirect_capacity)
         or module.configuration == "Unknown"
@@ -101,22 +101,24 @@ def of_modes(socket: Socket, goal: SocketGoal) -> Iterator[Refusal]:
             ("App Direct", goal.appdirect_percent, module.can_be_appdirect),
         ):
             if percent and not allowed:
-                found = f"Socket {goal.socket} needs {describe_goal(goal)}, but module {module.title} has no {name}."
-                yield Refusal("module-sku", found, "Declare other shares, or replace the module.")
+                found = (
+                    f"Socket {goal.socket} needs {describe_goal(goal)}, but DIMM {module.title} doesn't support {name}."
+                )
+                yield Refusal("module-sku", found, "Change the declared percentages, or replace the DIMM.")
 
 
 def of_platform(optane: Optane, goal: SocketGoal, offer: Offer) -> Iterator[Refusal]:
-    """Most of these get past ipmctl's preview, and stop it only when it writes."""
+    """ipmctl's preview doesn't report most of these. It fails only when it writes the goal."""
     allowed = optane.capabilities
     if not allowed:
         return
     needs = f"Socket {goal.socket} needs a goal ({describe_goal(goal)}), but the BIOS"
     if not allowed.configurable:
         remedy = "Allow that in the BIOS set-up, or create the regions there."
-        yield Refusal("platform", f"{needs} takes no goals from the operating system.", remedy)
+        yield Refusal("platform", f"{needs} doesn't accept goals from the operating system.", remedy)
     if goal.memory_percent and not allowed.memory_mode_allowed:
         remedy = "Set its volatile memory mode to 2LM or Auto, or set pmem_memory_percent: 0."
-        yield Refusal("platform", f"{needs} doesn't allow Memory Mode: that share would be unusable.", remedy)
+        yield Refusal("platform", f"{needs} doesn't allow Memory Mode: that capacity would be unusable.", remedy)
     if goal.appdirect_percent and not allowed.appdirect_allowed:
         yield Refusal("platform", f"{needs} doesn't allow App Direct.", "Enable App Direct in the BIOS set-up.")
     if goal.memory_percent and goal.appdirect_percent and optane.platform and not optane.platform.mixed_mode:
@@ -125,7 +127,7 @@ def of_platform(optane: Optane, goal: SocketGoal, offer: Offer) -> Iterator[Refu
     for ways in sorted({len(members) for members in offer.division.interleave_sets} - {1, *allowed.ways}):
         if allowed.ways and not offer.is_estimate:
             remedy = "Fill the slots as the server's manual shows, or set pmem_region_mode: appdirect_not_interleaved."
-            yield Refusal("platform", f"{needs} can't interleave {ways} modules.", remedy)
+            yield Refusal("platform", f"{needs} can't interleave {ways} DIMMs.", remedy)
 
 
 def of_preview(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[Refusal]:
@@ -136,18 +138,18 @@ def of_preview(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[Refus
     if preview.unknown:
         yield unreadable((preview.unknown,))
     elif preview.objection:
-        remedy = f"Mend that, or {USE_EXISTING}."
+        remedy = f"Fix that, or {USE_EXISTING}."
         if preview.less_than_dram:
             remedy = "Memory Mode must be larger than the DRAM, which becomes its cache: raise pmem_memory_percent."
-        yield Refusal("goal-refused", f"{needs} won't take it ({preview.objection}).", remedy)
+        yield Refusal("goal-refused", f"{needs} rejects it ({preview.objection}).", remedy)
     elif preview.write_restricted:
         found = f"{needs} may not write to {', '.join(preview.write_restricted)}: see `ipmctl show -cap`."
-        yield Refusal("platform", found, "Lift that restriction in the BIOS set-up, or create the regions there.")
+        yield Refusal("platform", found, "Turn off that restriction in the BIOS set-up, or create the regions there.")
     elif _has_too_many_regions(socket, goal, offer):
-        found = f"{needs} can't give each module a region: the BIOS allows {socket.platform.max_regions} a socket."
+        found = f"{needs} can't give each DIMM a region: the BIOS allows {socket.platform.max_regions} per socket."
         yield Refusal("platform", found, "Set pmem_region_mode: appdirect, which needs fewer.")
     elif left_out and not offer.is_estimate:
-        remedy = "See `ipmctl start -diagnostic Quick`, and replace the module if it has failed."
+        remedy = "See `ipmctl start -diagnostic Quick`, and replace the DIMM if it has failed."
         yield Refusal("module-failed", f"{needs} would leave out {', '.join(left_out)}.", remedy)
 
 
@@ -162,7 +164,7 @@ def _has_too_many_regions(socket: Socket, goal: SocketGoal, offer: Offer) -> boo
 
 
 def of_uneven_memory_mode(with_memory: Sequence[int], without: Sequence[int]) -> Refusal:
-    """ipmctl takes such goals without a word."""
+    """ipmctl accepts such goals without a warning."""
     return Refusal(
         "uneven-memory-mode",
         f"{describe_uneven_memory_mode(with_memory, without)} Such a goal has stopped a server from booting.",
@@ -183,7 +185,9 @@ def of_reboot(layout: Layout, reasons: list[str]) -> Iterator[Refusal]:
         yield Refusal("reboot-consent", found, remedy)
     elif layout.allow_reboot == "yes" and layout.on_controller:
         remedy = "Set pmem_allow_reboot: deferred, reboot it yourself, and run again."
-        yield Refusal("reboot-controller", f"{found} Ansible is running on this node, so it won't reboot it.", remedy)
+        yield Refusal(
+            "reboot-controller", f"{found} Ansible itself is running on this node, so daxready won't reboot it.", remedy
+        )
 
 
 def unseen_data(socket: Socket) -> str | None:
@@ -193,16 +197,17 @@ def unseen_data(socket: Socket) -> str | None:
     visible = {member for region in socket.regions for member in region.modules}
     for module in socket.modules:
         if module.id not in visible and (module.configuration.startswith("Failed") or module.appdirect_capacity):
-            return f"module {module.title} is in no region, and its configuration is '{module.configuration}'"
+            return f"DIMM {module.title} is in no region, and its configuration is '{module.configuration}'"
     return None
 
 
 def of_unseen_data(socket: Socket, why: str | None) -> Refusal:
     return Refusal(
         "labels-unseen",
-        f"Socket {socket.number} needs a goal, which wipes its labels, and it may hold data that can't be seen: {why}.",
-        f"Put back any module that was moved or removed, or add socket:{socket.number} to pmem_allow_destroy to give "
-        "that data up.",
+        f"Socket {socket.number} needs a goal, which erases its namespace labels. The socket may hold data that "
+        f"can't be seen: {why}.",
+        "Put back any DIMM that was moved or removed. Or, to accept the loss of that data, add "
+        f"socket:{socket.number} to pmem_allow_destroy.",
     )
 
 
@@ -211,12 +216,12 @@ def not_applied(optane: Optane, socket: Socket, written: WrittenGoal) -> Refusal
     code: RefusalCode
     if socket.pending:
         code, found = "goal-ignored", f"The BIOS ignored {asked}: it is still pending after a reboot."
-        advice = "Some servers need a power cycle, and a kexec reboot skips the BIOS."
+        advice = "Power the server off and on: some servers need that, and a kexec reboot skips the BIOS."
     else:
-        states = [f"module {m.title}: {m.configuration}" for m in socket.modules if m.configuration != "Valid"]
+        states = [f"DIMM {m.title}: {m.configuration}" for m in socket.modules if m.configuration != "Valid"]
         states += [f"region {r.iset_id:#018x}: {r.health}" for r in socket.regions if r.health != "Healthy"]
         code = "goal-rejected"
-        found = f"The BIOS did not apply {asked}. It has {'; '.join([describe_shape(socket.shape), *states])}."
+        found = f"The BIOS did not apply {asked}. The socket has {'; '.join([describe_shape(socket.shape), *states])}."
         advice = "See `ipmctl show -dimm -pcd` and the BIOS's memory settings and log."
     retry = f"remove {GOAL_RECORD} on the node"
     if not socket.pending:

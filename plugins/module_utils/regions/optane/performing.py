@@ -36,7 +36,7 @@ def _cancel(action: CancelGoal, node: Node) -> None:
 def _optane(node: Node) -> Optane:
     optane = optane_of(node)
     if optane is None:
-        raise NodeError("ipmctl no longer finds any module")
+        raise NodeError("ipmctl no longer finds any DIMM")
     return optane
 
 
@@ -78,11 +78,14 @@ def _write_whole(action: WriteGoal, socket: Socket, boot_id: str) -> None:
 
 
 def _take_back(socket: Socket) -> str:
-    """No boot may apply a goal that went wrong. Returns what became of it."""
+    """Cancels a goal that was written wrongly, so that no boot applies it. Returns a sentence on the result."""
     try:
         if ipmctl_goals.pending_on(socket.number):
             ipmctl_goals.delete(socket.number)
-            return "The goal was cancelled. The socket's labels may be wiped, so the next run writes it again."
+            return (
+                "The goal was cancelled. The socket's labels may already be erased, so the next run writes the goal "
+                "again."
+            )
     except NodeError as error:
         return f"The goal may be pending, so run again before you reboot. {error}"
     if socket.written:
@@ -106,7 +109,7 @@ def _account_for_other_goals(node: Node, failed_socket: int) -> str:
     memory_after = {**memory_now, **{written.goal.socket: written.promised.memory for written in own}}
     if is_uneven(memory_now) or not is_uneven(memory_after):
         return f"The goal of socket {sockets} is written, and still pending. {FINISH_OR_WITHDRAW}"
-    danger = "alone it would leave Memory Mode on some sockets only, and the node might not boot"
+    danger = "without the other goals, only some sockets would have Memory Mode, and the node might not boot"
     try:
         for written in own:
             _cancel(CancelGoal(written.goal.socket, written.goal), node)
@@ -134,7 +137,7 @@ def _forget_regions(socket: Socket) -> None:
 
 
 def _release_regions(socket: Socket) -> None:
-    """A goal doesn't erase the media. A region that somebody has used since the reboot is theirs, though."""
+    """A goal doesn't erase the media, so mark the old data as given up, unless the region was used since the reboot."""
     record = state.read_record()
     extents = (Released(region.key, 0, region.size) for region in socket.kernel_regions if _is_empty(region))
     new = tuple(extent for extent in extents if extent not in record.released)

@@ -19,8 +19,10 @@ def plan_goals(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
     optane = optane_of(node)
     if optane is None:
         if "ipmctl" not in node.host.tools:
-            return RegionPlan(warnings=("Whether the Optane modules need a goal is known once ipmctl is installed.",))
-        optane = Optane(unknown=("ipmctl finds none of the Optane modules that the kernel has.",), layout_read=False)
+            return RegionPlan(
+                warnings=("daxready can tell whether the Optane DIMMs need a goal only after ipmctl is installed.",)
+            )
+        optane = Optane(unknown=("ipmctl finds none of the Optane DIMMs that the kernel has.",), layout_read=False)
     if not optane.layout_read:
         return _without_picture(node, optane, layout)
     return _Planner(node, optane, layout, permits).plan()
@@ -31,7 +33,11 @@ def _without_picture(node: Node, optane: Optane, layout: Layout) -> RegionPlan:
     modes = {layout.region_mode.everywhere, *layout.region_mode.by_socket.values()}
     is_version_1 = optane.release[:1] == (1,)
     if modes == {EXISTING} or (node.regions and (is_version_1 or modes <= {None, EXISTING})):
-        return RegionPlan(warnings=(f"The regions are used as they are, unchecked. {' '.join(optane.unknown)}",))
+        return RegionPlan(
+            warnings=(
+                f"The regions are used as they are, without a check against the layout. {' '.join(optane.unknown)}",
+            )
+        )
     if is_version_1:
         return RegionPlan(refusals=tuple(obstacles.of_tools(node, optane)))
     return RegionPlan(refusals=tuple(obstacles.of_skus(optane)) or (obstacles.unreadable(optane.unknown),))
@@ -79,14 +85,14 @@ class _Planner:
         for name in ("region_mode", "memory_percent", "reserved_percent"):
             for number in sorted(set(getattr(self.layout, name).by_socket) - set(self.optane.sockets)):
                 have = ", ".join(map(str, self.optane.sockets))
-                found = f"pmem_{name} names socket {number}, which has no Optane module."
+                found = f"pmem_{name} names socket {number}, which has no Optane DIMM."
                 self.refusals.append(Refusal("no-such-socket", found, f"Name only these sockets: {have}."))
 
     def _check_all_regions_placed(self) -> None:
         placed = {region.dev for socket in self.sockets for region in socket.kernel_regions}
         for region in self.node.regions:
             if region.dev not in placed and any(module.is_optane for module in self.node.modules_of(region)):
-                self.refusals.append(obstacles.unreadable((f"ipmctl doesn't list the modules of {region.dev}.",)))
+                self.refusals.append(obstacles.unreadable((f"ipmctl doesn't list the DIMMs of {region.dev}.",)))
 
     def _check_memory_mode_is_even(self, writes_goals: bool) -> None:
         if not is_uneven(self.memory_after):
@@ -97,7 +103,7 @@ class _Planner:
             self.refusals.append(obstacles.of_uneven_memory_mode(with_memory, without))
         else:
             mix = obstacles.describe_uneven_memory_mode(with_memory, without)
-            self.warnings.append(f"{mix} Not every server boots like that: watch its console.")
+            self.warnings.append(f"{mix} Some servers don't boot in that state, so watch the node's console.")
 
     def _mention_own_pending_goals(self) -> None:
         """A refusal must not read as if the next boot changed nothing."""
@@ -119,13 +125,13 @@ class _Planner:
         may_change = wanted.mode != EXISTING and bool(wanted.mode or socket.is_unconfigured or begun)
         if socket.pending:
             self._plan_pending(socket, wanted, may_change)
-        elif may_change and (begun or not self._is_as_wanted(socket, wanted)):
+        elif may_change and (begun or not self._accept_regions(socket, wanted)):
             self._write(socket, socket.goal_for(wanted, begun))
         else:
             self.warnings += notices.of_unchanged(socket, wanted)
 
     def _begun_goal(self, socket: Socket) -> SocketGoal | None:
-        """It may have wiped labels behind the kernel's back, so the old regions no longer count as good."""
+        """A goal whose writing was interrupted. It may have erased labels that the kernel still shows."""
         written = socket.written
         return (
             written.goal if written and written.unfinished and written.awaits_reboot(self.node.host.boot_id) else None
@@ -141,8 +147,11 @@ class _Planner:
             self.refusals.append(Refusal("region-unseen", found, "Run `modprobe nfit`, and see the kernel's log."))
         self.actions.append(SettleGoal(written))
 
-    def _is_as_wanted(self, socket: Socket, wanted: SocketSettings) -> bool:
-        """Or the nearest that ipmctl can give. It is asked only if neither arithmetic nor the record tells."""
+    def _accept_regions(self, socket: Socket, wanted: SocketSettings) -> bool:
+        """Returns whether the regions match the layout or, with a warning, are as close as ipmctl can get.
+
+        ipmctl is asked only if arithmetic and the record don't decide it.
+        """
         if socket.is_unconfigured or socket.is_broken:
             return False
         if socket.satisfies(socket.shape, wanted):
@@ -155,7 +164,7 @@ class _Planner:
         self.warnings.append(notices.of_nearest(socket, goal, socket.shape))
         return True
 
-    def _pending_is_as_wanted(self, socket: Socket, wanted: SocketSettings) -> bool:
+    def _accept_pending_goal(self, socket: Socket, wanted: SocketSettings) -> bool:
         shape = pending_shape(socket.pending)
         if not socket.has_whole_pending_goal:
             return False
@@ -187,16 +196,16 @@ class _Planner:
         elif not may_change and not is_ours:
             found += ", so the next boot will replace its regions and whatever is stored in them."
             self.refusals.append(Refusal("goal-pending", found, f"Reboot the node to apply it, or {cancel}."))
-        elif self._pending_is_as_wanted(socket, wanted):
+        elif self._accept_pending_goal(socket, wanted):
             self._keep_pending(socket, wanted, is_ours)
         elif is_ours and wanted.mode and not socket.is_broken and socket.satisfies(socket.shape, wanted):
             self.actions.append(CancelGoal(socket.number))
         else:
             goal = socket.goal_for(wanted)
             if not self.permits.for_socket(socket.number, may_hide_data=True):
-                found += f"{'' if socket.has_whole_pending_goal else ' on some of its modules'}; "
+                found += f"{'' if socket.has_whole_pending_goal else ' on some of its DIMMs'}; "
                 remedy = f"Add socket:{socket.number} to pmem_allow_destroy to replace it, or {cancel}."
-                self.refusals.append(Refusal("goal-pending", f"{found}wanted is {describe_goal(goal)}.", remedy))
+                self.refusals.append(Refusal("goal-pending", f"{found}the layout needs {describe_goal(goal)}.", remedy))
             self._replace_pending(socket, goal)
 
     def _keep_pending(self, socket: Socket, wanted: SocketSettings, is_ours: bool) -> None:
@@ -233,7 +242,7 @@ class _Planner:
         self._expect(socket, offer.division, f"socket {socket.number} has {has} and needs {describe_goal(goal)}")
 
     def _give_up_missing_regions(self, socket: Socket) -> None:
-        """Never by `all`: standing consent must not turn a loose module into a fresh, empty namespace."""
+        """`all` is not enough: with `all` in the inventory, a badly seated DIMM would get a new, empty namespace."""
         present = {region.key for region in self.node.regions}
         missing = {known.key for known in self.node.record.regions if known.socket == socket.number} - present
         permit = self.permits.for_socket(socket.number, may_hide_data=True) if missing else None

@@ -1,4 +1,4 @@
-"""The arithmetic of one socket: how its modules are divided, and whether that is what was asked for."""
+"""The arithmetic of one socket: how its DIMMs are divided, and whether that is what the layout declares."""
 
 from __future__ import annotations
 
@@ -44,7 +44,7 @@ def describe_shape(shape: Division) -> str:
     parts = [f"{format_size(shape.memory)} in Memory Mode"] if shape.memory else []
     if shape.appdirect:
         ways = " + ".join(str(len(members)) for members in shape.interleave_sets) or "no"
-        parts.append(f"{format_size(shape.appdirect)} of App Direct (modules a region: {ways})")
+        parts.append(f"{format_size(shape.appdirect)} of App Direct (DIMMs per region: {ways})")
     return " and ".join(parts) or "no capacity in use"
 
 
@@ -54,7 +54,7 @@ def describe_outcome(shape: Division) -> str:
     parts = [f"{format_size(shape.memory)} in Memory Mode"] if shape.memory else []
     for size, ways in dict.fromkeys(regions):
         count = regions.count((size, ways))
-        modules = "1 module" if ways == 1 else f"{ways} modules"
+        modules = "1 DIMM" if ways == 1 else f"{ways} DIMMs"
         if count == 1:
             parts.append(f"a region of {format_size(size)} on {modules}")
         else:
@@ -85,7 +85,7 @@ class Socket:
         # The firmware rounds a module's persistent part to the alignment, and then each share of it.
         self.rounding = 2 * self._alignment * len(self.modules)
         self._devs = {module.id: kernel_name(node, module) for module in self.modules}
-        # By modules too, so that a region is never overlooked because the tools disagree on its interleave set.
+        # Match by DIMMs too, so that a region is found even if the tools disagree on its interleave set.
         self.kernel_regions = tuple(
             region
             for region in node.regions
@@ -195,7 +195,7 @@ class Socket:
 
     @property
     def last_goal(self) -> SocketGoal | None:
-        """The one that daxready applied, unless somebody has laid the socket out anew since."""
+        """The goal that daxready applied, unless somebody has reconfigured the socket since."""
         written = self.written
         if written and (self.resembles(self.shape, written.promised) or (written.settled and not self.is_sound)):
             return written.goal
@@ -211,7 +211,9 @@ class Socket:
         return SocketGoal(self.number, wanted.mode or before.mode, memory, reserved)
 
     def goal_behind(self, shape: Division) -> SocketGoal:
-        """The request that a shape stands for. What the platform's limits leave unused is no reserve."""
+        """The goal that would give this shape. Capacity that is unused because of a platform limit doesn't count as
+        reserved.
+        """
         memory = self._percent(shape.memory)
         if not shape.appdirect:
             return SocketGoal(self.number, APPDIRECT, memory, 100 - memory)

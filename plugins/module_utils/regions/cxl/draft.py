@@ -1,0 +1,72 @@
+"""The CXL part of a plan, being written."""
+
+from __future__ import annotations
+
+from typing import Hashable, NamedTuple, Sequence
+
+from ...layout.declared import Layout
+from ...model.cxl import CxlRegion, cxl_of
+from ...model.node import Node, Region
+from ...model.ram import RamChange
+from ...model.refusal import Refusal, RefusalCode
+from ...planner.consent import Permits
+from ...planner.plan import Action, Reason
+
+TOOL_RELEASE = "the release of cxl"  # a question, like the next two
+
+
+class LabelsOf(NamedTuple):
+    serial: int
+
+
+class UsersOf(NamedTuple):
+    dax: str
+
+
+class CxlDraft:
+    def __init__(self, node: Node, layout: Layout, permits: Permits) -> None:
+        self.node, self.layout, self.permits = node, layout, permits
+        self.now = self.after = cxl_of(node)  # `after` follows the steps
+        # A reboot may come between any two steps, so the boot's wishes are stored between these two lists: when the
+        # old labels are gone, and before anything that may need a reboot.
+        self.clearing: list[Action] = []
+        self.building: list[Action] = []
+        self.refusals: list[Refusal] = []
+        self.warnings: list[str] = []
+        self.questions: set[Hashable] = set()
+        self.replaced: dict[str, Reason] = {}
+        self.expected: list[Region] = []
+        self.given_up: set[str] = set()
+        self.successors: dict[str, str | None] = {}
+        self.ram: list[RamChange] = []
+
+    @property
+    def has_tool(self) -> bool:
+        return "cxl" in self.node.host.tools
+
+    def refuse(self, code: RefusalCode, found: str, remedy: str) -> None:
+        self.refusals.append(Refusal(code, found, remedy))
+
+    def kernel_region(self, region: CxlRegion) -> Region | None:
+        """The same region as ndctl knows it."""
+        return next((other for other in self.node.regions if other.dev == region.dev), None)
+
+    def ask_for_labels(self, serials: Sequence[int]) -> None:
+        for serial in serials:
+            area = self.now.label_areas.get(serial)
+            if area is None and self.has_tool:
+                self.questions.add(LabelsOf(serial))
+            elif area is None:
+                self.warnings.append(
+                    "daxready can read what the CXL devices hold only after the tool cxl is installed."
+                )
+            elif area.problem:
+                found = f"The labels of the CXL device {serial:#x} can't be read: {area.problem}."
+                self.refuse("unknown", found, "daxready changes nothing until it can read them. See `dmesg`.")
+
+    def refuse_if_in_use(self, name: str, dax: str) -> None:
+        if dax not in self.now.users:
+            self.questions.add(UsersOf(dax))
+        elif self.now.users[dax]:
+            found = f"The CXL region {name} (/dev/{dax}) is in use by {', '.join(self.now.users[dax])}."
+            self.refuse("in-use", found, "Stop whatever uses it, and run again.")

@@ -1,0 +1,51 @@
+"""A node's CXL regions as entries of pmem_cxl_regions. What was stored wins over what has drifted. Pure."""
+
+from __future__ import annotations
+
+from itertools import count
+from typing import Any, Mapping
+
+from ...layout.declared import SYSTEM_RAM, CxlEntry
+from ...model.cxl import Assembly, Cxl, CxlRegion, cxl_of
+from ...model.node import Node
+from . import geometry, wishes
+
+
+def entries_of(node: Node, indexes: Mapping[str, int]) -> list[dict[str, Any]]:
+    cxl = cxl_of(node)
+    assemblies = list(cxl.stored)
+    names = (name for name in (f"cxl{number}" for number in count()) if all(a.name != name for a in cxl.stored))
+    for region in sorted(cxl.regions, key=lambda region: indexes.get(region.dev, len(indexes))):
+        entry = CxlEntry("", region.type, region.serials)
+        if _can_be_declared(cxl, region) and not any(wishes.overlap(entry, other) for other in assemblies):
+            assemblies.append(_as_found(node, region, entry._replace(name=next(names))))  # pylint: disable=stop-iteration-return
+    return [_entry(assembly) for assembly in assemblies]
+
+
+def _can_be_declared(cxl: Cxl, region: CxlRegion) -> bool:
+    """RAM that firmware has given to the kernel needs nothing from daxready."""
+    serials = [device.serial for device in cxl.devices]
+    has_own_serials = all(serials.count(serial) == 1 for serial in region.serials)
+    return region.committed and has_own_serials and (region.type == "pmem" or bool(region.dax))
+
+
+def _as_found(node: Node, region: CxlRegion, entry: CxlEntry) -> Assembly:
+    uuids = [n.label_uuid for shown in node.regions if shown.dev == region.dev for n in shown.namespaces]
+    granularity = min((stamp.granularity for stamp in geometry.stamps_in(uuids)), default=region.granularity)
+    assembly = Assembly(entry.name, region.type, region.serials, granularity, region.size // region.ways)
+    device = node.memory.device(region.dax)
+    # The kernel makes it unmovable unless somebody steps in. Declaring otherwise could take a reboot.
+    is_unmovable = bool(device and device.is_online_as(movable=False))
+    return wishes.with_mode(assembly, entry._replace(movable=False) if is_unmovable else entry, None, device)
+
+
+def _entry(assembly: Assembly) -> dict[str, Any]:
+    entry = {
+        "name": assembly.name,
+        "type": assembly.type,
+        "serials": [f"{serial:#x}" for serial in assembly.serials],
+        "granularity": assembly.granularity if len(assembly.serials) > 1 else None,
+        "mode": assembly.mode,
+        "movable": assembly.movable if assembly.mode == SYSTEM_RAM else None,
+    }
+    return {key: value for key, value in entry.items() if value is not None}

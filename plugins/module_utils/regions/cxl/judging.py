@@ -1,0 +1,100 @@
+"""How the CXL regions fall short of their declaration, in the validator's words. Pure."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ...contracts.checks import Result
+from ...layout.declared import SYSTEM_RAM, CxlEntry, Layout
+from ...model.boot import unit_name
+from ...model.cxl import LINK_DIRECTORY, Assembly, Cxl, CxlRegion, cxl_of, describe_geometry
+from ...model.node import Node
+from . import geometry, placement, wishes
+
+_PROVISION = "Run site.yml."
+_SEE_BOOT = f"Run site.yml. `journalctl -b -u {unit_name('cxl')}` says why the boot did not assemble it."
+
+
+def shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
+    cxl = cxl_of(node)
+    entries = wishes.in_force(cxl, layout)
+    for entry in entries:
+        problem = next(_of_absent(cxl, entry) if entry.absent else _of_present(node, cxl, entry), None)
+        if problem:
+            yield entry.name, problem
+    for region in cxl.regions:
+        if not any(wishes.overlap(entry, region) for entry in entries if not entry.absent):
+            yield from ((region.dev, problem) for problem in _scrambled(node, region))
+
+
+def _of_absent(cxl: Cxl, entry: CxlEntry) -> Iterator[Result]:
+    if any(stored.name == entry.name for stored in cxl.stored):
+        yield Result("fail", "cxl-geometry", "it is declared absent, but every boot still assembles it", _PROVISION)
+
+
+def _of_present(node: Node, cxl: Cxl, entry: CxlEntry) -> Iterator[Result]:
+    """The most telling first."""
+    for refusal in placement.missing_devices(cxl, entry.name, entry.serials):
+        yield Result("fail", "cxl-device-missing", refusal.found, refusal.remedy)
+    running = [region for region in cxl.regions_on(entry.type, entry.serials) if region.committed and region.enabled]
+    if not running:
+        yield Result("fail", "cxl-region-missing", "the CXL region is not assembled", _SEE_BOOT)
+        return
+    region = next((region for region in running if wishes.is_as_declared(region, entry)), running[0])
+    has = describe_geometry(region.serials, region.granularity)
+    stored = wishes.stored_for(cxl, entry)
+    yield from _scrambled(node, region)
+    if not wishes.is_as_declared(region, entry):
+        summary = f"it runs with {has}; declared: {describe_geometry(entry.serials, entry.granularity)}"
+        yield Result(
+            "fail", "cxl-geometry", summary, "Write nothing to it. Run site.yml with --check, which says how to fix it."
+        )
+    elif stored and not wishes.is_as_declared(region, wishes.entry_of(stored)):
+        summary = f"it runs with {has}; the next boot assembles {describe_geometry(stored.serials, stored.granularity)}"
+        yield Result(
+            "fail", "cxl-geometry", summary, "Write nothing to it. Run site.yml with --check, which says how to fix it."
+        )
+    if entry.type == "pmem" and not any(shown.dev == region.dev for shown in node.regions):
+        yield Result("fail", "cxl-region-missing", f"ndctl doesn't show {region.dev}", "Run `modprobe cxl_pmem`.")
+    wanted = _wanted(node, entry, region, stored)
+    device = node.memory.device(region.dax)
+    if wanted.mode == "devdax" and not (device and device.is_devdax and cxl.links.get(entry.name) == device.dev):
+        yield Result("fail", "cxl-region-missing", f"there is no devdax at {LINK_DIRECTORY}/{entry.name}", _PROVISION)
+    elif wanted.has_old_pages:
+        yield Result("fail", "cxl-region-missing", "the devdax still holds old data from its use as RAM", _PROVISION)
+    yield from _at_boot(node, wanted, stored)
+
+
+def _scrambled(node: Node, region: CxlRegion) -> Iterator[Result]:
+    uuids = [n.label_uuid for shown in node.regions if shown.dev == region.dev for n in shown.namespaces]
+    for stamp in sorted(geometry.stamps_in(uuids)):
+        if not geometry.is_same_interleave(region.serials, region.granularity, stamp.granularity):
+            summary = (
+                f"it runs with granularity {region.granularity}, but its data was written with {stamp.granularity}"
+            )
+            yield Result(
+                "fail",
+                "cxl-geometry",
+                summary,
+                "Write nothing to it. Run site.yml with --check, which says how to fix it.",
+            )
+
+
+def _at_boot(node: Node, wanted: Assembly, stored: Assembly | None) -> Iterator[Result]:
+    if not stored or "cxl" not in node.boot.ready:
+        summary = f"the next boot won't assemble it: {unit_name('cxl')} is missing, changed or disabled, or lacks it"
+    elif not wishes.tools_for([stored]) <= node.host.tools:
+        lacking = " and ".join(sorted(wishes.tools_for([stored]) - node.host.tools))
+        summary = f"the next boot can't assemble it without {lacking}, which is not installed"
+    elif (stored.mode, stored.movable) != (wanted.mode, wanted.movable):
+        summary = "the next boot gives it another mode or zone than the declared one"
+    else:
+        return
+    yield Result("fail", "cxl-not-at-boot", summary, _PROVISION)
+
+
+def _wanted(node: Node, entry: CxlEntry, region: CxlRegion, stored: Assembly | None) -> Assembly:
+    assembly = Assembly(entry.name, entry.type, entry.serials, region.granularity, region.size // region.ways)
+    if wishes.is_firmwares_ram(region, stored) and entry.mode != "devdax" and not entry.movable:
+        return assembly._replace(mode=SYSTEM_RAM)
+    return wishes.with_mode(assembly, entry, stored, node.memory.device(region.dax))

@@ -1,0 +1,91 @@
+"""Carries out the steps for CXL regions. The gate has admitted each of them."""
+
+from __future__ import annotations
+
+from typing import Any, Callable, Mapping
+
+from ...adapters import memory_blocks, state, system_ram
+from ...adapters import sysfs as nd
+from ...adapters.boot import jobs
+from ...base.errors import NodeError
+from ...contracts.cxl import from_json, to_json
+from ...matching.numbering import with_successors
+from ...model.node import Node
+from . import assembling, dax, picture, placement, sysfs, tool
+from .actions import Assemble, EraseLabels, PassOnIndexes, SetMode, TakeApart, ZeroOldPages
+
+_CHANGED = "somebody else changed it during this run. Run again."
+
+
+def _assemble(action: Assemble, _node: Node) -> None:
+    assembling.assemble(action.assembly)
+
+
+def _take_apart(action: TakeApart, _node: Node) -> None:
+    region = action.region
+    if region not in assembling.read().regions:
+        raise NodeError(_CHANGED)
+    if not region.committed:
+        sysfs.delete_region(region)
+        return
+    if region.type == "pmem" and region.enabled and nd.sized_namespaces(region.dev):
+        raise NodeError(_CHANGED)
+    if region.dax:
+        _require_no_users(region.dax)
+        dax.set_link(None, region.dax)
+        if memory_blocks.read_device(region.dax).is_ram:
+            system_ram.release(region.dax)
+    tool.destroy_region(region.dev)
+
+
+def _erase_labels(action: EraseLabels, _node: Node) -> None:
+    cxl = picture.with_label_areas(assembling.read(), action.serials)
+    areas = cxl.label_areas.values()
+    if any(area.problem for area in areas) or any(x.uuid not in action.consents for a in areas for x in a.labels):
+        raise NodeError("the labels can't be read again, or are not those of the plan. Run again.")
+    # Once one device is erased, the rest no longer shows a whole set, which `all` would not cover.
+    state.update_record(lambda record: record._replace(removing={**record.removing, **action.consents}))
+    for device in placement.devices_of(cxl, action.serials):
+        if cxl.label_areas[device.serial].labels:
+            tool.erase_labels(device)
+    areas = picture.with_label_areas(cxl, action.serials).label_areas.values()
+    if any(area.labels or area.problem for area in areas):  # ndctl can fail here, and exit with 0
+        raise NodeError("the labels are still there. See `dmesg`.")
+
+
+def _set_mode(action: SetMode, _node: Node) -> None:
+    device = assembling.dax_device_of(action.assembly)
+    if action.assembly.mode != "devdax" and device.is_devdax:
+        if not action.consent:
+            raise NodeError(_CHANGED)
+        _require_no_users(device.dev)
+    assembling.set_mode(action.assembly)
+
+
+def _zero_old_pages(action: ZeroOldPages, _node: Node) -> None:
+    device = assembling.dax_device_of(action.assembly)
+    _require_no_users(device.dev)
+    dax.zero(device.dev, device.size)
+    stored = from_json(jobs.read_wishes().get("cxl"))
+    zeroed = [each._replace(has_old_pages=False) if each == action.assembly else each for each in stored]
+    jobs.write_wishes("cxl", to_json(zeroed))
+
+
+def _require_no_users(dev: str) -> None:
+    users = dax.users_of(dev)
+    if users:
+        raise NodeError(f"/dev/{dev} is in use by {', '.join(users)}. Stop that, and run again.")
+
+
+def _pass_on_indexes(action: PassOnIndexes, _node: Node) -> None:
+    state.update_record(lambda record: with_successors(record, action.successors))
+
+
+HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {
+    Assemble: _assemble,
+    TakeApart: _take_apart,
+    EraseLabels: _erase_labels,
+    SetMode: _set_mode,
+    ZeroOldPages: _zero_old_pages,
+    PassOnIndexes: _pass_on_indexes,
+}

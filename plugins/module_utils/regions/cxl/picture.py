@@ -1,0 +1,132 @@
+"""Puts together what the kernel, the tool and daxready's own files say of CXL."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import Sequence
+
+from ...base.atomic import replace_text
+from ...base.commands import find_tool
+from ...base.errors import NodeError
+from ...base.files import list_directory, read_text
+from ...base.json_text import parse_json
+from ...contracts.cxl import from_json, to_json
+from ...model.cxl import BACKEND, LINK_DIRECTORY, Assembly, Cxl, CxlDevice, CxlRegion, LabelArea
+from ...model.identity import in_order
+from ...model.node import Health, Module, Node, Region
+from ...model.paths import BOOT_WISHES
+from ...model.ram import Memory
+from . import geometry, label_area, placement, sysfs, tool, tool_output
+
+BEGUN = "/run/daxready-cxl.json"  # it ends with the boot, as the regions do
+
+
+def add_to(node: Node, with_sensors: bool) -> Node:
+    cxl = read(node.memory)
+    try:
+        cxl = cxl._replace(stored=from_json(node.boot.wishes.get(BACKEND)))
+    except ValueError as error:
+        problem = f"{BOOT_WISHES} can't be read: {error}. Correct it, or restore it from a backup"
+        node = node._replace(unknown=(*node.unknown, problem))
+    tools = frozenset(filter(find_tool, ["cxl"]))
+    if with_sensors and tools and cxl.devices:
+        cxl = _with_health(cxl)
+    return node._replace(
+        host=node.host._replace(tools=node.host.tools | tools),
+        modules=tuple(_completed_module(module, cxl) for module in node.modules),
+        regions=in_order(tuple(_completed_region(region, cxl) for region in node.regions)),
+        backends={**node.backends, BACKEND: cxl},
+    )
+
+
+def read(memory: Memory) -> Cxl:
+    cxl = sysfs.read()._replace(begun=_read_begun(), links=read_links())
+    return cxl._replace(regions=tuple(_completed(region, cxl, memory) for region in cxl.regions))
+
+
+def read_links() -> dict[str, str]:
+    names = list_directory(LINK_DIRECTORY)
+    return {name: os.path.basename(os.path.realpath(f"{LINK_DIRECTORY}/{name}")) for name in names}
+
+
+def _completed(region: CxlRegion, cxl: Cxl, memory: Memory) -> CxlRegion:
+    if region.maker != "firmware" and any(_was_begun_as(region, assembly, cxl) for assembly in cxl.begun):
+        region = region._replace(maker="daxready")
+    if region.type == "ram" and not region.dax and region.address:
+        # The driver dax_hmem may have taken what firmware has set aside, before the CXL driver could.
+        region = region._replace(dax=next((dax.dev for dax in memory.devices if dax.address == region.address), None))
+    return region
+
+
+def _was_begun_as(region: CxlRegion, assembly: Assembly, cxl: Cxl) -> bool:
+    if region.serials:
+        is_alike = (region.type, region.granularity) == (assembly.type, assembly.granularity)
+        return is_alike and region.serials == assembly.serials[: len(region.serials)]
+    return not region.committed and region.type == assembly.type and not cxl.region_of(assembly)
+
+
+def _read_begun() -> tuple[Assembly, ...]:
+    try:
+        return from_json(parse_json(read_text(BEGUN) or "null"))
+    except (ValueError, NodeError):  # then no region counts as daxready's own
+        return ()
+
+
+def note_begun(assembly: Assembly) -> None:
+    earlier = [a for a in _read_begun() if a.type != assembly.type or not set(a.serials) & set(assembly.serials)]
+    replace_text(BEGUN, json.dumps(to_json([*earlier, assembly])), durable=False)
+
+
+def with_label_areas(cxl: Cxl, serials: Sequence[int]) -> Cxl:
+    areas = {device.serial: _label_area(device) for device in placement.devices_of(cxl, serials)}
+    return cxl._replace(label_areas={**cxl.label_areas, **areas})
+
+
+def _label_area(device: CxlDevice) -> LabelArea:
+    if device.label_area < label_area.SMALLEST:
+        return LabelArea()
+    try:
+        return label_area.parse(device.label_area, lambda offset, length: tool.read_labels(device, offset, length))
+    except (NodeError, OSError) as error:
+        return LabelArea(problem=str(error))
+
+
+def _with_health(cxl: Cxl) -> Cxl:
+    """A device that daxready looks after has to answer. Any other is judged as it would be without the tool."""
+    try:
+        listed = tool_output.parse_health(tool.list_health())
+    except (NodeError, ValueError):
+        listed = {}
+    looked_after = {serial for assembly in cxl.stored for serial in assembly.serials}
+
+    def completed(device: CxlDevice) -> CxlDevice:
+        health, reason, firmware = listed.get(device.dev, (None, None, None))
+        health = health or (Health("unknown") if device.serial in looked_after else None)
+        return device._replace(health=health, health_reason=reason, firmware=firmware or device.firmware)
+
+    return cxl._replace(devices=tuple(map(completed, cxl.devices)))
+
+
+def _completed_module(module: Module, cxl: Cxl) -> Module:
+    device = next((device for device in cxl.devices if device.module == module.dev), None)
+    if not device or not (device.health or cxl.stored):
+        return module
+    return module._replace(health=device.health, firmware=device.firmware, kind=device.kind)
+
+
+def _completed_region(region: Region, cxl: Cxl) -> Region:
+    running = next((r for r in cxl.regions if r.dev == region.dev and r.type == "pmem"), None)
+    assembly = cxl.assembly_of(running) if running else None
+    if not running or not assembly:
+        return region
+    if running.serials == assembly.serials and running.size == assembly.size:
+        is_as_stored = geometry.is_same_interleave(running.serials, running.granularity, assembly.granularity)
+        region = region._replace(stamp=geometry.stamp_of(assembly) if is_as_stored else b"")
+    if running.maker != "daxready":
+        return region
+    sockets = {device.socket for device in placement.devices_of(cxl, running.serials)}
+    return region._replace(
+        rank=1 + [(a.type, a.serials) for a in cxl.begun].index((running.type, running.serials)),
+        socket=sockets.pop() if len(sockets) == 1 and region.socket is None else region.socket,
+    )

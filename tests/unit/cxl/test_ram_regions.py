@@ -1,0 +1,132 @@
+"""Volatile CXL regions, one story at a time."""
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NeedsReboot, NodeError
+from cxl.cards import Card
+from cxl.stories import converges, ram
+from provisioning.formats import GIB, MIB
+from provisioning.simulated_node import BOOT_WISHES
+from provisioning.stories import after, refusal
+
+
+def only(*regions, **variables):
+    return {"cxl_regions": list(regions), "namespaces": [], **variables}
+
+
+def device(machine):
+    return machine.region_on(8, "ram").bank.labels[0]
+
+
+def zones(machine):
+    return set(device(machine).zones)
+
+
+@pytest.mark.parametrize("udev_onlines", [False, True])
+@pytest.mark.parametrize("policy", ["online", "offline"])
+@pytest.mark.parametrize(("keys", "zone"), [({}, "Movable"), ({"movable": False}, "Normal")])
+def test_it_is_ram_in_its_zone_at_every_boot_whatever_the_nodes_policy(machine, keys, zone, policy, udev_onlines):
+    machine.policy = machine.policy_at_boot = policy
+    machine.udev_onlines = udev_onlines
+    machine.watcher.leaving_ram = lambda label: pytest.fail("it came online in the wrong zone first")
+    converges(machine, **only(ram(**keys)))
+    for _boot in range(2):
+        assert zones(machine) == {zone} and machine.policy == policy
+        machine.reboot()
+        assert machine.unit_succeeded and not machine.plan(**only(ram())).of_stage("regions")
+
+
+def test_a_devdax_is_never_online_and_has_its_link_at_every_boot(machine):
+    machine.watcher.becoming_ram = lambda label: pytest.fail("the kernel used it")
+    converges(machine, **only(ram(mode="devdax")))
+    machine.reboot()
+    assert device(machine).driver == "device_dax" and machine.cxl_links == {"tier": device(machine).dev}
+    machine.cxl_links.clear()
+    assert machine.shortfalls(**only(ram())) == {"tier": "cxl-region-missing"}
+    converges(machine, **only(ram()))
+
+
+def test_memory_that_is_offline_or_in_another_zone_is_put_right(machine):
+    converges(machine, **only(ram()))
+    machine.offline_memory(device(machine).dev)
+    converges(machine, **only(ram()))
+    assert zones(machine) == {"Movable"}
+    assert machine.shortfalls(**only(ram(movable=False))) == {"tier": "cxl-not-at-boot"}
+    converges(machine, **only(ram(movable=False)))
+    assert zones(machine) == {"Normal"}
+
+
+def test_a_devdax_becomes_ram_only_with_consent_and_without_users(machine):
+    converges(machine, **only(ram(mode="devdax")))
+    assert '"tier"' in refusal(machine, "needs-consent", **only(ram(mode="system-ram")))
+    variables = only(ram(mode="system-ram"), allow_destroy="tier")
+    device(machine).users = ("cache (7)",)
+    refusal(machine, "in-use", **variables)
+    device(machine).users = ()
+    after(machine, "at every boot", lambda: setattr(device(machine), "users", ("cache (8)",)))
+    with pytest.raises(NodeError, match=r"cache \(8\)"):
+        machine.provision(**variables)
+    device(machine).users = ()
+    converges(machine, **variables)
+    assert zones(machine) == {"Movable"} and not machine.cxl_links
+
+
+def test_ram_that_somebody_took_back_is_not_overwritten(machine):
+    converges(machine, **only(ram()))
+    machine.offline_memory(device(machine).dev)
+    machine.make_devdax(device(machine).dev)
+    refusal(machine, "needs-consent", **only(ram()))
+    assert not machine._run_unit("daxready-cxl.service", "ExecStart") and device(machine).driver == "device_dax"
+
+
+@pytest.mark.parametrize("is_pinned", [False, True])
+@pytest.mark.parametrize("declared", [ram(mode="devdax"), ram(9, 8, mode="devdax")])
+def test_the_next_owner_gets_no_old_pages(machine, declared, is_pinned):
+    converges(machine, **only(ram()))
+    refusal(machine, "needs-consent", **only(declared))
+    variables = only(declared, allow_destroy="tier")
+    if is_pinned:
+        device(machine).is_pinned = True
+        with pytest.raises(NeedsReboot):
+            machine.provision(**variables)
+        machine.reboot()
+        assert machine.shortfalls(**variables) == {"tier": "cxl-region-missing"}
+    converges(machine, **variables)
+    assert device(machine).driver == "device_dax" and not machine.holds_pages(device(machine))
+
+
+def test_another_geometry_and_removal_need_consent(machine):
+    converges(machine, **only(ram()))
+    for declared, geometries in ((ram(granularity=1024), [((8, 9), 1024)]), (ram(state="absent"), [])):
+        refusal(machine, "needs-consent", **only(declared))
+        converges(machine, **only(declared, allow_destroy="tier"))
+        assert machine.geometries() == geometries
+    assert BOOT_WISHES not in machine.files
+
+
+@pytest.mark.parametrize("by", ["firmware", "operator"])
+def test_somebody_elses_region_is_adopted_and_never_destroyed(machine, by):
+    machine.firmware_regions = [("ram", (8, 9), 512)] * (by == "firmware")
+    region = machine.assemble_by_hand((8, 9), 512, "ram", by=by)
+    refusal(machine, "cxl-not-ours", **only(ram(granularity=256), allow_destroy="all"))
+    converges(machine, **only(ram()))
+    assert machine.running == [region] and zones(machine) == {"Movable"}
+    machine.reboot()
+    assert machine.geometries() == [((8, 9), 512)] and zones(machine) == {"Movable"}
+
+
+def test_ram_that_firmware_gave_to_the_kernel_is_left_as_it_is(machine, monkeypatch):
+    running = machine.release._running
+    monkeypatch.setattr(machine.release, "_running", lambda region: running(region)._replace(dax=None, address=None))
+    machine.firmware_regions = [("ram", (8, 9), 512)]
+    machine.reboot()
+    assert "BIOS" in refusal(machine, "cxl-unusable", **only(ram(movable=True)))
+    converges(machine, **only(ram()))
+    machine.reboot()
+    assert machine.unit_succeeded and zones(machine) == {"Normal"}
+
+
+def test_too_much_or_too_little_is_refused(new_machine):
+    refusal(new_machine([Card(8, 0, 256 * MIB)]), "too-small", **only(ram(8)))
+    machine = new_machine()
+    machine.dram = 2 * GIB
+    refusal(machine, "too-movable", **only(ram()))
