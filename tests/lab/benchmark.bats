@@ -18,10 +18,8 @@ PYTHON
   plant /mnt/data0/planted
   on_devdax kept 'media[:] = os.urandom(len(media))'
   devdax_checksum kept >"$BATS_FILE_TMPDIR/kept"
-  on_node "rm -rf $RUNS stopped killed"
+  on_node "rm -rf $RUNS stopped killed /usr/sbin/pmem-bench"
   leftovers >"$BATS_FILE_TMPDIR/before"
-  python "$ROOT/validation/build.py" pmem-bench
-  lab shell "$NODE" 'cat >pmem-bench; chmod +x pmem-bench' <"$ROOT/build/pmem-bench"
 }
 
 # on_devdax NAME STATEMENT: runs Python with the device's first 8 MiB mapped as `media`.
@@ -46,12 +44,17 @@ expect_nothing_touched() {
   leftovers | diff "$BATS_FILE_TMPDIR/before" -
 }
 
+# expect_benchmark_task ok|changed: how the task that ran the benchmark ended.
+expect_benchmark_task() {
+  sed -n '/with the profile tiny\]/,/^TASK/p' <<<"$output" | grep "^$1: "
+}
+
 # until_node CONDITION: a shell loop that waits for it, for a script on the node.
 until_node() {
   echo "for _ in \$(seq 1200); do if { $1; } >/dev/null 2>&1; then break; fi; sleep 0.5; done; $1"
 }
 
-@test "benchmark.yml installs fio, outlasts a dropped connection, and brings home every suite" {
+@test "benchmark.yml installs fio and pmem-bench, outlasts a dropped connection, and brings home every suite" {
   on_node 'dpkg --remove fio' >/dev/null
   # Once the benchmark is under way, the node ends the session of the module that waits for it.
   on_node "$(until_node "test -e $RUNS/*/results.json")
@@ -61,8 +64,8 @@ until_node() {
   run playbook benchmark -e pmem_benchmark_progress_seconds=45
   wait $!
   expect_status 0
-  expect_text "lost the connection"
-  [[ $output == *"with the profile tiny] "*"changed: [$NODE]"* ]]
+  expect_words "lost the connection" "fsdax or devdax? Emulated memory, so don't rely on this:" "scratch was overwritten"
+  expect_benchmark_task changed
 
   python "$ROOT/tests/lab/read-benchmark.py" "$BATS_FILE_TMPDIR/reports/benchmarks/$NODE"
   [ "$(on_node "ls $RUNS | wc -l")" -eq 1 ]
@@ -83,23 +86,23 @@ until_node() {
 
 @test "a scratch devdax that is in use is refused, and one that isn't named is not measured" {
   before=$(devdax_checksum scratch)
-  run on_node 'exec 7</dev/daxready/scratch; ./pmem-bench --profile tiny --scratch scratch 7<&- || exit'
+  run on_node 'exec 7</dev/daxready/scratch; pmem-bench --profile tiny --scratch scratch 7<&- || exit'
   expect_status 2
   expect_text "in use by process" "Nothing was written"
 
-  run on_node './pmem-bench --profile tiny --suites first-touch'
+  run on_node 'pmem-bench --profile tiny --suites first-touch'
   expect_status 0
   expect_text EMULATED "Not measured: devdax" inventory/benchmark.yml "done, about"
   [ "$(devdax_checksum scratch)" = "$before" ]
 }
 
 @test "an interrupt keeps the results, and a kill leaves no file and no fio behind" {
-  run on_node "./pmem-bench --profile tiny --seconds 1 --suites media --output stopped 2>log &
+  run on_node "pmem-bench --profile tiny --seconds 1 --suites media --output stopped 2>log &
     $(until_node "grep -q '^2 of' log"); kill -INT \$!; wait \$! || echo status \$?; cat stopped/results.json"
   expect_text "status 130" '"state": "interrupted"' '"operation": "sequential load"'
 
   # fio is told to run for ten minutes, and has to be gone in one.
-  run on_node "PMEM_IS_PMEM_FORCE=1 ./pmem-bench --profile tiny --seconds 600 --suites block-size --output killed &>log &
+  run on_node "PMEM_IS_PMEM_FORCE=1 pmem-bench --profile tiny --seconds 600 --suites block-size --output killed &>log &
     $(until_node "fio=\$(pgrep -P \$! -f '^fio .*/run/daxready-bench/')")
     tr '\0' '\n' </proc/\$fio/environ | grep -e ^PMEM_ -e ^REGION || true
     kill -KILL \$!; timeout 60 tail --pid \$fio -f /dev/null"
@@ -117,4 +120,20 @@ until_node() {
   run playbook benchmark --check -e pmem_benchmark_suites=nuna
   expect_status 2
   expect_text "Did you mean numa?"
+}
+
+@test "a run changes the node only if it overwrites a device, and old runs are pruned" {
+  on_node "mkdir -p $RUNS; cd $RUNS; for age in \$(seq 12); do mkdir old\$age; touch -d \"\$age days ago\" old\$age/request.json; done"
+  run playbook benchmark -e pmem_benchmark_suites=numa -e pmem_benchmark_targets=/mnt/data1
+  expect_status 0
+  expect_benchmark_task ok
+  expect_no_text overwritten
+  grep -q '"data0 was not measured: it is not among the targets."' "$BATS_FILE_TMPDIR/reports/benchmarks/$NODE/results.json"
+  [ "$(on_node "ls $RUNS | wc -l")" -eq 10 ]
+  on_node "test -d $RUNS/old1 -a ! -e $RUNS/old12"
+
+  run playbook benchmark -e pmem_benchmark_suites=flush -e pmem_benchmark_targets=scratch
+  expect_status 0
+  expect_benchmark_task changed
+  expect_nothing_touched
 }

@@ -52,4 +52,4 @@ def _nameless_file() -> int:
         with suppress(OSError):
             if not os.statvfs(directory).f_flag & os.ST_NOEXEC:
                 return os.open(directory, os.O_TMPFILE | os.O_WRONLY, 0o700)
-    raise NodeError(f"the probe may run neither from memory nor from {', '.join(_FALLBACK_DIRECTORIES)}")
+    raise NodeError(f"the probe is not allowed to run from memory, or from {', '.join(_FALLBACK_DIRECTORIES)}")

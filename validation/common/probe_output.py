@@ -91,6 +91,14 @@ def streamed_times(seen: CpuCache) -> dict[Width, float]:
     return {width: time for width, time in times.items() if time is not None}
 
 
+class Ram(TypedDict):
+    pages: int
+    pages_on_node: int
+    pages_with_address: int  # Linux shows physical addresses only to root
+    pages_in_device: int
+    wrong_pages: int  # they did not hold what was stored
+
+
 class _LoadDetails(TypedDict, total=False):
     method: str
     faults: int
@@ -101,6 +109,8 @@ class _LoadDetails(TypedDict, total=False):
     p99_ns: float
     p999_ns: float
     job: str  # fio's alone
+    folded: str  # perf's alone, as is the next
+    fault_share: float
 
 
 class Load(_LoadDetails):

@@ -8,24 +8,27 @@ import os
 import resource
 import signal
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 from typing import Sequence
 
-from ...plugins.module_utils.adapters import fio_engines
+from ...plugins.module_utils.adapters import fio_engines, memory_blocks
 from ...plugins.module_utils.adapters.reader import read_topology
 from ...plugins.module_utils.adapters.state import node_lock
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.commands.reading import read_node
-from ...plugins.module_utils.contracts.benchmark import FORMAT, PROFILES, RESULTS_JSON, SUITES, Results
+from ...plugins.module_utils.contracts.benchmark import FORMAT, PROFILES, RESULTS_JSON, Results
+from ...plugins.module_utils.contracts.benchmark_suites import DEFAULT_SUITES, SUITES
 from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE, INTERRUPTED, WRONG_USAGE
 from ...plugins.module_utils.layout.values import words
-from ...plugins.module_utils.model.node import Node
+from ...plugins.module_utils.model.node import Host, Node
 from ..common.surroundings import has_dram_as_pmem
 from ..common.text import printable, timestamp
-from . import probe, profiles, results, runner, suites
+from . import engines, probe, profiles, ram_tiers, results, runner, suites
+from .applications.sandbox import remove_leftovers
+from .bench import Bench
 from .hardware import read_processor
 from .summary import summarise
-from .workspaces import ScratchRefused, find_workspaces, region_indexes
+from .workspaces import DEVDAX, Refused, compared_workspaces, find_workspaces, region_indexes
 
 _LOCK_SECONDS = 10
 
@@ -39,15 +42,16 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, signal.default_int_handler)
     try:
-        if not read_topology(has_ndctl=False)[1]:
+        has_memory = bool(read_topology(has_ndctl=False)[1] or memory_blocks.read().devices)
+        if not has_memory and not options.compare:
             raise NodeError("this machine has no persistent memory. `make demo` shows daxready on an emulated node.")
         if os.geteuid():
-            raise NodeError("it needs root, to read the modules and to see who uses a device. Run it with sudo.")
+            raise NodeError("it needs root, to read the DIMMs and to see who uses a device. Run it with sudo.")
         with node_lock(_LOCK_SECONDS):
-            return _benchmark(options)
-    except (ScratchRefused, NodeError, OSError) as error:
+            return _benchmark(options, _read_node() if has_memory else _plain_machine())
+    except (Refused, NodeError, OSError) as error:
         _say(f"pmem-bench: {error}")
-        return WRONG_USAGE if isinstance(error, ScratchRefused) else INCOMPLETE
+        return WRONG_USAGE if isinstance(error, Refused) else INCOMPLETE
     except KeyboardInterrupt:
         kept = os.path.exists(os.path.join(options.output, RESULTS_JSON))
         _say(f"pmem-bench: interrupted.{f' What was measured is in {options.output}' if kept else ''}")
@@ -57,16 +61,42 @@ def main(arguments: Sequence[str] | None = None) -> int:
 def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="pmem-bench",
-        description="Repeats the published persistent-memory experiments on this node, in scratch files that vanish.",
+        description=(
+            "Measures the speed of this node's persistent memory, by repeating published experiments. It uses "
+            "temporary files, which are removed afterwards."
+        ),
         allow_abbrev=False,
+    )
+    parser.add_argument(
+        "targets",
+        nargs="*",
+        metavar="TARGET",
+        help="a mount point or a namespace to measure (default: pmem-bench chooses)",
+    )
+    parser.add_argument(
+        "--compare",
+        action="append",
+        default=[],
+        metavar="DIRECTORY",
+        help="also measure this directory, on any filesystem, and compare; may be repeated",
     )
     parser.add_argument(
         "--profile",
         choices=PROFILES,
         default="quick",
-        help="quick: about a minute (default); full: the published parameters, for hours; tiny: only to try it out",
+        help=(
+            "quick: about two minutes (default); full: the published parameters, takes hours; tiny: only to try the "
+            "program"
+        ),
     )
-    parser.add_argument("--suites", type=_suites, default=SUITES, metavar="NAME,...", help=", ".join(SUITES))
+    on_request = " and ".join(suite for suite in SUITES if suite not in DEFAULT_SUITES)
+    parser.add_argument(
+        "--suites",
+        type=_suites,
+        default=DEFAULT_SUITES,
+        metavar="NAME,...",
+        help=f"{', '.join(DEFAULT_SUITES)} (default: all of these); {on_request} run only when named",
+    )
     parser.add_argument(
         "--scratch", action="append", default=[], metavar="NAME", help="a devdax whose contents may be OVERWRITTEN"
     )
@@ -78,6 +108,8 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         help="where the results and fio's jobs go (default: reports/benchmark-TIME)",
     )
     options = parser.parse_args(arguments)
+    if "" in (*options.targets, *options.compare):
+        parser.error("a target or a directory to compare is empty")
     try:
         options.scratch = list(words(options.scratch))
     except ValueError as error:
@@ -110,26 +142,45 @@ def _say(text: str, descriptor: int = 2) -> None:
         os.write(descriptor, f"{shown}\n".encode())
 
 
-def _benchmark(options: argparse.Namespace) -> int:
+def _read_node() -> Node:
     node = read_node(find_users=False)
-    if "ndctl" not in node.host.tools:
+    if node.regions and "ndctl" not in node.host.tools:
         raise NodeError("ndctl is not installed.")
     if node.unknown:
         raise NodeError(f"the node can't be read: {'; '.join(node.unknown)}")
+    return node
+
+
+def _plain_machine() -> Node:
+    return Node(Host(name=os.uname().nodename, kernel=os.uname().release))
+
+
+def _benchmark(options: argparse.Namespace, node: Node) -> int:
     profile = profiles.BY_NAME[options.profile]
     if options.seconds:
-        ramp = min(profile.ramp_seconds, options.seconds / 4)
-        profile = profile._replace(fio_seconds=options.seconds, probe_seconds=options.seconds, ramp_seconds=ramp)
-    workspaces, passed_over = find_workspaces(node, options.scratch)
+        profile = profile.lasting(options.seconds)
+    ram_targets = [word for word in options.targets if ram_tiers.is_ram(word, node)]
+    other_targets = [word for word in options.targets if word not in ram_targets]
+    workspaces, passed_over = find_workspaces(node, options.scratch, other_targets, ram_targets)
+    workspaces += compared_workspaces(node, options.compare)
+    for workspace in workspaces:
+        if workspace.kind != DEVDAX:
+            remove_leftovers(workspace.path)
     fio = fio_engines.read() if fio_engines.are_needed(options.suites) else fio_engines.Fio()
-    bench = suites.Bench(
+    named_regions = {each.region for each in workspaces if each.is_named}
+    regions = named_regions if options.targets else set(region_indexes(node).values())
+    processor = read_processor()
+    bench = Bench(
         profile,
-        read_processor(),
+        processor,
         workspaces,
-        sorted(region_indexes(node).values()),
+        sorted(index for index in regions if index is not None),
         fio.engines,
         probe.methods(),
-        node.host.memory_available,
+        ram_tiers.free_dram(node),
+        engines.absent(),
+        ram_tiers.find(node, processor, options.targets),
+        ram_tiers.mixed_numa_nodes(node),
     )
     points, skipped = suites.plan(bench, options.suites)
     document = _new_results(options, node, bench, fio.version)
@@ -137,13 +188,14 @@ def _benchmark(options: argparse.Namespace) -> int:
     document["passed_over"] = passed_over
     # Each thread has a file of its own, on each workspace.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    runner.run(points, profile, document, options.output, _say)
+    with closing(engines.Engines(bench, document, options.output)) as meter:
+        runner.Run(bench, document, meter.measure, lambda: results.save(document, options.output), _say).take(points)
     _say("\n".join([*summarise(document), f"The results are in {options.output}"]), sys.stdout.fileno())
     failed = not document["measurements"] or any(skip["failed"] for skip in document["not_measured"])
     return INCOMPLETE if failed else 0
 
 
-def _new_results(options: argparse.Namespace, node: Node, bench: suites.Bench, fio: str | None) -> Results:
+def _new_results(options: argparse.Namespace, node: Node, bench: Bench, fio: str | None) -> Results:
     return {
         "format": FORMAT,
         "host": node.host.name,
@@ -154,6 +206,8 @@ def _new_results(options: argparse.Namespace, node: Node, bench: suites.Bench, f
             "suites": options.suites,
             "scratch": options.scratch,
             "seconds": options.seconds,
+            "targets": options.targets,
+            "compare": options.compare,
         },
         "hardware": results.describe_hardware(node, bench.processor, region_indexes(node)),
         "versions": {"kernel": node.host.kernel, "fio": fio},
@@ -165,4 +219,9 @@ def _new_results(options: argparse.Namespace, node: Node, bench: suites.Bench, f
         "updated": timestamp(),
         "figures": [],
         "published": [],
+        "answers": [],
+        "unanswered": [],
+        "advice": [],
+        "stacks": {},
+        "overwritten": [],
     }

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import shlex
 import shutil
 from contextlib import contextmanager
 from typing import Any, Iterator, Sequence
 
+from ...plugins.module_utils.adapters.fio_engines import ENGINES
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.atomic import replace_text
 from ...plugins.module_utils.base.errors import NodeError
@@ -22,15 +22,18 @@ from .profiles import Profile
 from .workspaces import DEVDAX
 
 _PRIVATE = "/run/daxready-bench"
+# Read at the start: a run takes hours, and a playbook or a build may replace the program's file meanwhile.
+_TEMPLATES = {
+    f"{name}.fio.j2": read_bundled(f"templates/fio/{name}.fio.j2").decode() for name in ("common", "files", *ENGINES)
+}
 
 
 def job_name(point: Point) -> str:
-    words = f"{point.suite} {point.series} {point.operation} {point.block}B {point.threads}t"
-    return re.sub(r"\W+", "-", words) + ".fio"
+    return f"{point.file_stem}.fio"
 
 
 def read_template(name: str) -> str:
-    return read_bundled(f"templates/fio/{name}").decode()
+    return _TEMPLATES[name]
 
 
 def job_variables(point: Point, profile: Profile, token: str) -> dict[str, Any]:
@@ -48,7 +51,7 @@ def job_variables(point: Point, profile: Profile, token: str) -> dict[str, Any]:
         "fdatasync": int("fdatasync" in point.options),
         "workers": [
             {
-                "name": f"region{group.workspace.region}-thread{index}",
+                "name": f"{_variable(group).lower()}-thread{index}",
                 "place": f"${{{_variable(group)}}}",
                 "file": _file_name(token, index),
                 # The dev-dax engine ignores offsets, so its threads share the whole working set.
@@ -63,6 +66,8 @@ def job_variables(point: Point, profile: Profile, token: str) -> dict[str, Any]:
 
 
 def _variable(group: WorkerGroup) -> str:
+    if group.workspace.is_compared:
+        return "DIRECTORY"
     return "SCRATCH_DEVICE" if group.workspace.kind == DEVDAX else f"REGION{group.workspace.region}"
 
 

@@ -30,13 +30,21 @@ def methods() -> list[str]:
     return list(_ask(["methods"], commands.DEFAULT_SECONDS)["methods"])
 
 
-def load(group: WorkerGroup, shares: Sequence[Share], block: int, seconds: float, options: Sequence[str]) -> Load:
+def load(
+    group: WorkerGroup,
+    shares: Sequence[Share],
+    block: int,
+    seconds: float,
+    options: Sequence[str],
+    wrapper: Sequence[str] = (),
+) -> Load:
+    """`wrapper` is a command that runs the probe."""
     arguments = [*options, "--block", str(block), "--align", str(group.workspace.align)]
     arguments += ["--milliseconds", str(max(1, round(seconds * 1000)))]
     for cpu, (descriptor, offset) in zip(group.cpus, shares):
         place = "dram" if descriptor is None else descriptor
         arguments += ["--worker", f"{'any' if cpu is None else cpu},{place},{offset},{group.length}"]
-    return cast(Load, _ask(arguments, time_limit(seconds, len(shares) * group.length)))
+    return cast(Load, _ask(arguments, time_limit(seconds, len(shares) * group.length), wrapper))
 
 
 def tethered(command: Sequence[str]) -> list[str]:
@@ -44,8 +52,8 @@ def tethered(command: Sequence[str]) -> list[str]:
     return [probe_path(), "load", "tether", *command]
 
 
-def _ask(arguments: Sequence[str], seconds: float) -> dict[str, Any]:
-    completed = commands.attempt([probe_path(), "load", *arguments], seconds)
+def _ask(arguments: Sequence[str], seconds: float, wrapper: Sequence[str] = ()) -> dict[str, Any]:
+    completed = commands.attempt([*wrapper, probe_path(), "load", *arguments], seconds)
     if completed.status:
         raise NodeError(f"the probe stopped: {describe_failure(completed)}")
     answer = parse_answer(completed.stdout)
@@ -56,7 +64,7 @@ def _ask(arguments: Sequence[str], seconds: float) -> dict[str, Any]:
 
 def describe_failure(completed: commands.Completed) -> str:
     if completed.status == -7:
-        return "it met a media error (SIGBUS); `ndctl list --media-errors` shows where"
+        return "it read a media error (SIGBUS); `ndctl list --media-errors` shows where"
     if completed.status < 0:
         return f"it was killed by signal {-completed.status}"
     return " ".join((completed.stderr or completed.stdout).split("usage:")[0].split())[:500]

@@ -6,6 +6,7 @@ from typing import Any, Mapping, NamedTuple, Sequence
 
 from ...plugins.module_utils.base.units import KIB
 from ...plugins.module_utils.contracts.benchmark import Published, Results, Suite
+from ...plugins.module_utils.contracts.benchmark_wording import region_names
 
 
 class Figure(NamedTuple):
@@ -14,21 +15,20 @@ class Figure(NamedTuple):
     where: Mapping[str, Any]  # the measurements among which the best is the counterpart
     key: str
     unit: str
-    regions: int | None = None  # if the figure is for a whole machine
+    regions: int = 1  # how many were measured at once
 
 
 _UNITS = {"M IOPS": 1e6}
-_ONE = {"series": "region 0"}
 FIGURES = (
     Figure("io-modes", "6.7 M IOPS read", {"series": "libpmem", "operation": "read"}, "iops", "M IOPS"),
     Figure("io-modes", "2 M IOPS written", {"series": "libpmem", "operation": "write"}, "iops", "M IOPS"),
     Figure("block-size", "57.8 M IOPS at 128 B", {"block": 128}, "iops", "M IOPS", regions=2),
     Figure("block-size", "70.6 GiB/s at 256 KiB", {"block": 256 * KIB}, "gib_s", "GiB/s", regions=2),
-    Figure("media", "305 ns for a random load", {**_ONE, "operation": "random load"}, "mean_ns", "ns"),
-    Figure("media", "169 ns for a sequential load", {**_ONE, "operation": "sequential load"}, "mean_ns", "ns"),
-    Figure("media", "94 ns for a store and flush", {**_ONE, "operation": "store and flush"}, "mean_ns", "ns"),
-    Figure("media", "39.4 GB/s read", {**_ONE, "operation": "read"}, "gb_s", "GB/s"),
-    Figure("media", "13.9 GB/s written", {**_ONE, "operation": "write"}, "gb_s", "GB/s"),
+    Figure("media", "305 ns for a random load", {"operation": "random load"}, "mean_ns", "ns"),
+    Figure("media", "169 ns for a sequential load", {"operation": "sequential load"}, "mean_ns", "ns"),
+    Figure("media", "94 ns for a store and flush", {"operation": "store and flush"}, "mean_ns", "ns"),
+    Figure("media", "39.4 GB/s read", {"operation": "read"}, "gb_s", "GB/s"),
+    Figure("media", "13.9 GB/s written", {"operation": "write"}, "gb_s", "GB/s"),
 )
 
 
@@ -38,17 +38,21 @@ def beside(results: Results) -> list[Published]:
     if not alike or results["emulated"] or results["options"]["profile"] == "tiny":
         return []
     return [
-        {"suite": figure.suite, "text": figure.text, "measured": f"{best:.3g} {figure.unit}"}
+        {"suite": figure.suite, "text": figure.text, "measured": measured}
         for figure in FIGURES
-        if (best := _counterpart(figure, results["measurements"]))
+        if (measured := _counterparts(figure, results["measurements"], region_names(hardware)))
     ]
 
 
-def _counterpart(figure: Figure, measurements: Sequence[Mapping[str, Any]]) -> float:
+def _counterparts(figure: Figure, measurements: Sequence[Mapping[str, Any]], names: Mapping[int, str]) -> str:
+    """One for each region, so that a good region never speaks for a slow one."""
     wanted = {"suite": figure.suite, **figure.where}
-    values = [
-        float(row[figure.key])
-        for row in measurements
-        if all(row[key] == value for key, value in wanted.items()) and figure.regions in (None, len(row["regions"]))
-    ]
-    return max(values, default=0) / _UNITS.get(figure.unit, 1)
+    best: dict[tuple[int, ...], float] = {}
+    for row in measurements:
+        if all(row[key] == value for key, value in wanted.items()) and len(row["regions"]) == figure.regions:
+            regions = tuple(row["regions"])
+            best[regions] = max(best.get(regions, 0), row[figure.key] / _UNITS.get(figure.unit, 1))
+    return ", ".join(
+        f"{float(f'{value:.3g}'):g} {figure.unit} on {' and '.join(names[index] for index in regions)}"
+        for regions, value in sorted(best.items())
+    )

@@ -21,8 +21,10 @@ from ...plugins.module_utils.contracts.benchmark import (
     RegionFigures,
     Results,
 )
+from ...plugins.module_utils.contracts.benchmark_wording import unit_of
 from ...plugins.module_utils.model.emulation import memory_of
 from ...plugins.module_utils.model.node import Node
+from ..common.dax_devices import used_as_ram
 from ..common.probe_output import Load
 from ..common.text import timestamp
 from . import published
@@ -44,6 +46,7 @@ def is_emulated(node: Node, dram_as_pmem: bool) -> bool:
 
 
 def describe_hardware(node: Node, processor: Processor, indexes: Mapping[str, int]) -> Hardware:
+    block_size = node.memory.block_size or 0
     return {
         "cpu": processor.model,
         "cascade_lake": processor.is_cascade_lake,
@@ -64,6 +67,10 @@ def describe_hardware(node: Node, processor: Processor, indexes: Mapping[str, in
             }
             for region in sorted(node.regions, key=lambda region: indexes[region.dev])
         ],
+        "ram_tiers": [
+            {"name": ram.name, "numa_node": ram.device.target_node, "online": ram.device.online_blocks * block_size}
+            for ram in used_as_ram(node)
+        ],
     }
 
 
@@ -83,8 +90,8 @@ def measurement(point: Point, figures: Load) -> Measurement:
         "working_set": point.working_set,
         "seconds": figures["seconds"],
         "iops": rate,
-        "gb_s": rate * point.block / 1e9,
-        "gib_s": rate * point.block / GIB,
+        "gb_s": rate * point.block / 1e9 if point.block else None,
+        "gib_s": rate * point.block / GIB if point.block else None,
         "mean_ns": figures.get("mean_ns"),
         "p50_ns": figures.get("p50_ns"),
         "p99_ns": figures.get("p99_ns"),
@@ -94,7 +101,16 @@ def measurement(point: Point, figures: Load) -> Measurement:
         "faults": figures.get("faults"),
         "method": figures.get("method"),
         "job": figures.get("job"),
+        "name": point.name or point.series,
+        "access": point.access,
+        "place": point.place,
+        "metric": point.metric,
+        "unit": unit_of(point.suite, point.metric),
+        "value": 0,
+        "fault_share": figures.get("fault_share"),
+        "stacks": f"{point.file_stem}.folded" if "folded" in figures else None,
     }
+    row["value"] = row[point.metric] or 0
     rounded = {name: float(f"{value:.5g}") if isinstance(value, float) else value for name, value in row.items()}
     return cast(Measurement, rounded)
 

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import os
 import time
-from contextlib import closing
-from typing import Callable, Sequence
+from collections import defaultdict
+from itertools import groupby
+from typing import Callable, Iterable, Sequence
 
 from ...plugins.module_utils.base.errors import NodeError
-from ...plugins.module_utils.base.units import HUGE_PAGE, SMALL_PAGE, describe_progress, format_size
-from ...plugins.module_utils.contracts.benchmark import JOBS, NotMeasured, Results
+from ...plugins.module_utils.base.units import describe_progress, format_size
+from ...plugins.module_utils.contracts.benchmark import Measurement, Results
 from ..common.probe_output import Load
-from . import fio, probe, results
-from .points import PROBE, Point, Skipped
+from . import answers, contests, results
+from .applications.catalogue import APPLICATIONS
+from .bench import Bench
+from .contests import Contest
+from .engines import NoHugePages, engine_type
+from .points import Point, Skipped
 from .profiles import Profile
-from .scratch import Scratch
-from .suites import HUGE_PAGES
-
-_FIRST_GUESS = {True: 0.1, False: 0.5}  # seconds around a measurement, by whether it is the probe's
 
 
 class Clock:
@@ -25,84 +25,105 @@ class Clock:
 
     def __init__(self, profile: Profile) -> None:
         self._profile = profile
-        self._overheads: dict[bool, list[float]] = {True: [], False: []}
-
-    def _nominal(self, point: Point) -> float:
-        profile = self._profile
-        return profile.probe_seconds if point.engine == PROBE else profile.fio_seconds + profile.ramp_seconds
+        self._overheads: dict[type, list[float]] = defaultdict(list)
 
     def took(self, point: Point, seconds: float) -> None:
-        self._overheads[point.engine == PROBE].append(seconds - self._nominal(point))
+        engine = engine_type(point)
+        self._overheads[engine].append(seconds - engine.seconds(self._profile))
 
-    def left(self, points: Sequence[Point]) -> int:
-        usual = {kind: sum(seen) / len(seen) if seen else _FIRST_GUESS[kind] for kind, seen in self._overheads.items()}
-        return round(sum(max(0, self._nominal(point) + usual[point.engine == PROBE]) for point in points))
+    def left(self, points: Iterable[Point]) -> int:
+        usual = {engine: sum(seen) / len(seen) for engine, seen in self._overheads.items()}
+        engines = map(engine_type, points)
+        return round(sum(max(0, each.seconds(self._profile) + usual.get(each, each.overhead)) for each in engines))
 
 
-def run(
-    points: Sequence[Point], profile: Profile, document: Results, directory: str, say: Callable[[str], None]
-) -> None:
-    clock = Clock(profile)
-    jobs = os.path.join(directory, JOBS)
-    document["state"] = "running"
-    try:
-        with closing(Scratch()) as scratch:
-            for done, point in enumerate(points):
-                document["progress"] = {"done": done, "total": len(points), "seconds_left": clock.left(points[done:])}
-                results.save(document, directory)
-                say(f"{describe_progress(**document['progress'])}: {_title(point)}")
-                started = time.monotonic()
-                try:
-                    document["measurements"].append(results.measurement(point, _measure(point, profile, scratch, jobs)))
-                except (NodeError, OSError) as error:
-                    _note_skipped(point, error, document["not_measured"])
-                clock.took(point, time.monotonic() - started)
-        document["progress"] = {"done": len(points), "total": len(points), "seconds_left": 0}
-        document["state"] = "finished"
-    finally:
-        if document["state"] != "finished":
-            document["state"] = "interrupted"
-        results.save(document, directory)
+def batches(points: Sequence[Point]) -> list[list[Point]]:
+    """What is compared before the next starts: a suite, or one application, whose instances then still run."""
+
+    def key(point: Point) -> tuple[str, str]:
+        return point.suite, point.engine if point.engine in APPLICATIONS else ""
+
+    return [list(batch) for _key, batch in groupby(points, key)]
+
+
+def expected_repeats(bench: Bench, batch: Sequence[Point]) -> list[Point]:
+    """As many as there will be. Which points they are depends on what is measured."""
+    found = contests.find(bench, [(point, 1) for point in batch])
+    return [point for contest in found for point in contest.turns(bench.profile.repeats)]
+
+
+class Run:
+    def __init__(
+        self,
+        bench: Bench,
+        document: Results,
+        measure: Callable[[Point], Load],
+        save: Callable[[], None],
+        say: Callable[[str], None],
+    ) -> None:
+        self._bench, self._document = bench, document
+        self._measure, self._save, self._say = measure, save, say
+        self._clock = Clock(bench.profile)
+        self._done = 0
+
+    def take(self, points: Sequence[Point]) -> None:
+        document = self._document
+        document["state"] = "running"
+        steps = [(batch, expected_repeats(self._bench, batch)) for batch in batches(points)]
+        try:
+            for index, (batch, repeats) in enumerate(steps):
+                later = [point for sweep, turns in steps[index + 1 :] for point in (*sweep, *turns)]
+                measured = self._sweep(batch, repeats + later)
+                self._settle(contests.find(self._bench, measured), later)
+            document["unanswered"] = answers.unanswered(document)
+            document["progress"] = {"done": self._done, "total": self._done, "seconds_left": 0}
+            document["state"] = "finished"
+        finally:
+            if document["state"] != "finished":
+                document["state"] = "interrupted"
+            self._save()
+
+    def _sweep(self, batch: list[Point], later: list[Point]) -> list[tuple[Point, float]]:
+        measured = []
+        for index, point in enumerate(batch):
+            row = self._step(point, batch[index + 1 :] + later)
+            if row:
+                self._document["measurements"].append(row)
+                measured.append((point, row["value"]))
+        return measured
+
+    def _settle(self, found: list[Contest], later: list[Point]) -> None:
+        """Measures afresh: the sweep's own figures would favour whichever was lucky enough to be picked."""
+        turns = [contest.turns(self._bench.profile.repeats) for contest in found]
+        for index, contest in enumerate(found):
+            waiting = [point for each in turns[index:] for point in each] + later
+            rows: tuple[list[Measurement], list[Measurement]] = ([], [])
+            for turn, point in enumerate(turns[index]):
+                row = self._step(point, waiting[turn + 1 :], "again: ")
+                if not row:
+                    break
+                rows[point is contest.points[1]].append(row)
+            else:
+                answers.add(self._document, contest, rows)
+
+    def _step(self, point: Point, waiting: list[Point], prefix: str = "") -> Measurement | None:
+        left = self._clock.left([point, *waiting])
+        self._document["progress"] = {"done": self._done, "total": self._done + 1 + len(waiting), "seconds_left": left}
+        self._save()
+        self._say(f"{describe_progress(**self._document['progress'])}: {prefix}{_title(point)}")
+        started, row = time.monotonic(), None
+        try:
+            row = results.measurement(point, self._measure(point))
+        except (NodeError, OSError) as error:
+            reason = f"On {point.target}: {str(error).rstrip('.')}."
+            skip = Skipped(point.suite, point.series, reason, failed=not isinstance(error, NoHugePages)).as_entry()
+            if skip not in self._document["not_measured"]:
+                self._document["not_measured"].append(skip)
+        self._clock.took(point, time.monotonic() - started)
+        self._done += 1
+        return row
 
 
 def _title(point: Point) -> str:
-    return f"{point.suite}, {point.series}, {point.operation}, {format_size(point.block)} x {point.threads}"
-
-
-def _note_skipped(point: Point, error: Exception, skipped: list[NotMeasured]) -> None:
-    names = " and ".join(group.workspace.name for group in point.groups)
-    skip = Skipped(
-        point.suite, point.series, f"On {names}: {error}.", failed=not isinstance(error, _NoHugePages)
-    ).as_entry()
-    if skip not in skipped:
-        skipped.append(skip)
-
-
-class _NoHugePages(NodeError):
-    """The filesystem's doing, and no fault of the run."""
-
-
-def _measure(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> Load:
-    figures = _attempt(point, profile, scratch, jobs)
-    if figures["operations"] and figures["seconds"]:
-        return figures
-    # On a starved node, a short measurement can end before its threads have had a turn.
-    patient = profile._replace(fio_seconds=profile.fio_seconds + 2, probe_seconds=profile.probe_seconds + 2)
-    return _attempt(point, patient, scratch, jobs)
-
-
-def _attempt(point: Point, profile: Profile, scratch: Scratch, jobs: str) -> Load:
-    shares = [scratch.provide(group, point.files) for group in point.groups]
-    if point.engine != PROBE:
-        return fio.run(point, shares, profile, jobs)
-    figures = probe.load(point.groups[0], shares[0], point.block, profile.probe_seconds, point.options)
-    if point.series == HUGE_PAGES and took_small_faults(point, figures):
-        raise _NoHugePages("files there don't get huge pages, and `pmem-validate --only huge-pages` says why")
-    return figures
-
-
-def took_small_faults(point: Point, figures: Load) -> bool:
-    """Many more faults than huge pages explain, and a fair part of what small ones would."""
-    with_huge = point.working_set // HUGE_PAGE + 16 * point.threads
-    with_small = min(figures["operations"], point.working_set // SMALL_PAGE)
-    return bool(figures["faults"] > max(with_huge, with_small / 4))
+    size = f", {format_size(point.block)} x {point.threads}" if point.block else ""
+    return f"{point.suite}, {point.series}, {point.operation}{size}, on {point.target}"

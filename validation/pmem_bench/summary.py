@@ -1,4 +1,4 @@
-"""The results for a terminal: the best figure of each series."""
+"""The results for a terminal: the best figure of each series, each suite's answers, and what did best."""
 
 from __future__ import annotations
 
@@ -6,39 +6,51 @@ from typing import Iterator
 
 from ...plugins.module_utils.base.units import format_size
 from ...plugins.module_utils.contracts.benchmark import Measurement, Results
-
-_LATENCIES = ("random load", "sequential load", "store and flush")
+from ...plugins.module_utils.contracts.benchmark_wording import caution, conclusions, is_time, label, with_unit
 
 
 def summarise(results: Results) -> Iterator[str]:
-    if results["emulated"]:
-        yield "EMULATED memory: these are not hardware figures."
-    elif results["options"]["profile"] == "tiny":
-        yield "The tiny profile fits in the CPU's cache: these are not the memory's figures."
+    if caution(results):
+        yield caution(results).replace("Emulated", "EMULATED")
     for suite in results["options"]["suites"]:
         yield f"\n{suite}"
-        rows = [row for row in results["measurements"] if row["suite"] == suite]
-        for key in dict.fromkeys(map(_name, rows)):
-            best = max((row for row in rows if _name(row) == key), key=lambda row: row["gb_s"])
-            yield f"  {key:<44}{_figure(best)}"
-        for entry in results["published"]:
-            if entry["suite"] == suite:
-                yield f"  Published for such hardware: {entry['text']}. This node: {entry['measured']}."
-        for skip in results["not_measured"]:
-            if skip["suite"] == suite:
-                word = "FAILED" if skip["failed"] else "Not measured"
-                yield f"  {word}: {skip['series']}. {skip['reason']} {skip['remedy']}".rstrip()
+        yield from (f"  {line}" for line in _suite(results, suite))
     yield ""
+    yield from conclusions(results)
     yield from results["passed_over"]
 
 
-def _name(row: Measurement) -> str:
-    size = f" of {format_size(row['block'])}" if row["suite"] == "block-size" else ""
-    return f"{row['series']}: {row['operation']}{size}"
+def _suite(results: Results, suite: str) -> Iterator[str]:
+    rows = [row for row in results["measurements"] if row["suite"] == suite]
+    for series in dict.fromkeys(map(label, rows)):
+        yield series
+        own = [row for row in rows if label(row) == series]
+        for load in dict.fromkeys(map(_load, own)):
+            best = max((row for row in own if _load(row) == load), key=lambda row: row["value"])
+            yield f"  {load:<18}{_figure(best)}"
+    for entry in results["published"]:
+        if entry["suite"] == suite:
+            yield f"Published for such hardware: {entry['text']}. This node: {entry['measured']}."
+    for skip in results["not_measured"]:
+        if skip["suite"] == suite:
+            word = "FAILED" if skip["failed"] else "Not measured"
+            yield f"{word}: {skip['series']}. {skip['reason']} {skip['remedy']}".rstrip()
+    for answer in results["answers"]:
+        if answer["suite"] == suite:
+            yield f"{answer['question']} {answer['sentence']}"
+    yield from (entry["sentence"] for entry in results["unanswered"] if entry["suite"] == suite)
+
+
+def _load(row: Measurement) -> str:
+    return f"{row['operation']} of {format_size(row['block'])}" if row["suite"] == "block-size" else row["operation"]
 
 
 def _figure(row: Measurement) -> str:
-    if row["operation"] in _LATENCIES:
-        return f"{row['mean_ns']:8.0f} ns"
+    if is_time(row["unit"]):
+        return f"{with_unit(row['value'], row['unit']):>11}"
+    if row["gb_s"] is None:
+        return f"{row['value']:,.0f} {row['unit']}" + (
+            f", p99 {with_unit(row['p99_ns'], 'ns')}" if row["p99_ns"] else ""
+        )
     threads = f"{row['threads']} thread{'s' * (row['threads'] > 1)}"
     return f"{row['gb_s']:8.3f} GB/s {row['iops']:>12,.0f} IOPS  at {format_size(row['block'])}, {threads}"

@@ -16,8 +16,8 @@ enum { MEASURED = 0, COULD_NOT = 1, WRONG_USAGE = 2 };
 
 static const char usage[] =
     "usage: load --method NAME --block BYTES --milliseconds N --worker CPU|any,DESCRIPTOR|dram,OFFSET,LENGTH ...\n"
-    "            [--pattern sequential|random|grow|ring] [--once] [--prefault] [--map-sync] [--small-pages]\n"
-    "            [--align BYTES] [--sample-every N] [--warm]\n"
+    "            [--pattern sequential|random|grow|ring|refault] [--once] [--prefault] [--map-sync] [--small-pages]\n"
+    "            [--align BYTES] [--sample-every N] [--warm] [--memory-node N]\n"
     "       load methods\n"
     "       load tether COMMAND...\n";
 

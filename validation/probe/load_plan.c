@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "numa.h"
+
 #define LARGEST_NUMBER ((size_t)1 << 46)
 
 /* Reads a number and the character that must follow it. */
@@ -45,15 +47,18 @@ static const char *add_worker(struct load_plan *plan, const char *text) {
 }
 
 static const char *set_pattern(struct load_plan *plan, const char *name) {
-  static const char *const names[] = {
-      [LOAD_SEQUENTIAL] = "sequential", [LOAD_RANDOM] = "random", [LOAD_GROW] = "grow", [LOAD_RING] = "ring"};
+  static const char *const names[] = {[LOAD_SEQUENTIAL] = "sequential",
+                                      [LOAD_RANDOM] = "random",
+                                      [LOAD_GROW] = "grow",
+                                      [LOAD_RING] = "ring",
+                                      [LOAD_REFAULT] = "refault"};
   for (size_t index = 0; index < sizeof names / sizeof *names; index++) {
     if (!strcmp(name, names[index])) {
       plan->pattern = (enum load_pattern)index;
       return NULL;
     }
   }
-  return "--pattern takes sequential, random, grow or ring";
+  return "--pattern takes sequential, random, grow, ring or refault";
 }
 
 static bool *flag_named(struct load_plan *plan, const char *name) {
@@ -69,6 +74,7 @@ static size_t *number_named(struct load_plan *plan, const char *name) {
   return !strcmp(name, "--block")          ? &plan->block
          : !strcmp(name, "--align")        ? &plan->align
          : !strcmp(name, "--milliseconds") ? &plan->milliseconds
+         : !strcmp(name, "--memory-node")  ? &plan->memory_node
          : !strcmp(name, "--sample-every") ? &plan->sample_every
                                            : NULL;
 }
@@ -114,10 +120,14 @@ static const char *check(const struct load_plan *plan) {
     return "--block must be a multiple of 64";
   if (plan->align < SMALL_PAGE || plan->align & (plan->align - 1))
     return "--align must be a power of two, and at least a page";
+  if (plan->memory_node != LOAD_OWN_NODE && plan->memory_node >= MOST_NUMA_NODES)
+    return "--memory-node is too large";
   if (plan->pattern == LOAD_RING && (plan->workers != 2 || plan->method->needs_file || !plan->method->writes))
     return "a ring needs two workers, and a method that stores";
   if (plan->pattern == LOAD_GROW && !plan->method->writes)
     return "growing a file needs a method that writes";
+  if (plan->pattern == LOAD_REFAULT && !plan->method->maps)
+    return "faulting again needs a method that maps";
   const char *problem = NULL;
   for (size_t index = 0; index < plan->workers && !problem; index++)
     problem = check_slice(plan, &plan->slices[index]);
@@ -125,7 +135,7 @@ static const char *check(const struct load_plan *plan) {
 }
 
 const char *load_plan_parse(struct load_plan *plan, int argc, char **argv) {
-  *plan = (struct load_plan){.align = HUGE_PAGE};
+  *plan = (struct load_plan){.align = HUGE_PAGE, .memory_node = LOAD_OWN_NODE};
   for (int index = 1; index < argc; index++) {
     bool *flag = flag_named(plan, argv[index]);
     if (flag) {

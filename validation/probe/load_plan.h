@@ -11,7 +11,9 @@
 enum { LOAD_MAX_WORKERS = 1024 };
 enum { LOAD_ANY_CPU = -1, LOAD_DRAM = -1 };
 
-enum load_pattern { LOAD_SEQUENTIAL, LOAD_RANDOM, LOAD_GROW, LOAD_RING };
+#define LOAD_OWN_NODE ((size_t)-1)
+
+enum load_pattern { LOAD_SEQUENTIAL, LOAD_RANDOM, LOAD_GROW, LOAD_RING, LOAD_REFAULT };
 
 /* One thread, and the part of a file, a devdax or DRAM that is its own. */
 struct load_slice {
@@ -27,6 +29,7 @@ struct load_plan {
   size_t block;
   size_t align;        /* of a mapping's address */
   size_t milliseconds; /* the time limit */
+  size_t memory_node;  /* the NUMA node that a slice of DRAM must lie on, or LOAD_OWN_NODE */
   size_t sample_every; /* time one operation in this many; 0 times none */
   bool once;           /* stop after one pass */
   bool prefault;

@@ -8,6 +8,8 @@
 #include <sys/resource.h>
 #include <time.h>
 
+#include "numa.h"
+
 #ifndef MAP_SYNC
 #define MAP_SYNC 0x80000
 #define MAP_SHARED_VALIDATE 0x03
@@ -91,6 +93,19 @@ static void prefault(const struct load_worker *worker) {
   }
 }
 
+/* A figure for one NUMA node must not come from the memory of another. */
+static bool prefault_on_node(struct load_worker *worker, int node) {
+  if (!prefer_numa_node(worker->place.mapping, worker->mapped, node))
+    return fail(worker, "binding memory to the NUMA node");
+  prefault(worker);
+  long found = gather_on_numa_node(worker->place.mapping, worker->mapped, node);
+  if (found == (long)(worker->mapped / SMALL_PAGE))
+    return true;
+  if (found >= 0)
+    errno = ENOMEM;
+  return fail(worker, "placing every page on the NUMA node");
+}
+
 static size_t buffer_size(const struct load_plan *plan) { return whole(plan->block, HUGE_PAGE); }
 
 static bool pin(int cpu) {
@@ -120,6 +135,8 @@ static bool prepare(struct load_worker *worker) {
     return true;
   if (!map_slice(worker, slice->length))
     return false;
+  if (slice->descriptor == LOAD_DRAM && plan->memory_node != LOAD_OWN_NODE)
+    return prefault_on_node(worker, (int)plan->memory_node);
   if (plan->prefault || slice->descriptor == LOAD_DRAM)
     prefault(worker);
   return true;
@@ -146,7 +163,7 @@ static void sweep(struct load_worker *worker) {
   const struct load_plan *plan = run->plan;
   load_move *move = plan->method->move;
   const size_t block = plan->block, blocks = plan->slices[worker->index].length / block;
-  const uint64_t limit = plan->once ? blocks : UINT64_MAX;
+  const uint64_t limit = plan->once || plan->pattern == LOAD_REFAULT ? blocks : UINT64_MAX;
   uint64_t done = 0, next_sample = plan->sample_every ? 0 : UINT64_MAX;
   uint64_t cursor = plan->pattern == LOAD_RANDOM ? __rdtsc() << 10 ^ worker->index : 0;
   do {
@@ -164,7 +181,16 @@ static void sweep(struct load_worker *worker) {
       return;
     }
   } while (++done < limit && !stopped(run));
-  worker->operations = done;
+  worker->operations += done;
+}
+
+/* Each pass starts with empty page tables, so the share of time in faults doesn't depend on how long the load runs. */
+static void refault(struct load_worker *worker) {
+  do {
+    sweep(worker);
+    if (madvise(worker->place.mapping, worker->mapped, MADV_DONTNEED))
+      fail(worker, "emptying the page tables");
+  } while (!stopped(worker->run));
 }
 
 static bool extend(struct load_worker *worker, size_t position) {
@@ -258,6 +284,8 @@ void *load_work(void *argument) {
   worker->started = load_now();
   if (run->plan->pattern == LOAD_RING)
     (worker->index ? consume : produce)(worker);
+  else if (run->plan->pattern == LOAD_REFAULT)
+    refault(worker);
   else
     (run->plan->pattern == LOAD_GROW ? grow : sweep)(worker);
   worker->ended = load_now();

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* Where to measure: in a scratch file in a directory, or at the start of a devdax device. */
 struct place {
@@ -23,5 +24,14 @@ void measure_cpu_cache(struct place place, bool ordinary_stores);
 /* Here the place is a devdax, or a file that is already allocated. Nothing is synced, flushed or put back. */
 void stream_in(struct place place, size_t length, const char *source);
 void copy_out(struct place place, size_t length, const char *destination);
+
+/* Physical addresses. The end is not part of the range. */
+struct address_range {
+  uint64_t start;
+  uint64_t end;
+};
+
+/* Takes `length` bytes of the process's own memory from a NUMA node, and counts the pages that lie in the ranges. */
+void measure_ram(int node, size_t length, const struct address_range *ranges, int range_count);
 
 #endif

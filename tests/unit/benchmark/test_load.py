@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import struct
 import subprocess
 import sys
@@ -152,3 +153,25 @@ def test_a_tethered_command_dies_with_its_caller(probe):
     caller.kill()
     caller.communicate()  # ends when the last holder of the pipe does
     assert time.monotonic() - killed < 25
+
+
+def test_every_pass_of_a_refaulting_load_faults_again(probe, scratch):
+    figures = load(
+        probe, f"--method stream --block 4096 --pattern refault --small-pages --worker any,{scratch},0,8192", scratch
+    )
+    assert figures["faults"] >= figures["operations"] > 0
+
+
+def test_the_sandbox_runs_nothing_as_root(probe, tmp_path):
+    done = subprocess.run(
+        [probe, "sandbox", "0", "0", "0", "0", "touch", tmp_path / "ran"], capture_output=True, check=False
+    )
+    assert (done.returncode, os.listdir(tmp_path)) == (2, [])
+
+
+def test_memory_is_measured_only_on_the_numa_node_that_is_named(probe):
+    own = re.search(r"Mems_allowed_list:\s*(\d+)", Path("/proc/self/status").read_text())[1]
+    load = f"--method load --block 64 --worker any,dram,0,{4 * MIB} --memory-node"
+    assert json.loads(attempt(probe, f"{load} {own}").stdout)["operations"] > 0
+    assert "binding memory to the NUMA node failed" in attempt(probe, f"{load} 1023").stderr
+    assert attempt(probe, f"{load} 1024").returncode == 2

@@ -122,3 +122,20 @@ def test_every_wrong_setting_is_reported_at_once():
         benchmark_settings.parse({**DEFAULTS, **wrong})
     for hint in ("mean quick?", "mean numa?", "mean read_gb_s?", "between 0 and 100", "in GB/s"):
         assert hint in str(raised.value)
+
+
+def test_the_evidence_names_a_region_as_the_summary_does():
+    check = judge({"n": node(speeds=(1, 0.5))}, {"n": {"floors": {"read_gb_s": 30}}})["n"]
+    assert "region 1 (ndctl's region0) reads" in check["summary"]
+    assert check["evidence"]["read_gb_s on region 1 (ndctl's region0)"]["measured"] < 30
+    assert not [key for key in check["evidence"] if key.startswith("region")]
+
+
+def test_the_slow_suites_run_only_when_named():
+    assert not {"applications", "fault-profile"} & set(benchmark_settings.parse(DEFAULTS).suites)
+    assert benchmark_settings.parse({**DEFAULTS, "suites": "applications"}).suites == ["applications"]
+
+
+def test_a_directory_to_compare_is_an_absolute_path():
+    with pytest.raises(benchmark_settings.SettingsError, match="absolute path"):
+        benchmark_settings.parse({**DEFAULTS, "compare": "/srv, ssd"})

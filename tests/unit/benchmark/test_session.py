@@ -1,14 +1,16 @@
+import json
 import os
 import signal
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.commands import benchmark_session as session
+from ansible_collections.daxready.pmem.validation.pmem_bench import cli
 
 # Plays pmem-bench: it reports progress, and finishes once the file `go` appears.
 PROGRAM = b"""
 import json, os, sys, time
-os.chdir(sys.argv[-1].split("=", 1)[1])
+os.chdir(sys.argv[1].split("=", 1)[1])
 def save(state):
     with open("draft", "w") as file:
         json.dump({"state": state, "progress": {"done": 1, "total": 2, "seconds_left": 3}}, file)
@@ -80,3 +82,37 @@ def test_damaged_results_are_named(tmp_path, text):
     (tmp_path / "first" / "results.json").write_text(text)
     with pytest.raises(NodeError, match=r"results\.json can't be read"):
         {**run.wait(0), **run.status}
+
+
+def ended_run(runs, name, started, collected=True, **results):
+    (runs / name).mkdir()
+    (runs / name / "request.json").write_text('{"preparation": {"changed": false}}')
+    (runs / name / "results.json").write_text(json.dumps({"state": "finished", **results}))
+    os.utime(runs / name / "request.json", (started, started))
+    if collected:
+        (runs / name / "collected").touch()
+    return session.Run(name, str(runs))
+
+
+def test_old_runs_are_pruned_but_not_one_that_is_still_wanted(running, tmp_path):
+    os.utime(tmp_path / "first" / "request.json", (1, 1))
+    ended_run(tmp_path, "uncollected", 2, collected=False)
+    ended_run(tmp_path, "damaged", 3, collected=False)
+    (tmp_path / "damaged" / "results.json").write_text("[")
+    (tmp_path / "the-operators-own").mkdir()
+    for age in range(13):
+        ended_run(tmp_path, f"run{age}", 1000 - age)
+    session.prune(str(tmp_path))
+    newest = {f"run{age}" for age in range(10)}
+    assert set(os.listdir(tmp_path)) == {"first", "uncollected", "the-operators-own", *newest}
+
+
+@pytest.mark.parametrize("overwritten", [[], ["scratch"]])
+def test_a_run_has_changed_the_node_if_it_overwrote_a_device(tmp_path, overwritten):
+    assert ended_run(tmp_path, "run", 1, overwritten=overwritten).status["changed"] is bool(overwritten)
+
+
+def test_a_target_reaches_the_program_as_a_target_whatever_its_name():
+    options = {"profile": "tiny", "suites": [], "seconds": None, "scratch": []}
+    parsed = cli._parse(session.arguments_for({**options, "targets": ["--scratch=x", "/a b"], "compare": ["/c d"]}))
+    assert (parsed.targets, parsed.compare, parsed.scratch) == (["--scratch=x", "/a b"], ["/c d"], [])

@@ -2,11 +2,23 @@ import csv
 import io
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark import SUITES
-from ansible_collections.daxready.pmem.validation.pmem_bench import profiles, published, results, runner, suites
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark_suites import (
+    DEFAULT_SUITES,
+    DESCRIPTIONS,
+    SUITES,
+)
+from ansible_collections.daxready.pmem.validation.pmem_bench import (
+    engines,
+    profiles,
+    published,
+    results,
+    runner,
+    suites,
+)
 from ansible_collections.daxready.pmem.validation.pmem_bench.hardware import read_processor
+from ansible_collections.daxready.pmem.validation.pmem_bench.ram_tiers import RamTier
 from ansible_collections.daxready.pmem.validation.pmem_bench.summary import summarise
-from benchmark_results import GIB, WORKSPACES, XEON, generated, server
+from benchmark_results import GIB, SSD, WORKSPACES, XEON, generated, server
 
 DAX_ONLY = WORKSPACES[3:]
 
@@ -21,10 +33,12 @@ def test_a_node_with_every_mode_measures_everything_within_its_room(profile):
     assert skipped == []
     assert {point.suite for point in points} == set(SUITES)
     for point in points:
-        assert point.working_set >= profile.caches * XEON.cache
+        assert point.suite == "applications" or point.working_set >= profile.caches * XEON.cache
         for group in point.groups:
             assert point.block <= group.length <= group.workspace.room / len(group.cpus)
-            assert point.suite == "numa" or set(group.cpus) <= set(XEON.cores[group.workspace.numa_node])
+            assert point.suite in ("numa", "applications") or set(group.cpus) <= set(
+                XEON.cores[group.workspace.numa_node]
+            )
 
 
 def test_the_full_profile_has_the_published_points():
@@ -38,8 +52,11 @@ def test_the_full_profile_has_the_published_points():
     }
 
 
-def test_the_quick_profile_is_planned_for_about_a_minute():
-    assert 30 <= runner.Clock(profiles.QUICK).left(plan(workspaces=DAX_ONLY)[0]) <= 70
+def test_the_quick_profile_is_planned_for_under_two_minutes():
+    bench = server(workspaces=DAX_ONLY)
+    points = suites.plan(bench, DEFAULT_SUITES)[0]
+    repeats = [point for batch in runner.batches(points) for point in runner.expected_repeats(bench, batch)]
+    assert 60 <= runner.Clock(profiles.QUICK).left(points + repeats) <= 120
 
 
 def test_the_time_left_follows_what_measurements_really_take():
@@ -100,8 +117,8 @@ def test_numa_crosses_every_node_with_every_region():
 
 def test_small_pages_are_not_passed_off_as_huge():
     point = plan("huge-pages")[0][0]
-    assert not runner.took_small_faults(point, {"operations": 10**6, "faults": 260})
-    assert runner.took_small_faults(point, {"operations": 10**6, "faults": 130_000})
+    assert not engines.took_small_faults(point, {"operations": 10**6, "faults": 260})
+    assert engines.took_small_faults(point, {"operations": 10**6, "faults": 130_000})
 
 
 @pytest.mark.parametrize(
@@ -145,3 +162,55 @@ def test_one_thread_of_each_allowed_core_is_used(tmp_path):
     processor = read_processor(str(tmp_path), set(range(8)) - {1})
     assert processor.cores == {0: (0, 2), 1: (3, 5)}
     assert (processor.cache, processor.hyper_threading, processor.governor) == (36608 << 10, "on", "powersave")
+
+
+def test_small_pages_are_not_passed_off_as_huge_when_every_pass_faults():
+    point = plan("fault-profile")[0][0]
+    assert not engines.took_small_faults(point, {"operations": 10**8, "faults": 10**8 // 512})
+    assert engines.took_small_faults(point, {"operations": 10**8, "faults": 10**8})
+
+
+def test_a_published_figure_stands_beside_every_region():
+    slow = generated(speeds=(1, 0.5), chosen=["media"])
+    (measured,) = [entry["measured"] for entry in slow["published"] if entry["text"] == "39.4 GB/s read"]
+    good, bad = (round(figures["read_gb_s"], 1) for figures in slow["figures"])
+    assert measured == f"{good:g} GB/s on region 0 (ndctl's region1), {bad:g} GB/s on region 1 (ndctl's region0)"
+
+
+def test_a_description_names_only_series_and_operations_that_its_suite_has():
+    tier = RamTier(*(WORKSPACES[3]._replace(kind=kind, memory_node=0) for kind in ("ram", "dram")))
+    for suite, description in DESCRIPTIONS.items():
+        points = plan(suite, ram_tiers=[tier])[0]
+        assert {chart.operation for chart in description.charts} <= {None, *(point.operation for point in points)}
+        sides = {series for question in description.questions for side in question.sides for series in side}
+        assert sides <= {point.series for point in points}
+
+
+def test_every_target_is_measured():
+    points = plan(workspaces=[workspace._replace(is_named=True) for workspace in DAX_ONLY])[0]
+    for suite in SUITES:
+        measured = {group.workspace.name for point in points if point.suite == suite for group in point.groups}
+        assert measured >= {"data0", "data1"}, suite
+    assert len({point.file_stem for point in points}) == len(points)
+
+
+def test_a_directory_gets_only_loads_that_are_durable_there_on_the_first_mounts_cores():
+    points = [point for point in plan(workspaces=[DAX_ONLY[1], SSD], regions=(1,))[0] if point.workspace.is_compared]
+    assert {point.series for point in points if point.suite != "applications"} == {
+        *("directory, cached", "directory, O_DIRECT", "POSIX, O_DIRECT", "write + fdatasync", "copy + msync")
+    }
+    assert all(point.direct_io and point.block >= 4096 for point in points if point.suite == "first-touch")
+    assert {cpu for point in points for cpu in point.groups[0].cpus} <= {None, *XEON.cores[1]}
+
+
+def test_a_directory_without_room_is_named():
+    skipped = plan("log-sync", workspaces=[*DAX_ONLY, SSD._replace(room=1 << 20)])[1]
+    assert [(skip.series, skip.failed) for skip in skipped] == [(SSD.name, False)]
+
+
+def test_what_is_not_installed_is_listed_as_not_measured():
+    points, skipped = plan("fault-profile", "applications", absent={"perf": "perf", "db_bench": "rocksdb-tools"})
+    assert [point.series for point in points] == ["PostgreSQL", "Redis", "MariaDB", "SQLite", "LMDB"]
+    assert [skip.series for skip in skipped] == ["2 MiB pages", "4 KiB pages", "RocksDB"]
+    assert "Install rocksdb-tools" in skipped[-1].remedy
+    assert not any(skip.failed for skip in skipped)

@@ -1,3 +1,4 @@
+import errno
 import os
 
 import pytest
@@ -29,7 +30,7 @@ def test_a_devdax_is_a_workspace_only_when_named(monkeypatch):
     monkeypatch.setattr(workspaces, "require_unused", lambda _: None)  # this machine's processes are not the subject
     assert workspaces.find_workspaces(node_with(DEVDAX), []) == (
         [],
-        ["spare was left alone: it is a devdax that is not named as scratch."],
+        ["spare was not measured: it is a devdax that is not named as scratch."],
     )
     for name in ("spare", "some-uuid", DEVDAX.device):
         assert [workspace.path for workspace in workspaces.find_workspaces(node_with(DEVDAX), [name])[0]] == [
@@ -62,7 +63,7 @@ def test_a_mount_that_only_says_dax_is_measured_as_cached(tmp_path):
 
 def test_a_read_only_mount_is_left_alone(tmp_path):
     found, passed_over = workspaces.find_workspaces(node_with(mounted_at(tmp_path, "ro")), [])
-    assert (found, passed_over) == ([], ["data was left alone: it is mounted read-only."])
+    assert (found, passed_over) == ([], ["data was not measured: it is mounted read-only."])
 
 
 @pytest.mark.parametrize(
@@ -74,9 +75,52 @@ def test_a_read_only_mount_is_left_alone(tmp_path):
 )
 def test_a_mount_is_left_alone_for_what_only_its_region_shows(tmp_path, mode, of_region, reason):
     node = node_with(mounted_at(tmp_path)._replace(mode=mode, start=0), **of_region)
-    assert workspaces.find_workspaces(node, []) == ([], [f"data was left alone: {reason}."])
+    assert workspaces.find_workspaces(node, []) == ([], [f"data was not measured: {reason}."])
 
 
 def test_no_scratch_file_is_made_on_another_filesystem(tmp_path):
     with pytest.raises(OSError, match="another filesystem"):
         workspaces.open_scratch_file(str(tmp_path), mounted_at("/proc"))
+
+
+@pytest.mark.parametrize("word", ["data", "{}", "{}/", "{}/inner"])
+def test_a_target_is_measured_where_it_is_named_and_nothing_else_is(tmp_path, word):
+    (tmp_path / "inner").mkdir()
+    other = mounted_at("/proc")._replace(name="other", dev="namespace0.2")
+    (found,), passed_over = workspaces.find_workspaces(
+        node_with(other, mounted_at(tmp_path)), [], [word.format(tmp_path)]
+    )
+    assert (found.name, found.path) == ("data", str(tmp_path / "inner" if "inner" in word else tmp_path))
+    assert passed_over == ["other was not measured: it is not among the targets."]
+
+
+@pytest.mark.parametrize(
+    ("word", "reason"),
+    [("dta", "no such namespace or directory"), ("/proc", "--compare"), ("spare", "not named as scratch")],
+)
+def test_a_target_that_cannot_be_measured_is_refused(tmp_path, word, reason):
+    with pytest.raises(workspaces.Refused, match=reason):
+        workspaces.find_workspaces(node_with(mounted_at(tmp_path), DEVDAX), [], [word])
+
+
+@pytest.mark.parametrize(("directory", "reason"), [("/no/such", "no such directory"), ("/proc", "can't be used")])
+def test_a_directory_that_cannot_be_compared_is_refused(directory, reason):
+    with pytest.raises(workspaces.Refused, match=reason):
+        workspaces.compared_workspaces(node_with(), [directory])
+
+
+def test_naming_a_damaged_mount_for_comparison_does_not_get_it_written_to(tmp_path):
+    node = node_with(mounted_at(tmp_path)._replace(start=0), bad_ranges=(BadRange(4096, 512),))
+    with pytest.raises(workspaces.Refused, match="bad blocks"):
+        workspaces.compared_workspaces(node, [str(tmp_path)])
+
+
+def test_a_filesystem_without_nameless_files_can_be_compared(tmp_path, monkeypatch):
+    def open_without_tmpfile(path, flags, mode, real=os.open):
+        if flags & os.O_TMPFILE == os.O_TMPFILE:
+            raise OSError(errno.EOPNOTSUPP, "Operation not supported")
+        return real(path, flags, mode)
+
+    monkeypatch.setattr(os, "open", open_without_tmpfile)
+    (found,) = workspaces.compared_workspaces(node_with(), [str(tmp_path), f"{tmp_path}/."])
+    assert (found.kind, found.is_compared, os.listdir(tmp_path)) == ("cached", True, [])

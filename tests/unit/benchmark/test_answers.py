@@ -1,0 +1,140 @@
+import itertools
+import random
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark_suites import SUITES
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import node_section
+from ansible_collections.daxready.pmem.validation.pmem_bench import profiles
+from ansible_collections.daxready.pmem.validation.pmem_bench.summary import summarise
+from benchmark_results import SSD, WORKSPACES, generated, server
+
+ONE_COUNT = server(profile=profiles.QUICK._replace(thread_steps=()))
+
+
+def figures(operations):
+    return {"operations": operations, "seconds": 1.0}
+
+
+def page_sizes(huge, small, **options):
+    """Each list has the sweep's figure, and then one for each repeat."""
+    rates = {"2 MiB pages": iter(huge), "4 KiB pages": iter(small)}
+    return generated(
+        bench=ONE_COUNT,
+        chosen=["huge-pages"],
+        measure=lambda point: figures(next(rates[point.series]) * 1e4),
+        **options,
+    )
+
+
+def answer_to(question, result):
+    (found,) = [answer for answer in result["answers"] if answer["question"] == question]
+    return found
+
+
+def test_a_known_winner_is_named_with_its_ratio_and_spread_everywhere():
+    result = page_sizes([200, 190, 200, 210, 200, 200], [100] * 6)
+    (answer,) = result["answers"]
+    assert answer["sentence"] == (
+        "2 MiB pages is 2.00 times as fast as 4 KiB pages (1.90 to 2.10 over 5 interleaved repeats): "
+        "8.19 GB/s against 4.1 GB/s. Both: on data0, in region 0 (ndctl's region1), by a mapping, read, 4 KiB, "
+        "24 threads."
+    )
+    assert (answer["winner"], answer["ratio"], answer["spread"]) == ("2 MiB pages", 2, pytest.approx([1.9, 2.1]))
+    assert f"  Huge or small pages? {answer['sentence']}" in summarise(result)
+    assert "2.00 times as fast" in node_section(result)
+
+
+@pytest.mark.parametrize("huge", [[100, 104, 97, 101, 95, 106], [150, 150, 150, 99, 150, 150], [102] * 6])
+def test_a_tie_is_within_the_noise(huge):
+    (answer,) = page_sizes(huge, [100] * 6)["answers"]
+    assert answer["sentence"].startswith("The difference between 2 MiB pages and 4 KiB pages is within the noise")
+    assert answer["winner"] is None
+
+
+def test_the_repeats_decide_and_not_a_lucky_sweep():
+    assert page_sizes([900] + [100] * 5, [150] * 6)["answers"][0]["winner"] == "4 KiB pages"
+
+
+def test_a_node_that_slows_down_makes_no_winner():
+    rates = (1e6 * 0.9**step for step in itertools.count())
+    result = generated(bench=ONE_COUNT, chosen=["huge-pages"], measure=lambda _point: figures(next(rates)))
+    assert result["answers"][0]["winner"] is None
+
+
+def test_noise_alone_seldom_makes_a_winner():
+    noise = random.Random(1)
+    results = [page_sizes(*([noise.gauss(100, 5) for _ in range(6)] for _ in range(2))) for _ in range(100)]
+    assert sum(result["answers"][0]["winner"] is not None for result in results) <= 3
+
+
+def test_a_lower_latency_is_the_faster():
+    answer = answer_to("How does a load compare with DRAM?", generated(chosen=["media"]))
+    assert (answer["winner"], answer["ratio"]) == ("DRAM", pytest.approx(3, rel=0.06))
+
+
+def test_fsdax_meets_devdax_on_the_same_region_with_the_same_access():
+    devdax = WORKSPACES[2]._replace(region=1, numa_node=1, region_name=WORKSPACES[4].region_name)
+    result = generated(speeds=(5, 1), bench=server(workspaces=[devdax, *WORKSPACES[3:]]), chosen=["io-modes"])
+    answer = answer_to("fsdax or devdax?", result)
+    assert {each["name"] for each in answer["contenders"]} == {"fsdax with libpmem on data1", "devdax on devdax"}
+    assert answer["conditions"].startswith("in region 1 (ndctl's region0), by a mapping, write, 4 KiB")
+
+
+def test_modes_on_different_regions_are_not_compared():
+    devdax = WORKSPACES[2]._replace(region=1, region_name="region 1")
+    result = generated(bench=server(workspaces=[devdax, WORKSPACES[3]]), chosen=["io-modes"])
+    assert [answer["question"] for answer in result["answers"]] == ["System calls or a mapping?"]
+
+
+def test_every_suite_ends_in_a_sentence():
+    result = generated(chosen=SUITES)
+    assert {answer["suite"] for answer in result["answers"]} == set(SUITES) - {"applications"}
+    assert [(each["suite"], "--compare" in each["sentence"]) for each in result["unanswered"]] == [
+        ("applications", True)
+    ]
+
+
+def test_each_application_is_compared_with_itself_in_the_other_place():
+    result = generated(bench=server(workspaces=[*WORKSPACES, SSD]), chosen=["applications"])
+    assert len(result["answers"]) == 6
+    assert result["answers"][0]["winner"] == "PostgreSQL on data0 in region 0 (ndctl's region1)"
+    assert result["answers"][0]["contenders"][1]["name"] == "PostgreSQL on /srv (ext4)"
+
+
+def test_the_summary_says_what_did_best_and_never_advises_dram_or_a_directory():
+    def measure(point):
+        rate = {"devdax": 3, "fsdax, DAX": 2, "clwb": 2}.get(point.series, 1) * (2 if point.threads == 8 else 1)
+        is_elsewhere = point.workspace.region is None
+        return {**figures(rate * (1e9 if is_elsewhere else 1e6) * (1 + is_elsewhere * point.threads)), "mean_ns": 300}
+
+    result = generated(bench=server(workspaces=[*WORKSPACES, SSD]), measure=measure)
+    best = {entry["choice"]: entry["best"] for entry in result["advice"]}
+    assert best["Mode for mapped writes"] == "devdax on devdax"
+    assert best["Mode for system calls"] == '"fsdax, DAX" on data0'
+    assert best["Block size for random reads"] == "256 KiB"
+    assert best["Flush method for 64 B"] == "clwb"
+    assert best["Threads for writes"] == "8 threads"
+    assert "What did best on this node:" in summarise(result)
+
+
+@pytest.mark.parametrize("options", [{"emulated": True}, {"bench": server(profile=profiles.TINY)}])
+def test_figures_that_are_not_the_memorys_give_no_advice(options):
+    result = generated(**options)
+    assert result["answers"]
+    assert result["advice"] == []
+    assert "did best" not in "".join(summarise(result)) + node_section(result)
+    assert {a["sentence"].startswith("Emulated memory, so don't rely on this") for a in result["answers"]} == {
+        result["emulated"]
+    }
+
+
+def test_a_repeat_that_fails_gives_no_answer():
+    def failing():
+        yield from (200, 200)
+        raise NodeError("a media error")
+
+    result = page_sizes(failing(), [100] * 6)
+    assert (result["answers"], result["state"]) == ([], "finished")
+    assert result["unanswered"][0]["sentence"] == "No answer: a measurement failed."
+    assert [(skip["reason"], skip["failed"]) for skip in result["not_measured"]] == [("On data0: a media error.", True)]

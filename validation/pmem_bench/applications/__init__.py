@@ -1,0 +1,1 @@
+"""The suite `applications`: private instances of real databases."""
