@@ -1,4 +1,3 @@
-#!/usr/bin/env python3
 """Builds pmem-validate and pmem-bench: each one zipapp, with the code that it imports and the static probe."""
 
 from __future__ import annotations
@@ -6,7 +5,6 @@ from __future__ import annotations
 import argparse
 import ast
 import fcntl
-import hashlib
 import importlib.util
 import io
 import marshal
@@ -16,34 +14,23 @@ import subprocess
 import sys
 import tempfile
 import zipfile
+from contextlib import suppress
 from pathlib import Path
-from typing import Iterator, Mapping, NamedTuple
+from typing import TYPE_CHECKING, Iterator, Mapping
 
-ROOT = Path(__file__).resolve().parent.parent
+if __package__ or TYPE_CHECKING:
+    from . import sources
+else:  # run as a script
+    import sources
+
+ROOT = sources.ROOT
 PACKAGE = "daxready"  # in an archive, what stands for the collection's directory
 PROBE = "build/work/probe"  # where bundle.py looks for it, in an archive and in a checkout
-C_FLAGS = ("-std=c11", "-D_GNU_SOURCE=", "-O2", "-Wall", "-Wextra", "-Werror", "-pthread")
+C_FLAGS = ("-std=c11", "-D_GNU_SOURCE=", "-O2", "-pthread")
+_STRICT = ("-Wall", "-Wextra", "-Werror")  # only for the tests: a newer compiler's warning must not stop an operator
 _STATIC = ("-static", "-s", "-Wl,--gc-sections", "-Wl,--build-id=none")
-_SHARED_SOURCES = ("plugins/module_utils/**/*.py", "validation/common/*.py")
-_PROBE_SOURCES = "validation/probe/*.[ch]"
-_LAUNCHER = "validation/launcher.py"
 _COMPILED = "compiled"  # where the launcher looks for the bytecode
 _PORTABLE_MARSHAL = 2  # every Python reads it, and equal values give equal bytes
-
-
-class Program(NamedTuple):
-    package: str
-    data: str  # the files that it reads from its archive
-
-    @property
-    def entry(self) -> str:
-        return f"validation.{self.package}.cli"
-
-
-PROGRAMS = {
-    "pmem-validate": Program("pmem_validate", "validation/bats/*"),
-    "pmem-bench": Program("pmem_bench", "templates/fio/**/*"),
-}
 
 
 class BuildError(Exception):
@@ -59,29 +46,18 @@ def build(name: str, directory: Path, force: bool = False) -> Path:
     with open(directory / "work" / "lock", "a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if force or not is_current(name, directory):
-            fingerprint = fingerprint_of(name)  # first: a source edited meanwhile then causes another build
+            fingerprint = sources.fingerprint_of(name)  # first: a source edited meanwhile then causes another build
             with tempfile.TemporaryDirectory(dir=directory / "work") as scratch:
                 probe = _build_probe(directory / "work", Path(scratch), force)
                 unfinished = Path(scratch, name)
-                unfinished.write_bytes(_archive(_members(PROGRAMS[name], probe), fingerprint))
+                unfinished.write_bytes(_archive(_members(sources.PROGRAMS[name], probe), fingerprint))
                 unfinished.chmod(0o755)
                 unfinished.replace(target)
     return target
 
 
 def is_current(name: str, directory: Path) -> bool:
-    """By content, since unpacking a tarball or checking out resets the times."""
-    try:
-        return (directory / name).read_bytes().startswith(_heading(fingerprint_of(name)))
-    except OSError:
-        return False
-
-
-def fingerprint_of(name: str) -> str:
-    """Of all that the program could import: following its imports would slow the lookup, which runs for each host."""
-    program = PROGRAMS[name]
-    own = (f"validation/{program.package}/**/*.py", program.data)
-    return _digest(_read(*_SHARED_SOURCES, *own, _PROBE_SOURCES, _LAUNCHER, "validation/build.py"))
+    return sources.is_built_from(sources.fingerprint_of(name), directory / name)
 
 
 def _imported_by(entry: str) -> dict[str, bytes]:
@@ -116,38 +92,34 @@ def _relative_imports(path: str, source: bytes) -> Iterator[list[str]]:
             yield from ([*package, *module, imported.name] for imported in statement.names)
 
 
-def _read(*patterns: str) -> dict[str, bytes]:
-    paths = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
-    return {path.relative_to(ROOT).as_posix(): path.read_bytes() for path in paths if path.is_file()}
-
-
-def _digest(files: Mapping[str, bytes]) -> str:
-    digest = hashlib.sha256()
-    for name, content in files.items():
-        digest.update(f"{name} {len(content)}\n".encode() + content)
-    return digest.hexdigest()
-
-
 def _build_probe(work: Path, scratch: Path, force: bool) -> bytes:
     probe, stamp = work / "probe", work / "probe.sources"
-    wanted = f"{_digest(_read(_PROBE_SOURCES))} {C_FLAGS} {_STATIC} {os.environ.get('CC', '')}"
+    wanted = f"{sources.digest(sources.read(sources.PROBE_SOURCES))} {C_FLAGS} {_STATIC} {os.environ.get('CC', '')}"
     if force or not (probe.exists() and stamp.exists() and stamp.read_text() == wanted):
-        compile_probe(scratch / "probe", *_STATIC)
+        _compile(scratch / "probe", *_STATIC)
         (scratch / "probe").replace(probe)
         stamp.write_text(wanted)
     return probe.read_bytes()
 
 
 def compile_probe(output: Path, *flags: str) -> None:
-    compiler = shlex.split(os.environ.get("CC") or "cc")
+    """For the tests, in which a warning is an error."""
+    _compile(output, *_STRICT, *flags)
+
+
+def _compile(output: Path, *flags: str) -> None:
+    try:
+        compiler = shlex.split(os.environ.get("CC", "")) or ["cc"]
+    except ValueError as error:
+        raise BuildError(f"The variable CC is not a command: {error}.") from None
     machine = _run_compiler([*compiler, "-dumpmachine"]).strip()
     if not (machine.startswith("x86_64") and "linux" in machine):
         raise BuildError(
             f"{compiler[0]} builds for {machine}, and the probe is for x86-64 Linux. Set CC to a cross-compiler, "
             "or install the collection from its tarball, which needs none."
         )
-    sources = [name for name in _read(_PROBE_SOURCES) if name.endswith(".c")]
-    _run_compiler([*compiler, *C_FLAGS, *flags, "-o", str(output.resolve()), *sources])
+    files = [name for name in sources.read(sources.PROBE_SOURCES) if name.endswith(".c")]
+    _run_compiler([*compiler, *C_FLAGS, *flags, "-o", str(output.resolve()), *files])
 
 
 def _run_compiler(command: list[str]) -> str:
@@ -156,7 +128,8 @@ def _run_compiler(command: list[str]) -> str:
     except OSError as error:
         raise BuildError(
             f"The C compiler {command[0]} can't be run: {error.strerror}. Install gcc and the static C library "
-            "(libc6-dev, glibc-static or glibc-devel-static), or set CC."
+            "(libc6-dev, glibc-static or glibc-devel-static), or set CC. Or install the collection from its tarball, "
+            "which needs no compiler."
         ) from None
     except subprocess.TimeoutExpired:
         raise BuildError(f"The C compiler {command[0]} did not finish.") from None
@@ -166,8 +139,8 @@ def _run_compiler(command: list[str]) -> str:
     return done.stdout
 
 
-def _members(program: Program, probe: bytes) -> dict[str, bytes]:
-    files = {**_imported_by(program.entry), **_read(program.data)}
+def _members(program: sources.Program, probe: bytes) -> dict[str, bytes]:
+    files = {**_imported_by(program.entry), **sources.read(program.data)}
     members = {f"{PACKAGE}/{name}": content for name, content in files.items()}
     for name in [name for name in members if name.endswith(".py")]:
         for parent in list(Path(name).parents)[:-1]:
@@ -176,7 +149,7 @@ def _members(program: Program, probe: bytes) -> dict[str, bytes]:
     modules = {_module_name(name): (name, _bytecode(name, members[name])) for name in members if name.endswith(".py")}
     compiled = importlib.util.MAGIC_NUMBER + marshal.dumps(dict(sorted(modules.items())), _PORTABLE_MARSHAL)
     launch = f'\n\nlaunch("{PACKAGE}.{program.entry}", os.path.dirname(__file__))\n'
-    main = (ROOT / _LAUNCHER).read_bytes() + launch.encode()
+    main = (ROOT / sources.LAUNCHER).read_bytes() + launch.encode()
     return {**members, "__main__.py": main, _COMPILED: compiled, f"{PACKAGE}/{PROBE}": probe}
 
 
@@ -202,14 +175,9 @@ def _drop_annotations(tree: ast.Module) -> None:
             node.returns = None
 
 
-def _heading(fingerprint: str) -> bytes:
-    """Not the archive's comment, with which Python 3.6 could not even start the launcher."""
-    return f"#!/usr/bin/env python3\n# sources {fingerprint}\n".encode()
-
-
 def _archive(members: Mapping[str, bytes], fingerprint: str) -> bytes:
     buffer = io.BytesIO()
-    buffer.write(_heading(fingerprint))
+    buffer.write(sources.heading(fingerprint))
     with zipfile.ZipFile(buffer, "a") as archive:
         for name in sorted(members):
             entry = zipfile.ZipInfo(name)  # dated 1980, so that equal sources give equal bytes
@@ -218,17 +186,28 @@ def _archive(members: Mapping[str, bytes], fingerprint: str) -> bytes:
     return buffer.getvalue()
 
 
+def _link_status(directory: Path) -> None:
+    """pmem-status is the validator, started under that name."""
+    link = directory / "pmem-status"
+    if (directory / "pmem-validate").exists():
+        with suppress(FileExistsError):  # an earlier build made it
+            link.symlink_to("pmem-validate")
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="PROGRAM", help=f"{' or '.join(PROGRAMS)} (default: both)")
+    parser.add_argument("names", nargs="*", metavar="PROGRAM", help=f"{' or '.join(sources.PROGRAMS)} (default: both)")
     parser.add_argument("--output", type=Path, default=ROOT / "build", metavar="DIR")
-    parser.add_argument("--force", action="store_true", help="build even what is current, as after changing CC")
+    parser.add_argument(
+        "--force", action="store_true", help="build even if the program is up to date, for example after changing CC"
+    )
     options = parser.parse_args()
-    if set(options.names) - set(PROGRAMS):
-        parser.error(f"the programs are {' and '.join(PROGRAMS)}")
+    if set(options.names) - set(sources.PROGRAMS):
+        parser.error(f"the programs are {' and '.join(sources.PROGRAMS)}")
     try:
-        for name in options.names or PROGRAMS:
+        for name in options.names or sources.PROGRAMS:
             build(name, options.output, options.force)
+        _link_status(options.output)
     except (BuildError, OSError) as error:
         print(error, file=sys.stderr)
         return 1

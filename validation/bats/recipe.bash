@@ -87,7 +87,7 @@ stripe_unit() {
       ask xfsprogs xfs_io -r -c statfs "$mount" || return 0
       number 'geom\.bsize = ([0-9]+)' && block=$number
       number 'geom\.sunit = ([0-9]+)'
-      remedy="When the filesystem is next made, give mkfs.xfs -d su=2m,sw=1."
+      remedy="The next time that you make the filesystem, run mkfs.xfs with -d su=2m,sw=1."
       ;;
     ext4)
       ask e2fsprogs dumpe2fs -h "$device" || return 0
@@ -126,13 +126,13 @@ extent_hint() {
 mount_options() {
   if wants_dax && ! has_dax "$options"; then
     finding warn no-dax-option "mounted without the option dax, so only files with the DAX attribute bypass the cache" \
-      "If every file should, put dax among its options in /etc/fstab, and mount it again."
+      "To use DAX for every file, add dax to its options in /etc/fstab, and mount it again."
   elif has "$options" discard; then
-    finding warn discard "mounted with discard, which persistent memory has no use for" \
-      "Take discard out of its options in /etc/fstab, and mount it again."
+    finding warn discard "mounted with discard, which persistent memory doesn't need" \
+      "Remove discard from its options in /etc/fstab, and mount it again."
   elif ! has "$options" noatime; then
     finding warn atime "mounted without noatime, so reading a file writes to the device" \
-      "Run \`mount -o remount,noatime $quoted\`, and put noatime among its options in /etc/fstab."
+      "Run \`mount -o remount,noatime $quoted\`, and add noatime to its options in /etc/fstab."
   else
     finding pass "" "$options"
   fi

@@ -1,4 +1,4 @@
-#!/usr/bin/env bats
+# shellcheck shell=bats
 # Bats is slow to start a test and to read a line, so there is one test, and its code is in recipe.bash.
 
 @test "the mounts follow the recipe" {

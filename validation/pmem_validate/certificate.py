@@ -9,20 +9,12 @@ from typing import Sequence
 
 from ...plugins.module_utils.base.commands import attempt
 from ...plugins.module_utils.base.errors import NodeError
-from ...plugins.module_utils.contracts.certificate import (
-    SCHEMA,
-    Certificate,
-    ModuleEntry,
-    NamespaceEntry,
-    OptionsEntry,
-    RegionEntry,
-)
+from ...plugins.module_utils.contracts.certificate import SCHEMA, Certificate, OptionsEntry
 from ...plugins.module_utils.contracts.checks import as_check, verdict_of, with_waivers
 from ...plugins.module_utils.model.emulation import memory_of
-from ...plugins.module_utils.model.node import Module, Namespace, Region
 from ...plugins.module_utils.regions import health
 from ..common.text import timestamp
-from . import VERSION, coverage
+from . import VERSION, coverage, cxl_topology, ram_topology, topology
 from .facts import Facts
 from .history import handed_on
 from .options import Options
@@ -62,6 +54,10 @@ def assemble(
         for gap in unmeasured:
             gap["reason"] = for_ansible(gap["reason"])
     memory, cpu = memory_of(facts.node, facts.dram_as_pmem), facts.cpu
+    modules = [
+        topology.module_entry(module, health.reading_of(module, facts.node), facts.node, options.min_firmware)
+        for module in facts.modules
+    ]
     return {
         "schema": SCHEMA,
         "host": facts.node.host.name,
@@ -75,9 +71,13 @@ def assemble(
         "cpu": {"model": cpu.model, "emulated": cpu.emulated, "stores": cpu.stores, "flush": cpu.flush},
         "memory": {"kind": memory.kind, "note": memory.note},
         "topology": {
-            "modules": [_module(module, facts) for module in facts.node.modules],
+            "modules": modules,
             "unseen_handles": facts.unseen_handles,
-            "regions": [_region(region) for region in facts.node.regions],
+            "regions": topology.region_entries(facts, topology.read_space(facts.node, options.timeout)),
+            "ram": ram_topology.ram_entries(facts),
+            "demotion": facts.node.memory.demotion,
+            "cxl_devices": cxl_topology.device_entries(facts.node),
+            "cxl_regions": cxl_topology.region_entries(facts.node),
         },
         "history": handed_on(facts.history, facts.node),
         "checks": checks,
@@ -95,44 +95,5 @@ def _options(options: Options, facts: Facts) -> OptionsEntry:
         "timeout": options.timeout,
         "layout": "standard input" if facts.layout_source == "-" else facts.layout_source,
         "thresholds": options.thresholds._asdict(),
-    }
-
-
-def _module(module: Module, facts: Facts) -> ModuleEntry:
-    reading = health.reading_of(module, facts.node).health
-    return {
-        "dev": module.dev,
-        "id": module.id,
-        "handle": module.handle,
-        "locked": module.locked,
-        "health": None if reading.state == "unknown" else reading.state,
-        "dirty_shutdowns": reading.dirty_shutdowns,
-    }
-
-
-def _region(region: Region) -> RegionEntry:
-    return {
-        "dev": region.dev,
-        "socket": region.socket,
-        "numa_node": region.numa_node,
-        "size": region.size,
-        "available": region.available,
-        "modules": region.modules,
-        "persistence_domain": region.persistence_domain,
-        "namespaces": [_namespace(namespace) for namespace in region.namespaces],
-    }
-
-
-def _namespace(namespace: Namespace) -> NamespaceEntry:
-    return {
-        "dev": namespace.dev,
-        "name": namespace.name,
-        "uuid": namespace.uuid,
-        "mode": namespace.mode,
-        "start": namespace.start,
-        "size": namespace.size,
-        "usable": namespace.usable,
-        "align": namespace.align,
-        "device": namespace.device,
-        "mounts": [mount.path for mount in namespace.all_mounts],
+        "min_firmware": options.min_firmware.by_kind,
     }

@@ -1,7 +1,8 @@
-"""The program's entry."""
+"""The program's entry. Started under the name pmem-status, it is that program."""
 
 from __future__ import annotations
 
+import os
 import sys
 from typing import Sequence
 
@@ -13,6 +14,10 @@ from .options import Options, UsageError, parse
 
 def main(arguments: Sequence[str] | None = None) -> int:
     try:
+        if os.path.basename(sys.argv[0]) == "pmem-status":
+            from .status import cli as status
+
+            return status.main(arguments)
         return _run(parse(arguments))
     except UsageError as error:
         print(f"pmem-validate: {error}", file=sys.stderr)

@@ -1,4 +1,4 @@
-"""The mounted filesystems that a run did not measure, and why. A certificate never passes over one in silence."""
+"""The mounted filesystems that a run did not measure, and why. The certificate lists every one of them."""
 
 from __future__ import annotations
 
@@ -9,20 +9,25 @@ from ...plugins.module_utils.model.node import Node
 from .facts import Facts
 from .options import Options
 from .result import Finding
-from .targets import Target, all_filesystems, mounts_with_log_on, select
+from .targets import Target, all_filesystems, mounts_with_log_on
 
 _MEASURING = ("page-cache-bypass", "huge-pages", "nt-store")
 
 
 def unmeasured(facts: Facts, options: Options, findings: Sequence[Finding]) -> list[UnmeasuredEntry]:
-    chosen = {target.title for target in select(facts, options.targets).targets if target.mount}
     filesystems = all_filesystems(facts)
     gaps: list[UnmeasuredEntry] = []
     for target in filesystems:
-        reason = _reason(target, options, findings) if target.title in chosen else _why_left_out(target)
+        reason = _reason(target, options, findings) if _is_chosen(target, facts, options) else _why_left_out(target)
         if reason and target.mount:
             gaps.append({"mount": target.mount.path, "device": target.device, "reason": reason})
     return [*gaps, *_partly_elsewhere(facts.node, filesystems)]
+
+
+def _is_chosen(target: Target, facts: Facts, options: Options) -> bool:
+    if options.targets:
+        return any(target.answers_to(word, facts.node) for word in options.targets)
+    return not target.is_applications
 
 
 def _why_left_out(target: Target) -> str:

@@ -17,14 +17,15 @@ from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.layout.declared import Layout
 from ...plugins.module_utils.matching.audit import Audit, audit
 from ...plugins.module_utils.matching.intent import stored_layout
-from ...plugins.module_utils.model.node import Node, Signature
+from ...plugins.module_utils.model.cxl import cxl_of
+from ...plugins.module_utils.model.node import Module, Node, Signature
 from ..common.surroundings import has_dram_as_pmem
-from . import probe
-from .history import History, parse_history
+from . import cxl_topology, probe
+from .history import History, parse_history, with_losses
 from .jobs import as_result, within
 from .options import Options, UsageError
 
-KEPT_CERTIFICATE = f"{state.DIRECTORY}/certificate.json"
+KEPT_CERTIFICATE = state.CERTIFICATE
 
 
 class Facts(NamedTuple):
@@ -38,6 +39,17 @@ class Facts(NamedTuple):
     privileged: bool = True
     numa_nodes: int = 1
     dram_as_pmem: bool = False  # the kernel's memmap=SIZE!START
+
+    @property
+    def modules(self) -> tuple[Module, ...]:
+        """Also the CXL devices that hold only RAM. ndctl doesn't list those, but they have health and firmware too."""
+        return (*self.node.modules, *cxl_topology.volatile_modules(self.node))
+
+    @property
+    def has_cxl_ram(self) -> bool:
+        """A CXL ram region of daxready's is something to certify, though it has no namespace."""
+        cxl = cxl_of(self.node)
+        return any(assembly.type == "ram" and cxl.region_of(assembly) for assembly in cxl.stored)
 
     @property
     def unseen_handles(self) -> list[int]:
@@ -54,9 +66,10 @@ def gather(options: Options) -> Facts:
         facts = within(options.timeout, lambda: _read_against(given, options))
     except Exception as error:
         facts = Facts(Node(host.read(), unknown=(f"reading the node: {as_result(error).summary}",)))
+    history = parse_history(read_attribute(KEPT_CERTIFICATE) or "")
     return facts._replace(
         cpu=probe.read_cpu(options.timeout),
-        history=parse_history(read_attribute(KEPT_CERTIFICATE) or "")._replace(acknowledged=options.acknowledge),
+        history=with_losses(history)._replace(acknowledged=options.acknowledge),
         privileged=os.geteuid() == 0,
         numa_nodes=sum(name[4:].isdigit() for name in list_directory(sysfs.NUMA_NODES)),
         dram_as_pmem=has_dram_as_pmem(),

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from typing import Any, Callable, Mapping
+from typing import Callable, Mapping
 
-from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate
-from ...plugins.module_utils.contracts.checks import BLOCKING_STATUSES, STATUSES, Check
-from ..common.text import TIME_FORMAT, printable
+from ...plugins.module_utils.contracts.certificate import Certificate
+from ...plugins.module_utils.contracts.checks import BLOCKING_STATUSES
+from ..common.text import printable
 from .text import gap_lines, summary_of
 
 
@@ -61,40 +61,9 @@ def as_junit(certificate: Certificate) -> str:
 
 
 def as_prometheus(certificate: Certificate) -> str:
-    from calendar import timegm
-    from time import strptime
+    from . import metrics  # too slow to import for every format
 
-    # A series may appear only once, so of a check's findings on one target the worst stands.
-    worst: dict[str, Check] = {}
-    for check in sorted(certificate["checks"], key=lambda check: STATUSES.index(check["status"])):
-        worst.setdefault(_labels(check=check["id"], target=check["target"]), check)
-    verdict, began = certificate["verdict"], timegm(strptime(certificate["time"], TIME_FORMAT))
-    statuses = {
-        f"{subject},{_labels(status=status)}": int(check["status"] == status)
-        for subject, check in worst.items()
-        for status in STATUSES
-    }
-    unmeasured = {_labels(mount=gap["mount"]): 1 for gap in certificate["unmeasured"]}
-    gauges: list[tuple[str, str, Mapping[str, Any]]] = [
-        ("certified", "1 if the node is certified.", {"": int(verdict == "certified")}),
-        ("verdict", "1 for the node's verdict.", {_labels(verdict=v): int(v == verdict) for v in EXIT_STATUS}),
-        ("memory_info", "Whether the memory is real.", {_labels(kind=certificate["memory"]["kind"]): 1}),
-        ("last_run_timestamp_seconds", "When the run began.", {"": began}),
-        ("duration_seconds", "How long the run took.", {"": certificate["seconds"]}),
-        ("unmeasured", "1 for a mounted filesystem that was not measured.", unmeasured),
-        ("check_status", "1 for the status of a check on a target.", statuses),
-        ("check_duration_seconds", "How long a check took.", {s: check["seconds"] for s, check in worst.items()}),
-    ]
-    lines = []
-    for name, text, series in gauges:
-        lines += [f"# HELP pmem_validate_{name} {text}", f"# TYPE pmem_validate_{name} gauge"]
-        lines += [f"pmem_validate_{name}{labels and f'{{{labels}}}'} {value}" for labels, value in series.items()]
-    return "\n".join([*lines, ""])
-
-
-def _labels(**labels: str) -> str:
-    escaped = {key: printable(value).replace("\\", "\\\\").replace('"', '\\"') for key, value in labels.items()}
-    return ",".join(f'{key}="{value}"' for key, value in escaped.items())
+    return metrics.as_text(certificate)
 
 
 RENDERERS: Mapping[str, Callable[[Certificate], str]] = {

@@ -6,8 +6,8 @@ import errno
 import fcntl
 import os
 import struct
-from contextlib import suppress
-from typing import NamedTuple, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import Iterator, NamedTuple, Sequence
 
 from ...plugins.module_utils.adapters import paths
 from ...plugins.module_utils.base.files import read_attribute
@@ -35,33 +35,39 @@ class Geometry(NamedTuple):
 
 def read(mount: Mount, mount_table: Sequence[Mount]) -> Geometry:
     """Raises CouldNotRun for a filesystem that is hidden or has shut down."""
-    # By the table first: what covers it may be a network mount that never answers.
-    cover = paths.mount_holding(mount.path, mount_table)
-    if cover and cover.device_number != mount.device_number and paths.may_hang(cover):
-        raise _hidden(mount, cover)
     try:
-        root = os.open(mount.path, os.O_RDONLY | os.O_DIRECTORY)
-        try:
-            device = os.fstat(root).st_dev
-            # Measuring whatever else lies at that path could certify the wrong device.
-            if f"{os.major(device)}:{os.minor(device)}" != mount.device_number and not _is_btrfs_on_top(mount, cover):
-                raise _hidden(mount, cover)
+        with top_of(mount, mount_table) as root:
             _require_alive(root)
             return _read(mount, root)
-        finally:
-            os.close(root)
     except OSError as error:
-        if cover and cover.device_number != mount.device_number:
-            raise _hidden(mount, cover) from None
         if error.errno == errno.EIO:
             summary = "the filesystem has shut down, and answers with I/O errors"
-            raise CouldNotRun("filesystem-dead", summary, "Follow the remedy of layout.") from None
+            raise CouldNotRun("filesystem-dead", summary, "Follow the remedy of the check layout.") from None
         raise explain(f"open {mount.path}", error.errno, mount.path) from None
 
 
-def _is_btrfs_on_top(mount: Mount, cover: Mount | None) -> bool:
-    """btrfs numbers each subvolume anew, so only the mount table can tell."""
-    return mount.filesystem == "btrfs" and (cover is None or cover.device_number == mount.device_number)
+@contextmanager
+def top_of(mount: Mount, mount_table: Sequence[Mount]) -> Iterator[int]:
+    """Opens the mount's top directory, and never whatever else lies at its path. Raises CouldNotRun or OSError."""
+    # By the table first: what covers it may be a network mount that never answers.
+    cover = paths.mount_holding(mount.path, mount_table)
+    is_covered = cover is not None and cover.device_number != mount.device_number
+    if is_covered and paths.may_hang(cover):
+        raise _hidden(mount, cover)
+    with ExitStack() as cleanup:
+        try:
+            top = os.open(mount.path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            cleanup.callback(os.close, top)
+            device = os.fstat(top).st_dev
+        except OSError:
+            if is_covered:
+                raise _hidden(mount, cover) from None
+            raise
+        # btrfs numbers each subvolume anew, so only the mount table can tell.
+        is_btrfs_on_top = mount.filesystem == "btrfs" and not is_covered
+        if f"{os.major(device)}:{os.minor(device)}" != mount.device_number and not is_btrfs_on_top:
+            raise _hidden(mount, cover)
+        yield top
 
 
 def _hidden(mount: Mount, cover: Mount | None) -> CouldNotRun:

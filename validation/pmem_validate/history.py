@@ -1,12 +1,15 @@
-"""What each kept certificate hands on to the next, so that a finding lasts until somebody acknowledges it."""
+"""What each stored certificate passes to the next, so that a finding is reported until it is acknowledged."""
 
 from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple
 
+from ...plugins.module_utils.adapters import damage_notes
+from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.json_text import of_type, parse_json
 from ...plugins.module_utils.contracts.certificate import HistoryEntry
 from ...plugins.module_utils.contracts.health import ModuleReading
+from ...plugins.module_utils.model.damage import LostData
 from ...plugins.module_utils.model.node import Module, Namespace, Node
 from ...plugins.module_utils.regions import health
 
@@ -18,6 +21,15 @@ class History(NamedTuple):
     unacknowledged: Mapping[str, str] = {}  # by module, what was said of its dirty shutdown
     devices: Mapping[str, str] = {}  # by UUID, a namespace's device when it was first seen or last acknowledged
     acknowledged: tuple[str, ...] = ()  # the causes that this run ends
+    losses: tuple[LostData, ...] = ()  # from the notes of repair.yml
+    losses_problem: str | None = None  # why those can't be read
+    acknowledged_losses: tuple[str, ...] = ()  # LostData.id
+
+    @property
+    def unacknowledged_losses(self) -> list[LostData]:
+        if "data-lost" in self.acknowledged:
+            return []
+        return [loss for loss in self.losses if loss.id not in self.acknowledged_losses]
 
     def unseen_handles(self, node: Node) -> list[int]:
         if "module-missing" in self.acknowledged and not node.unknown:
@@ -34,7 +46,7 @@ class History(NamedTuple):
             if now > before:
                 return f"dirty shutdowns rose from {before} to {now}"
         elif is_flagged_dirty(module, reading) and self.dirty_boots.get(key) != boot_id:
-            return "it has had a dirty shutdown"
+            return "it has had a dirty shutdown (it lost power before it had saved all writes)"
         return self.unacknowledged.get(key)
 
     def earlier_device(self, namespace: Namespace) -> str | None:
@@ -54,7 +66,7 @@ def _key(module: Module) -> str:
 
 
 def handed_on(history: History, node: Node) -> HistoryEntry:
-    """What is out of sight in this run is not forgotten."""
+    """What this run can't see is kept from earlier runs."""
     counts, boots = dict(history.dirty_shutdowns), dict(history.dirty_boots)
     unacknowledged = {} if "dirty-shutdown" in history.acknowledged else dict(history.unacknowledged)
     for module in node.modules:
@@ -72,7 +84,21 @@ def handed_on(history: History, node: Node) -> HistoryEntry:
     for namespace in node.namespaces:
         if namespace.uuid and namespace.device:
             devices[namespace.uuid] = history.earlier_device(namespace) or namespace.device
-    return {"dirty_shutdowns": counts, "dirty_boots": boots, "unacknowledged": unacknowledged, "devices": devices}
+    newly_acknowledged = [loss.id for loss in history.losses if "data-lost" in history.acknowledged]
+    return {
+        "dirty_shutdowns": counts,
+        "dirty_boots": boots,
+        "unacknowledged": unacknowledged,
+        "devices": devices,
+        "acknowledged_losses": sorted({*history.acknowledged_losses, *newly_acknowledged}),
+    }
+
+
+def with_losses(history: History) -> History:
+    try:
+        return history._replace(losses=damage_notes.read().losses)
+    except NodeError as error:
+        return history._replace(losses_problem=str(error))
 
 
 def parse_history(text: str) -> History:
@@ -88,6 +114,7 @@ def parse_history(text: str) -> History:
             dirty_boots=_texts(stored["dirty_boots"]),
             unacknowledged=_texts(stored["unacknowledged"]),
             devices=_texts(stored["devices"]),
+            acknowledged_losses=tuple(of_type(str, loss) for loss in stored.get("acknowledged_losses", ())),
         )
     except (ValueError, KeyError, TypeError, AttributeError):
         return History()
@@ -102,6 +129,7 @@ def _of_first_release(topology: Any) -> HistoryEntry:
         "dirty_boots": {},
         "unacknowledged": {},
         "devices": {n["uuid"]: n["device"] for n in namespaces if n["uuid"] and n["device"]},
+        "acknowledged_losses": [],
     }
 
 

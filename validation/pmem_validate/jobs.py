@@ -46,8 +46,8 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 def as_result(error: Exception) -> Result:
     if isinstance(error, CouldNotRun):
         return error.result
-    remedy = "This is a fault in pmem-validate. Report it, with the certificate."
-    return Result("error", "internal-error", f"the check broke: {error!r}", remedy)
+    remedy = "This is a bug in pmem-validate. Report it, with the certificate."
+    return Result("error", "internal-error", f"the check crashed: {error!r}", remedy)
 
 
 def run(job: Job) -> list[Finding]:

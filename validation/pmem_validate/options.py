@@ -11,7 +11,7 @@ from ...plugins.module_utils.contracts.acceptance import STEPS
 from ...plugins.module_utils.contracts.causes import LASTING
 from ...plugins.module_utils.contracts.checks import CHECKS, SITE_PREFIX
 from ...plugins.module_utils.layout import certifying, values
-from ...plugins.module_utils.layout.certifying import Thresholds
+from ...plugins.module_utils.layout.certifying import MinimumFirmware, Thresholds
 from . import VERSION
 
 FORMATS = ("text", "json", "tap", "junit", "prometheus")
@@ -32,6 +32,7 @@ class Options(NamedTuple):
     layout: str | None = None
     scratch: tuple[str, ...] = ()
     thresholds: Thresholds = Thresholds()
+    min_firmware: MinimumFirmware = MinimumFirmware()
     timeout: float = 120
     site_checks: str = SITE_DIRECTORY
     output: str | None = None
@@ -59,11 +60,12 @@ def parse(arguments: Sequence[str] | None) -> Options:
     if acknowledge and (only or given.targets):
         raise UsageError("--acknowledge stores the whole node's certificate: leave out --only and the targets")
     if given.acceptance and (given.passive or only or given.targets):
-        raise UsageError("--acceptance is for a full certificate: leave out --passive, --only and the targets")
+        raise UsageError("--acceptance needs a full certificate: leave out --passive, --only and the targets")
     if given.site_checks != SITE_DIRECTORY and not os.path.isdir(given.site_checks):
         raise UsageError(f"--site-checks: {given.site_checks} is not a directory")
     read: dict[str, Any] = {"only": only, "waive": waive, "thresholds": _thresholds(given.thresholds)}
     read.update(acknowledge=acknowledge, keep=given.keep or bool(acknowledge))
+    read["min_firmware"] = _read("--min-firmware", certifying.min_firmware, given.min_firmware)
     scratch = _read("--scratch", values.words, given.scratch)
     return Options(**{**vars(given), **read, "targets": tuple(given.targets), "scratch": scratch})
 
@@ -71,31 +73,85 @@ def parse(arguments: Sequence[str] | None) -> Options:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="pmem-validate",
-        description="Certifies that this node's persistent memory is healthy and on the fast path.",
-        epilog=f"Checks: {', '.join(CHECKS)}, and {SITE_PREFIX}NAME for a site's NAME.bats. "
-        "Exit status: 0 certified, 1 failed, 2 wrong usage, 3 incomplete.",
+        description=(
+            "Checks that this node's persistent memory is healthy, and that programs can use it with DAX and huge "
+            "pages. The result is the node's certificate."
+        ),
+        epilog=(
+            f"Checks: {', '.join(CHECKS)}, and {SITE_PREFIX}NAME for each NAME.bats of your own. Exit status: 0 "
+            "certified, 1 failed, 2 wrong usage, 3 incomplete (a check could not run)."
+        ),
         allow_abbrev=False,
         formatter_class=partial(argparse.HelpFormatter, width=100),  # asking the terminal is a slow import
     )
-    limits = ", ".join(f"{name}={value}" for name, value in Thresholds()._asdict().items())
+    defaults = ", ".join(f"{name}={value}" for name, value in Thresholds()._asdict().items())
+    limits = f"change the limit at which a check fails (defaults: {defaults})"
     lasting = ", ".join(LASTING)
     add = parser.add_argument
     add("targets", nargs="*", metavar="TARGET", help="a mount point, device or namespace name (default: everything)")
-    add("--format", type=str.lower, choices=FORMATS, default="text")
-    add("--verbose", "-v", action="store_true", help="in text, list each pass and each skip too")
+    add("--format", type=str.lower, choices=FORMATS, default="text", help="the output format (default: text)")
+    add(
+        "--verbose",
+        "-v",
+        action="store_true",
+        help="in the text format, also list each check that passed or was skipped",
+    )
     add("--only", action="append", default=[], metavar="ID,...", help="run only these checks")
     add("--waive", action="append", default=[], metavar="ID,...", help="record these checks' failures as warnings")
-    add("--passive", action="store_true", help="write and time nothing")
-    add("--layout", metavar="FILE", help="judge against these pmem_* variables, in JSON; - is standard input")
-    add("--scratch", action="append", default=[], metavar="NAME", help="a devdax namespace that may be written")
+    add(
+        "--passive",
+        action="store_true",
+        help="only read: write nothing to persistent memory, and skip the checks that measure",
+    )
+    add(
+        "--layout",
+        metavar="FILE",
+        help="compare the node with the pmem_* variables in this JSON file; - is standard input",
+    )
+    add(
+        "--scratch",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="let checks write to the first 64 KiB of this devdax; they restore the bytes, unless they are killed",
+    )
     add("--threshold", action="append", default=[], dest="thresholds", metavar="NAME=VALUE,...", help=limits)
-    add("--timeout", type=float, default=Options().timeout, metavar="SECONDS", help="for each check (%(default)s)")
-    add("--site-checks", default=SITE_DIRECTORY, metavar="DIR", help="a site's own .bats files (%(default)s)")
-    add("--output", metavar="FILE", help="replace this file atomically, instead of printing")
-    add("--keep", action="store_true", help="store the certificate as the one that later runs compare with")
-    add("--acknowledge", action="append", default=[], metavar="CAUSE,...", help=f"end a lasting finding: {lasting}")
+    add(
+        "--min-firmware",
+        action="append",
+        default=[],
+        metavar="[KIND=]VERSION,...",
+        help="fail if a DIMM's firmware is older than this",
+    )
+    add(
+        "--timeout",
+        type=float,
+        default=Options().timeout,
+        metavar="SECONDS",
+        help="the time limit for each check (default: %(default)s)",
+    )
+    add(
+        "--site-checks",
+        default=SITE_DIRECTORY,
+        metavar="DIR",
+        help="the directory with your own checks, as .bats files (default: %(default)s)",
+    )
+    add("--output", metavar="FILE", help="write the result to this file (atomically), instead of printing it")
+    add("--keep", action="store_true", help="store the certificate on the node, so that later runs can compare with it")
+    add(
+        "--acknowledge",
+        action="append",
+        default=[],
+        metavar="CAUSE,...",
+        help=f"stop reporting a problem that you have dealt with. CAUSE is one of: {lasting}",
+    )
     add("--for-ansible", action="store_true", help="in remedies, name the role's variables instead of these options")
-    add("--acceptance", choices=STEPS, metavar="STEP", help="a step of acceptance.yml, which runs it")
+    add(
+        "--acceptance",
+        choices=STEPS,
+        metavar="STEP",
+        help="run one step of the reboot test; only acceptance.yml needs this",
+    )
     add("--version", action="version", version=f"%(prog)s {VERSION}")
     return parser
 

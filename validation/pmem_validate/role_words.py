@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 _VARIABLES = {
+    "--min-firmware": "pmem_min_firmware",
     "--passive": "pmem_validate_passive: true",
     "--scratch": "pmem_validate_scratch",
     "--timeout": "pmem_validate_timeout",

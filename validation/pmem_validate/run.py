@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import os
-import sys
 import threading
 import time
 from typing import Any
 
-from ...plugins.module_utils.base.atomic import replace_text
+from ...plugins.module_utils.contracts.acceptance import NOTES
 from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate
 from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE
-from . import certificate, formats
+from . import certificate, formats, output
 from .checks.recipe_run import RecipeRun
 from .facts import KEPT_CERTIFICATE, gather
 from .options import Options
@@ -34,7 +33,8 @@ def certify(options: Options, recipe: RecipeRun) -> Certificate:
         _acceptance_steps().wait_for_boot(options)
     facts = gather(options)
     # First, since the other checks write to the filesystems. A kept run also clears up after an abandoned one.
-    of_reboot = _acceptance_steps().findings(facts, options) if options.acceptance or options.keep else []
+    has_test = options.acceptance or (options.keep and os.path.exists(NOTES))
+    of_reboot = _acceptance_steps().findings(facts, options) if has_test else []
     versions: dict[str, str | None] = {}
     asking = threading.Thread(target=lambda: versions.update(certificate.read_versions(facts, options)), daemon=True)
     asking.start()
@@ -50,27 +50,11 @@ def _acceptance_steps() -> Any:
 
 
 def _deliver(result: Certificate, options: Options) -> bool:
-    kept = not options.keep or _write(KEPT_CERTIFICATE, formats.as_json(result))
-    terminal = not options.output and sys.stdout.isatty() and os.environ.get("TERM") != "dumb"
-    colour = options.format == "text" and terminal and not os.environ.get("NO_COLOR")
+    kept = not options.keep or output.write(KEPT_CERTIFICATE, formats.as_json(result))
+    colour = not options.output and output.takes_colour()
     text = (
         as_text(result, colour, options.verbose)
         if options.format == "text"
         else formats.RENDERERS[options.format](result)
     )
-    return _write(options.output, text) and kept
-
-
-def _write(path: str | None, text: str) -> bool:
-    try:
-        if path is None:
-            with open(sys.stdout.fileno(), "w", encoding="utf-8", closefd=False) as output:
-                output.write(text)
-        else:
-            replace_text(path, text)
-    except BrokenPipeError:
-        pass  # the reader has seen enough
-    except OSError as error:
-        print(f"pmem-validate: {path or 'the output'} can't be written: {error.strerror}", file=sys.stderr)
-        return False
-    return True
+    return output.write(options.output, text) and kept

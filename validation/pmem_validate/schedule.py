@@ -9,7 +9,7 @@ from ...plugins.module_utils.contracts.checks import CHECKS, NODE, CheckId, Resu
 from ...plugins.module_utils.layout.certifying import suggestion
 from ...plugins.module_utils.matching.targets import NotScratch, scratch_namespace
 from ...plugins.module_utils.model.node import Region
-from .checks import health, interleave, layout, regions, suites
+from .checks import bad_blocks, firmware, health, interleave, layout, ram_tier, regions, suites
 from .checks.boot import entry
 from .checks.boot.configuration import BootConfiguration
 from .checks.fast_path import FastPath
@@ -21,7 +21,6 @@ from .result import Finding
 from .targets import Scope, select
 
 _REGION_CHECKS: Mapping[CheckId, Callable[[Region, Facts], Result]] = {
-    "bad-blocks": regions.bad_blocks,
     "persistence": regions.persistence,
     "numa": regions.numa,
 }
@@ -42,6 +41,8 @@ def run_checks(facts: Facts, options: Options, recipe: RecipeRun | None = None) 
         )
     if options.wants("boot-entry"):
         lanes.append(list(_boot_entries(facts, scope, options)))
+    if options.wants("ram-tier"):
+        lanes.append(list(_ram_tiers(facts, scope, options)))
     findings = run_lanes(lanes)
     recipe.dismiss()
     findings += list(entry.of_whole_node(scope, findings))
@@ -68,6 +69,12 @@ def _judgements(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
             )
         if scope.whole_node:
             yield Job([("health", NODE)], partial(health.unseen_by_kernel, facts), seconds)
+    if options.wants("firmware"):
+        yield Job([("firmware", NODE)], partial(firmware.findings, scope.modules, facts, options.min_firmware), seconds)
+    if options.wants("bad-blocks"):
+        for region in scope.regions:
+            # Half the time, so that a search that finds no end still leaves the errors reported.
+            yield single("bad-blocks", region.dev, partial(bad_blocks.judge, region, facts, seconds / 2), seconds)
     for check, judge in _REGION_CHECKS.items():
         if options.wants(check):
             yield from (single(check, region.dev, partial(judge, region, facts), seconds) for region in scope.regions)
@@ -83,6 +90,14 @@ def _boot_entries(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]
         if target.mount and not target.nothing_to_measure:
             work = partial(entry.judge, target, target.mount, facts, options, boot)
             yield single("boot-entry", target.title, work, options.timeout)
+
+
+def _ram_tiers(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
+    """In one lane, so that the node gives up memory for only one probe at a time."""
+    for ram in scope.ram:
+        yield single("ram-tier", ram.name, partial(ram_tier.judge, ram, facts, options), options.timeout)
+    if scope.whole_node and not facts.node.unknown:
+        yield Job([("ram-tier", NODE)], partial(ram_tier.of_demotion, facts), options.timeout)
 
 
 def _unknown_scratch(facts: Facts, scope: Scope, options: Options) -> Iterator[Finding]:

@@ -21,6 +21,7 @@ from ...plugins.module_utils.model.node import (
     Volume,
     asks_for_dax,
 )
+from .declared_ram import DeclaredRam, declared_ram
 from .facts import Facts
 from .result import skipped
 
@@ -91,16 +92,24 @@ class Target(NamedTuple):
         return refused or asks_for_dax(asked)
 
     @property
+    def is_ram(self) -> bool:
+        """It is system RAM, or is declared so and ram-tier says why it isn't."""
+        is_declared = self.declared is not None and self.declared.system_ram
+        return self.namespace.system_ram or (is_declared and self.namespace.mode == "devdax")
+
+    @property
     def nothing_to_measure(self) -> Result | None:
-        if self.namespace.system_ram:
+        if self.is_ram and self.declared and self.declared.system_ram:
+            return skipped("system-ram", "declared as system RAM, which the check ram-tier measures")
+        if self.is_ram:
             return skipped("system-ram", "in use as system RAM")
         if not self.namespace.enabled or not self.namespace.device:
             return skipped("namespace-disabled", "the namespace is disabled")
         if self.namespace.mode == "devdax" or self.mount:
             return None
         if self.is_applications:
-            return skipped("application-owned", "the contents are the application's")
-        return skipped("not-mounted", "no filesystem of it is mounted")
+            return skipped("application-owned", "an application uses the device directly")
+        return skipped("not-mounted", "no filesystem on it is mounted")
 
     def answers_to(self, word: str, node: Node) -> bool:
         """A partition or a mount point means only its own filesystem, and a namespace means all of its filesystems."""
@@ -122,6 +131,7 @@ class Scope(NamedTuple):
     expectations: tuple[Expectation, ...]
     whole_node: bool = True
     unmatched: tuple[str, ...] = ()  # words that name nothing
+    ram: tuple[DeclaredRam, ...] = ()
 
 
 def names_expectation(word: str, expectation: Expectation) -> bool:
@@ -141,20 +151,30 @@ def select(facts: Facts, words: Sequence[str]) -> Scope:
     node, expectations = facts.node, facts.audit.expectations
     targets = _all_targets(facts, of_applications=bool(words))
     if not words:
-        return Scope(targets, node.regions, node.modules, expectations)
+        return Scope(targets, node.regions, facts.modules, expectations, ram=tuple(declared_ram(facts)))
     targets = tuple(target for target in targets if any(target.answers_to(word, node) for word in words))
     declared = [target.declared for target in targets]
     expectations = tuple(e for e in expectations if e in declared or any(names_expectation(word, e) for word in words))
     used = {node.region_of(namespace).dev for target in targets for namespace in target.namespaces}
     regions = tuple(region for region in node.regions if region.dev in used)
     modules = tuple(module for module in node.modules if any(module.dev in region.modules for region in regions))
+    ram = tuple(
+        each
+        for each in declared_ram(facts)
+        if any(e.name == each.name for e in expectations) or any(_names_ram(word, each) for word in words)
+    )
     unmatched = tuple(
         word
         for word in words
         if not any(t.answers_to(word, node) for t in targets)
         and not any(names_expectation(word, e) for e in expectations)
+        and not any(_names_ram(word, each) for each in ram)
     )
-    return Scope(targets, regions, modules, expectations, False, unmatched)
+    return Scope(targets, regions, modules, expectations, False, unmatched, ram)
+
+
+def _names_ram(word: str, ram: DeclaredRam) -> bool:
+    return is_among(word, (ram.name, ram.device and f"/dev/{ram.device.dev}"))
 
 
 def all_filesystems(facts: Facts) -> list[Target]:

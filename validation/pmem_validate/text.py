@@ -17,9 +17,9 @@ _WIDEST_TARGET = 28
 def as_text(certificate: Certificate, colour: bool = False, verbose: bool = False) -> str:
     checks = sorted(certificate["checks"], key=lambda check: STATUSES.index(check["status"]))
     problems = [check for check in checks if check["status"] not in _FOLDED]
-    gaps = [f"{_paint('warn', 'NOTE ', colour)}  {line}" for line in gap_lines(certificate["unmeasured"])]
+    gaps = [f"{paint('warn', 'NOTE ', colour)}  {line}" for line in gap_lines(certificate["unmeasured"])]
     listed = list(_check_lines(problems, colour))
-    # Whoever limits a run knows that it leaves things out. Otherwise a gap is the first thing to say.
+    # An operator who limits a run knows that it skips things. Otherwise, say first what was not measured.
     lines = [*listed, *gaps] if _limits(certificate) else [*gaps, *listed]
     if verbose:
         lines += _check_lines([check for check in checks if check["status"] in _FOLDED], colour)
@@ -71,13 +71,13 @@ def _closing(certificate: Certificate, colour: bool) -> str:
     counts = Counter(check["status"] for check in certificate["checks"])
     tally = ", ".join(f"{counts[status]} {status}" for status in STATUSES if counts[status]) or "no check applies"
     scope = printable("".join(f"; {limit}" for limit in _limits(certificate)))
-    verdict = _paint(certificate["verdict"], certificate["verdict"].upper(), colour)
+    verdict = paint(certificate["verdict"], certificate["verdict"].upper(), colour)
     return f"{printable(certificate['host'])}: {verdict} ({tally}{scope}) in {certificate['seconds']:.1f} s"
 
 
 def _status(status: Status, colour: bool) -> str:
-    return _paint(status, status.upper().ljust(5), colour)
+    return paint(status, status.upper().ljust(5), colour)
 
 
-def _paint(meaning: str, shown: str, colour: bool) -> str:
+def paint(meaning: str, shown: str, colour: bool) -> str:
     return f"\x1b[{_COLOURS[meaning]}m{shown}\x1b[0m" if colour else shown

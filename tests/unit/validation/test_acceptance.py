@@ -289,7 +289,7 @@ def test_what_a_user_put_under_the_files_name_is_left_alone_and_does_not_pass(no
 def test_a_mount_that_is_mended_by_hand_did_not_come_back_and_loses_its_file(node):
     node.store_and_reboot()
     mount, node.mount = node.mount, None
-    assert "not cleared away yet" in node.step("tidy")["messages"][0]
+    assert "not removed yet" in node.step("tidy")["messages"][0]
     node.mount = mount
     assert node.problems() == {"mount": ("fail", "mount-not-back")}
     assert node.is_clean

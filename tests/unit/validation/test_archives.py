@@ -6,7 +6,7 @@ import sys
 import zipfile
 
 import pytest
-from ansible_collections.daxready.pmem.validation import build
+from ansible_collections.daxready.pmem.validation import build, sources
 
 # Imports every module of an archive, with nothing of the checkout in reach.
 IMPORT_ALL = """
@@ -18,7 +18,7 @@ for name in zipfile.ZipFile(sys.argv[1]).namelist():
 """
 
 
-@pytest.fixture(params=build.PROGRAMS)
+@pytest.fixture(params=sources.PROGRAMS)
 def built(request, program):
     return build.build(request.param, program.parent)
 
@@ -37,15 +37,15 @@ def test_it_runs_by_itself(built, tmp_path):
 
 
 def test_every_way_to_import_is_followed(tmp_path, monkeypatch):
-    sources = {
+    files = {
         "top/cli.py": "import os\nfrom . import sibling\ndef later():\n    from ..shared.lazy import function\n",
         "top/__init__.py": "from .of_package import NAME\n",
         "top/sibling.py": "from .cli import later\n",
         "top/of_package.py": "",
         "shared/lazy.py": "",
     }
-    for name, text in {**sources, "top/unused.py": "", "os.py": ""}.items():
+    for name, text in {**files, "top/unused.py": "", "os.py": ""}.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     monkeypatch.setattr(build, "ROOT", tmp_path)
-    assert set(build._imported_by("top.cli")) == set(sources)
+    assert set(build._imported_by("top.cli")) == set(files)

@@ -12,7 +12,7 @@ from ansible_collections.daxready.pmem.validation.pmem_validate import mappings
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks.boot import configuration, devices
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
-from pictured_node import GIB, MOUNT, NAMESPACE, REGION, UUID, VOLUME, facts
+from pictured_node import GIB, HOST, MOUNT, NAMESPACE, REGION, UUID, VOLUME, facts
 
 LINE = FstabLine(3, f"UUID={UUID}", MOUNT.path, "xfs", ("noatime", "dax", "nofail"), VOLUME.device)
 UNIT = "mnt-data0.mount"
@@ -186,3 +186,18 @@ def test_a_logical_volume_must_be_set_to_activate(etc, monkeypatch, fields, stat
     volume = {"lv_dm_path": "/dev/mapper/vg-lv", "lv_full_name": "vg/lv", "vg_name": "vg", **fields}
     monkeypatch.setattr(devices, "run", lambda _: json.dumps({"report": [{"lv": [volume]}]}))
     assert on_mapping(monkeypatch, mappings.Layer("dm-0", "vg-lv", "LVM-1", "253:0", 1280 << 10)).status == status
+
+
+@pytest.mark.parametrize(
+    ("gib", "option", "of_site", "cause"),
+    [
+        (3024, "x-systemd.device-timeout=60s", 1200, "boot-wait-short"),
+        (3024, "defaults", None, "boot-wait-short"),
+        (3024, "defaults", 1200, None),
+        (3024, "x-systemd.device-timeout=20min", None, None),
+        (4, "x-systemd.device-timeout=5s", None, None),
+    ],
+)
+def test_a_boot_that_may_give_up_before_the_memory_appears(etc, gib, option, of_site, cause):
+    parts = {"region": REGION._replace(size=gib * GIB), "host": HOST._replace(device_wait=of_site)}
+    assert judged(with_options(option), **parts)[:2] == ("warn" if cause else "pass", cause)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 
 import pytest
@@ -137,3 +138,27 @@ def test_streamed_bytes_stay_and_are_copied_out_and_no_others_are_touched(measur
 
     with pytest.raises(CouldNotRun, match="read the bytes to store"):
         measure("stream-in", device, 2 * MIB, 2 * len(stored), tmp_path / "source")
+
+
+def own_numa_node():
+    with open("/proc/self/status") as status:
+        allowed = next(line for line in status if line.startswith("Mems_allowed_list"))
+    return int(re.search(r"\d+", allowed)[0])
+
+
+def test_bound_pages_are_found_on_their_node_and_counted_only_inside_the_ranges(measure):
+    everywhere = measure("ram", own_numa_node(), MIB, 0, 4096, 4096, 1 << 60)
+    nowhere = measure("ram", own_numa_node(), MIB, 1 << 59, 1 << 60)
+    assert (everywhere["pages"], everywhere["pages_on_node"], everywhere["wrong_pages"]) == (256, 256, 0)
+    assert everywhere["pages_in_device"] == everywhere["pages_with_address"]
+    assert nowhere["pages_in_device"] == 0
+
+
+def test_a_numa_node_without_memory_takes_no_pages(measure):
+    with pytest.raises(CouldNotRun, match="bind memory to the NUMA node"):
+        measure("ram", 1023, MIB)
+
+
+@pytest.mark.parametrize("words", ["0", "0 0", f"0 {1 << 30}", "1024 4096", "-1 4096", "0 4096 0", "0 4096 0 x"])
+def test_the_probe_never_takes_much_ram_or_guesses_at_its_operands(binary, words):
+    assert subprocess.run([binary, "ram", *words.split()], capture_output=True).returncode == 2

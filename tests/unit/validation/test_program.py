@@ -16,7 +16,7 @@ import yaml
 from ansible_collections.daxready.pmem.plugins.lookup import pmem_program
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.commands.program import install, is_installed
-from ansible_collections.daxready.pmem.validation import build
+from ansible_collections.daxready.pmem.validation import build, sources
 from ansible_collections.daxready.pmem.validation.pmem_validate import VERSION, cli, options
 
 without_pmem = pytest.mark.skipif(bool(glob.glob("/sys/bus/nd/devices/*")), reason="this machine has persistent memory")
@@ -31,6 +31,7 @@ def copy(program, tmp_path, monkeypatch):
     (root / "build").mkdir()
     shutil.copy(program, root / "build")
     monkeypatch.setattr(build, "ROOT", root)
+    monkeypatch.setattr(sources, "ROOT", root)
     return root
 
 
@@ -158,3 +159,50 @@ def test_installing_checks_what_was_sent(tmp_path):
     install(path, sha256, base64.b64encode(b"new").decode())
     assert is_installed(path, sha256)
     assert os.listdir(tmp_path) == ["program"]
+
+
+def test_a_compilers_warning_stops_the_tests_and_no_operator(copy, tmp_path):
+    for source in (copy / "validation/probe").iterdir():
+        source.unlink()
+    (copy / "validation/probe/main.c").write_text('#warning "new"\nint main(void) { return 0; }\n')
+    with pytest.raises(build.BuildError, match="new"):
+        build.compile_probe(tmp_path / "probe")
+    assert build._build_probe(tmp_path, copy / "build", force=True).startswith(b"\x7fELF")
+
+
+def test_what_an_editor_leaves_behind_is_no_source(copy):
+    before = sources.fingerprint_of("pmem-validate")
+    for name in ("bats/.run.sh.swp", "bats/run.sh~", "bats/.DS_Store"):
+        (copy / "validation" / name).write_text("left")
+    assert sources.fingerprint_of("pmem-validate") == before
+    (copy / "validation/bats/run.sh").write_text("changed")
+    assert sources.fingerprint_of("pmem-validate") != before
+
+
+def test_two_controllers_do_not_install_the_same_sources_in_turn(copy, tmp_path, monkeypatch):
+    path = str(tmp_path / "installed")
+    first = pmem_program.describe("pmem-validate", with_content=True)
+    install(path, first["sources_sha256"], first["content"])
+
+    (copy / "build/pmem-validate").unlink()
+    monkeypatch.setattr(build, "_build_probe", lambda *_: b"of another compiler")
+    monkeypatch.setattr(build, "_bytecode", lambda *_: b"of another Python")
+    second = pmem_program.describe("pmem-validate", with_content=False)
+    assert second["sha256"] != first["sha256"]
+    assert is_installed(path, second["sources_sha256"])
+
+    (copy / "validation/bats/run.sh").write_text("of another release")
+    assert not is_installed(path, sources.fingerprint_of("pmem-validate"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda whole: whole[:-30], lambda whole: whole[:200], lambda whole: whole[:9000] + bytes(4096) + whole[13096:]],
+    ids=["end lost", "only the start", "a page zeroed"],
+)
+def test_a_damaged_program_is_installed_again_although_it_names_the_right_sources(program, tmp_path, damage):
+    path, fingerprint = tmp_path / "installed", sources.fingerprint_of("pmem-validate")
+    shutil.copy(program, path)
+    assert is_installed(str(path), fingerprint)
+    path.write_bytes(damage(program.read_bytes()))
+    assert not is_installed(str(path), fingerprint)

@@ -1,9 +1,16 @@
 """Time limits, side-by-side checks, and a site's files through the real Bats."""
 
 import glob
+import shutil
 import threading
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.checks import (
+    RECIPE_CHECKS,
+    as_check,
+    verdict_of,
+    with_waivers,
+)
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
 from ansible_collections.daxready.pmem.validation.pmem_validate import jobs
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import bats, suites
@@ -21,6 +28,15 @@ SITE = """
   echo "it is broken"
   false
 }
+"""
+OLD_BATS = """#!/bin/sh
+for word; do
+  case $word in
+  --version) echo "Bats {version}"; exit ;;
+  {unknown}) echo "Error: Bad command line option '$word'" >&2; exit 1 ;;
+  esac
+done
+exec {real} "$@"
 """
 
 
@@ -112,3 +128,29 @@ def test_a_slow_tool_costs_only_the_recipe_check_that_needs_it(tmp_path, monkeyp
         "extent-hint": ("pass", None),
         "mount-options": ("pass", None),
     }
+
+
+@pytest.mark.parametrize(
+    ("version", "unknown", "last"), [("1.2.0-dev", "--timing", "pass"), ("1.1.0", "--timing | --filter", "error")]
+)
+def test_an_old_bats_is_given_no_option_that_it_lacks(tmp_path, monkeypatch, version, unknown, last):
+    (tmp_path / "bats").write_text(OLD_BATS.format(version=version, unknown=unknown, real=shutil.which("bats")))
+    (tmp_path / "bats").chmod(0o755)
+    (tmp_path / "own.bats").write_text('@test "first" { true; }\n@test "slow" { sleep 600; }\n@test "last" { true; }\n')
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    found = run_site(tmp_path, timeout=3)
+    assert [result.status for result in found.values()] == ["pass", "error", last]
+
+
+def test_the_times_of_bats_1_2_1_are_no_part_of_a_tests_name():
+    assert bats.require_whole("1..1\nok 1 first in 2sec\n") == [bats.Test("first", "pass", "", 2)]
+
+
+def test_a_missing_bats_says_where_to_get_it_and_only_a_waiver_excuses_it(tmp_path, monkeypatch, pictured_mounts):
+    monkeypatch.setattr(bats, "find_tool", lambda name: None)
+    options = Options(site_checks=str(tmp_path))
+    (job,) = suites.jobs([Target(NAMESPACE, VOLUME, MOUNT)], Node(), options, RecipeRun(5))
+    checks = [as_check(found.id, found.target, found.result) for found in jobs.run(job)]
+    assert all("EPEL" in check["remedy"] for check in checks)
+    for waivers, verdict in (((), "incomplete"), (RECIPE_CHECKS[:2], "incomplete"), (RECIPE_CHECKS, "certified")):
+        assert verdict_of(with_waivers(check, waivers)["status"] for check in checks) == verdict

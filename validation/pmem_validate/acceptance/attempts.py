@@ -1,4 +1,4 @@
-"""Work on one target, such that a hang or an error there costs only that target's result."""
+"""Runs the work for one target, so that a hang or an error there affects only that target's result."""
 
 from __future__ import annotations
 
@@ -19,6 +19,6 @@ def outcome_of(work: Callable[[], T], title: str, seconds: float) -> T | Result:
     except OSError as error:
         return explain("use the scratch file", error.errno, title).result
     except NodeError as error:
-        return Result("error", "tool-failed", str(error), "Mend that, and run again.")
+        return Result("error", "tool-failed", str(error), "Fix that, and run again.")
     except Exception as error:
         return as_result(error)

@@ -12,6 +12,7 @@ from ....plugins.module_utils.base.errors import NodeError
 from ....plugins.module_utils.model.node import Node
 from ..jobs import within
 from ..result import CouldNotRun
+from . import ram_and_cxl
 from .snapshot import Snapshot
 from .timer import has_systemd
 
@@ -33,7 +34,7 @@ def is_too_early(before: Snapshot, node: Node) -> bool:
     mounted = {mount.path for mount in node.mounts}
     links = {link for device in before.devices for link in device.links}
     is_all_back = all(mount.path in mounted for mount in before.mounts) and links.issubset(node.links)
-    return not is_all_back and _is_booting()
+    return not (is_all_back and ram_and_cxl.is_all_back(before.set_ups, node)) and _is_booting()
 
 
 def _is_booting() -> bool:

@@ -12,6 +12,7 @@ from ....plugins.module_utils.base.files import read_text
 from ....plugins.module_utils.base.json_text import of_type, parse_json
 from ....plugins.module_utils.contracts.acceptance import NOTES
 from ....plugins.module_utils.contracts.checks import STATUSES, Result
+from .ram_and_cxl import SetUp
 from .snapshot import DeviceState, MountState, Snapshot
 
 _FORMAT = 1
@@ -75,14 +76,19 @@ def write(notes: Notes) -> None:
 
 def _scratch(scratch: Scratch) -> Scratch:
     if not bytes.fromhex(scratch.seed) or (scratch.file_id is None) == (scratch.original is None):
-        raise ValueError(f"the note on {scratch.title} is damaged")
+        raise ValueError(f"its entry for {scratch.title} is damaged")
     return scratch
 
 
 def _trial(boot_id: Any, stored_at: Any, deferred: Any, seeds: Any, before: Any, found: Any) -> Trial:
-    mounts, devices, shutdowns = before
-    snapshot = Snapshot([MountState(*each) for each in mounts], [DeviceState(*each) for each in devices], {**shutdowns})
+    mounts, devices, shutdowns, set_ups = Snapshot(*before)
+    snapshot = Snapshot(
+        [MountState(*each) for each in mounts],
+        [DeviceState(*each) for each in devices],
+        {**shutdowns},
+        [SetUp(*each) for each in set_ups],
+    )
     results = None if found is None else [(target, Result(*fields)) for target, fields in found]
-    if any(result.status not in STATUSES for _, result in results or ()):
+    if any(result.status not in STATUSES for _target, result in results or ()):
         raise ValueError("it holds an unknown status")
     return Trial(of_type(str, boot_id), float(stored_at), bool(deferred), of_type(dict, seeds), snapshot, results)

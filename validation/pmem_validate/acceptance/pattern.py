@@ -39,8 +39,8 @@ def judge(expected: bytes, found: bytes) -> Result:
 
 def lost(summary: str) -> Result:
     remedy = (
-        "Don't keep data on this node yet. Unless a program wrote over the pattern, check the BIOS "
-        "(ADR, and any setting that erases memory at boot) and the modules' backup power."
+        "Don't store data on this node yet. Unless a program overwrote the test pattern, check the BIOS (ADR, and "
+        "any setting that erases memory at boot) and the DIMMs' backup power."
     )
     return Result("fail", "pattern-lost", summary, remedy)
 

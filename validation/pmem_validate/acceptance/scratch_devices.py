@@ -19,7 +19,7 @@ def read_unused(namespace: Namespace, node: Node, seconds: float) -> bytes:
     """The bytes that a pattern takes the place of. Raises CouldNotRun unless they may be written now."""
     users = Usage(node.mounts).add_to(namespace).users
     if users:
-        raise CouldNotRun("scratch-in-use", f"it is in use by {', '.join(users)}", "Stop its users.")
+        raise CouldNotRun("scratch-in-use", f"it is in use by {', '.join(users)}", "Stop what uses it.")
     return _read(namespace, node, seconds)
 
 
@@ -52,7 +52,7 @@ def holds_nothing_newer(found: bytes, stored: bytes, original: bytes) -> bool:
 def _find(scratch: Scratch, node: Node) -> Namespace:
     namespace = find_namespace(scratch.namespace, node)
     if not namespace or not namespace.device or namespace.mode != "devdax":
-        raise CouldNotRun("device-missing", "the devdax with the pattern can't be found", FIND_NAMESPACE)
+        raise CouldNotRun("device-missing", "the devdax with the test pattern can't be found", FIND_NAMESPACE)
     return namespace
 
 

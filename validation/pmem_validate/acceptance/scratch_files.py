@@ -14,8 +14,9 @@ from typing import Iterator
 
 from ....plugins.module_utils.base.units import HUGE_PAGE
 from ....plugins.module_utils.contracts.checks import Result
-from ....plugins.module_utils.model.node import Mount
+from ....plugins.module_utils.model.node import Mount, Node
 from ..facts import Facts
+from ..geometry import top_of
 from ..result import CouldNotRun
 from . import pattern
 from .notes import Scratch
@@ -32,8 +33,8 @@ def name_of(scratch: Scratch) -> str:
 class NamelessFile:
     """Until `store` names it, the file vanishes however this process ends."""
 
-    def __init__(self, mount: Mount, cleanup: ExitStack) -> None:
-        self._top = cleanup.enter_context(_top_of(mount))
+    def __init__(self, mount: Mount, node: Node, cleanup: ExitStack) -> None:
+        self._top = cleanup.enter_context(top_of(mount, node.mounts))
         self._file = os.open(".", os.O_TMPFILE | os.O_RDWR, 0o600, dir_fd=self._top)
         cleanup.callback(os.close, self._file)
         os.posix_fallocate(self._file, 0, _SIZE)
@@ -41,23 +42,25 @@ class NamelessFile:
 
     def store(self, scratch: Scratch, seconds: float) -> None:
         os.link(pattern.path_of(self._file), name_of(scratch), dst_dir_fd=self._top, follow_symlinks=True)
-        os.fsync(self._top)  # the name has to survive a power cut; the data has to do so by itself
+        os.fsync(self._top)  # syncs only the name: the test is whether the data survives a power cut without a sync
         pattern.stream_in(pattern.path_of(self._file), 0, pattern.from_seed(scratch.seed, _SIZE), seconds)
 
 
 def judge(scratch: Scratch, facts: Facts) -> Result:
     mount = _own_mount(scratch, facts)
     if not mount:
-        raise CouldNotRun("mount-not-back", "its pattern could not be read", "Mount it, and run acceptance.yml again.")
-    with _top_of(mount) as top, _own_file(scratch, top) as file:
+        raise CouldNotRun(
+            "mount-not-back", "its test pattern could not be read", "Mount it, and run acceptance.yml again."
+        )
+    with top_of(mount, facts.node.mounts) as top, _own_file(scratch, top) as file:
         if file is None:
-            return pattern.lost(f"the file with the pattern, {name_of(scratch)}, is gone")
+            return pattern.lost(f"the file with the test pattern, {name_of(scratch)}, is gone")
         return pattern.judge(pattern.from_seed(scratch.seed, _SIZE), os.pread(file, _SIZE + 1, 0))
 
 
 def clear(scratch: Scratch, facts: Facts) -> None:
     """Raises CouldNotRun or OSError while the file may still be there."""
-    removed = [_remove(scratch, mount) for mount in mounts_on(scratch.namespace, facts)]
+    removed = [_remove(scratch, mount, facts.node) for mount in mounts_on(scratch.namespace, facts)]
     namespace = find_namespace(scratch.namespace, facts.node)
     is_devdax_now = namespace is not None and namespace.mode == "devdax"
     if not (any(removed) or _own_mount(scratch, facts) or is_devdax_now):
@@ -68,10 +71,10 @@ def _own_mount(scratch: Scratch, facts: Facts) -> Mount | None:
     return next((mount for mount in mounts_on(scratch.namespace, facts) if mount.path == scratch.title), None)
 
 
-def _remove(scratch: Scratch, mount: Mount) -> bool:
-    """The filesystem may have come back somewhere else; only trouble at its own place is a reason to try again."""
+def _remove(scratch: Scratch, mount: Mount, node: Node) -> bool:
+    """The filesystem may be mounted elsewhere now. Only an error at its own mount point is a reason to retry."""
     try:
-        with _top_of(mount) as top, _own_file(scratch, top) as file:
+        with top_of(mount, node.mounts) as top, _own_file(scratch, top) as file:
             if file is None:
                 return False
             os.unlink(name_of(scratch), dir_fd=top)
@@ -81,19 +84,6 @@ def _remove(scratch: Scratch, mount: Mount) -> bool:
         if mount.path == scratch.title:
             raise
         return False
-
-
-@contextmanager
-def _top_of(mount: Mount) -> Iterator[int]:
-    top = os.open(mount.path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
-    try:
-        device = os.fstat(top).st_dev
-        if f"{os.major(device)}:{os.minor(device)}" != mount.device_number:
-            remedy = f"Unmount what covers {mount.path}; `findmnt` shows it."
-            raise CouldNotRun("mount-hidden", f"another mount hides {mount.source}", remedy)
-        yield top
-    finally:
-        os.close(top)
 
 
 @contextmanager

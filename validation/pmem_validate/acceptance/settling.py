@@ -1,4 +1,4 @@
-"""After the reboot, or in place of it: look at what came back, and clear the scratch away."""
+"""After the reboot, or when the test is abandoned: check what survived, and remove the test patterns."""
 
 from __future__ import annotations
 
@@ -19,7 +19,10 @@ def look(trial: Trial, scratch: Sequence[Scratch], facts: Facts, seconds: float)
         if seed in by_seed:
             yield title, outcome_of(partial(_judge, by_seed[seed], facts, seconds), title, seconds)
         else:
-            yield title, Result("error", "no-pattern", "the note on its pattern is lost", "Run acceptance.yml again.")
+            yield (
+                title,
+                Result("error", "no-pattern", "the record of its test pattern is lost", "Run acceptance.yml again."),
+            )
 
 
 def clear_away(known: Notes, facts: Facts, seconds: float) -> list[tuple[str, Result]]:
@@ -43,7 +46,7 @@ def end_trial() -> None:
 
 def _remember(known: Notes) -> None:
     if not (known.trial or known.scratch):
-        timer.remove()  # before the notes: without them, no later run would think of it
+        timer.remove()  # before the notes: once they are gone, no later run would remove it
     notes.write(known)
 
 
@@ -63,13 +66,13 @@ def _clear(scratch: Scratch, facts: Facts, seconds: float) -> None:
 
 
 def _went_with_its_namespace(scratch: Scratch, facts: Facts) -> bool:
-    """A namespace whose region is out of sight may yet come back."""
+    """A namespace whose region is not visible now may still come back."""
     node = facts.node
     is_in_sight = not node.unknown and any(region.key == scratch.region and region.enabled for region in node.regions)
     return is_in_sight and not snapshot.find_namespace(scratch.namespace, node)
 
 
 def _left_behind(scratch: Scratch, trouble: Result) -> Result:
-    what = f"the file {scratch_files.name_of(scratch)}" if scratch.file_id else "the pattern"
-    remedy = f"{trouble.remedy} The next playbook that certifies the node, or an hourly timer, then clears it away."
-    return Result("warn", "scratch-left", f"{what} is not cleared away yet ({trouble.summary})", remedy)
+    what = f"the file {scratch_files.name_of(scratch)}" if scratch.file_id else "the test pattern"
+    remedy = f"{trouble.remedy} The next playbook that certifies the node, or an hourly timer, then removes it."
+    return Result("warn", "scratch-left", f"{what} is not removed yet ({trouble.summary})", remedy)

@@ -10,15 +10,15 @@ from ....plugins.module_utils.contracts.checks import Result
 from ....plugins.module_utils.model.identity import lasting_id
 from ....plugins.module_utils.model.node import Mount, Namespace, Node, Ownership
 from ....plugins.module_utils.regions import health
+from ..cxl_topology import name_of
 from ..facts import Facts
 from ..result import passed, skipped
 from ..targets import Target
+from . import ram_and_cxl
 
 _SYSTEM_RAM = "system RAM"
 _RUN_SITE = "Declare it in pmem_namespaces, run site.yml, and run acceptance.yml again."
-FIND_NAMESPACE = (
-    "Look for a module that is absent, locked or wiped: `ndctl list --dimms --regions --namespaces --idle`."
-)
+FIND_NAMESPACE = "Look for a DIMM that is absent, locked or erased: `ndctl list --dimms --regions --namespaces --idle`."
 
 
 class MountState(NamedTuple):
@@ -40,6 +40,7 @@ class Snapshot(NamedTuple):
     mounts: Sequence[MountState]
     devices: Sequence[DeviceState]
     dirty_shutdowns: Mapping[str, int | None]  # by module
+    set_ups: Sequence[ram_and_cxl.SetUp] = ()
 
 
 def id_of(namespace: Namespace, node: Node) -> str:
@@ -60,12 +61,13 @@ def take(facts: Facts, targets: Sequence[Target]) -> Snapshot:
     node = facts.node
     mounts = [_mount_state(target.mount, id_of(target.namespace, node)) for target in targets if target.mount]
     devices = [_device_state(namespace, node) for namespace in node.namespaces if namespace.device]
-    return Snapshot(mounts, devices, _dirty_shutdowns(node))
+    return Snapshot(mounts, devices, _dirty_shutdowns(node), ram_and_cxl.take(node))
 
 
 def compare(before: Snapshot, facts: Facts) -> Iterator[tuple[str, Result]]:
     for mount in before.mounts:
         yield from ((mount.path, result) for result in _compare_mount(mount, facts))
+    yield from ram_and_cxl.compare(before.set_ups, facts.node)
     for device in before.devices:
         yield from ((device.title, result) for result in _compare_device(device, facts.node))
     counts = _dirty_shutdowns(facts.node)
@@ -73,7 +75,7 @@ def compare(before: Snapshot, facts: Facts) -> Iterator[tuple[str, Result]]:
         if module in counts:
             yield module, _compare_shutdowns(count, counts[module])
         else:
-            yield module, Result("fail", "module-missing", "the module did not come back", FIND_NAMESPACE)
+            yield module, Result("fail", "module-missing", "the DIMM is missing after the reboot", FIND_NAMESPACE)
 
 
 def _mount_state(mount: Mount, namespace: str) -> MountState:
@@ -94,7 +96,7 @@ def _describe_owner(owner: Ownership | None) -> str | None:
 
 
 def _dirty_shutdowns(node: Node) -> dict[str, int | None]:
-    return {module.id or module.dev: health.reading_of(module, node).health.dirty_shutdowns for module in node.modules}
+    return {name_of(module, node): health.reading_of(module, node).health.dirty_shutdowns for module in node.modules}
 
 
 def _compare_mount(before: MountState, facts: Facts) -> Iterator[Result]:
@@ -115,17 +117,18 @@ def _compare_mount(before: MountState, facts: Facts) -> Iterator[Result]:
 def _compare_device(before: DeviceState, node: Node) -> Iterator[Result]:
     namespace = find_namespace(before.namespace, node)
     now = _device_state(namespace, node) if namespace and namespace.device else None
+    if now and before.mode == _SYSTEM_RAM:  # ram_and_cxl.py compares it
+        return
     if not now or now.mode != before.mode:
         yield Result("fail", "device-missing", f"the namespace did not come back as {before.mode}", FIND_NAMESPACE)
         return
     yield passed(f"back as {now.mode}")
     for link in before.links:
         if link in now.links:
-            yield passed(f"/dev/daxready/{link} leads to it")
+            yield passed(f"/dev/daxready/{link} points to it")
         else:
-            yield Result("fail", "link-changed", f"/dev/daxready/{link} no longer leads to it", _RUN_SITE)
-    if now.mode != _SYSTEM_RAM:
-        yield _compare_owner(before.owner, now.owner)
+            yield Result("fail", "link-changed", f"/dev/daxready/{link} no longer points to it", _RUN_SITE)
+    yield _compare_owner(before.owner, now.owner)
 
 
 def _compare_owner(before: str | None, now: str | None) -> Result:
@@ -138,11 +141,14 @@ def _compare_owner(before: str | None, now: str | None) -> Result:
 
 def _compare_shutdowns(before: int | None, now: int | None) -> Result:
     if before is None and now is None:
-        return skipped("no-health-data", "the module doesn't count dirty shutdowns")
+        return skipped("no-health-data", "the DIMM doesn't count dirty shutdowns")
     if before is None or now is None:
         summary = f"the dirty-shutdown count could not be read {'before' if before is None else 'after'} the reboot"
         return Result("error", "health-unknown", summary, "Run `ndctl list --dimms --health`, and see `dmesg`.")
     if now != before:
-        remedy = "The platform did not flush the module in time. Check ADR in the BIOS, and the power supplies."
+        remedy = (
+            "The platform did not flush the last writes to the DIMM in time. Check ADR in the BIOS, and the power "
+            "supplies."
+        )
         return Result("fail", "dirty-shutdown", f"dirty shutdowns went from {before} to {now} in the reboot", remedy)
     return passed(f"the dirty-shutdown count is still {now}")

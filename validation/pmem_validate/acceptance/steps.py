@@ -89,7 +89,7 @@ def _has_work(options: Options, trial: Trial | None, known: Notes) -> bool:
 
 def _verify(facts: Facts, options: Options) -> list[tuple[str, Result]]:
     if not facts.privileged:
-        return [(NODE, unprivileged("read the patterns").result)]
+        return [(NODE, unprivileged("read the test patterns").result)]
     try:
         known = notes.read()
         trial = _looked_at(_current_trial(known), known, facts, options)
@@ -101,12 +101,12 @@ def _verify(facts: Facts, options: Options) -> list[tuple[str, Result]]:
         if known.trial and not is_postponed:
             settling.end_trial()
     except (NodeError, OSError) as error:
-        return [(NODE, Result("error", "io-error", str(error), "Mend that, and run acceptance.yml again."))]
+        return [(NODE, Result("error", "io-error", str(error), "Fix that, and run acceptance.yml again."))]
     return results
 
 
 def _clear_abandoned(facts: Facts, options: Options) -> list[str]:
-    """Another playbook is at work. So a test that meant to reboot the node itself, and hasn't, never will."""
+    """Called when another playbook runs. A test that was to reboot the node, and hasn't yet, is abandoned then."""
     try:
         known = notes.read()
         trial = _looked_at(_current_trial(known), known, facts, options)
@@ -117,7 +117,7 @@ def _clear_abandoned(facts: Facts, options: Options) -> list[str]:
 
 
 def _looked_at(trial: Trial | None, known: Notes, facts: Facts, options: Options) -> Trial | None:
-    """The first look after the reboot is the one that counts: a mount that is mended later did not come back."""
+    """Only the first check after the reboot counts: a mount that is fixed later did not come back by itself."""
     if not trial or trial.found is not None or not _has_rebooted(trial):
         return trial
     if facts.node.unknown or boot.is_too_early(trial.before, facts.node):

@@ -71,19 +71,20 @@ def _obstacles(facts: Facts, options: Options, targets: Sequence[Target]) -> lis
     if facts.node.unknown:
         return [f"The node can't be read: {reason}." for reason in facts.node.unknown]
     reasons = []
-    if not any(target.mount or target.declared or not target.nothing_to_measure for target in targets):
+    has_namespace = any(target.mount or target.declared or not target.nothing_to_measure for target in targets)
+    if not has_namespace and not facts.has_cxl_ram:
         reasons.append("No namespace is mounted or in devdax mode, so there is nothing to test. Run site.yml first.")
     for word in options.scratch:
         try:
             scratch_namespace(word, facts.node, facts.audit.expectations)
         except NotScratch as error:
-            reasons.append(f"pmem_validate_scratch names {word}, and {error}.")
+            reasons.append(f"pmem_validate_scratch names {word}, but {error}.")
     return reasons
 
 
 def _trouble_with(title: str, work: Callable[[], None], options: Options) -> list[str]:
     trouble = outcome_of(work, title, options.timeout)
-    return [f"No pattern can be stored in {title}: {trouble.summary}. {trouble.remedy}"] if trouble else []
+    return [f"No test pattern can be stored in {title}: {trouble.summary}. {trouble.remedy}"] if trouble else []
 
 
 def _prepare(
@@ -94,7 +95,7 @@ def _prepare(
     scratch = Scratch(title_of(target), snapshot.id_of(namespace, node), region, pattern.new_seed())
     if target.mount:
         require_safe_to_probe(target.namespaces, node, maps_a_file=True)
-        file = NamelessFile(target.mount, cleanup)
+        file = NamelessFile(target.mount, node, cleanup)
         scratch = scratch._replace(file_id=file.id)
         return _Ready(scratch, partial(file.store, scratch, seconds))
     original = scratch_devices.read_unused(namespace, node, seconds)

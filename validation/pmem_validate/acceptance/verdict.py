@@ -20,12 +20,23 @@ _AGAIN = "Run acceptance.yml again."
 
 def results_of(trial: Trial | None, facts: Facts, options: Options) -> Iterator[tuple[str, Result]]:
     if trial is None:
-        remedy = f"{_AGAIN} If this repeats, see whether /var/lib/daxready survives a reboot."
-        yield NODE, Result("error", "no-pattern", "there is no note of patterns stored before the reboot", remedy)
+        remedy = f"{_AGAIN} If this happens again, check that /var/lib/daxready survives a reboot."
+        yield (
+            NODE,
+            Result(
+                "error",
+                "no-pattern",
+                "the node has no record of test patterns that were stored before the reboot",
+                remedy,
+            ),
+        )
     elif facts.node.host.boot_id in (trial.boot_id, ""):
-        yield NODE, Result("fail", "not-rebooted", "the node has not booted since the patterns were stored", _AGAIN)
+        yield (
+            NODE,
+            Result("fail", "not-rebooted", "the node has not rebooted since the test patterns were stored", _AGAIN),
+        )
     elif trial.found is None:
-        summary = "the node could not be looked at, since it is still booting or can't be read"
+        summary = "the node could not be checked, because it is still booting or can't be read"
         yield NODE, Result("error", "timed-out", summary, f"See `systemctl list-jobs`. {_AGAIN}")
     else:
         boots = {"boot_before": trial.boot_id, "boot_now": facts.node.host.boot_id}
@@ -47,12 +58,18 @@ def _without_pattern(trial: Trial, facts: Facts, options: Options) -> Iterator[t
         if title_of(target) in trial.seeds.values():
             continue
         if gets_pattern(target, facts, options):
-            yield title_of(target), Result("error", "no-pattern", "it got no pattern before the reboot", _AGAIN)
+            yield (
+                title_of(target),
+                Result("error", "no-pattern", "no test pattern was stored on it before the reboot", _AGAIN),
+            )
         elif target.mount:
             cause: Cause = "read-only" if target.is_meant_read_only else "no-dax-wanted"
-            yield title_of(target), skipped(cause, "no pattern, since it is meant to be read-only or without DAX")
-        elif target.namespace.mode == "devdax":
-            yield title_of(target), skipped("not-scratch", "no pattern, since it isn't named as scratch")
+            yield (
+                title_of(target),
+                skipped(cause, "no test pattern, because it is meant to be read-only or without DAX"),
+            )
+        elif target.namespace.mode == "devdax" and not target.is_ram:
+            yield title_of(target), skipped("not-scratch", "no test pattern, because it isn't named as scratch")
 
 
 def _together(results: Sequence[Result]) -> Result:

@@ -8,9 +8,10 @@ from typing import NamedTuple, Sequence
 from ....plugins.module_utils.base.commands import attempt, find_tool
 from ....plugins.module_utils.base.errors import NodeError
 from ....plugins.module_utils.base.files import read_attribute
-from ....plugins.module_utils.contracts.checks import Status
+from ....plugins.module_utils.contracts.checks import RECIPE_CHECKS, Status
+from ....plugins.module_utils.layout.tools import BATS, HOW_TO_GET_BATS
 from ...common.bundle import read_bundled
-from ..result import CouldNotRun, missing_tool, timed_out
+from ..result import CouldNotRun, timed_out
 
 GRACE_SECONDS = 10  # for run.sh to end the suite and clean up
 _TEST_LINE = r"(not )?ok \d+ (.*?)(?: in (\d+)(ms|sec))?(?: # (skip|timeout)\b ?(.*))?"
@@ -18,6 +19,7 @@ _DECLARATION = (
     r"(?m)^[ \t]*(?:@test[ \t]+(.*\S)[ \t]+\{|(?:function[ \t]+)?([^\s()]+)[ \t]*(?:\(\))?[ \t]*\{[ \t]+#[ \t]*@test)"
 )
 _TIMED_OUT = (124, 137)
+_FILTER_SINCE, _TIMING_SINCE = (1, 2, 0), (1, 2, 1)  # Ubuntu 20.04's Bats calls itself 1.2.0-dev
 
 
 class Run(NamedTuple):
@@ -35,8 +37,9 @@ class Test(NamedTuple):
 
 def run(suite: str, environment: list[str], silence: float, total: float, *options: str, text: str = "") -> Run:
     """`suite` is a path, or - for `text`."""
-    if not find_tool("bats"):
-        raise missing_tool("bats", "bats")
+    if not find_tool(BATS):
+        waive = f"To certify without it, waive the checks that need it: {','.join(RECIPE_CHECKS)} and your site checks."
+        raise CouldNotRun("missing-tool", "bats is not installed", f"{HOW_TO_GET_BATS} {waive}")
     script = read_bundled("validation/bats/run.sh").decode()
     # In a session of its own, so that it still cleans up when the validator's process group is killed.
     shell = ["setsid", "--wait", "bash", "-c", script, "run.sh", f"{silence:f}", f"{total:f}", suite, *options]
@@ -54,12 +57,14 @@ def declared_tests(path: str) -> list[str]:
 
 
 def run_each_in_time(path: str, environment: list[str], seconds: float) -> list[Test]:
-    """A test that takes longer than `seconds` is ended, and those after it still run."""
+    """A test that takes longer than `seconds` is ended, and those after it still run, if Bats can pick them."""
     waiting = declared_tests(path)
     results: list[Test] = []
     chosen: tuple[str, ...] = ()
+    version = _version(seconds)
+    timing = ["--timing"] if version >= _TIMING_SINCE else []
     while True:
-        ran = run(path, environment, seconds, seconds * (len(waiting) + 1), "--timing", *chosen)
+        ran = run(path, environment, seconds, seconds * (len(waiting) + 1), *timing, *chosen)
         if not ran.timed_out:
             return results + require_whole(ran.output)
         finished = parse_tap(ran.output)
@@ -68,10 +73,19 @@ def run_each_in_time(path: str, environment: list[str], seconds: float) -> list[
         unfinished = waiting[len(finished) :]
         results += finished + [Test(name, "error", seconds=seconds) for name in unfinished[:1]]
         waiting = unfinished[1:]
-        if not waiting:
-            return results
+        if not waiting or version < _FILTER_SINCE:
+            return results + [Test(name, "error") for name in waiting]
         escaped = (re.sub(r"[][\\.*+?^$(){}|]", r"\\\g<0>", name) for name in waiting)
         chosen = ("--filter", f"^({'|'.join(escaped)})$")
+
+
+def _version(seconds: float) -> tuple[int, ...]:
+    """Empty if Bats doesn't say. Running it then shows why."""
+    try:
+        said = attempt([BATS, "--version"], seconds).stdout
+    except NodeError:
+        return ()
+    return tuple(int(number) for number in re.findall(r"\d+", said)[:3])
 
 
 def parse_tap(output: str) -> list[Test]:
@@ -93,7 +107,7 @@ def require_whole(output: str) -> list[Test]:
     if not tests or _planned(output) != len(tests):
         said = " ".join(output.split())[-300:] or "nothing"
         raise CouldNotRun(
-            "suite-broken", f"Bats ran no tests, or not all: {said}", "Run the file with bats to see why."
+            "suite-broken", f"Bats did not run all of its tests: {said}", "Run the file with bats to see why."
         )
     return tests
 

@@ -12,28 +12,30 @@ from ..targets import Target
 from . import remedies
 
 _DAX_FILESYSTEMS = ("xfs", "ext4", "ext2")
-_REMAP = "Copy the data elsewhere, and make the mapping again"
+_REMAP = "Copy the data elsewhere, and make the LVM volume or device-mapper device again"
 
 
 def why_no_dax(target: Target, mount: Mount, geometry: Geometry, host: Host) -> Result | None:
-    """None if nothing that can be seen stands in the way."""
+    """None if nothing visible prevents DAX."""
     mode, start = target.namespace.mode, target.volume.start if target.volume else 0
     if mode in ("raw", "sector"):
         remedy = remedies.remake_namespace(target, "mode: fsdax")
         if mode == "sector":
             remedy += " If sector mode is what you want, mount it without the option dax, in /etc/fstab too."
         cause: Cause = "raw-namespace" if mode == "raw" else "sector-namespace"
-        return Result("fail", cause, f"a {mode} namespace can't do DAX", remedy)
+        return Result("fail", cause, f"a {mode} namespace doesn't support DAX", remedy)
     if not geometry.device_has_dax:
-        remedy = f"Put the filesystem directly on {target.namespace.device}, or on a linear or striped mapping."
-        return Result("fail", "device-without-dax", f"{target.device} doesn't pass DAX through", remedy)
+        remedy = (
+            f"Put the filesystem directly on {target.namespace.device}, or on a linear or striped device-mapper device."
+        )
+        return Result("fail", "device-without-dax", f"{target.device} doesn't support DAX", remedy)
     if start % SMALL_PAGE and not (target.stacked and mount.dax):
         return _misaligned_partition(target, start)
     if mount.filesystem not in _DAX_FILESYSTEMS:
-        summary = f"{mount.filesystem} has no DAX"
+        summary = f"{mount.filesystem} doesn't support DAX"
         return Result("fail", "filesystem-without-dax", summary, remedies.reformat(target, mount))
     if geometry.block_size != SMALL_PAGE:
-        summary = f"the filesystem's blocks are {format_size(geometry.block_size)}, and DAX needs 4 KiB"
+        summary = f"the filesystem's blocks are {format_size(geometry.block_size)}, but DAX needs 4 KiB"
         return Result("fail", "block-size", summary, remedies.reformat(target, mount))
     if gives_dax(mount, geometry):
         return None
@@ -54,7 +56,10 @@ def rules_out_huge_pages(target: Target, mount: Mount, geometry: Geometry, host:
     """What can be told without a measurement."""
     of_device, of_allocation = _of_device(target, host), _of_allocation(target, mount, geometry)
     if of_allocation and mount.filesystem != "xfs":  # some kernels' ext4 aligns large files all the same
-        summary = "the filesystem has no stripe unit of 2 MiB, so it may get small pages; a full run measures that"
+        summary = (
+            "the filesystem has no stripe unit of 2 MiB, so it may get small pages; a run that is not passive "
+            "measures that"
+        )
         of_allocation = of_allocation._replace(status="warn", summary=summary)
     return of_device or of_allocation
 
@@ -70,8 +75,13 @@ def why_small_pages(target: Target, mount: Mount, geometry: Geometry, host: Host
         return small_alignment(target)
     if extents_aligned:
         remedy = "Boot a kernel with CONFIG_FS_DAX_PMD."
-        return Result("fail", "kernel-small-pages", "the file is aligned, and the kernel maps small pages", remedy)
-    remedy = f"Free space in {mount.path}, above all by removing small files, so that whole 2 MiB ranges come free."
+        return Result(
+            "fail", "kernel-small-pages", "the file is aligned to 2 MiB, but the kernel maps it in small pages", remedy
+        )
+    remedy = (
+        f"Free some space in {mount.path}. Removing small files helps most, because huge pages need whole free "
+        "ranges of 2 MiB."
+    )
     fragmented = Result("fail", "fragmented", "the free space is too fragmented for aligned 2 MiB extents", remedy)
     return _of_allocation(target, mount, geometry) or fragmented
 
@@ -104,7 +114,7 @@ def _of_allocation(target: Target, mount: Mount, geometry: Geometry) -> Result |
         return Result("fail", "stripe-unit", f"the filesystem has {has}, so files aren't aligned to 2 MiB", remedy)
     if "noalign" in mount.options:
         command = remedies.mount_afresh(target, mount, dax=True)
-        remedy = f"Run `{command}`, and take noalign out of /etc/fstab and mount_options."
+        remedy = f"Run `{command}`, and remove noalign from /etc/fstab and mount_options."
         return Result("fail", "mounted-noalign", "mounted with noalign, which ignores the stripe unit", remedy)
     return None
 
@@ -116,13 +126,20 @@ def small_alignment(target: Target) -> Result:
 
 
 def no_synchronous_faults() -> Result:
-    remedy = "Give the machine an NVDIMM that the CPU can flush by itself; virtio-pmem is not one."
-    return Result("fail", "no-map-sync", "MAP_SYNC is refused, so stores last only after fsync", remedy)
+    remedy = "Use an NVDIMM, which the CPU can flush by itself. virtio-pmem can't do that."
+    return Result(
+        "fail",
+        "no-map-sync",
+        "the kernel refuses MAP_SYNC, so writes to a mapped file are safe from a power cut only after fsync",
+        remedy,
+    )
 
 
 def _shifted_mapping(target: Target) -> Result:
-    remedy = f"{_REMAP} with its offsets multiples of 2 MiB (LVM: pvcreate --dataalignment 2m)."
-    return Result("fail", "mapping-misaligned", f"{target.device} doesn't keep 2 MiB boundaries", remedy)
+    remedy = f"{_REMAP}, at offsets that are multiples of 2 MiB (LVM: pvcreate --dataalignment 2m)."
+    return Result(
+        "fail", "mapping-misaligned", f"{target.device} is not aligned to 2 MiB on the namespace below it", remedy
+    )
 
 
 def _misaligned_partition(target: Target, start: int) -> Result:

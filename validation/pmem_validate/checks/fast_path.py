@@ -6,6 +6,7 @@ from typing import Callable, TypeVar, cast
 
 from ....plugins.module_utils.base.units import HUGE_PAGE, MIB, format_size, round_down
 from ....plugins.module_utils.contracts.checks import CheckId, Result
+from ....plugins.module_utils.model.node import Mount
 from ...common.probe_output import CpuCache, DirectIo, Faults, PageCache, Stores
 from .. import geometry, probe
 from ..facts import Facts
@@ -18,16 +19,17 @@ from .guards import require_safe_to_probe
 
 T = TypeVar("T")
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
-_PASSIVE = skipped("passive", "--passive writes and times nothing")
-_READ_ONLY = skipped("read-only", "it is meant to be read-only, and measuring needs a scratch file")
+_PASSIVE = skipped("passive", "--passive writes nothing and measures nothing")
+_READ_ONLY = skipped("read-only", "it is meant to be read-only, and this check needs to write a temporary file")
 _NO_DAX_WANTED = skipped("no-dax-wanted", "the filesystem is meant to run without DAX")
-_NOT_SCRATCH = skipped("not-scratch", "a raw device is written only if --scratch names it")
+_NOT_SCRATCH = skipped("not-scratch", "this check writes to the device, so it runs only if --scratch names it")
 
 
 class FastPath:
     def __init__(self, target: Target, facts: Facts, options: Options) -> None:
         self._target, self._facts, self._options = target, facts, options
         self._mount = target.mount
+        self._shape: Geometry | None = None
         self._align = target.namespace.align or HUGE_PAGE
         self._place = (self._mount.path, 0) if self._mount else (target.device, self._align)
         self._cannot_write = _PASSIVE if options.passive else _READ_ONLY if target.is_meant_read_only else None
@@ -43,13 +45,12 @@ class FastPath:
             lacks_map_sync = self._target.wants_dax and self._facts.node.region_of(self._target.namespace).is_virtio
             return obstacle or (causes.no_synchronous_faults() if lacks_map_sync else self._cannot_write)
         if self._mount and not self._target.wants_dax:
-            self._geometry()
             direct = self._measure(DirectIo, "direct-io", self._mount.path)
             return judging.direct_io(direct).showing(direct)
         try:
             seen = self._measure(PageCache, "page-cache", *self._place)
         except CouldNotRun:
-            if obstacle:  # a known fault is worse news than a measurement that couldn't be made
+            if obstacle:  # report the known fault, not the measurement that couldn't be made
                 return obstacle
             raise
         return judging.page_cache(seen, obstacle).showing(seen)
@@ -61,26 +62,26 @@ class FastPath:
         reason = self._not_applicable()
         if reason and reason is self._cannot_write:
             return self._visibly_small_pages() or reason
-        return reason or (self._file_faults() if self._mount else self._device_faults())
+        return reason or (self._file_faults(self._mount) if self._mount else self._device_faults())
 
     def _visibly_small_pages(self) -> Result | None:
         if not self._mount:
             return causes.small_alignment(self._target) if self._has_undeclared_small_pages() else None
         if self._obstacle():  # page-cache-bypass names it
             return None
-        return causes.rules_out_huge_pages(self._target, self._mount, self._geometry(), self._facts.node.host)
+        shape = self._geometry(self._mount)
+        return causes.rules_out_huge_pages(self._target, self._mount, shape, self._facts.node.host)
 
     def _has_undeclared_small_pages(self) -> bool:
         declared = self._target.declared
         return self._align < HUGE_PAGE and not (declared and declared.align == self._align)
 
-    def _file_faults(self) -> Result:
-        assert self._mount
-        shape = self._geometry()
+    def _file_faults(self, mount: Mount) -> Result:
+        shape = self._geometry(mount)
         # Never more than half of what is free: the node's own work comes first.
         length = min(_FAULT_BYTES, round_down(shape.free // 2, HUGE_PAGE))
         if length < _LEAST_FAULT_BYTES:
-            remedy = f"Free 128 MiB in {self._mount.path}, or use --passive."
+            remedy = f"Free 128 MiB in {mount.path}, or use --passive."
             raise CouldNotRun("filesystem-full", f"only {format_size(shape.free)} is free", remedy)
         seen = self._measure(Faults, "faults", *self._place, length)
         is_dax = self._is_dax(seen["map_sync"])
@@ -90,7 +91,7 @@ class FastPath:
             result = judging.without_dax(self._obstacle(), effect)
         elif covered < self._options.thresholds.huge_page_percent:
             aligned = seen["aligned_units"] * 100 >= self._options.thresholds.huge_page_percent * seen["units"]
-            cause = causes.why_small_pages(self._target, self._mount, shape, self._facts.node.host, aligned)
+            cause = causes.why_small_pages(self._target, mount, shape, self._facts.node.host, aligned)
             result = judging.because(cause, effect)
         else:
             result = passed(effect)
@@ -125,15 +126,19 @@ class FastPath:
 
     def cpu_cache_bypass(self) -> Result:
         if self._facts.cpu.emulated:
-            return skipped("emulated-cpu", "an emulated CPU has no cache to observe")
+            return skipped("emulated-cpu", "the CPU is emulated, so it has no cache to measure")
         reason = self._not_applicable() or self._not_writable()
         if reason:
             return reason
         if self._obstacle():
-            return skipped("no-dax", "without DAX this would time the page cache")
+            return skipped("no-dax", "without DAX, this check would only measure the page cache")
         seen = self._measure(CpuCache, "cpu-cache", *self._place, "streaming")
         result = judging.cpu_cache(seen).showing(seen)
-        virtual = " (a virtual machine's times, not the hardware's)" if self._facts.node.host.hypervisor else ""
+        virtual = (
+            " (measured in a virtual machine; these are not hardware figures)"
+            if self._facts.node.host.hypervisor
+            else ""
+        )
         return result._replace(summary=result.summary + virtual)
 
     def _not_applicable(self) -> Result | None:
@@ -151,27 +156,30 @@ class FastPath:
         if not self._facts.privileged:
             raise unprivileged("see who uses the scratch device")
         if self._target.namespace.users:
-            summary = f"not written, since it is in use by {', '.join(self._target.namespace.users)}"
-            raise CouldNotRun("scratch-in-use", summary, "Stop its users, or leave it out of --scratch.")
+            summary = f"not tested, because it is in use by {', '.join(self._target.namespace.users)}"
+            raise CouldNotRun("scratch-in-use", summary, "Stop what uses it, or leave it out of --scratch.")
         return None
 
     def _obstacle(self) -> Result | None:
         if not self._mount:
             return None
-        return causes.why_no_dax(self._target, self._mount, self._geometry(), self._facts.node.host)
+        return causes.why_no_dax(self._target, self._mount, self._geometry(self._mount), self._facts.node.host)
 
-    def _geometry(self) -> Geometry:
-        assert self._mount
-        return geometry.read(self._mount, self._facts.node.mounts)
+    def _geometry(self, mount: Mount) -> Geometry:
+        if self._shape is None:
+            self._shape = geometry.read(mount, self._facts.node.mounts)
+        return self._shape
 
     def _is_dax(self, takes_map_sync: bool) -> bool:
         """virtio-pmem has DAX without MAP_SYNC."""
         return takes_map_sync or self._measure(PageCache, "page-cache", *self._place).get("statx_dax", False)
 
     def _measure(self, _answer_type: type[T], command: str, *operands: str | int) -> T:
+        if self._mount:  # afresh: the probe must not write to whatever has taken the mount's place meanwhile
+            self._shape = geometry.read(self._mount, self._facts.node.mounts)
         maps_a_file = self._mount is not None and command != "direct-io"
         require_safe_to_probe(self._target.namespaces, self._facts.node, maps_a_file)
         unarmed = remedies.for_unarmed_modules(self._facts.node.region_of(self._target.namespace), self._facts.node)
         if unarmed and self._mount:
-            raise CouldNotRun("read-only", "not probed, since its region is read-only", unarmed)
+            raise CouldNotRun("read-only", "not tested, because its region is read-only", unarmed)
         return cast(T, probe.measure(self._options.timeout, command, *operands))

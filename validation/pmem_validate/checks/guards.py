@@ -11,10 +11,12 @@ from ..result import CouldNotRun
 def require_safe_to_probe(namespaces: Sequence[Namespace], node: Node, maps_a_file: bool) -> None:
     # Allocating over a bad block would clear it, and loading from one can stop the machine.
     if any(node.region_of(namespace).is_damaged_in(namespace) for namespace in namespaces):
-        raise CouldNotRun("bad-blocks", "not probed, since it has bad blocks", "Follow the remedy of bad-blocks.")
+        raise CouldNotRun(
+            "bad-blocks", "not tested, because it has bad blocks", "Follow the remedy of the check bad-blocks."
+        )
     if maps_a_file and any(node.region_of(namespace).is_simulated for namespace in namespaces):
-        summary = "not probed, since a DAX file mapping on nfit_test crashes the kernel"
+        summary = "not tested, because a DAX file mapping on nfit_test crashes the kernel"
         raise CouldNotRun("simulated-memory", summary, "Use --passive, or the NVDIMMs that QEMU emulates.")
     if "ndctl" not in node.host.tools:
-        summary = "not probed, since without ndctl bad blocks can't be ruled out"
+        summary = "not tested, because ndctl is needed to check for bad blocks first"
         raise CouldNotRun("missing-tool", summary, "Install the package ndctl.")

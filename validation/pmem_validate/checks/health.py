@@ -10,16 +10,17 @@ from ....plugins.module_utils.contracts.health import RESEAT_MODULE, ModuleReadi
 from ....plugins.module_utils.layout.certifying import Thresholds
 from ....plugins.module_utils.model.node import Health, Module, Node
 from ....plugins.module_utils.regions import health as backends
+from ..cxl_topology import device_of, is_in_declared_region, name_of
 from ..facts import Facts
 from ..history import is_flagged_dirty
 from ..result import Finding, missing_tool, passed, skipped, unprivileged, worst_of
 
-_REPLACE = "Copy the data off the module's region, and replace the module."
-_PLAN_TO_REPLACE = "Keep a backup, and plan to replace the module."
+_REPLACE = "Copy the data in the DIMM's region to another place, and replace the DIMM."
+_PLAN_TO_REPLACE = "Keep a backup, and plan to replace the DIMM."
 _COOL = "Check the fans, the air flow and the inlet temperature."
-_BACKUP_POWER = "Check the module's backup power and the BIOS event log, and verify its data."
+_BACKUP_POWER = "Check the DIMM's backup power and the BIOS event log, and verify its data."
 _FLAGS = {
-    "failed_map": Result("fail", "failed-map", "the BIOS could not map it", RESEAT_MODULE),
+    "failed_map": Result("fail", "failed-map", "the BIOS could not map it into the address space", RESEAT_MODULE),
     "failed_arm": Result("fail", "failed-arm", "it isn't armed, so writes won't survive a power loss", _BACKUP_POWER),
     "failed_save": Result("fail", "failed-save", "its last save to flash failed", _BACKUP_POWER),
     "failed_restore": Result("fail", "failed-restore", "its last restore from flash failed", _BACKUP_POWER),
@@ -37,13 +38,20 @@ _ALARMS = {
     "controller_temperature": Result(
         "warn", "controller-temperature-alarm", "its controller-temperature alarm is raised", _COOL
     ),
-    "spares": Result("warn", "spares-alarm", "its spares alarm is raised", _REPLACE),
+    "spares": Result("warn", "spares-alarm", "its alarm for low spare capacity is raised", _REPLACE),
 }
 
 
 def title_of(module: Module, node: Node) -> str:
     has_twin = sum(other.id == module.id for other in node.modules) > 1
-    return f"{module.id} ({module.dev})" if module.id and has_twin else module.id or module.dev
+    name = name_of(module, node)
+    return f"{name} ({module.dev})" if module.id and has_twin else name
+
+
+def tool_for(module: Module, node: Node) -> str:
+    """The tool that asks the module for its health and its firmware."""
+    device = device_of(module, node)
+    return "cxl" if device and is_in_declared_region(device, node) else "ndctl"
 
 
 def judge(module: Module, facts: Facts, limits: Thresholds) -> Result:
@@ -59,7 +67,7 @@ def judge(module: Module, facts: Facts, limits: Thresholds) -> Result:
         *_blind_spots(module, health, facts),
     ]
     if health.state == "unknown":
-        fine = skipped("no-health-data", "enabled and unlocked; the module reports no health data")
+        fine = skipped("no-health-data", "enabled and unlocked; the DIMM reports no health data")
     else:
         fine = passed(", ".join(["healthy", *_figures(health)]))
     evidence = {key: value for key, value in health._asdict().items() if value not in (None, ())}
@@ -79,10 +87,10 @@ def _figures(health: Health) -> Iterator[str]:
 def _availability(module: Module, reading: ModuleReading) -> Iterator[Result]:
     if reading.locked:
         remedy = "Unlock it in the BIOS, or run `ndctl load-keys && ndctl enable-dimm all && ndctl enable-region all`."
-        yield Result("fail", "module-locked", "the module is locked", remedy)
+        yield Result("fail", "module-locked", "the DIMM is locked", remedy)
     elif not module.enabled:
         remedy = f"Run `ndctl enable-dimm {module.dev} && ndctl enable-region all`."
-        yield Result("fail", "module-disabled", "the module is disabled", remedy)
+        yield Result("fail", "module-disabled", "the DIMM is disabled", remedy)
 
 
 def _is_fault(flag: str, module: Module, reading: ModuleReading, node: Node) -> bool:
@@ -100,14 +108,26 @@ def _beyond_limits(health: Health, limits: Thresholds) -> Iterator[Result]:
     media, controller = health.media_celsius, health.controller_celsius
     spares, used = health.spares_percent, health.life_used_percent
     if media is not None and media > limits.media_celsius:
-        yield Result("fail", "media-hot", f"the media is at {media:g} C, above {limits.media_celsius:g}", _COOL)
+        yield Result(
+            "fail", "media-hot", f"the media is at {media:g} C, above the limit of {limits.media_celsius:g}", _COOL
+        )
     if controller is not None and controller > limits.controller_celsius:
-        summary = f"the controller is at {controller:g} C, above {limits.controller_celsius:g}"
+        summary = f"the DIMM's controller is at {controller:g} C, above the limit of {limits.controller_celsius:g}"
         yield Result("fail", "controller-hot", summary, _COOL)
     if spares is not None and spares < limits.spares_percent:
-        yield Result("fail", "spares-low", f"{spares}% spare is left, below {limits.spares_percent:g}", _REPLACE)
+        yield Result(
+            "fail",
+            "spares-low",
+            f"{spares}% spare capacity is left, below the limit of {limits.spares_percent:g}",
+            _REPLACE,
+        )
     if used is not None and used > limits.life_used_percent:
-        yield Result("fail", "worn-out", f"{used}% of its life is used, above {limits.life_used_percent:g}", _REPLACE)
+        yield Result(
+            "fail",
+            "worn-out",
+            f"{used}% of its life is used, above the limit of {limits.life_used_percent:g}",
+            _REPLACE,
+        )
 
 
 def _own_warnings(reading: ModuleReading) -> Iterator[Result]:
@@ -124,20 +144,24 @@ def _shutdowns(module: Module, reading: ModuleReading, facts: Facts) -> Iterator
     summary = facts.history.dirty_shutdown(module, reading, facts.node.host.boot_id)
     if summary:
         remedy = (
-            "Writes in flight may have been lost: have the applications verify their data. "
-            "Then run `pmem-validate --acknowledge dirty-shutdown`."
+            "The last writes before that shutdown may have been lost. Verify the applications' data with their own "
+            "tools. Then run `pmem-validate --acknowledge dirty-shutdown`."
         )
         yield Result("warn", "dirty-shutdown", summary, remedy)
 
 
 def _blind_spots(module: Module, health: Health, facts: Facts) -> Iterator[Result]:
-    if "ndctl" not in facts.node.host.tools:
-        yield missing_tool("ndctl", "ndctl").result
+    tool, is_real = tool_for(module, facts.node), not facts.node.host.hypervisor
+    if tool not in facts.node.host.tools:
+        yield missing_tool(tool, tool).result
     elif not facts.privileged:
-        yield unprivileged("ask the module for its health").result
-    elif health.state == "unknown" and (module.is_optane or (module.health and not facts.node.host.hypervisor)):
+        yield unprivileged("ask the DIMM for its health").result
+    elif health.state == "unknown" and tool == "cxl" and is_real:  # every CXL device must have this command
+        remedy = "Run `cxl list --memdevs --health`, and see `dmesg` for why it is unknown."
+        yield Result("error", "health-unknown", "the CXL device doesn't answer when asked for its health", remedy)
+    elif health.state == "unknown" and (module.is_optane or (module.health and is_real)):
         remedy = f"Run `ndctl list --dimms --health --dimm {module.dev}`, and see `dmesg` for why it is unknown."
-        yield Result("error", "health-unknown", "the module doesn't answer when asked for its health", remedy)
+        yield Result("error", "health-unknown", "the DIMM doesn't answer when asked for its health", remedy)
 
 
 def unseen_by_kernel(facts: Facts) -> list[Finding]:

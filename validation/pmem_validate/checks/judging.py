@@ -15,7 +15,7 @@ _LEAST_CONTRAST = 2  # between flushed and cached lines; real CPUs show 5 and mo
 
 def page_cache(seen: PageCache, obstacle: Result | None) -> Result:
     if seen["map_sync"] and seen.get("statx_dax", True) and not seen["cached_pages"]:
-        return passed(f"DAX with MAP_SYNC; none of {seen['pages']} pages cached")
+        return passed(f"DAX with MAP_SYNC; none of {seen['pages']} pages went through the page cache")
     if seen.get("statx_dax") and not seen["map_sync"]:
         return no_synchronous_faults()
     return without_dax(obstacle, f"{seen['cached_pages']} of {seen['pages']} pages went through the page cache")
@@ -23,7 +23,9 @@ def page_cache(seen: PageCache, obstacle: Result | None) -> Result:
 
 def without_dax(obstacle: Result | None, effect: str) -> Result:
     remedy = "See `dmesg` for why the kernel turned DAX off, or refused MAP_SYNC, when it was mounted."
-    return because(obstacle or Result("fail", "dax-inactive", "DAX is asked for, and not in effect", remedy), effect)
+    return because(
+        obstacle or Result("fail", "dax-inactive", "DAX was requested, but is not in effect", remedy), effect
+    )
 
 
 def because(cause: Result, effect: str) -> Result:
@@ -32,17 +34,21 @@ def because(cause: Result, effect: str) -> Result:
 
 def direct_io(seen: DirectIo) -> Result:
     if not seen["read_back"]:
-        return _wrong_bytes("what was written with O_DIRECT read back differently")
+        return wrong_bytes("data that was written with O_DIRECT was different when it was read back")
     if seen["cached_pages"]:
         summary = f"O_DIRECT left {seen['cached_pages']} of {seen['pages']} pages in the cache"
-        remedy = "Use XFS, or ext4 without data=journal: others fall back on the page cache."
+        remedy = "Use XFS, or ext4 without data=journal. Other filesystems use the page cache even with O_DIRECT."
         return Result("fail", "direct-io-cached", summary, remedy)
     return passed(f"O_DIRECT left none of {seen['pages']} pages in the cache")
 
 
 def covered_percent(seen: Faults) -> float:
     if not seen["faults"]:
-        raise CouldNotRun("faults-not-counted", "the kernel counted no page faults", "Run outside the sandbox.")
+        raise CouldNotRun(
+            "faults-not-counted",
+            "the kernel counted no page faults",
+            "Run pmem-validate directly on the node, outside any sandbox that hides page faults.",
+        )
     return float(round(100 * seen["whole_units"] / seen["units"], 1))
 
 
@@ -52,30 +58,35 @@ def describe_faults(seen: Faults) -> str:
 
 def stores(seen: Stores, obstacle: Result | None) -> Result:
     if not seen.get("control", True):
-        remedy = "Keep the filesystem's data on its own device, unencrypted and uncompressed."
-        raise CouldNotRun("control-failed", "even a synced write was not found on the device", remedy)
+        remedy = "Store the filesystem's data on the filesystem's own device, without encryption or compression."
+        raise CouldNotRun("control-failed", "the test data was not found on the device, even after a sync", remedy)
     widths = [width for width in WIDTHS if width in seen]
     lost = [width for width in widths if not seen[width]]
     # Without MAP_SYNC, bytes that did arrive were only lucky in the timing of writeback.
     if not seen["map_sync"]:
-        return without_dax(obstacle, "streaming stores don't last without a sync")
+        return without_dax(obstacle, "non-temporal stores don't reach the device without a sync")
     if lost:
-        return _wrong_bytes(f"the device doesn't hold what {', '.join(lost)} streaming stores wrote")
-    return passed(f"{', '.join(widths)} streaming stores reached the device with no sync")
+        return wrong_bytes(f"the device doesn't hold what {', '.join(lost)} non-temporal stores wrote")
+    return passed(f"{', '.join(widths)} non-temporal stores reached the device with no sync")
 
 
-def _wrong_bytes(summary: str) -> Result:
-    return Result("fail", "wrong-bytes", summary, "Take the node out of service, and have its modules tested.")
+def wrong_bytes(summary: str) -> Result:
+    return Result("fail", "wrong-bytes", summary, "Stop using the node, and ask the server's vendor to test its DIMMs.")
 
 
 def cpu_cache(seen: CpuCache) -> Result:
     cached, flushed = seen["cached_ns"], seen["flushed_ns"]
     streamed, width = min((time, width) for width, time in streamed_times(seen).items())
-    times = f"{streamed:.0f} ns a line after streaming stores, {flushed:.0f} ns flushed, {cached:.0f} ns cached"
+    times = (
+        f"reading a cache line takes {streamed:.0f} ns after non-temporal stores, {flushed:.0f} ns after a flush, "
+        f"{cached:.0f} ns when cached"
+    )
     if not 0 < cached * _LEAST_CONTRAST <= flushed:
         remedy = "Run again when the node is less busy."
-        return Result("warn", "no-contrast", f"flushed and cached lines can't be told apart: {times}", remedy)
+        return Result(
+            "warn", "no-contrast", f"the times for flushed and cached lines are too close to compare: {times}", remedy
+        )
     if streamed < math.sqrt(cached * flushed):  # by ratio, nearer to cached than to flushed
-        remedy = "Have applications flush after streaming stores (PMDK: PMEM_NO_MOVNT=1), and ask the CPU's vendor."
-        return Result("fail", "stores-cached", f"{width} streaming stores stay in the CPU's cache: {times}", remedy)
+        remedy = "Make applications flush after non-temporal stores (PMDK: PMEM_NO_MOVNT=1), and ask the CPU's vendor."
+        return Result("fail", "stores-cached", f"{width} non-temporal stores stay in the CPU's cache: {times}", remedy)
     return passed(times)

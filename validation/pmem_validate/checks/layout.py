@@ -10,9 +10,12 @@ from ....plugins.module_utils.base.quoting import for_shell
 from ....plugins.module_utils.contracts.causes import RefusalCode
 from ....plugins.module_utils.contracts.checks import NODE, Result
 from ....plugins.module_utils.layout.certifying import suggestion
+from ....plugins.module_utils.layout.declared import SYSTEM_RAM, Layout
 from ....plugins.module_utils.matching.audit import Expectation
+from ....plugins.module_utils.model.cxl import cxl_of, describe_geometry
 from ....plugins.module_utils.model.node import FstabLine, Namespace, Volume, asks_for_dax
 from ....plugins.module_utils.regions.health import region_shortfalls
+from ..declared_ram import NOT_AT_BOOT
 from ..facts import Facts
 from ..result import Finding, passed, skipped, unprivileged, worst_of
 from ..targets import Scope, Target, mounts_with_log_on
@@ -21,30 +24,43 @@ from .regions import enable_remedy
 from .remedies import for_unarmed_modules
 
 CHECK: Final = "layout"
-_FIND_MODULE = "Look for a module that is absent, locked or disabled: `ndctl list --dimms --regions --idle`."
+_FIND_MODULE = "Look for a DIMM that is absent, locked or disabled: `ndctl list --dimms --regions --idle`."
 
 
 def blocking_errors(facts: Facts, scope: Scope) -> Iterator[Finding]:
     """Reasons why no certificate can be given. No option leaves these out, and no waiver covers them."""
     node = facts.node
     if node.unknown:
-        remedy = "Mend what is named, and run again." if facts.privileged else "Run pmem-validate as root, with sudo."
+        remedy = (
+            "Fix the error in the message, and run again."
+            if facts.privileged
+            else "Run pmem-validate as root, with sudo."
+        )
         yield Finding(CHECK, NODE, Result("error", "node-unreadable", "; ".join(node.unknown), remedy))
-    elif not node.regions and not (facts.declares_none and scope.whole_node):
+    elif not node.regions and not facts.has_cxl_ram and not (facts.declares_none and scope.whole_node):
         yield Finding(CHECK, NODE, _no_memory(facts))
     elif not scope.whole_node:
         yield from _unusable_targets(facts, scope)
-    elif not facts.declares_none and not any(is_in_service(target) for target in scope.targets):
+    elif not (facts.declares_none or facts.has_cxl_ram or any(map(is_in_service, scope.targets))):
         remedy = "Provision the node with site.yml, or mount its filesystems."
         summary = "no namespace is mounted or in devdax mode, so there is nothing to certify"
         yield Finding(CHECK, NODE, Result("error", "nothing-to-certify", summary, remedy))
 
 
 def _no_memory(facts: Facts) -> Result:
+    if cxl_of(facts.node).devices and not any(module.is_optane for module in facts.node.modules):
+        remedy = "Declare regions on them in pmem_cxl_regions, and run site.yml."
+        return Result("error", "no-regions", "the CXL devices are in no region that can be certified", remedy)
     if facts.node.modules:
-        remedy = "Give the modules App Direct regions with site.yml; for Memory Mode, declare pmem_namespaces: []."
-        return Result("error", "no-regions", "the modules offer no persistent memory", remedy)
-    remedy = "To try daxready on emulated memory, run `make demo`. If modules are fitted, run `modprobe nfit`."
+        remedy = (
+            "Run site.yml to create App Direct regions on the DIMMs. If you want only Memory Mode, declare "
+            "pmem_namespaces: []."
+        )
+        return Result("error", "no-regions", "the DIMMs provide no persistent memory", remedy)
+    remedy = (
+        "To try daxready on emulated memory, run `make demo`. If persistent memory DIMMs are installed, run "
+        "`modprobe nfit`."
+    )
     return Result("error", "no-persistent-memory", "this machine has no persistent memory", remedy)
 
 
@@ -56,7 +72,7 @@ def is_in_service(target: Target) -> bool:
 def _unusable_targets(facts: Facts, scope: Scope) -> Iterator[Finding]:
     known = [name for n in facts.node.namespaces for name in (n.title, *(mount.path for mount in n.all_mounts))]
     for word in scope.unmatched:
-        summary = "this is no mount point, device or name of the node's persistent memory"
+        summary = "this is not a mount point, device or name of the node's persistent memory"
         yield Finding(CHECK, word, Result("error", "no-such-target", summary, suggestion(word, known)))
     idle = [(target.title, target.nothing_to_measure) for target in scope.targets if not is_in_service(target)]
     idle += [(e.name, skipped("absent", "it doesn't exist")) for e in scope.expectations if e.namespace is None]
@@ -69,43 +85,57 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
     if facts.node.unknown:
         return
     # Having no memory at all is among the blocking errors.
-    expectations = scope.expectations if facts.node.regions else ()
+    expectations = scope.expectations if facts.node.regions or facts.has_cxl_ram else ()
     findings = [Finding(CHECK, expected.name, _as_declared(expected, facts, scope)) for expected in expectations]
     for target in scope.targets:
         problem = None if _is_declared_so(target) else worst_of(_of_use(target, facts))
         if problem:
             findings.append(Finding(CHECK, target.title, problem))
     if scope.whole_node:
-        of_regions = region_shortfalls(facts.node, facts.layout) if facts.layout else []
+        of_regions = region_shortfalls(facts.node, facts.layout or Layout())
+        of_regions += _sound_cxl_regions(facts, {name for name, _result in of_regions})
         problems = (*_missing_hardware(facts), *of_regions, *_missing_devices(facts))
         findings += [Finding(CHECK, target, result) for target, result in problems]
         findings += _idle_namespaces(facts, scope)
     if facts.declares_none and not findings:
         yield Finding(CHECK, NODE, passed("the layout declares no namespaces"))
     elif facts.layout is None and scope.whole_node and facts.node.regions and not findings:
-        yield Finding(CHECK, NODE, skipped("no-layout", "no layout is declared, so the node is judged as it is"))
-    yield from (finding._replace(result=_blaming_unarmed(finding.result, facts)) for finding in findings)
+        yield Finding(CHECK, NODE, skipped("no-layout", "no layout is declared, so the node is checked as it is"))
+    yield from findings
 
 
-def _blaming_unarmed(result: Result, facts: Facts) -> Result:
-    """The kernel may not even read the labels of such a module, so its namespaces look as if they were gone."""
-    if result.cause not in ("device-missing", "namespace-missing"):
-        return result
-    remedies = [remedy for region in facts.node.regions if (remedy := for_unarmed_modules(region, facts.node))]
-    return result._replace(remedy=" ".join(remedies)) if remedies else result
+def _sound_cxl_regions(facts: Facts, unsound: set[str]) -> Iterator[tuple[str, Result]]:
+    cxl = cxl_of(facts.node)
+    for assembly in cxl.stored:
+        region = cxl.region_of(assembly)
+        if region and assembly.name not in unsound:
+            geometry = describe_geometry(region.serials, region.granularity)
+            yield assembly.name, passed(f"as declared: a CXL {region.type} region on {geometry}")
+
+
+def _blaming_region(problem: Result, namespace: Namespace | None, facts: Facts) -> Result:
+    """Gives the remedy for a read-only region, such as that of an unarmed module, where that explains the problem."""
+    remedy = None
+    if problem.cause == "not-mounted" and namespace:  # a filesystem with a log to replay can't be mounted from it
+        remedy = mounts.why_not_writable(namespace, facts.node)
+    elif problem.cause in ("device-missing", "namespace-missing"):  # the kernel may not even read its labels
+        remedy = " ".join(filter(None, (for_unarmed_modules(region, facts.node) for region in facts.node.regions)))
+    return problem._replace(remedy=remedy) if remedy else problem
 
 
 def _as_declared(expected: Expectation, facts: Facts, scope: Scope) -> Result:
     if not facts.privileged:
         return unprivileged("read the devices").result
-    problems = [Result("fail", RefusalCode(s.code), s.found, s.remedy) for s in expected.shortfalls]
+    problems = [
+        Result("fail", RefusalCode(s.code), s.found, s.remedy) for s in expected.shortfalls if s.code != NOT_AT_BOOT
+    ]
     namespace = expected.namespace
+    problems = [_blaming_region(problem, namespace, facts) for problem in problems]
     if namespace:
-        problems = [_blaming_region(problem, namespace, facts) for problem in problems]
         own = [target for target in scope.targets if _is_declared_so(target) and target.declared == expected]
         problems = [*(problem for target in own for problem in _of_use(target, facts)), *problems]
         problems += _renumbering(expected, namespace, facts)
-    mode = namespace.mode if namespace else "absent"
+    mode = SYSTEM_RAM if expected.system_ram else namespace.mode if namespace else "absent"
     return worst_of(problems) or passed(f"as declared: {mode}{f' at {expected.mount}' if expected.mount else ''}")
 
 
@@ -119,27 +149,25 @@ def _of_use(target: Target, facts: Facts) -> Iterator[Result]:
     namespace = target.namespace
     if target.mount:
         yield from mounts.problems(target, target.mount, facts.node)
-    elif namespace.lacks_driver:
+    elif namespace.lacks_driver and not target.is_ram:
         device = os.path.basename(namespace.device or "")
         summary = f"{namespace.device} is disabled, so no program can open it"
         yield Result("fail", "namespace-disabled", summary, f"Run `daxctl enable-device {device}`.")
 
 
-def _blaming_region(problem: Result, namespace: Namespace, facts: Facts) -> Result:
-    """A filesystem with a log to replay can't be mounted from a read-only region."""
-    remedy = mounts.why_not_writable(namespace, facts.node) if problem.cause == "not-mounted" else None
-    return problem._replace(remedy=remedy) if remedy else problem
-
-
 def _renumbering(expected: Expectation, namespace: Namespace, facts: Facts) -> Iterator[Result]:
-    earlier = facts.history.earlier_device(namespace) if expected.filesystem == "none" else None
+    is_opened_by_name = expected.filesystem == "none" and not expected.system_ram
+    earlier = facts.history.earlier_device(namespace) if is_opened_by_name else None
     if earlier:
         remedy = (
             f"Make sure that the application opens /dev/daxready/{expected.name}, or resolves that link at each boot. "
             "Then run `pmem-validate --acknowledge device-renumbered`."
         )
         yield Result(
-            "warn", "device-renumbered", f"{expected.name} was {earlier}, and is now {namespace.device}", remedy
+            "warn",
+            "device-renumbered",
+            f"the device of {expected.name} was {earlier}, and is now {namespace.device}",
+            remedy,
         )
 
 
@@ -148,8 +176,11 @@ def _missing_hardware(facts: Facts) -> Iterator[tuple[str, Result]]:
     problems = [Result("fail", "region-missing", sentence, _FIND_MODULE) for sentence in facts.audit.missing_regions]
     absent = facts.unseen_handles
     if absent and "ndctl" in node.host.tools:
-        summary = f"no module is in slot {', '.join(f'{handle:#06x}' for handle in absent)}, which held one before"
-        remedy = "Refit or replace it. If it was taken out for good, run `pmem-validate --acknowledge module-missing`."
+        summary = f"no DIMM is in slot {', '.join(f'{handle:#06x}' for handle in absent)}, which held one before"
+        remedy = (
+            "Put it back, or replace it. If it was removed permanently, run `pmem-validate --acknowledge "
+            "module-missing`."
+        )
         problems.append(Result("fail", "module-missing", summary, remedy))
     missing = worst_of(problems)
     if missing:
@@ -167,19 +198,28 @@ def _missing_devices(facts: Facts) -> Iterator[tuple[str, Result]]:
         if line.path in declared:
             continue
         if line.device:
-            summary, remedy = f"{line.device} is in /etc/fstab, and not mounted", f"Run `mount {for_shell(line.path)}`."
+            summary, remedy = (
+                f"{line.device} is in /etc/fstab, but is not mounted",
+                f"Run `mount {for_shell(line.path)}`.",
+            )
             result = Result("fail", "not-mounted", summary, remedy)
             under = [n for n in node.namespaces if any(_rests_on(line, volume) for volume in n.volumes)]
-            yield line.path, _blaming_region(result, under[0], facts) if under else result
+            yield line.path, _blaming_region(result, under[0] if under else None, facts)
         elif facts.privileged:
             summary = f"line {line.number} of /etc/fstab mounts {line.source}, which the node doesn't have"
-            yield line.path, Result("fail", "device-missing", summary, f"{_FIND_MODULE} Or remove a stale line.")
+            result = Result(
+                "fail", "device-missing", summary, f"{_FIND_MODULE} If the line is no longer needed, remove it."
+            )
+            yield line.path, _blaming_region(result, None, facts)
         else:
             yield line.path, unprivileged("look for the device that /etc/fstab names").result
     present = {uuid for namespace in node.namespaces for uuid in (namespace.label_uuid, namespace.info_uuid)}
     for rule in node.rules:
         if rule.uuid not in present and rule.name not in declared:
-            yield rule.name, Result("fail", "device-missing", "the namespace of this link is gone", _FIND_MODULE)
+            result = Result(
+                "fail", "device-missing", "this link points to a namespace that no longer exists", _FIND_MODULE
+            )
+            yield rule.name, _blaming_region(result, None, facts)
 
 
 def _unmet_boot_entries(facts: Facts) -> Iterator[FstabLine]:
@@ -221,7 +261,10 @@ def _idle_namespaces(facts: Facts, scope: Scope) -> Iterator[Finding]:
         is_reported = any(_rests_on(line, volume) for line in unmet for volume in namespace.volumes)
         if is_reported or mounts_with_log_on(namespace, facts.node):
             continue
-        remedy = "Mount it, or declare it in pmem_namespaces (with filesystem: none if it is an application's)."
+        remedy = (
+            "Mount it, or declare it in pmem_namespaces (with filesystem: none if an application uses the device "
+            "directly)."
+        )
         if declared:
             remedy = "Mount its filesystem, or declare it with certify: false."
         elif not namespace.enabled:

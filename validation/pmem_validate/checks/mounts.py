@@ -12,7 +12,7 @@ from .. import geometry
 from ..geometry import Geometry
 from ..result import CouldNotRun
 from ..targets import Target
-from . import remedies
+from . import remedies, selinux
 from .regions import make_writable
 
 _NEARLY_FULL = 8 * MIB
@@ -26,13 +26,14 @@ def problems(target: Target, mount: Mount, node: Node) -> Iterator[Result]:
         return
     if not target.is_meant_read_only:
         yield from _unwritable(target, mount, state, node)
+    yield from selinux.problems(mount, node)
     if state.recorded_errors:
         remedy = "Stop what uses it, unmount it, and repair it with e2fsck."
         yield Result("warn", "filesystem-errors", f"ext4 has recorded {state.recorded_errors} errors", remedy)
 
 
 def why_not_writable(namespace: Namespace, node: Node) -> str | None:
-    """The remedy, where the region is to blame."""
+    """The remedy, if the cause is the region."""
     region = node.region_of(namespace)
     if not region.read_only:
         return None
@@ -40,7 +41,7 @@ def why_not_writable(namespace: Namespace, node: Node) -> str | None:
 
 
 def _unreachable(target: Target, mount: Mount, result: Result) -> Result:
-    """What keeps the other checks from looking is here the fault itself."""
+    """A problem that stops the other checks from running (an error there) is a failure here."""
     if result.cause == "mount-hidden":
         return result._replace(status="fail", cause="mounted-over")
     if result.cause == "filesystem-dead":

@@ -11,7 +11,7 @@ from ...common.bundle import read_bundled
 from . import bats
 
 _FILES = ("validation/bats/recipe.bats", "validation/bats/recipe.bash")
-_LONGEST_RUN = 20  # times the limit on silence; a last resort, since each finding ends a silence
+_LONGEST_RUN = 20  # times the limit for one finding; a last resort, since that limit restarts with each finding
 
 
 class RecipeRun:
@@ -30,8 +30,7 @@ class RecipeRun:
 
     def finish(self, mounts: Sequence[str], dax_mounts: Sequence[str]) -> bats.Run:
         self.start()
-        assert self._thread
-        if self._pipe:
+        if self._thread and self._pipe:
             writing, self._pipe = self._pipe[1], None
             # Open until Bats has ended: its own opening of the pipe would wait for a writer.
             with open(writing, "wb", buffering=0) as pipe:

@@ -24,10 +24,10 @@ def remake_namespace(target: Target, key: str) -> str:
     has_own_name = is_consent_name(namespace.name) and not target.has_namesake
     consent = namespace.name if has_own_name else namespace.uuid or "all"
     entry = target.boot_entry
-    their_line = f"take line {entry.number} out of /etc/fstab, " if entry and not entry.owned_for else ""
+    their_line = f"remove line {entry.number} from /etc/fstab, " if entry and not entry.owned_for else ""
     return (
-        f"Making the namespace again erases it: copy its data elsewhere, {their_line}declare it with {key}, "
-        f"and run site.yml with pmem_allow_destroy: [{consent}]."
+        f"The namespace must be made again, which erases it: copy its data elsewhere, {their_line}declare it with "
+        f"{key}, and run site.yml with pmem_allow_destroy: [{consent}]."
     )
 
 
@@ -37,8 +37,8 @@ def for_unarmed_modules(region: Region, node: Node) -> str | None:
     if not unarmed or not region.read_only:
         return None
     return (
-        f"The module {', '.join(unarmed)} is not armed, so the kernel holds {region.dev} read-only. "
-        "Check the module's backup power, or replace the module, and reboot."
+        f"The DIMM {', '.join(unarmed)} is not armed (it can't save its data in a power cut), so the kernel keeps "
+        f"{region.dev} read-only. Check the DIMM's backup power, or replace the DIMM, and reboot."
     )
 
 
@@ -59,14 +59,14 @@ def mount_again(target: Target, mount: Mount) -> str:
 def mount_with_dax(target: Target, mount: Mount) -> str:
     entry = target.boot_entry
     has_dax_line = entry is not None and entry.device == target.device and asks_for_dax(options.counting(entry.options))
-    # site.yml mounts nothing again on which the kernel has once refused DAX.
+    # site.yml doesn't remount a filesystem on which the kernel has refused DAX.
     if target.is_mended_by_site and "dax=never" not in mount.options:
         is_asked_for = has_dax_line or (target.declared and target.declared.dax)
         return REMOUNT if is_asked_for else "Declare dax: true, stop what uses it, and run site.yml."
     if has_dax_line:
         return f"Stop what uses it, then run `{mount_again(target, mount)}`."
     return (
-        f"Stop what uses it, then run `{mount_afresh(target, mount, dax=True)}`, and put dax among its options in "
+        f"Stop what uses it, then run `{mount_afresh(target, mount, dax=True)}`, and add dax to its options in "
         "/etc/fstab. If you want it without DAX, declare it with dax: false."
     )
 
@@ -75,7 +75,7 @@ def dax_despite_reflink(mount: Mount, host: Host) -> str:
     anew = "move the data to an XFS made with -m reflink=0."
     if "dax=never" in mount.options or host.kernel_version < (5, 8):  # the first with DAX file by file
         return f"For DAX, {anew}"
-    return f"Run `xfs_io -c 'chattr +x' {for_shell(mount.path)}`, so that new files get DAX. For the others, {anew}"
+    return f"Run `xfs_io -c 'chattr +x' {for_shell(mount.path)}`, so that new files get DAX. For existing files, {anew}"
 
 
 def source(target: Target) -> str:
@@ -96,7 +96,7 @@ def add_stripe_unit(target: Target, mount: Mount) -> str:
 
 
 def reformat(target: Target, mount: Mount) -> str:
-    lead = "Making the filesystem again erases it: copy its data elsewhere, then"
+    lead = "The filesystem must be made again, which erases it: copy its data elsewhere, then"
     uuid = _uuid(target)
     if not uuid:
         return f"{lead} run {_forced_mkfs('xfs', 'DEVICE', None)}, and mount it with dax."
@@ -121,7 +121,10 @@ def _forced_mkfs(filesystem: str, device: str, uuid: str | None) -> str:
 def allow_large_requests(layer: Layer) -> str:
     """With a udev rule, since the setting ends with the boot."""
     if not re.fullmatch(r"[A-Za-z0-9_.+-]+", layer.name):
-        return f"Set queue/max_sectors_kb of {layer.dev} to {_LARGE_REQUEST_KIB}, in a udev rule so that it lasts."
+        return (
+            f"Set queue/max_sectors_kb of {layer.dev} to {_LARGE_REQUEST_KIB}. Use a udev rule, so that it survives "
+            "a reboot."
+        )
     rule = (
         f'ACTION=="add|change", SUBSYSTEM=="block", ENV{{DM_NAME}}=="{layer.name}", '
         f'ATTR{{queue/max_sectors_kb}}="{_LARGE_REQUEST_KIB}"'

@@ -114,7 +114,7 @@ def recipe_findings(ran: bats.Run, subjects: Sequence[tuple[CheckId, str]], seco
             results[name, target] = Result(cast(Status, status), cast(Cause, cause) or None, summary, remedy or None)
         else:
             said += line.split()
-    summary = f"the test gave no finding: {' '.join(said)[-300:]}"
+    summary = f"the test printed no result: {' '.join(said)[-300:]}"
     silent = Result("error", "suite-broken", summary, "Run validation/bats/recipe.bats with bats to see why.")
     missing = timed_out(seconds).result if ran.timed_out else silent
     for check, target in subjects:

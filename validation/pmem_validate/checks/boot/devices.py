@@ -50,10 +50,12 @@ def of_number(name: str, device: str, place: str, remedy: str, node: Node) -> It
     if not re.match(_BY_NUMBER, name):
         return
     if _gets_another_number(device, node):
-        summary = f"{place} names {name}, and the kernel will give it another number at the next boot"
+        summary = f"{place} names {name}, but the kernel will give the device another name at the next boot"
         yield Result("fail", "boot-entry-other-device", summary, remedy)
     else:
-        yield Result("warn", "boot-entry-by-number", f"{place} names {name}, a number that can change at boot", remedy)
+        yield Result(
+            "warn", "boot-entry-by-number", f"{place} names {name}, which can be another device after a reboot", remedy
+        )
 
 
 def _twins_of(target: Target, node: Node) -> list[str]:
@@ -84,7 +86,9 @@ def of_layers(target: Target, facts: Facts, boot: BootConfiguration) -> Iterator
         is_raised = layer.chunk and layer.chunk >= HUGE_PAGE and layer.largest_request >= HUGE_PAGE
         is_needed = target.wants_dax and (5, 10) <= kernel < _OWN_DEFAULT_FROM
         if is_raised and is_needed and not any(_sets_max_sectors(text, layer) for text in boot.scripts):
-            summary = f"nothing raises max_sectors_kb of {layer.name} again, so the next boot loses huge pages"
+            summary = (
+                f"nothing raises max_sectors_kb of {layer.name} at boot, so huge pages will be lost after a reboot"
+            )
             yield Result("fail", "boot-loses-setting", summary, remedies.allow_large_requests(layer))
 
 

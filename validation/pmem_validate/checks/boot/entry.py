@@ -5,8 +5,12 @@ from __future__ import annotations
 from typing import Final, Iterable, Iterator
 
 from .....plugins.module_utils.contracts.checks import NODE, Result
+from .....plugins.module_utils.layout import boot_wait
+from .....plugins.module_utils.layout.mount_options import seconds_in
+from .....plugins.module_utils.layout.recipe import WAIT
 from .....plugins.module_utils.matching.shortfalls import RUN_SITE
 from .....plugins.module_utils.model.node import Mount
+from .....plugins.module_utils.model.options import value_of
 from ...facts import Facts
 from ...options import Options
 from ...result import Finding, passed, unprivileged, worst_of
@@ -29,11 +33,31 @@ def judge(target: Target, mount: Mount, facts: Facts, options: Options, boot: Bo
     if entry.line.device == target.device:
         problems += devices.of_layers(target, facts, boot)
         problems += mount_options.problems(target, mount, entry, facts, options, boot)
+    problems += _of_wait(target, entry, facts)
     if "nofail" not in entry.line.options and "noauto" not in entry.line.options:
-        summary = f"{entry.place} lacks nofail, so a missing module stops the boot"
-        remedy = mount_options.mend(target, entry, "Put nofail among its options")
+        summary = f"{entry.place} lacks nofail, so the node won't boot if a DIMM is missing"
+        remedy = mount_options.mend(target, entry, "Add nofail to its options")
         problems.append(Result("warn", "boot-entry-blocks-boot", summary, remedy))
     return worst_of(problems) or passed(f"{entry.place} mounts it at boot")
+
+
+def _of_wait(target: Target, entry: BootEntry, facts: Facts) -> Iterator[Result]:
+    """With nofail, a boot that gives up too early goes on without the mount, and says little."""
+    wishes = target.declared.mount_options if target.declared else ()
+    given = value_of(WAIT, entry.line.options) if entry.line.number else None  # a unit file's is ignored
+    if given and given == value_of(WAIT, wishes):
+        return
+    wait = seconds_in(given) if given else facts.node.host.device_wait or boot_wait.SYSTEMD_DEFAULT_SECONDS
+    if wait and wait < boot_wait.for_capacity(facts.node):
+        enough = boot_wait.by_default(facts.node)
+        summary = f"{entry.place} waits {wait:g} s for the device, but this much memory can take longer to appear"
+        if not entry.line.number:
+            remedy = f"Raise the time that systemd waits for a device to {enough} s, in /etc/systemd/system.conf."
+        elif target.is_mended_by_site and entry.line.owned_for:
+            remedy = f"Run site.yml, with pmem_boot_wait left out or at least {enough}."
+        else:
+            remedy = f"Add {WAIT}={enough}s at the end of its options in {entry.place}."
+        yield Result("warn", "boot-wait-short", summary, remedy)
 
 
 def _not_mounted_at_boot(target: Target, entry: BootEntry | None) -> Result:

@@ -64,7 +64,7 @@ def _wont_mount(target: Target, mount: Mount, entry: BootEntry, node: Node, boot
     line = entry.line
     types = line.filesystem.split(",")
     if mount.filesystem not in types and not {"auto", ""} & set(types):
-        yield f"gives the type {line.filesystem}, and the filesystem is {mount.filesystem}"
+        yield f"gives the type {line.filesystem}, but the filesystem is {mount.filesystem}"
     reasons = list(mountable.conflicts(mount.filesystem, line.options))
     if asks_for_dax(line.options) and not mount.dax and target.signature and target.volume and not target.stacked:
         obstacles = mountable.obstacles_to_dax(target.title, target.signature, target.volume, node.host.kernel)
@@ -90,9 +90,9 @@ def _changes(target: Target, mount: Mount, entry: BootEntry) -> Iterator[str]:
     if "ro" in given and "ro" not in mount.options and "ro" not in wishes:
         yield "has ro, so the next boot mounts it read-only"
     if "noalign" in given and "noalign" not in mount.options and target.wants_dax:
-        yield "has noalign, so the next boot loses huge pages"
+        yield "has noalign, so huge pages will be lost after a reboot"
     if asks_for_dax(given) and target.declared and target.declared.dax is False:
-        yield "has dax, and dax: false is declared"
+        yield "has dax, but dax: false is declared"
     lacking = [option for option in wishes if option not in given]
     if lacking:
         yield f"lacks {', '.join(lacking)} of the declared mount_options"
@@ -106,8 +106,10 @@ def _of_dax(target: Target, mount: Mount, entry: BootEntry, node: Node) -> Itera
     at_boot = mount._replace(options=tuple(mount_options.counting(entry.line.options)))
     is_declared = bool(target.is_provisioned and target.declared and target.declared.dax)
     if target.wants_dax and (is_declared or gives_dax(mount, state)) and not gives_dax(at_boot, state):
-        summary = f"{entry.place} lacks dax, so the next boot loses the fast path"
-        yield Result("fail", "boot-entry-without-dax", summary, mend(target, entry, "Put dax last among its options"))
+        summary = f"{entry.place} lacks dax, so DAX will be off after a reboot"
+        yield Result(
+            "fail", "boot-entry-without-dax", summary, mend(target, entry, "Add dax at the end of its options")
+        )
 
 
 def _of_other_devices(mount: Mount, entry: BootEntry, node: Node) -> Iterator[Result]:
@@ -116,13 +118,14 @@ def _of_other_devices(mount: Mount, entry: BootEntry, node: Node) -> Iterator[Re
         now, given = (mount_options.value_of(name, listed) for listed in (mount.options, entry.line.options))
         device = os.path.realpath(now) if now else None
         remedy = (
-            f"In {entry.place}, give {name}= a path that lasts, such as a link in /dev/daxready or /dev/disk/by-id."
+            f"In {entry.place}, give {name}= a path that stays the same after a reboot, such as a link in "
+            "/dev/daxready or /dev/disk/by-id."
         )
         if device != (given and os.path.realpath(fstab.device_path(given))):
             has = f"{name}={given}" if given else f"no {name}"
-            summary = f"{entry.place} has {has}, and the filesystem uses {device or 'none'}"
+            summary = f"{entry.place} has {has}, but the filesystem uses {device or 'none'}"
             yield Result(
-                "fail", "boot-entry-bad-option", summary, remedy if now else f"Take {name} out of {entry.place}."
+                "fail", "boot-entry-bad-option", summary, remedy if now else f"Remove {name} from {entry.place}."
             )
         elif given and given.startswith(("/run/", "/tmp/")):
             yield Result("fail", "boot-entry-device-gone", f"{given} will be gone after a reboot", remedy)
@@ -139,7 +142,7 @@ def _try(signature: Signature, entry: BootEntry, doubtful: list[str], passive: b
     if parsed.outcome == "rejected":
         return parsed
     if passive:
-        return TrialResult("untried", "--passive makes no scratch filesystem")
+        return TrialResult("untried", "--passive makes no temporary filesystem to try them on")
     portable = [o for o in entry.line.options if mount_options.name_of(o) not in (*mountable.OF_THE_DEVICE, "dax")]
     trial = mountable.trial_for(signature, portable, set(portable) - set(doubtful))
     return trial if isinstance(trial, TrialResult) else try_options(trial)

@@ -1,0 +1,1 @@
+"""pmem-status: what a node has. It reads, and writes nothing."""
