@@ -4,8 +4,9 @@ import base64
 import json
 import os
 import select
-import shutil
 import subprocess
+
+from tests.browser.driver import PATIENCE_SECONDS, Browser, find_program
 
 NAMES = ("chromium", "chromium-browser", "google-chrome")
 FLAGS = (
@@ -16,18 +17,16 @@ FLAGS = (
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
+    "--disable-back-forward-cache",  # else going back would restore a page that keeps no state
     "--no-first-run",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 )
 KEY_CODES = {"Tab": 9, "Enter": 13, "Escape": 27, "End": 35, "Home": 36, "ArrowUp": 38, "ArrowDown": 40}
-PATIENCE_SECONDS = 120
 
 
-class Chromium:
+class Chromium(Browser):
     def __init__(self, profile):
-        program = os.environ.get("DAXREADY_CHROMIUM") or next(filter(None, map(shutil.which, NAMES)), None)
-        if not program:
-            raise RuntimeError("These tests need Chromium: install it, or name it in DAXREADY_CHROMIUM.")
+        program = find_program("Chromium", NAMES)
         sandbox = ["--no-sandbox"] if os.geteuid() == 0 else []  # Chromium won't start as root without it
         # Chromium expects the protocol on descriptors 3 and 4.
         launcher = ["sh", "-c", 'exec "$@" 3<&0 4>&1 </dev/null >/dev/null', "sh"]
@@ -70,42 +69,53 @@ class Chromium:
     def seen(self, method):
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def open(self, url, width=1280, height=900, scripts=True):
+    def open(self, url, width=1280, height=900, scripts=True, dark=False):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height, deviceScaleFactor=1, mobile=False)
-        self.call("Emulation.setEmulatedMedia", media="screen")
+        scheme = {"name": "prefers-color-scheme", "value": "dark" if dark else "light"}
+        self.call("Emulation.setEmulatedMedia", media="screen", features=[scheme])
         self.call("Emulation.setScriptExecutionDisabled", value=not scripts)
         for address in ("about:blank", url):
             self.events.clear()
             self.call("Page.navigate", url=address)
-            while not self.seen("Page.loadEventFired"):
-                self._receive()
+            self._wait_for_load()
+        if scripts:
+            self.settle()
+
+    def _wait_for_load(self):
+        while not self.seen("Page.loadEventFired"):
+            self._receive()
+
+    def leave_and_return(self, selector):
+        """Follows a link to another page, and goes back."""
+        self.events.clear()
+        self.click_at(*self.middle_of(selector))
+        self._wait_for_load()
+        self.events.clear()
+        self.evaluate("history.back()")
+        self._wait_for_load()
+        self.settle()
 
     def evaluate(self, expression):
         reply = self.call("Runtime.evaluate", expression=expression, returnByValue=True, awaitPromise=True)
         assert "exceptionDetails" not in reply, reply
         return reply["result"].get("value")
 
-    def texts(self, selector):
-        """The text of each matching element that a reader can see."""
-        elements = f"[...document.querySelectorAll({json.dumps(selector)})]"
-        return self.evaluate(f"{elements}.filter(e => e.checkVisibility()).map(e => e.innerText.trim())")
-
-    def click(self, selector):
-        point = self.evaluate(
-            f"(e => (e.scrollIntoView({{block: 'center'}}), e.getBoundingClientRect().toJSON()))"
-            f"(document.querySelector({json.dumps(selector)}))"
-        )
-        x, y = point["x"] + point["width"] / 2, point["y"] + point["height"] / 2
+    def click_at(self, x, y):
         for kind in ("mousePressed", "mouseReleased"):
             self.call("Input.dispatchMouseEvent", type=kind, x=x, y=y, button="left", clickCount=1)
-        self.evaluate("new Promise(requestAnimationFrame)")
 
-    def press(self, *keys):
-        for key in keys:
-            event = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
-            text = "\r" if key == "Enter" else key if len(key) == 1 else ""
-            self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
-            self.call("Input.dispatchKeyEvent", type="keyUp", **event)
+    def press_one(self, key):
+        event = {"key": key, "windowsVirtualKeyCode": KEY_CODES.get(key, 0)}
+        text = "\r" if key == "Enter" else key if len(key) == 1 else ""
+        self.call("Input.dispatchKeyEvent", type="keyDown", text=text, **event)
+        self.call("Input.dispatchKeyEvent", type="keyUp", **event)
+
+    def paste(self):
+        self.call("Input.dispatchKeyEvent", type="keyDown", commands=["paste"])
+
+    def problems(self):
+        blocked = [event for event in self.seen("Log.entryAdded") if event["entry"]["source"] == "security"]
+        return self.seen("Runtime.exceptionThrown") + blocked
 
     def screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])

@@ -10,25 +10,43 @@ from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging impor
 
 from benchmarks.generated_nodes import TIME
 from tests.browser.chromium import Chromium
+from tests.browser.firefox import Firefox
+
+
+class QuietHandler(SimpleHTTPRequestHandler):
+    def log_message(self, *arguments):
+        pass
 
 
 @pytest.fixture(scope="session")
-def chromium(tmp_path_factory):
+def running_chromium(tmp_path_factory):
     browser = Chromium(tmp_path_factory.mktemp("profile"))
     yield browser
     browser.close()
 
 
 @pytest.fixture(scope="session")
-def publish_fleet(tmp_path_factory):
-    """Writes a report and gives its address. It is served, since a snap's browser can't read /tmp."""
-    root = tmp_path_factory.mktemp("site")
-    with ThreadingHTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=root)) as server:
+def running_firefox(tmp_path_factory):
+    browser = Firefox(tmp_path_factory.mktemp("profile"))
+    yield browser
+    browser.close()
+
+
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    return tmp_path_factory.mktemp("site")
+
+
+@pytest.fixture(scope="session")
+def publish_fleet(site):
+    """Writes the reports of these runs to one directory, and gives the page's address."""
+    with ThreadingHTTPServer(("127.0.0.1", 0), partial(QuietHandler, directory=site)) as server:
         threading.Thread(target=server.serve_forever).start()
 
-        def write(fleet):
-            directory = root / mkdtemp(dir=root)
-            write_report(fleet, directory)
+        def write(*fleets):
+            directory = site / mkdtemp(dir=site)
+            for fleet in fleets:
+                write_report(fleet, directory)
             return f"http://127.0.0.1:{server.server_port}/{directory.name}/index.html"
 
         yield write
@@ -42,7 +60,14 @@ def publish(publish_fleet):
 
 
 @pytest.fixture
-def browser(chromium):
-    yield chromium
-    assert chromium.seen("Runtime.exceptionThrown") == []
-    assert [event for event in chromium.seen("Log.entryAdded") if event["entry"]["source"] == "security"] == []
+def chromium(running_chromium):
+    """For what only Chromium can be asked, and for what can't differ between browsers."""
+    yield running_chromium
+    assert running_chromium.problems() == []
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def browser(request):
+    driver = request.getfixturevalue(f"running_{request.param}")
+    yield driver
+    assert driver.problems() == []

@@ -2,50 +2,94 @@
 
 from __future__ import annotations
 
-import hashlib
-import json
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
 
 from .. import controller_files
+from . import history_file
+from .changes import Changes
+from .earlier_report import read_earlier_run
 from .fleet import Fleet
+from .history import History, Run
+from .host_files import as_text, file_stem
 from .junit import render_junit
 from .page import render_page
 
+__all__ = ["PAGE", "file_stem", "withdraw", "write_report"]
+
 PAGE = "index.html"
 _JUNIT = "junit.xml"
-_LONGEST_STEM = 200
+_WITHDRAWN = """<!DOCTYPE html>
+<html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark"><title>Withdrawn - daxready</title>
+<h1>This report was withdrawn</h1>
+<p>retire.yml has begun to erase one of its nodes. Run validate.yml for a new report.
+The other nodes' files and their history are kept.</p></html>
+"""
 
 
-def file_stem(host: str) -> str:
-    """An ordinary host name as it is; any other, escaped so that it is one visible file and no other host's."""
-    stem = quote(host, safe="", errors="surrogatepass")
-    if stem.startswith("."):
-        stem = "%2E" + stem[1:]
-    if len(stem) > _LONGEST_STEM:
-        stem = f"{stem[: _LONGEST_STEM - 17]}+{hashlib.sha256(stem.encode()).hexdigest()[:16]}"
-    return stem
+def write_report(fleet: Fleet, directory: Path, keep: int = 30) -> Changes:
+    """Files of hosts outside this run are left as they are. The history keeps `keep` runs, with this one."""
+    if not directory.is_dir():
+        controller_files.write(directory / PAGE, "The report is being written.\n")  # makes the directory, safely
+    with controller_files.locked(directory):
+        try:
+            return _write_files(fleet, directory, keep)
+        except BaseException:
+            # An earlier run's page must not pass for this one's.
+            for name in (PAGE, _JUNIT):
+                with suppress(OSError):
+                    controller_files.remove(directory / name)
+            raise
 
 
-def write_report(fleet: Fleet, directory: Path) -> None:
-    """Files of hosts outside this run are left as they are."""
-    try:
-        _write_files(fleet, directory)
-    except BaseException:
-        # An earlier run's page must not pass for this one's.
-        for name in (PAGE, _JUNIT):
-            with suppress(OSError):
-                controller_files.remove(directory / name)
-        raise
+def withdraw(directory: Path, host: str) -> None:
+    """For a node that is being erased: forgets it, and takes back the page and junit.xml if they may vouch for it.
+
+    Call it while the node's own file is still there.
+    """
+    if not directory.is_dir():
+        return
+    with controller_files.locked(directory):
+        history = history_file.load(directory)
+        if history.nodes.pop(host, None):
+            history_file.save(history, directory)
+        elif not _path_of(host, directory).exists():
+            return
+        controller_files.remove(directory / _JUNIT)
+        controller_files.write(directory / PAGE, _WITHDRAWN)
 
 
-def _write_files(fleet: Fleet, directory: Path) -> None:
-    stems = {outcome.host: file_stem(outcome.host) for outcome in fleet.outcomes}
+def _write_files(fleet: Fleet, directory: Path, keep: int) -> Changes:
+    history = _load_history(fleet, directory)
+    run = history.add(fleet)
+    history.forget(fleet, run, keep, lambda host: _path_of(host, directory).exists())
+    # Before the nodes' files, which may be all that an older release left of its run.
+    history_file.save(history, directory)
+    _write_host_files(fleet, directory, history, run)
+    changes = history.changes(fleet, run)
+    controller_files.write(directory / _JUNIT, render_junit(fleet, changes.standing))
+    controller_files.write(directory / PAGE, render_page(fleet, history, changes))
+    return changes
+
+
+def _load_history(fleet: Fleet, directory: Path) -> History:
+    history = history_file.load(directory)
+    if not history.runs:
+        hosts_by_stem = {file_stem(host): host for host in fleet.inventory}
+        earlier = read_earlier_run(directory, hosts_by_stem, fleet.time)
+        if earlier.outcomes:
+            history.add(earlier)
+    return history
+
+
+def _write_host_files(fleet: Fleet, directory: Path, history: History, run: Run) -> None:
     # Worst first, so that a run cut short here has already withdrawn the certificates that no longer hold.
     for outcome in fleet.outcomes:
-        controller_files.write(
-            directory / f"{stems[outcome.host]}.json", json.dumps(outcome.document(fleet.time), indent=2) + "\n"
-        )
-    controller_files.write(directory / _JUNIT, render_junit(fleet))
-    controller_files.write(directory / PAGE, render_page(fleet, stems))
+        record = history.nodes[outcome.host]
+        if record.writer == run.number:  # else the file is from a run that saw the node later
+            text = as_text(outcome.document(record.written))
+            controller_files.write_if_changed(_path_of(outcome.host, directory), text)
+
+
+def _path_of(host: str, directory: Path) -> Path:
+    return directory / f"{file_stem(host)}.json"

@@ -16,7 +16,9 @@ _LEADING_COLUMNS = (
     "huge-pages",
     "nt-store",
     "cpu-cache-bypass",
+    "ram-tier",
     "health",
+    "firmware",
     "bad-blocks",
     "persistence",
     "numa",
@@ -27,7 +29,7 @@ _KINDS = ("fail", "error", "unreachable", "refused", "drifted", "reboot-required
 class Cause(NamedTuple):
     kind: str  # a check's status, or else what became of the host
     check: str = ""
-    code: str = ""  # without a check: the mount that wasn't measured, or the plan's warning
+    code: str = ""  # without a check: the refusal's code, the failed task, the unmeasured mount, or the plan's warning
 
     @property
     def title(self) -> str:
@@ -49,12 +51,21 @@ class Group(NamedTuple):
 
 class Fleet:
     def __init__(
-        self, outcomes: Iterable[Outcome], time: str, left_out: Iterable[str] = (), is_drift_report: bool = False
+        self,
+        outcomes: Iterable[Outcome],
+        time: str,
+        left_out: Iterable[str] = (),
+        is_drift_report: bool = False,
+        run: str = "",
+        not_reached: Iterable[str] = (),
     ) -> None:
+        """Under `serial`, the batches of a play share a `run`, and `not_reached` are the hosts of later batches."""
         by_name = sorted(outcomes, key=lambda outcome: natural_order(outcome.host))
         self.time = time
         self.is_drift_report = is_drift_report
-        self.left_out = sorted(left_out, key=natural_order)
+        self.run = run
+        self.not_reached = sorted(not_reached, key=natural_order)
+        self.left_out = sorted(set(left_out).difference(self.not_reached), key=natural_order)
         self.groups = _group_by_cause(by_name)
         # For each host, its causes as positions in `groups`, so the worst and most widespread comes first.
         self.groups_of: dict[str, list[int]] = {outcome.host: [] for outcome in by_name}
@@ -66,6 +77,10 @@ class Fleet:
 
     def _rank(self, outcome: Outcome) -> tuple[int, int]:
         return HOST_VERDICTS.index(outcome.verdict), min(self.groups_of[outcome.host], default=len(self.groups))
+
+    @property
+    def inventory(self) -> set[str]:
+        return {*self.groups_of, *self.left_out, *self.not_reached}
 
     @property
     def columns(self) -> list[str]:
@@ -100,7 +115,8 @@ def _findings(outcome: Outcome) -> Iterator[Group]:
         others = {check.id for check in checks} - {first.id}
         yield Group(Cause(first.status, first.id, first.cause), first.summary, first.remedy, [outcome.host], others)
     if stop := outcome.stop:
-        yield Group(Cause(stop.state), stop.message, stop.remedy, [outcome.host], set())
+        for reason in stop.reasons:
+            yield Group(Cause(stop.state, code=reason.code), reason.message, reason.next_step, [outcome.host], set())
     for each in outcome.unmeasured:
         yield Group(Cause("unmeasured", code=each.mount), each.sentence, "", [outcome.host], set())
     for warning in outcome.warnings:

@@ -15,7 +15,8 @@ FACTS = ("pmem_certificate", "pmem_failure", "pmem_benchmark", "__pmem_plan", "_
 
 def judge_fleet(facts: Mapping[str, Mapping[str, Any]]) -> list[Outcome]:
     results = {host: own["pmem_benchmark"] for host, own in facts.items() if own.get("pmem_benchmark")}
-    performance = judge(results, {host: result.get("settings") or {} for host, result in results.items()})
+    settings = {host: result.get("settings") or {} for host, result in results.items() if isinstance(result, Mapping)}
+    performance = judge(results, settings)
     outcomes = []
     for host, own in facts.items():
         waivers = list_of(in_usual_spelling)(own.get("__pmem_report_waive") or [])

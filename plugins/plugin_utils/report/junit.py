@@ -1,65 +1,103 @@
-"""The fleet as JUnit XML: a suite for each host, a case for each check."""
+"""The fleet as JUnit XML: a suite for each host, a case for each check. Written as text, which is much quicker."""
 
 from __future__ import annotations
 
 import json
-from xml.etree.ElementTree import Element, SubElement, indent, tostring
+from collections import Counter
+from html import escape
+from typing import Iterator, NamedTuple, Sequence
 
+from .changes import Standing
 from .fleet import Fleet
-from .outcome import DRIFT_REMEDY, Outcome, in_words
+from .outcome import DRIFT_REMEDY, CheckRow, Outcome, in_words
 from .text import counted, one_line, shorten, visible
 
 _ELEMENT_FOR_STATUS = {"fail": "failure", "error": "error", "skip": "skipped"}
 _ELEMENT_FOR_STOP = {"refused": "failure", "reboot-required": "skipped"}
 
 
-def render_junit(fleet: Fleet) -> str:
-    root = Element("testsuites", name="daxready")
-    root.extend([_suite(outcome, fleet.time) for outcome in fleet.outcomes])
-    _count_cases(root)
-    indent(root)
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="unicode")}\n'
+class _Case(NamedTuple):
+    name: str
+    element: str = ""  # failure, error or skipped; empty for a pass
+    message: str = ""
+    text: str = ""
+    output: str = ""
+    seconds: float | None = None
 
 
-def _suite(outcome: Outcome, time: str) -> Element:
-    host = one_line(outcome.host)
-    suite = Element("testsuite", name=host, hostname=host, timestamp=time)
-    SubElement(SubElement(suite, "properties"), "property", name="verdict", value=outcome.verdict)
+def render_junit(fleet: Fleet, standing: Sequence[Standing] = ()) -> str:
+    standing_of: dict[str, list[Standing]] = {}
+    for each in standing:
+        standing_of.setdefault(each.host, []).append(each)
+    total: Counter[str] = Counter()
+    lines = []
+    for outcome in fleet.outcomes:
+        cases = list(_cases(outcome, standing_of.get(outcome.host, ())))
+        counts = Counter(case.element for case in cases)
+        total += counts
+        host = _attribute(outcome.host)
+        lines += [
+            f'  <testsuite name="{host}" hostname="{host}" timestamp="{_attribute(fleet.time)}" {_totals(counts)}>',
+            f'    <properties><property name="verdict" value="{outcome.verdict}" /></properties>',
+            *(_as_xml(case, host) for case in cases),
+            "  </testsuite>",
+        ]
+    head = ['<?xml version="1.0" encoding="UTF-8"?>', f'<testsuites name="daxready" {_totals(total)}>']
+    return "\n".join([*head, *lines, "</testsuites>\n"])
+
+
+def _cases(outcome: Outcome, standing: Sequence[Standing]) -> Iterator[_Case]:
     if stop := outcome.stop:
-        case = SubElement(suite, "testcase", classname=host, name="playbook")
         message = f"{in_words(stop.state)}: {shorten(stop.message, 200)}"
-        result = SubElement(case, _ELEMENT_FOR_STOP.get(stop.state, "error"), message=message)
-        result.text = visible(f"{stop.message}\n{stop.remedy}".rstrip())
+        text = f"{stop.message}\n{stop.remedy}".rstrip()
+        yield _Case("playbook", _ELEMENT_FOR_STOP.get(stop.state, "error"), message, text)
     if outcome.verdict in ("drifted", "ok"):
-        _add_drift_case(suite, outcome)
+        yield _drift_case(outcome)
+    for earlier in standing:
+        message = f"Not checked again in this run. It failed on {earlier.time}: {earlier.summary}"
+        yield _Case(f"earlier failure {earlier.title}", "skipped", message)
     for each in outcome.unmeasured:
-        case = SubElement(suite, "testcase", classname=host, name=one_line(f"unmeasured {each.mount}"))
-        SubElement(case, "skipped", message=one_line(each.sentence))
-    for check in outcome.checks:
-        case = SubElement(suite, "testcase", classname=host, name=one_line(check.title), time=f"{check.seconds:.3f}")
-        if tag := _ELEMENT_FOR_STATUS.get(check.status):
-            result = SubElement(case, tag, message=one_line(check.summary))
-        else:
-            result = SubElement(case, "system-out")
-        lines = [f"{check.status}: {check.summary}"]
-        if check.is_finding and check.evidence:
-            lines.append(f"Evidence: {json.dumps(check.evidence)}")
-        if check.remedy:
-            lines.append(f"Remedy: {check.remedy}")
-        result.text = visible("\n".join(lines))
-    _count_cases(suite)
-    return suite
+        yield _Case(f"unmeasured {each.mount}", "skipped", each.sentence)
+    yield from map(_check_case, outcome.checks)
 
 
-def _add_drift_case(suite: Element, outcome: Outcome) -> None:
-    case = SubElement(suite, "testcase", classname=one_line(outcome.host), name="drift")
-    if outcome.steps:
-        result = SubElement(case, "failure", message=f"drifted: {counted(len(outcome.steps), 'step')} to take")
-        result.text = visible(f"{outcome.reason}\n{DRIFT_REMEDY}")
-    if outcome.warnings:
-        SubElement(case, "system-out").text = visible("\n".join(f"warn: {warning}" for warning in outcome.warnings))
+def _drift_case(outcome: Outcome) -> _Case:
+    output = "\n".join(f"warn: {warning}" for warning in outcome.warnings)
+    if not outcome.steps:
+        return _Case("drift", output=output)
+    message = f"drifted: {counted(len(outcome.steps), 'step')} to take"
+    return _Case("drift", "failure", message, f"{outcome.reason}\n{DRIFT_REMEDY}", output)
 
 
-def _count_cases(element: Element) -> None:
-    for attribute, tag in (("tests", "testcase"), ("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
-        element.set(attribute, str(len(list(element.iter(tag)))))
+def _check_case(check: CheckRow) -> _Case:
+    text = f"{check.status}: {check.summary}"
+    if check.is_finding and check.evidence:
+        text += f"\nEvidence: {json.dumps(check.evidence)}"
+    if check.remedy:
+        text += f"\nRemedy: {check.remedy}"
+    if element := _ELEMENT_FOR_STATUS.get(check.status):
+        return _Case(check.title, element, check.summary, text, "", check.seconds)
+    return _Case(check.title, "", "", "", text, check.seconds)
+
+
+def _as_xml(case: _Case, host: str) -> str:
+    time = "" if case.seconds is None else f' time="{case.seconds:.3f}"'
+    xml = f'    <testcase classname="{host}" name="{_attribute(case.name)}"{time}>'
+    if case.element:
+        xml += f'<{case.element} message="{_attribute(case.message)}">{_text(case.text)}</{case.element}>'
+    if case.output:
+        xml += f"<system-out>{_text(case.output)}</system-out>"
+    return xml + "</testcase>"
+
+
+def _totals(counts: Counter[str]) -> str:
+    tests = sum(counts.values())
+    return f'tests="{tests}" failures="{counts["failure"]}" errors="{counts["error"]}" skipped="{counts["skipped"]}"'
+
+
+def _attribute(text: str) -> str:
+    return escape(one_line(text))
+
+
+def _text(text: str) -> str:
+    return escape(visible(text), quote=False)

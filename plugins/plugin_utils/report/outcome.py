@@ -17,6 +17,8 @@ from ...module_utils.contracts.checks import (
     as_check,
     verdict_of,
 )
+from . import next_steps
+from .hardware import Hardware, read_hardware
 from .text import one_line, shorten
 
 # Worst first. "ok" is a host without trouble in a run that certifies nothing.
@@ -25,11 +27,6 @@ HostVerdict = Literal[
 ]
 HOST_VERDICTS: tuple[HostVerdict, ...] = get_args(HostVerdict)
 _STOP_STATES: tuple[StopState, ...] = get_args(StopState)
-# The message of a refusal or an error holds its own.
-_WAY_FORWARD = {
-    "unreachable": "Check the node's power, network and SSH login, then run the playbook again.",
-    "reboot-required": "Reboot the node, then run the playbook again.",
-}
 _NO_RESULT = "The run ended with neither a certificate nor a failure for this node."
 _NO_PLAN = "The run ended with neither a plan nor a failure for this node."
 DRIFT_REMEDY = "Run site.yml to take these steps. If the node is right as it is, change the inventory instead."
@@ -46,6 +43,7 @@ class CheckRow(NamedTuple):
     remedy: str = ""
     evidence: Mapping[str, Any] = {}
     seconds: float = 0.0
+    waived: bool = False
 
     @property
     def title(self) -> str:
@@ -56,15 +54,41 @@ class CheckRow(NamedTuple):
         return self.status in ("fail", "error", "warn")
 
 
+class Reason(NamedTuple):
+    code: str  # a refusal's code, a failed task's name, or another kind of error
+    message: str
+    next_step: str
+
+
 class Stop(NamedTuple):
     """Why a host left the play early, where no check says it."""
 
     state: StopState
     message: str
+    refusals: tuple[tuple[str, str], ...] = ()  # each one's code and message
+    task: str = ""
+    error: next_steps.ErrorKind = "task-failed"
 
     @property
     def remedy(self) -> str:
-        return _WAY_FORWARD.get(self.state, "")
+        """The message of a refusal or an error holds its own."""
+        return next_steps.OF_STATE.get(self.state, "")
+
+    @property
+    def reasons(self) -> list[Reason]:
+        """What the host may have in common with others: one reason for each code."""
+        if self.state == "error":
+            code = self.task if self.error == "task-failed" else self.error
+            return [Reason(code, self.message, next_steps.OF_ERROR[self.error])]
+        if self.state != "refused":
+            return [Reason("", self.message, self.remedy)]
+        messages: dict[str, list[str]] = {}
+        for code, message in self.refusals or [("", self.message)]:
+            messages.setdefault(code, []).append(message)
+        return [
+            Reason(code, "\n".join(own), next_steps.OF_REFUSAL.get(code, next_steps.OF_OTHER_REFUSAL))
+            for code, own in messages.items()
+        ]
 
 
 class Unmeasured(NamedTuple):
@@ -79,6 +103,19 @@ class Unmeasured(NamedTuple):
         return f"{self.mount} ({self.device}) was not measured: {self.reason}"
 
 
+class Scope(NamedTuple):
+    """How much the validator was asked to look at."""
+
+    is_passive: bool = False
+    only: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+    waived: tuple[str, ...] = ()
+
+    @property
+    def is_partial(self) -> bool:
+        return bool(self.is_passive or self.only or self.targets)
+
+
 class Outcome(NamedTuple):
     host: str
     verdict: HostVerdict
@@ -87,6 +124,8 @@ class Outcome(NamedTuple):
     certificate: Mapping[str, Any] | None = None
     benchmark: dict[str, Any] | None = None
     unmeasured: tuple[Unmeasured, ...] = ()
+    scope: Scope = Scope()
+    hardware: Hardware = Hardware()
     # Only in a run that certifies nothing, from the node's last plan.
     steps: tuple[str, ...] = ()
     warnings: tuple[str, ...] = ()
@@ -139,26 +178,29 @@ def uncertified_outcome(host: str, failure: Any, plan: Mapping[str, Any] | None 
 
 def drift_outcome(host: str, failure: Any, plan: Mapping[str, Any] | None) -> Outcome:
     """A node that was never planned must not pass for one whose plan is empty."""
-    is_planned = plan is not None and "steps" in plan
-    outcome = uncertified_outcome(host, failure or (None if is_planned else _NO_PLAN), plan)
+    if not failure and (plan is None or "steps" not in plan):
+        return _error(host, "no-result", _NO_PLAN)
+    outcome = uncertified_outcome(host, failure, plan)
     return outcome._replace(verdict="drifted") if outcome.steps else outcome
 
 
 def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Check] = ()) -> Outcome:
     """`added_checks` were judged on the controller. They join the certificate, and count for its verdict."""
     if not certificate:
-        return uncertified_outcome(host, failure or _NO_RESULT)
+        return uncertified_outcome(host, failure) if failure else _error(host, "no-result", _NO_RESULT)
     try:
         checks = [_read_check(entry) for entry in certificate["checks"]]
         node_verdict = verdict_of((check.status for check in checks), certificate["verdict"])
         unmeasured = tuple(_read_unmeasured(entry) for entry in certificate.get("unmeasured") or ())
-    except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError) as error:
-        return uncertified_outcome(host, f"The node's certificate cannot be read: {quoted(error)}")
+        scope, hardware = _read_scope(certificate.get("options", {})), read_hardware(certificate)
+    except (ArithmeticError, AttributeError, LookupError, TypeError, ValueError) as error:
+        return _error(host, "unreadable-certificate", f"The node's certificate cannot be read: {quoted(error)}")
 
     # The validate role fails a host that isn't certified, and that failure only repeats the certificate.
     stop = _read_stop(failure) if failure and node_verdict == "certified" else None
     if node_verdict != "certified" and not any(check.status in BLOCKING_STATUSES for check in checks):
-        stop = Stop("error", f"The certificate says {certificate['verdict']}, and no check says why.")
+        message = f"The certificate says {certificate['verdict']}, and no check says why."
+        stop = Stop("error", message, error="unexplained-verdict")
     checks += map(_read_check, added_checks)
     verdict: HostVerdict = verdict_of((check.status for check in checks), node_verdict)
     amended = {**certificate, "verdict": verdict, "checks": [*certificate["checks"], *added_checks]}
@@ -166,7 +208,16 @@ def decide(host: str, certificate: Any, failure: Any, added_checks: Sequence[Che
         verdict = stop.state
         amended.update(verdict="incomplete", checks=[*amended["checks"], _unfinished_run(stop)])
     worst_first = tuple(sorted(checks, key=lambda check: STATUSES.index(check.status)))
-    return Outcome(host, verdict, worst_first, stop, amended, unmeasured=unmeasured)
+    return Outcome(host, verdict, worst_first, stop, amended, unmeasured=unmeasured, scope=scope, hardware=hardware)
+
+
+def _error(host: str, kind: next_steps.ErrorKind, message: str) -> Outcome:
+    return Outcome(host, "error", stop=Stop("error", message, error=kind))
+
+
+def _read_scope(options: Mapping[str, Any]) -> Scope:
+    only, targets, waived = (tuple(map(str, options.get(name) or ())) for name in ("only", "targets", "waive"))
+    return Scope(bool(options.get("passive")), only, targets, waived)
 
 
 def _read_unmeasured(entry: Mapping[str, Any]) -> Unmeasured:
@@ -176,13 +227,16 @@ def _read_unmeasured(entry: Mapping[str, Any]) -> Unmeasured:
 def _read_check(entry: Mapping[str, Any]) -> CheckRow:
     if entry["status"] not in STATUSES:
         raise ValueError(f"unknown status {entry['status']}")
-    texts = {key: str(entry.get(key) or "") for key in ("summary", "target", "cause", "remedy")}
     return CheckRow(
         id=str(entry["id"]),
         status=entry["status"],
+        summary=str(entry.get("summary") or ""),
+        target=str(entry.get("target") or ""),
+        cause=str(entry.get("cause") or ""),
+        remedy=str(entry.get("remedy") or ""),
         evidence=dict(entry.get("evidence") or {}),
         seconds=float(entry.get("seconds") or 0),
-        **texts,
+        waived=bool(entry.get("waived")),
     )
 
 
@@ -192,7 +246,14 @@ def _read_stop(failure: Any) -> Stop:
     state: StopState = failure["state"] if failure.get("state") in _STOP_STATES else "error"
     message = failure.get("message") or "A task failed without a message."
     text = "\n".join(map(str, message)) if isinstance(message, list) else str(message)
-    return Stop(state, text)
+    return Stop(state, text, _read_refusals(failure.get("refusals")), str(failure.get("task") or ""))
+
+
+def _read_refusals(entries: Any) -> tuple[tuple[str, str], ...]:
+    try:
+        return tuple((str(entry["code"]), str(entry["message"])) for entry in entries or ())
+    except (KeyError, TypeError):
+        return ()
 
 
 def _unfinished_run(stop: Stop) -> Check:

@@ -4,96 +4,118 @@ from __future__ import annotations
 
 import base64
 import hashlib
-import json
-import re
 from collections import Counter
-from itertools import groupby
 from pathlib import Path
-from typing import Any, Mapping, NamedTuple
+from typing import Callable, NamedTuple, Sequence
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from ...module_utils.contracts.checks import STATUSES
-from . import charts
-from .fleet import Fleet, worst_statuses
-from .hardware import Mark, RegionBar, describe_node, marks, region_bars
-from .outcome import DRIFT_REMEDY, Outcome, in_words
+from . import charts, markup, meanings
+from .changes import LABELS, ChangeGroup, Changes, group_changes
+from .firmware_levels import Level, firmware_levels
+from .fleet import Fleet, Group
+from .history import History, examples_of
+from .host_files import file_stem
+from .node_rows import NodeRows
+from .outcome import HOST_VERDICTS, in_words
+from .packing import BLOCK_NODES, script_data
 from .text import counted, shorten, visible
+from .times import minute_of
 
+MOST_BYTES = 9_900_000
+_MOST_GROUPS = 100  # of each list; a node's own row has all that concerns it
+_MOST_RUNS = 100
+_CLOSING_TAGS = 100
 _TEMPLATES = Path(__file__).parents[3] / "templates" / "report"
-_SIGNS = {
-    "certified": "✓",
-    "pass": "✓",
-    "failed": "✕",
-    "fail": "✕",
-    "warn": "!",
-    "error": "?",
-    "incomplete": "?",
-    "skip": "\N{EN DASH}",
-    "unreachable": "∅",
-    "refused": "▪",
-    "reboot-required": "↻",
-    "drifted": "≠",
-    "ok": "=",
-    "unmeasured": "!",
-}
+_SCRIPTS = ("nodes.js", "address.js", "copying.js", "page.js")
 
 
-class _Node(NamedTuple):
-    outcome: Outcome
-    anchor: str
-    file_name: str
-    causes: list[int]
-    statuses: Mapping[str, str]
-    marks: list[Mark]
-    regions: list[RegionBar]
-    about: list[str]
-    charts: Markup
+class _Filter(NamedTuple):
+    """A set of nodes that the reader can choose."""
+
+    key: str  # stands in the page's address, so it means the same in the next report
+    title: str
+    section: str
+    hosts: Sequence[str]
 
 
-def render_page(fleet: Fleet, file_stems: Mapping[str, str]) -> str:
-    nodes = [_node(fleet, outcome, file_stems[outcome.host]) for outcome in fleet.outcomes]
-    script = _asset("page.js")
-    page = (
+def render_page(fleet: Fleet, history: History, changes: Changes) -> str:
+    all_changes = changes.all
+    rows = NodeRows(fleet, history, all_changes)
+    change_groups, levels = group_changes(all_changes), firmware_levels(fleet.outcomes)
+    filters = [
+        *map(_of_cause, fleet.groups[:_MOST_GROUPS]),
+        *map(_of_change, change_groups[:_MOST_GROUPS]),
+        *map(_of_level, levels[:_MOST_GROUPS]),
+    ]
+    filters = [each for each in filters if any(host in fleet.groups_of for host in each.hosts)]
+    tags_of: dict[str, list[int]] = {}
+    for number, each in enumerate(filters):
+        for host in each.hosts:
+            tags_of.setdefault(host, []).append(number)
+    plain_rows = rows.plain_html()
+    index = {
+        **rows.index(tags_of),
+        "tags": [visible(each.key) for each in filters],
+        "absent": [visible(host) for host in (*fleet.left_out, *fleet.not_reached)],
+        "blockNodes": BLOCK_NODES,
+    }
+    script = "".join(map(_asset, _SCRIPTS))
+    frame = (
         _environment()
         .get_template("page.html.j2")
         .render(
             fleet=fleet,
-            headline=_headline(fleet),
-            nodes=nodes,
-            sections=[
-                (heading, list(members)) for heading, members in groupby(nodes, lambda node: _heading(fleet, node))
-            ],
-            columns=fleet.columns,
-            anchors={node.outcome.host: node.anchor for node in nodes},
-            mark_counts=Counter(mark for node in nodes for mark in node.marks),
+            headline=_headline(fleet, index["attention"], changes),
+            changes=changes,
+            change_groups=change_groups,
+            levels=levels,
+            meanings=meanings.meanings_in(fleet),
+            runs=history.runs[: -_MOST_RUNS - 1 : -1],
+            filters=filters,
+            columns=rows.columns,
+            plain_rows=Markup(plain_rows),
+            other_rows=rows.rows[rows.plain_count :],
+            mark_counts=Counter(mark for outcome in fleet.outcomes for mark in outcome.hardware.marks),
+            index=Markup(script_data(index)),
             style=Markup(_asset("page.css") + charts.STYLE),
             script=Markup(script),
             script_hash="sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
     )
-    return visible(page)
+    before, end = visible(frame).rsplit("</body>", 1)
+    blocks = rows.packed_details(MOST_BYTES - len(before.encode()) - _CLOSING_TAGS)
+    return f'{before}<script type="application/json" id="details">{script_data(blocks)}</script>\n</body>{end}'
 
 
-def _node(fleet: Fleet, outcome: Outcome, file_stem: str) -> _Node:
-    certificate = outcome.certificate or {}
-    return _Node(
-        outcome=outcome,
-        anchor=f"node-{file_stem}",
-        file_name=f"{file_stem}.json",
-        causes=fleet.groups_of[outcome.host],
-        statuses=worst_statuses(outcome),
-        marks=marks(certificate),
-        regions=region_bars(certificate),
-        about=describe_node(certificate),
-        charts=Markup(charts.node_section(outcome.benchmark) if outcome.benchmark else ""),
-    )
+def _of_cause(group: Group) -> _Filter:
+    cause = group.cause
+    title = f"{cause.title} ({cause.kind})" if cause.check else cause.title
+    return _Filter(":".join(filter(None, cause)), title, "Causes", group.hosts)
 
 
-def _headline(fleet: Fleet) -> str:
+def _of_change(group: ChangeGroup) -> _Filter:
+    return _Filter(f"change:{group.kind}:{group.subject}".rstrip(":"), group.title, "What changed", group.hosts)
+
+
+def _of_level(level: Level) -> _Filter:
+    return _Filter(f"firmware:{level.kind}:{level.version}", level.title, "Firmware", level.hosts)
+
+
+def _headline(fleet: Fleet, troubled: int, changes: Changes) -> str:
+    """It never says that all is well while an earlier failure stands, or a part of the play was not reached."""
+    headline = _of_this_run(fleet, troubled)
+    if elsewhere := {each.host for each in changes.standing}.difference(fleet.groups_of):
+        headline += f"; {counted(len(elsewhere), 'other node')} failed earlier"
+    if fleet.not_reached:
+        headline += f"; {len(fleet.not_reached):,} not reached"
+    return headline
+
+
+def _of_this_run(fleet: Fleet, troubled: int) -> str:
     total = len(fleet.outcomes)
-    troubled = total - fleet.counts["certified"] - fleet.counts["ok"]
     if total == 1:
         fine = "has not drifted" if fleet.is_drift_report else "is certified"
         return f"{fleet.outcomes[0].host} {'needs attention' if troubled else fine}"
@@ -102,38 +124,12 @@ def _headline(fleet: Fleet) -> str:
     return f"{troubled:,} of {total:,} nodes {'needs' if troubled == 1 else 'need'} attention"
 
 
-def _heading(fleet: Fleet, node: _Node) -> str:
-    verdict = in_words(node.outcome.verdict).capitalize()
-    if not node.causes:
-        return verdict
-    cause = fleet.groups[node.causes[0]].cause
-    if cause.kind == "warn":
-        verdict += ", with a warning"
-    return f"{verdict} \N{MIDDLE DOT} {cause.title}" if cause.check or cause.kind == "unmeasured" else verdict
-
-
-def _evidence(evidence: Mapping[str, Any]) -> str:
-    entries = [f"{name}: {_value(value)}" for name, value in evidence.items()]
-    return ("\n" if any(isinstance(value, dict) for value in evidence.values()) else "; ").join(entries)
-
-
-def _value(value: Any) -> str:
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{name}: {_value(each)}" for name, each in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ", ".join(map(_value, value)) + "]"
-    if isinstance(value, float):
-        return str(round(value, 4))
-    return value if isinstance(value, str) else json.dumps(value)
-
-
-def _with_commands(text: str) -> Markup:
-    """A remedy's commands stand between backticks."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
-
-
 def _asset(name: str) -> str:
     return (_TEMPLATES / name).read_text(encoding="utf-8")
+
+
+def _as_markup(make: Callable[..., str]) -> Callable[..., Markup]:
+    return lambda *arguments: Markup(make(*arguments))
 
 
 def _environment() -> Environment:
@@ -144,13 +140,21 @@ def _environment() -> Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.globals.update(drift_remedy=DRIFT_REMEDY, signs=_SIGNS, statuses=STATUSES)
+    environment.globals.update(
+        badge=_as_markup(markup.badge), labels=LABELS, most=_MOST_GROUPS, statuses=STATUSES, verdicts=HOST_VERDICTS
+    )
     environment.filters.update(
+        cause_filter=_of_cause,
+        change_filter=_of_change,
         counted=counted,
-        evidence=_evidence,
+        examples=examples_of,
+        file_stem=file_stem,
         in_words=in_words,
+        level_filter=_of_level,
+        meaning_link=_as_markup(meanings.link),
+        minute=minute_of,
         shorten=shorten,
         thousands="{:,}".format,
-        with_commands=_with_commands,
+        with_commands=_as_markup(markup.with_commands),
     )
     return environment

@@ -3,21 +3,27 @@
 from __future__ import annotations
 
 from collections import Counter
+from typing import Mapping, get_args
 
+from ...module_utils.contracts.causes import StopState
 from .fleet import Fleet, Group
-from .outcome import Outcome, in_words
-from .text import counted, one_line, shorten
+from .outcome import Outcome, Stop, in_words
+from .text import counted, name_some, one_line, shorten
 
 _MOST_CAUSES = 8
-_MOST_HOSTS = 4
+_MOST_MESSAGES = 4
 _MOST_STEPS = 12
 
 
 def summarise(fleet: Fleet) -> list[str]:
     counts = ", ".join(f"{count:,} {state}" for state, count in Counter(map(_state_of, fleet.outcomes)).items())
-    lines = [f"{counted(len(fleet.outcomes), 'node')} - {counts}"]
+    lines = [f"{counted(len(fleet.outcomes), 'node')} - {counts}"] if counts else []
+    if fleet.not_reached:
+        lines.append(f"Not reached so far: {name_some(fleet.not_reached)}")
+    stops = {outcome.host: outcome.stop for outcome in fleet.outcomes if outcome.stop}
     for group in fleet.groups[:_MOST_CAUSES]:
-        lines += [_describe(group), *_list_steps(group)]
+        is_stop = group.cause.kind in get_args(StopState) and not group.cause.check
+        lines += _quote_stops(group, stops) if is_stop else [_describe(group), *_list_steps(group)]
     if len(fleet.groups) > _MOST_CAUSES:
         lines.append(f"and {counted(len(fleet.groups) - _MOST_CAUSES, 'more cause')}")
     return lines
@@ -39,15 +45,29 @@ def _list_steps(group: Group) -> list[str]:
     return lines
 
 
+def _quote_stops(group: Group, stops: Mapping[str, Stop]) -> list[str]:
+    """Whole, since the way forward is at a message's end. Hosts that were told the same share their lines."""
+    hosts_told: dict[str, list[str]] = {}
+    for host in group.hosts:
+        message = "\n".join(reason.message for reason in stops[host].reasons if reason.code == group.cause.code)
+        hosts_told.setdefault(message, []).append(host)
+    kind, lines = in_words(group.cause.kind).upper(), []
+    code = f" ({one_line(group.cause.code)})" if group.cause.kind == "refused" and group.cause.code else ""
+    for message, hosts in list(hosts_told.items())[:_MOST_MESSAGES]:
+        first, *others = message.splitlines() or [""]
+        lines += [f"{kind} {name_some(hosts)}{code} - {one_line(first)}", *(f"  {one_line(line)}" for line in others)]
+    unquoted = [host for hosts in list(hosts_told.values())[_MOST_MESSAGES:] for host in hosts]
+    if unquoted:
+        lines.append(
+            f"{kind} {name_some(unquoted)}{code} - the same cause; each node's failed task has its own message"
+        )
+    return lines
+
+
 def _describe(group: Group) -> str:
-    hosts = ", ".join(map(one_line, group.hosts[:_MOST_HOSTS]))
-    if len(group.hosts) > _MOST_HOSTS:
-        hosts += f" and {len(group.hosts) - _MOST_HOSTS:,} more"
-    cause = group.cause
+    hosts, cause = name_some(group.hosts), group.cause
     if not cause.check:
-        # No failed task repeats a warning, so this line has to hold all of it.
-        summary = shorten(group.summary, 1000 if cause.code else 100)
         whose = f" on {one_line(group.hosts[0])}" if group.steps and len(group.hosts) > 1 else ""
-        return f"{in_words(cause.kind).upper()} {hosts} - {summary}{whose}"
+        return f"{in_words(cause.kind).upper()} {hosts} - {shorten(group.summary, 1000)}{whose}"
     code = f" ({in_words(cause.code)})" if cause.code else ""
     return f"{cause.kind.upper()} {hosts} - {one_line(cause.check + code)}"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Sequence
 
 # Control characters (XML forbids them, terminals obey them), direction overrides, and what UTF-8 cannot encode.
 _UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -10,6 +11,8 @@ _UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u206
 
 def visible(text: str) -> str:
     """Spells out each character that would act instead of show. Newlines and tabs stay."""
+    if text.isascii() and text.isprintable():  # nearly always, and much quicker to find out
+        return text
     return _UNSHOWABLE.sub(lambda match: ascii(match.group())[1:-1], text.replace("\r\n", "\n"))
 
 
@@ -30,3 +33,8 @@ def counted(number: int, noun: str) -> str:
 def natural_order(name: str) -> list[str]:
     """A sort key that puts node2 before node10."""
     return [part.zfill(24) if index % 2 else part for index, part in enumerate(re.split(r"([0-9]+)", name))]
+
+
+def name_some(hosts: Sequence[str], most: int = 4) -> str:
+    names = ", ".join(map(one_line, hosts[:most]))
+    return f"{names} and {len(hosts) - most:,} more" if len(hosts) > most else names

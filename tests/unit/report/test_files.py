@@ -18,6 +18,7 @@ ODD_NAMES = [
     ".",
     "..",
     ".hidden",
+    "n.erasure",
     "x" * 300,
     "x" * 301,
     "é" * 99,
@@ -35,6 +36,11 @@ def test_an_ordinary_name_is_its_file_name():
     assert file_stem("db-01_a.example.invalid") == "db-01_a.example.invalid"
 
 
+@pytest.mark.parametrize("record", ["erasure", "damage"])
+def test_no_hosts_file_is_another_hosts_record(record):
+    assert file_stem(f"n.{record}") != f"{file_stem('n')}.{record}"
+
+
 def test_any_name_gets_one_file_of_its_own_and_stays_text(tmp_path):
     fleet = fleet_of(**{name: ["not-dax"] for name in ODD_NAMES})
     write_report(fleet, tmp_path / "reports")
@@ -44,6 +50,16 @@ def test_any_name_gets_one_file_of_its_own_and_stays_text(tmp_path):
     suites = {suite.get("name") for suite in ElementTree.parse(tmp_path / "reports/junit.xml").getroot()}
     assert suites == {*ODD_NAMES} - {"\0\x1b[2J\n", "\udcff"} | {r"\x00\x1b[2J\n", r"\udcff"}
     assert all(line.isprintable() for line in summarise(fleet))
+
+
+def test_a_nodes_file_is_its_certificate_with_a_line_for_each_check(tmp_path):
+    own = facts("n")
+    checks = own["pmem_certificate"]["checks"]
+    checks[0].update(summary='}, {"id": "x"}, {')
+    write_report(Fleet(judge_fleet({"n": own}), TIME), tmp_path)
+    text = (tmp_path / "n.json").read_text()
+    assert json.loads(text) == own["pmem_certificate"]
+    assert text.count('\n    {"id": ') == len(checks)
 
 
 def test_junit_tells_each_state_apart(tmp_path):
@@ -76,7 +92,7 @@ def test_a_report_that_fails_half_way_leaves_no_old_page_and_no_draft(tmp_path):
     (tmp_path / "blocked.json").mkdir()
     with pytest.raises(OSError, match="not a regular file"):
         write_report(fleet_of(n=["not-dax"], blocked=[]), tmp_path)
-    assert sorted(os.listdir(tmp_path)) == ["blocked.json", "n.json"]
+    assert sorted(os.listdir(tmp_path)) == ["blocked.json", "history.json.gz", "history.spare.json.gz", "n.json"]
     assert json.loads((tmp_path / "n.json").read_text())["verdict"] == "failed"
 
 
@@ -91,7 +107,7 @@ def test_capacity_that_no_namespace_accounts_for_is_drawn():
         ("unaccounted", 33.33),
         ("free", 16.67),
     ]
-    assert (bars[1].percent, bars[1].description) == (50, "378 GiB, unknown socket, 6 modules")
+    assert (bars[1].percent, bars[1].description) == (50, "378 GiB, unknown socket, 6 DIMMs")
 
 
 @pytest.mark.parametrize(

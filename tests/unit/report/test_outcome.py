@@ -8,7 +8,7 @@ from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging impor
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcome import decide
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.summary import summarise
 
-from benchmarks.generated_nodes import FAULTS, TIME, certificate, facts, fleet_facts
+from benchmarks.generated_nodes import FAULTS, TIME, certificate, facts, fleet_facts, refusal
 
 SCHEMA = json.loads((Path(__file__).parents[3] / "validation/certificate.schema.json").read_text())
 
@@ -128,8 +128,13 @@ def test_one_fault_that_several_checks_find_is_one_cause():
     )
 
 
+def test_the_summary_gives_a_refusals_code():
+    lines = summarise(Fleet(judge_fleet({"n1": refusal("needs-consent")}), TIME))
+    assert lines[1] == "REFUSED n1 (needs-consent) - The generated reason is needs-consent."
+
+
 def test_the_summary_of_a_large_fleet_is_short():
-    lines = summarise(Fleet(judge_fleet(fleet_facts(1000)), TIME))
+    lines = summarise(Fleet(judge_fleet(fleet_facts(1000, sockets=1)), TIME))
     assert lines[-1] == "and 1 more cause"
-    assert len(lines) == 10
+    assert len(lines) == 11  # the refusal has two
     assert max(map(len, lines)) < 200

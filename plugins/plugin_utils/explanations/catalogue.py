@@ -1,0 +1,56 @@
+"""Every family of explanations, in the order of the manual, and the look-up by code."""
+
+from __future__ import annotations
+
+from typing import Iterable
+
+from .causes import (
+    boot,
+    could_not_look,
+    dax,
+    dimms,
+    does_not_apply,
+    firmware,
+    huge_pages,
+    interleave,
+    layout,
+    nothing_to_certify,
+    performance,
+    ram_tier,
+    reboot,
+    recipe,
+    regions,
+    stores,
+    unfit_layout,
+)
+from .causes import cxl as cxl_causes
+from .entry import Explanation, Family
+from .refusals import cxl, data, fit, mounts, optane, repairing, retiring, run, stops, system_ram, visibility
+
+_OF_CAUSES = (
+    layout, unfit_layout, nothing_to_certify, dax, huge_pages, stores, recipe, boot, dimms, firmware, regions,
+    interleave, ram_tier, cxl_causes, reboot, performance, could_not_look, does_not_apply,
+)  # fmt: skip
+_OF_REFUSALS = (run, visibility, fit, data, mounts, optane, cxl, system_ram, repairing, retiring, stops)
+
+CAUSE_FAMILIES: tuple[Family, ...] = tuple(module.FAMILY for module in _OF_CAUSES)
+REFUSAL_FAMILIES: tuple[Family, ...] = tuple(module.FAMILY for module in _OF_REFUSALS)
+
+
+def _by_code(families: Iterable[Family]) -> dict[str, Explanation]:
+    return {code: explanation for family in families for code, explanation in family.entries.items()}
+
+
+# Some words are in both, each with the meaning that it has there.
+CAUSES = _by_code(CAUSE_FAMILIES)
+REFUSALS = _by_code(REFUSAL_FAMILIES)
+
+
+def of_cause(code: str) -> Explanation | None:
+    """The checks `layout` and `playbook` also give refusal codes as causes. None for a code of a later release."""
+    return CAUSES.get(code) or REFUSALS.get(code)
+
+
+def of_refusal(code: str) -> Explanation | None:
+    """Also for the other reasons to leave a play early, such as `unreachable` and `task-failed`."""
+    return REFUSALS.get(code)

@@ -1,0 +1,1 @@
+"""The causes that checks give, one family a file."""

@@ -1,0 +1,1 @@
+"""The codes of refusals and errors, one family a file."""

@@ -1,0 +1,23 @@
+"""Refusals of repair.yml."""
+
+from __future__ import annotations
+
+from ..entry import Explanation, Family
+
+FAMILY = Family(
+    "Repairing media errors",
+    "repair.md",
+    {
+        "cannot-clear": Explanation(
+            "daxready can't clear these media errors safely. The namespace is in sector mode, or an error is in its "
+            "info block.",
+            "Copy off what can be read, before any reboot. Then remove the namespace with `state: absent`, and "
+            "declare it again.",
+        ),
+        "damage-unrecorded": Explanation(
+            "New media errors appeared after `repair.yml` had recorded the damage. It clears only errors that it has "
+            "recorded, so that you know what was lost.",
+            "Run `repair.yml` again. It records the new errors first.",
+        ),
+    },
+)

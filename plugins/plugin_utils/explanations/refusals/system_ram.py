@@ -1,0 +1,29 @@
+"""Refusals about persistent memory as system RAM."""
+
+from __future__ import annotations
+
+from ..entry import Explanation, Family
+
+FAMILY = Family(
+    "System RAM",
+    "system-ram.md",
+    {
+        "too-movable": Explanation(
+            "The node would have more than four times as much movable memory as other memory. "
+            "The kernel can't keep its own data in movable memory, so it could run out.",
+            "Declare less system RAM, or write `movable: false` for a part of it.",
+        ),
+        "ram-unsupported": Explanation(
+            "The kernel can't add this memory as RAM, or it is too old for `pmem_demotion`.",
+            "Update the kernel, or leave out what the message names.",
+        ),
+        "media-errors": Explanation(
+            "The namespace has media errors. As system RAM they could crash programs, or the node.",
+            "Clear them with `repair.yml`, and run again.",
+        ),
+        "ram-not-at-boot": Explanation(
+            "The next boot would not set up the system RAM, or demotion, as declared.",
+            "Run `site.yml`.",
+        ),
+    },
+)
