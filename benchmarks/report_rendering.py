@@ -1,4 +1,4 @@
-"""Times the fleet report for 100 and 1,000 generated nodes: judging them, and writing every file.
+"""Measures the fleet report of generated nodes: the time to judge them and write every file, and the files' sizes.
 
 PYTHONPATH=collections .venv/bin/python -m benchmarks.report_rendering [DIRECTORY]
 """
@@ -14,20 +14,24 @@ from statistics import median
 
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import PAGE, write_report
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.history_file import HISTORY
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
 
 from .generated_nodes import TIME, fleet_facts
 
-SMALL, LARGE = 100, 1000
+SMALL, LARGE, HUGE = 100, 1000, 10_000
 REPEATS = 5
 CLOCKS = {"elapsed": time.perf_counter, "CPU": time.process_time}
 
 
-def measure(directory: Path) -> None:
+def measure_time(directory: Path) -> None:
     fleets = {size: fleet_facts(size) for size in (SMALL, LARGE)}
     seconds: dict[tuple[str, int], list[float]] = defaultdict(list)
-    for _ in range(REPEATS):
+    for repeat in range(REPEATS):
         for size, facts in fleets.items():
+            for own in facts.values():
+                if own["pmem_certificate"]:
+                    own["pmem_certificate"]["seconds"] = repeat  # as after a real run, its file has to be written
             starts = {name: clock() for name, clock in CLOCKS.items()}
             write_report(Fleet(judge_fleet(facts), TIME), directory / str(size))
             for name, clock in CLOCKS.items():
@@ -38,14 +42,23 @@ def measure(directory: Path) -> None:
             times = seconds[name, size]
             print(f"{name}, {size:,} nodes: {median(times):.2f} s ({min(times):.2f} to {max(times):.2f})")
         print(f"{name}, ratio: {median(seconds[name, LARGE]) / median(seconds[name, SMALL]):.1f}")
-    print(f"The page of {LARGE:,} nodes is {(directory / str(LARGE) / PAGE).stat().st_size / 1e6:.1f} MB")
+
+
+def measure_size(directory: Path, sockets: int) -> None:
+    report = directory / f"{HUGE}-of-{sockets}-sockets"
+    write_report(Fleet(judge_fleet(fleet_facts(HUGE, sockets)), TIME), report)
+    page, history = ((report / name).stat().st_size / 1e6 for name in (PAGE, HISTORY))
+    print(f"{HUGE:,} nodes of {sockets} sockets: the page is {page:.1f} MB, and the history {history:.1f} MB")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", nargs="?", type=Path, help="keep the reports here")
     with tempfile.TemporaryDirectory() as scratch:
-        measure(parser.parse_args().directory or Path(scratch))
+        directory = parser.parse_args().directory or Path(scratch)
+        measure_time(directory)
+        for sockets in (2, 4):
+            measure_size(directory, sockets)
 
 
 if __name__ == "__main__":

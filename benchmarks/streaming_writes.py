@@ -21,7 +21,7 @@ ROOT = Path(__file__).resolve().parent.parent
 KIB, MIB = 1 << 10, 1 << 20
 LENGTH = 128 * MIB
 BLOCKS = (256, KIB, 4 * KIB, 64 * KIB, 256 * KIB, 2 * MIB)
-FIO_AIMS = {256: 3.0, 4 * KIB: 1.5}
+FIO_BLOCKS = (256, 4 * KIB)  # with no aim: the ratio only shows fio's overhead on the CPU at hand
 
 
 class Case(NamedTuple):
@@ -103,8 +103,7 @@ def main() -> None:
     if options.only != "fio":
         rounds += [(libpmem, block, 1.0) for block in BLOCKS]
     if options.only != "libpmem":
-        rounds += [(fio, block, aim) for block, aim in FIO_AIMS.items()]
-        rounds += [(fio_untimed, block, None) for block in FIO_AIMS]
+        rounds += [(rival, block, None) for rival in (fio, fio_untimed) for block in FIO_BLOCKS]
     with tempfile.TemporaryDirectory() as directory:
         build(Path(directory))
         print("| beside | block, B | threads | probe, GB/s | rival, GB/s | ratio | quartiles | aim |")

@@ -9,9 +9,9 @@ import sys
 import tempfile
 from pathlib import Path
 
+from . import first_release
 from .provisioning_speed import ROOT, output_of, spread
 
-FIRST_RELEASE = "b27fd98"
 RUNS = {"full": "", "passive": "--passive"}
 BASELINE = "/usr/local/sbin/pmem-validate-1.0.0"
 
@@ -26,12 +26,10 @@ def provision(node: str, directory: Path) -> None:
 
 
 def install_baseline(node: str, directory: Path) -> None:
-    archive = directory / "release.tar"
-    output_of("git", "archive", "--output", str(archive), FIRST_RELEASE)
-    output_of("tar", "-xf", str(archive), "-C", str(directory))
-    output_of(sys.executable, str(directory / "validation/build.py"), "pmem-validate")
+    release = first_release.unpack(directory)
+    output_of(sys.executable, str(release / "validation/build.py"), "pmem-validate")
     command = ["lab/lab", "shell", node, f"install -m 755 /dev/stdin {BASELINE}"]
-    subprocess.run(command, cwd=ROOT, input=(directory / "build/pmem-validate").read_bytes(), check=True)
+    subprocess.run(command, cwd=ROOT, input=(release / "build/pmem-validate").read_bytes(), check=True)
 
 
 def seconds_of(node: str, command: str) -> float:

@@ -1,6 +1,7 @@
 ---
-# SAP HANA: one DAX filesystem a socket. In global.ini, set basepath_persistent_memory_volumes to
-#   {{ pmem_devices | map(attribute='mount') | join(';') }}
+# SAP HANA: one DAX filesystem per socket. In the template for global.ini, set basepath_persistent_memory_volumes to
+#   {{ pmem_devices | selectattr('entry', 'equalto', 'hana') | map(attribute='mount') | select | join(';') }}
+# That takes only the mounts of the entry named hana, so you can declare other namespaces beside it.
 pmem:
   hosts:
     hana1.invalid:

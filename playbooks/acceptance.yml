@@ -1,23 +1,26 @@
 ---
 - name: Prove that persistent memory survives a reboot
-  hosts: pmem
+  hosts: "{{ pmem_hosts | default('pmem') }}"
   strategy: linear # the report waits for every host
   become: true
   gather_facts: false
   ignore_unreachable: true
+  vars:
+    __pmem_reports_itself: true
   tasks:
     - name: Clear the results of earlier plays
-      ansible.builtin.import_tasks: tasks/begin.yml
+      ansible.builtin.import_tasks: ../roles/_common/tasks/begin.yml
 
-    - name: Test, and note a failure
+    - name: Run the reboot test, and record any failure
       block:
-        - name: Store patterns, reboot and certify
+        - name: Store test patterns, reboot and certify
           ansible.builtin.import_role:
             name: daxready.pmem.acceptance
       rescue:
         - name: Record the failure for the report
-          ansible.builtin.import_tasks: tasks/record_failure.yml
+          ansible.builtin.import_tasks: ../roles/_common/tasks/record_failure.yml
 
     - name: Report
       ansible.builtin.import_role:
         name: daxready.pmem.report
+      tags: always

@@ -1,13 +1,15 @@
 ---
 - name: Benchmark persistent memory
-  hosts: pmem
+  hosts: "{{ pmem_hosts | default('pmem') }}"
   strategy: linear # the report waits for every host
   become: true
   gather_facts: false
   ignore_unreachable: true
+  vars:
+    __pmem_reports_itself: true
   tasks:
     - name: Clear the results of earlier plays
-      ansible.builtin.import_tasks: tasks/begin.yml
+      ansible.builtin.import_tasks: ../roles/_common/tasks/begin.yml
 
     - name: Certify and benchmark
       block:
@@ -19,8 +21,9 @@
             name: daxready.pmem.benchmark
       rescue:
         - name: Record the failure for the report
-          ansible.builtin.import_tasks: tasks/record_failure.yml
+          ansible.builtin.import_tasks: ../roles/_common/tasks/record_failure.yml
 
     - name: Report
       ansible.builtin.import_role:
         name: daxready.pmem.report
+      tags: always

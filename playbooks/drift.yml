@@ -1,6 +1,6 @@
 ---
 - name: Find the nodes that site.yml would change
-  hosts: pmem
+  hosts: "{{ pmem_hosts | default('pmem') }}"
   strategy: linear # the report waits for every host
   become: true
   gather_facts: false
@@ -9,24 +9,25 @@
     __pmem_report_drift: true
   tasks:
     - name: Clear the results of earlier plays
-      ansible.builtin.import_tasks: tasks/begin.yml
+      ansible.builtin.import_tasks: ../roles/_common/tasks/begin.yml
 
-    - name: Plan, and note a failure
+    - name: Plan the changes, and record any failure
       block:
-        - name: Read the node and plan it
+        - name: Read the node and plan the changes
           daxready.pmem.pmem_plan:
             variables: "{{ lookup('daxready.pmem.pmem_variables') }}"
-          check_mode: true # so that it doesn't even turn on the kernel's counting of writes
+          check_mode: true # a normal plan may turn on the kernel's write counters; this one changes nothing
           changed_when: false
-          register: __pmem_planned
+          register: __pmem_result
 
         - name: Keep the plan for the report
           ansible.builtin.set_fact:
-            __pmem_plan: "{{ __pmem_planned.plan }}"
+            __pmem_plan: "{{ __pmem_result.plan }}"
       rescue:
         - name: Record the failure for the report
-          ansible.builtin.import_tasks: tasks/record_failure.yml
+          ansible.builtin.import_tasks: ../roles/_common/tasks/record_failure.yml
 
     - name: Report
       ansible.builtin.import_role:
         name: daxready.pmem.report
+      tags: always

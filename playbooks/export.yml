@@ -1,13 +1,13 @@
 ---
-- name: Write the host variables that describe each node as it is
-  hosts: pmem
+- name: Export each node's current layout as host variables
+  hosts: "{{ pmem_hosts | default('pmem') }}"
   become: true
   gather_facts: false
   vars:
     # A bare relative path would land beside this playbook, inside the installed collection.
     __pmem_export_to: "{{ pmem_export_dir | default('exported') | expanduser | realpath }}"
   tasks:
-    - name: Describe the node
+    - name: Read the node's current layout
       daxready.pmem.pmem_export:
       register: __pmem_exported
 
@@ -17,7 +17,7 @@
       vars:
         ansible_become: false
       block:
-        - name: Make the directory
+        - name: Create the export directory
           ansible.builtin.file:
             path: "{{ __pmem_export_to }}"
             state: directory
@@ -31,10 +31,10 @@
             backup: true
           register: __pmem_written
 
-    - name: Show the file's path
+    - name: Show where the variables were written
       ansible.builtin.debug:
         msg: >-
           Wrote {{ __pmem_written.dest | default(__pmem_export_to) }}; move it into the inventory's host_vars.
-          {{ 'Left out, because they are disabled or in use as system RAM: ' ~ __pmem_exported.left_out | join(', ') ~ '.'
+          {{ 'Left out, because they are disabled, or are system RAM that is offline: ' ~ __pmem_exported.left_out | join(', ') ~ '.'
           if __pmem_exported.left_out else '' }}
           {{ __pmem_exported.notes | default([]) | join(' ') }}

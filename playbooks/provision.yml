@@ -1,6 +1,6 @@
 ---
 - name: Provision persistent memory
-  hosts: pmem
+  hosts: "{{ pmem_hosts | default('pmem') }}"
   strategy: linear # the report waits for every host
   become: true
   gather_facts: false
@@ -9,26 +9,19 @@
     __pmem_report_files: false
   tasks:
     - name: Clear the results of earlier plays
-      ansible.builtin.import_tasks: tasks/begin.yml
+      ansible.builtin.import_tasks: ../roles/_common/tasks/begin.yml
 
     - name: Provision
       block:
-        - name: Check and plan
+        - name: Plan and apply the changes
           ansible.builtin.import_role:
-            name: daxready.pmem.preflight
-        - name: Regions
-          ansible.builtin.import_role:
-            name: daxready.pmem.regions
-        - name: Namespaces
-          ansible.builtin.import_role:
-            name: daxready.pmem.namespaces
-        - name: Filesystems
-          ansible.builtin.import_role:
-            name: daxready.pmem.filesystems
+            name: daxready.pmem.site
+            tasks_from: provision
       rescue:
         - name: Record the failure for the report
-          ansible.builtin.import_tasks: tasks/record_failure.yml
+          ansible.builtin.import_tasks: ../roles/_common/tasks/record_failure.yml
 
     - name: Report
       ansible.builtin.import_role:
         name: daxready.pmem.report
+      tags: always

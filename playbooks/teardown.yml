@@ -1,6 +1,6 @@
 ---
-- name: Remove the declared namespaces (this is not sanitising)
-  hosts: pmem
+- name: Remove the declared namespaces (not a secure erase)
+  hosts: "{{ pmem_hosts | default('pmem') }}"
   strategy: linear # the report waits for every host
   become: true
   gather_facts: false
@@ -10,23 +10,19 @@
     __pmem_teardown: true
   tasks:
     - name: Clear the results of earlier plays
-      ansible.builtin.import_tasks: tasks/begin.yml
+      ansible.builtin.import_tasks: ../roles/_common/tasks/begin.yml
 
     - name: Remove the namespaces and their mounts
       block:
-        - name: Check and plan
+        - name: Plan and apply the changes
           ansible.builtin.import_role:
-            name: daxready.pmem.preflight
-        - name: Namespaces
-          ansible.builtin.import_role:
-            name: daxready.pmem.namespaces
-        - name: Filesystems
-          ansible.builtin.import_role:
-            name: daxready.pmem.filesystems
+            name: daxready.pmem.site
+            tasks_from: provision
       rescue:
         - name: Record the failure for the report
-          ansible.builtin.import_tasks: tasks/record_failure.yml
+          ansible.builtin.import_tasks: ../roles/_common/tasks/record_failure.yml
 
     - name: Report
       ansible.builtin.import_role:
         name: daxready.pmem.report
+      tags: always

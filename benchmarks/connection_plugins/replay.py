@@ -24,8 +24,8 @@ class Connection(ConnectionBase):  # type: ignore[misc]
         return self
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
-        for result in Path(os.environ["REPLAY_DIRECTORY"]).glob("pmem_*.json"):
-            if f"plugins.modules.{result.stem}".encode() in (in_data or b""):
+        for result in Path(os.environ["REPLAY_DIRECTORY"]).glob("*.json"):
+            if f".modules.{result.stem}".encode() in (in_data or b""):
                 return 0, result.read_bytes(), b""
         return 1, b"", f"nothing was recorded for {cmd}".encode()
 

@@ -1,5 +1,5 @@
 """Runs the module of the same name on a node."""
 
-from .on_node import ActionModule
+from ..plugin_utils.on_node import ActionModule
 
 __all__ = ["ActionModule"]

@@ -1,6 +1,6 @@
-"""Ansible's reboot, which stops for the whole run once a node has not come back.
+"""Ansible's reboot, but once a node has not come back, no other node is rebooted in this run.
 
-What kept that node down, a BIOS that hangs on a goal for one, is likely to keep the next one down too.
+The same cause, such as a BIOS that hangs on a goal, would probably stop the next node from booting too.
 """
 
 from __future__ import annotations

@@ -8,8 +8,13 @@ from pathlib import Path
 from typing import Any, Mapping
 
 from ansible.plugins.action import ActionBase
+from ansible.utils.display import Display
 
-from ..plugin_utils.report.files import PAGE, write_report
+from ..module_utils.layout.variables import read_report_keep
+from ..plugin_utils.failures import failure_of, said_once
+from ..plugin_utils.play_hosts import PlayHosts, play_hosts
+from ..plugin_utils.report.changes import change_lines
+from ..plugin_utils.report.files import PAGE, file_stem, write_report
 from ..plugin_utils.report.fleet import Fleet
 from ..plugin_utils.report.judging import FACTS, judge_fleet
 from ..plugin_utils.report.outcome import Outcome, drift_outcome, in_words, uncertified_outcome
@@ -18,73 +23,131 @@ from ..plugin_utils.report.text import one_line, visible
 
 _ARGUMENTS = {
     "directory": {"type": "path", "default": "reports"},
+    "keep": {"type": "raw", "default": 30},
     "write_files": {"type": "bool", "default": True},
     "drift": {"type": "bool", "default": False},
+    "only_after_failure": {"type": "bool", "default": False},
     "enforce": {"type": "str"},
 }
-_DRIFT_DIRECTORY = "drift"  # apart, so that a run that certifies nothing replaces no certificate
+_DRIFT_DIRECTORY = "drift"  # a separate directory, so that a drift run doesn't replace any certificate
+_KEEP_EVERY_RUN = 10_000
+Facts = Mapping[str, Mapping[str, Any]]
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
     _requires_connection = False
 
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        _, arguments = self.validate_argument_spec(_ARGUMENTS)
+        _checked, arguments = self.validate_argument_spec(_ARGUMENTS)
         if arguments["enforce"]:
-            return _enforce(task_vars[arguments["enforce"]], task_vars["inventory_hostname"])
-        writes = arguments["write_files"] and not self._task.check_mode
-        facts = {host: _facts(task_vars["hostvars"], host) for host in _plain(task_vars["ansible_play_hosts_all"])}
-        outcomes = _outcomes(facts, arguments["drift"], writes)
-        left_out = set(_plain(task_vars["groups"].get("pmem", []))).difference(facts)
-        now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
-        fleet = Fleet(outcomes, now, left_out, arguments["drift"])
+            return _enforce(task_vars[arguments["enforce"]], task_vars["inventory_hostname"], task_vars)
+        hosts = play_hosts(self._task.get_play()._uuid, task_vars)
+        facts = {host: _facts(task_vars["hostvars"], host, host in hosts.removed) for host in hosts.reached}
+        if not arguments["only_after_failure"]:
+            return self._report(hosts, facts, arguments, task_vars)
+        # A play without the role report starts no report, but it corrects one that is there.
+        failed = [host for host, own in facts.items() if own["pmem_failure"]]
+        is_outdated = any(Path(arguments["directory"], f"{file_stem(host)}.json").exists() for host in failed)
+        if not is_outdated and "daxready.pmem.report" not in task_vars["ansible_role_names"]:
+            return {"skipped": True, "msg": "There is no report to put a failure into."}
+        finished = {host: own for host, own in facts.items() if _has_result(own)}
+        result = self._report(hosts, finished, arguments, task_vars)
+        if result.get("failed"):  # failing here would stop the healthy nodes too
+            Display().warning(result["msg"])
+        return {"changed": False, "page": result.get("page")}
 
+    def _report(self, hosts: PlayHosts, facts: Facts, arguments: Mapping[str, Any], task_vars: Any) -> dict[str, Any]:
+        may_write = arguments["write_files"] and not self._task.check_mode
+        outcomes = _outcomes(facts, arguments["drift"], may_write)
+        # A node of which a run has neither a certificate nor a failure keeps the files that it has.
+        filed = [outcome for outcome in outcomes if may_write and (arguments["drift"] or outcome.verdict != "ok")]
+        now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+        left_out = self._all_nodes(task_vars).difference(outcome.host for outcome in filed)
+
+        def fleet_of(members: list[Outcome]) -> Fleet:
+            return Fleet(members, now, left_out, arguments["drift"], hosts.run, hosts.not_reached)
+
+        fleet = fleet_of(outcomes)
         result: dict[str, Any] = {
-            "changed": False,  # a report on a converged fleet is no change to it
+            "changed": False,  # writing the report doesn't count as a change
             "summary": summarise(fleet),
             "verdicts": {outcome.host: outcome.verdict for outcome in outcomes},
-            "failures": {
-                outcome.host: visible(f"{in_words(outcome.verdict).capitalize()}. {outcome.reason}")
-                for outcome in outcomes
-                if outcome.fails_the_play
-            },
+            "failures": {outcome.host: _reason(outcome) for outcome in outcomes if outcome.fails_the_play},
         }
         if self._task.check_mode:
-            result["summary"].append("This was a dry run (--check). Nothing was changed, and nothing was certified.")
-        if writes:
-            # Ansible's own modules would resolve this from the playbook, which may be inside the installed collection.
-            directory = Path(arguments["directory"], _DRIFT_DIRECTORY if arguments["drift"] else "").absolute()
-            try:
-                write_report(fleet, directory)
-            except OSError as error:
-                message = (
-                    f"Cannot write the report to {directory}: {error.strerror}. What is there may be from an earlier "
-                    "run. Make it a writable directory, or set pmem_report_dir."
-                )
-                return {"failed": True, "msg": message, "summary": result["summary"]}
-            result["page"] = str(directory / PAGE)
-            result["summary"].append(f"The report is at {one_line(result['page'])}")
+            result["summary"].append("This was a preview (--check). Nothing was changed, and nothing was certified.")
+        elif filed:
+            result.update(_write(fleet if filed == outcomes else fleet_of(filed), arguments, result["summary"]))
+        elif may_write:
+            result["summary"].append("Nothing was certified in this play, so the report was not updated.")
         return result
 
+    def _all_nodes(self, task_vars: Any) -> set[str]:
+        """The hosts that the play would have without --limit, and the group pmem."""
+        lookup = self._shared_loader_obj.lookup_loader.get(
+            "ansible.builtin.inventory_hostnames", loader=self._loader, templar=self._templar
+        )
+        matched = lookup.run(self._task.get_play().hosts, variables=task_vars)
+        return set(_plain([*matched, *task_vars["groups"].get("pmem", [])]))
 
-def _outcomes(facts: Mapping[str, Mapping[str, Any]], drift: bool, writes: bool) -> list[Outcome]:
-    if writes and not drift:
-        return judge_fleet(facts)
-    decide = drift_outcome if drift else uncertified_outcome
-    return [decide(host, own["pmem_failure"], own["__pmem_plan"]) for host, own in facts.items()]
+
+def _outcomes(facts: Facts, drift: bool, may_write: bool) -> list[Outcome]:
+    if drift:
+        return [drift_outcome(host, own["pmem_failure"], own["__pmem_plan"]) for host, own in facts.items()]
+    if not may_write:
+        return [uncertified_outcome(host, own["pmem_failure"], own["__pmem_plan"]) for host, own in facts.items()]
+    judged = {host: own for host, own in facts.items() if _has_result(own) or own["awaits_result"]}
+    # Tags or a `when` have kept the others from the validator, or from all of daxready's roles.
+    planned = {host: own["__pmem_plan"] for host, own in facts.items() if host not in judged and own["__pmem_plan"]}
+    return [*judge_fleet(judged), *(uncertified_outcome(host, None, plan) for host, plan in planned.items())]
 
 
-def _enforce(report: Mapping[str, Any], host: str) -> dict[str, Any]:
+def _has_result(facts: Mapping[str, Any]) -> bool:
+    return bool(facts["pmem_certificate"] or facts["pmem_failure"])
+
+
+def _write(fleet: Fleet, arguments: Mapping[str, Any], summary: list[str]) -> dict[str, Any]:
+    # Ansible's own modules would resolve this from the playbook, which may be inside the installed collection.
+    directory = Path(arguments["directory"], _DRIFT_DIRECTORY if arguments["drift"] else "").absolute()
+    try:
+        keep = read_report_keep(arguments["keep"])
+    except ValueError as error:  # a typing error must not stop the report, or delete its history
+        Display().warning(f"pmem_report_keep: {error}. No earlier run was removed.")
+        keep = _KEEP_EVERY_RUN
+    try:
+        changes = write_report(fleet, directory, keep)
+    except OSError as error:
+        message = (
+            f"Cannot write the report to {directory}: {error.strerror}. Any report there may be from an earlier run. "
+            "Make it a writable directory, or set pmem_report_dir."
+        )
+        return {"failed": True, "msg": message}
+    page = str(directory / PAGE)
+    return {"page": page, "summary": [*summary, *change_lines(changes), f"The report is at {one_line(page)}"]}
+
+
+def _reason(outcome: Outcome) -> str:
+    return visible(f"{in_words(outcome.verdict).capitalize()}. {outcome.reason}")
+
+
+def _enforce(report: Mapping[str, Any], host: str, task_vars: Mapping[str, Any]) -> dict[str, Any]:
     """A `when` would template all hosts' failures for each host, and in ansible-core 2.16 the host's name too."""
     reason = report["failures"].get(host)
-    return {"failed": True, "msg": reason} if reason else {"skipped": True}
+    if not reason:
+        return {"skipped": True}
+    verdict = report["verdicts"][host]
+    if (task_vars.get("__pmem_result") or {}).get("failed"):
+        reason = f"{in_words(verdict).capitalize()}. The reason is in the failed task above, and in the summary."
+    return said_once({"failed": True, "outcome": verdict, "msg": reason})
 
 
-def _facts(hostvars: Any, host: str) -> Mapping[str, Any]:
+def _facts(hostvars: Any, host: str, is_removed: bool) -> Mapping[str, Any]:
     """Untemplated: that is much quicker, and what a node said is never evaluated."""
     variables = hostvars.raw_get(host)
-    return {name: _plain(variables.get(name)) for name in FACTS}
+    facts = {name: _plain(variables.get(name)) for name in FACTS}
+    # Only daxready's own roles set __pmem_result, which shows that they skipped a host.
+    is_set_by_hand = "pmem_certificate" in variables and "__pmem_result" not in variables
+    return {**facts, "pmem_failure": _plain(failure_of(variables)), "awaits_result": is_removed or is_set_by_hand}
 
 
 def _plain(value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""Sees one node's benchmark through to its end, and writes its results on the controller."""
+"""Runs one node's benchmark, waits until it ends, and writes its results on the controller."""
 
 from __future__ import annotations
 
@@ -14,8 +14,10 @@ from ansible.utils.display import Display
 
 from ..lookup.pmem_program import describe
 from ..module_utils.base.units import describe_progress
-from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON
+from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, STACKS
+from ..module_utils.contracts.benchmark_wording import conclusions
 from ..plugin_utils import benchmark_settings, controller_files
+from ..plugin_utils.failures import said_once
 from ..plugin_utils.report.files import file_stem
 from ..plugin_utils.report.text import one_line
 
@@ -31,18 +33,25 @@ _RETRY_SECONDS = 5
 class ActionModule(ActionBase):  # type: ignore[misc]
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        _, arguments = self.validate_argument_spec(_ARGUMENTS)
+        return said_once(self._benchmark(self.validate_argument_spec(_ARGUMENTS)[1], task_vars))
+
+    def _benchmark(self, arguments: Mapping[str, Any], task_vars: Any) -> dict[str, Any]:
         try:
             settings = benchmark_settings.parse(arguments["settings"])
         except benchmark_settings.SettingsError as error:
             return {"failed": True, "outcome": "refused", "msg": str(error)}
         host = str(task_vars["inventory_hostname"])
+        program = describe("pmem-bench", with_content=True)
         request = {
             "run": f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(3).hex()}",
-            "program": None if self._task.check_mode else describe("pmem-bench", with_content=True)["content"],
+            "program": None if self._task.check_mode else program["content"],
+            "program_sha256": program["sources_sha256"],
             "install_packages": arguments["install_packages"],
             "wait": 0 if arguments["start_only"] else settings.progress_seconds,
-            **{name: getattr(settings, name) for name in ("profile", "suites", "seconds", "scratch")},
+            **{
+                name: getattr(settings, name)
+                for name in ("profile", "suites", "seconds", "scratch", "targets", "compare")
+            },
         }
         answer = self._follow(host, request, settings.reconnect_seconds, task_vars)
         if not answer.get("ended"):
@@ -57,6 +66,8 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             )
             return {"failed": True, "outcome": "incomplete", "msg": message}
         _say(host, f"{results['state']}, {len(results['measurements'])} measurements in {directory}")
+        for line in _findings(results):
+            _say(host, line)
         return {"changed": answer["changed"], "benchmark": results}
 
     def _follow(self, host: str, request: dict[str, Any], patience: float, task_vars: Any) -> dict[str, Any]:
@@ -80,7 +91,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 # A session that is cut on the node's side can look like a module that said nothing.
                 if "module_stdout" not in answer or answer.get("rc") not in (-1, -9, -15, 129, 137, 143, 255):
                     return answer
-                cause = "the session was cut"
+                cause = "the connection was closed"
             except AnsibleConnectionFailure as error:
                 cause = str(error)
                 self._connection._shell.tmpdir = None  # cleaning up would only wait for the same node
@@ -88,7 +99,10 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                 give_up_at = time.monotonic() + patience
                 _say(host, f"lost the connection; trying again for {patience:g} s")
             if time.monotonic() >= give_up_at:
-                message = f"{cause.strip()}\nA benchmark that began goes on; run the playbook again to collect it."
+                message = (
+                    f"{cause.strip()}\nIf the benchmark had started, it continues on the node. Run the playbook "
+                    "again to collect its results."
+                )
                 return {"failed": True, "outcome": "unreachable", "msg": message}
             time.sleep(_RETRY_SECONDS)
 
@@ -97,12 +111,20 @@ def _say(host: str, text: str) -> None:
     Display().display(one_line(f"{host}: {text}"))
 
 
+def _findings(results: Mapping[str, Any]) -> list[str]:
+    """A run that an earlier release started has none."""
+    answers = [f"{each['suite']}: {each['question']} {each['sentence']}" for each in results.get("answers", ())]
+    unanswered = [f"{each['suite']}: {each['sentence']}" for each in results.get("unanswered", ())]
+    return [*answers, *unanswered, *conclusions(results)]
+
+
 def write_results(directory: Path, results: Mapping[str, Any], csv: str, jobs: Mapping[str, str]) -> None:
     """Replaces the host's earlier results, so that no job of another run lies among these."""
     controller_files.write(directory / RESULTS_CSV, csv)
-    for earlier in (directory / JOBS).glob("*"):
-        if earlier.is_file() and not earlier.is_symlink():
-            controller_files.remove(earlier)
-    for name, job in jobs.items():
-        controller_files.write(directory / JOBS / file_stem(name), job)
+    for subdirectory, files in ((JOBS, jobs), (STACKS, results.get("stacks", {}))):
+        for earlier in (directory / subdirectory).glob("*"):
+            if earlier.is_file() and not earlier.is_symlink():
+                controller_files.remove(earlier)
+        for name, text in files.items():
+            controller_files.write(directory / subdirectory / file_stem(name), text)
     controller_files.write(directory / RESULTS_JSON, json.dumps(results, indent=1) + "\n")

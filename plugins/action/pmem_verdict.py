@@ -8,6 +8,7 @@ from ansible.plugins.action import ActionBase
 
 from ..module_utils.contracts.certificate import Certificate
 from ..module_utils.contracts.checks import BLOCKING_STATUSES, verdict_of
+from ..plugin_utils.failures import said_once
 
 _MOST_CHECKS = 10
 
@@ -19,14 +20,14 @@ def judge(certificate: Certificate | None) -> dict[str, Any]:
     if verdict == "certified":
         unmeasured: Any = certificate.get("unmeasured")  # an older validator doesn't say
         gaps = ", ".join(each["mount"] for each in unmeasured or ())
-        apart_from = f", apart from what was not measured: {gaps}" if gaps else ""
+        apart_from = f", but these mounts were not measured: {gaps}" if gaps else ""
         return {"changed": False, "msg": f"Certified{apart_from}. {certificate['memory']['note']}"}
     problems = [check for check in certificate["checks"] if check["status"] in BLOCKING_STATUSES]
     lines = [f"Not certified: {verdict}."]
     for check in problems[:_MOST_CHECKS]:
         lines += [f"{check['id']} {check['target']}: {check['summary']}", f"  Remedy: {check['remedy']}"]
     if problems[_MOST_CHECKS:]:
-        lines.append(f"The certificate has {len(problems) - _MOST_CHECKS} more.")
+        lines.append(f"The certificate lists {len(problems) - _MOST_CHECKS} more.")
     return {"failed": True, "outcome": verdict, "msg": "\n".join(lines)}
 
 
@@ -38,5 +39,5 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         result = super().run(tmp, task_vars)
         certificate = (task_vars or {}).get("pmem_certificate")
         if self._task.check_mode and not certificate:
-            return {**result, "skipped": True, "msg": "Check mode certifies nothing."}
-        return {**result, **judge(certificate)}
+            return {**result, "skipped": True, "msg": "Certification is skipped in check mode."}
+        return said_once({**result, **judge(certificate)})

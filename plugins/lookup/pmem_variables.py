@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Collects a host's pmem_* variables."""
 
 from __future__ import annotations
@@ -11,7 +12,7 @@ description:
 options:
   _terms:
     description: With the term C(layout), it gives only the variables that describe the layout.
-author: The daxready maintainers
+author: The daxready maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""

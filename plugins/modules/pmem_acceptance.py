@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Stores the patterns that an acceptance test looks for after the reboot."""
 
 from __future__ import annotations
@@ -6,15 +7,17 @@ DOCUMENTATION = r"""
 module: pmem_acceptance
 short_description: Store the patterns of an acceptance test, before the reboot
 description:
-  - Stores a pattern in a file on each DAX mount, and at the start of each devdax in O(scratch). It stores all or none.
+  - Stores a pattern in a file on each DAX mount, and at the start of each devdax in O(scratch).
+  - If one pattern can't be stored, none is kept.
   - Refuses unless C(pmem_allow_reboot) is V(true) or V(deferred).
   - If the node has rebooted since an earlier call, nothing is stored, and no consent is needed.
     M(daxready.pmem.pmem_validate) then finishes that test.
   - If the installed C(pmem-validate) differs and O(content) is not given, nothing is run and RV(current) is false.
-author: The daxready maintainers
+author: The daxready maintainers (!UNKNOWN)
 attributes:
   check_mode:
-    description: Checks the variables and the consent. Nothing is installed or stored.
+    description: Can run in check mode.
+    details: Checks the variables and the consent. Nothing is installed or stored.
     support: partial
 options:
   variables:
@@ -34,15 +37,15 @@ options:
     elements: str
     default: []
   timeout:
-    description: Seconds for each pattern.
+    description: Seconds that storing one pattern may take.
     type: float
     default: 120
   discard:
-    description: Give the test up, and clear its patterns away.
+    description: Cancel the test, and remove its patterns.
     type: bool
     default: false
   controller_boot_id:
-    description: The controller's boot ID, by which a node knows that it must not be rebooted. Filled in for you.
+    description: The controller's boot ID. A node with the same ID is the controller, and isn't rebooted. Don't set it.
     type: str
 """
 
@@ -64,7 +67,7 @@ current:
   returned: success
   type: bool
 state:
-  description: V(stored) if the patterns wait for a reboot, V(rebooted) if that is over, and otherwise V(idle).
+  description: V(stored) if the patterns wait for a reboot, V(rebooted) after that reboot, and otherwise V(idle).
   returned: success
   type: str
 deferred:
@@ -72,7 +75,7 @@ deferred:
   returned: when the program was run
   type: bool
 left_behind:
-  description: A sentence for each earlier pattern that could not be cleared away yet.
+  description: A sentence for each earlier pattern that could not be removed yet.
   returned: when the program was run
   type: list
   elements: str

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Carries out one stage of a node's plan."""
 
 from __future__ import annotations
@@ -6,8 +7,8 @@ DOCUMENTATION = r"""
 module: pmem_apply
 short_description: Carry out one stage of a persistent memory layout
 description:
-  - Takes the node's lock, reads and plans again, acts, and confirms the result.
-  - Run the stages in order. M(daxready.pmem.pmem_plan) is the check mode of all three.
+  - Locks the node against other daxready runs, plans again, carries out the stage's steps, and checks the result.
+  - Run the stages in order. In check mode it changes nothing, and reports its stage's steps as a change.
 options:
   stage:
     description: The stage to carry out.
@@ -15,7 +16,7 @@ options:
     required: true
     choices: [regions, namespaces, filesystems]
 extends_documentation_fragment: daxready.pmem.layout
-author: The daxready maintainers
+author: The daxready maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""
@@ -30,6 +31,10 @@ done:
   description: The steps that were carried out, as sentences.
   returned: always
   type: list
+reboot_frees_ram:
+  description: Why system RAM did not go offline. Reboot the node, and call the module again.
+  returned: instead of C(plan), if that happens and C(pmem_allow_reboot) is true
+  type: str
 plan:
   description: What is left to do, as M(daxready.pmem.pmem_plan) returns it.
   returned: success
@@ -51,8 +56,9 @@ from ..module_utils.planner.plan import STAGES
 
 
 def main() -> None:
-    module = AnsibleModule({**provisioning.ARGUMENTS, "stage": {"required": True, "choices": list(STAGES)}})
-    result = applying.apply_stage(module.params)
+    arguments = {**provisioning.ARGUMENTS, "stage": {"required": True, "choices": list(STAGES)}}
+    module = AnsibleModule(arguments, supports_check_mode=True)
+    result = applying.preview_stage(module.params) if module.check_mode else applying.apply_stage(module.params)
     (module.fail_json if result.get("failed") else module.exit_json)(**result)
 
 

@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Describes a node as host variables."""
 
 from __future__ import annotations
@@ -7,8 +8,8 @@ module: pmem_export
 short_description: Describe a node's persistent memory as daxready's variables
 description:
   - Changes nothing. With the variables it returns, C(site.yml) changes no healthy storage.
-  - Where the node falls short of what was last declared for it, the variables keep what was declared.
-author: The daxready maintainers
+  - If the node has drifted from its last declared layout, the variables keep the declared values.
+author: The daxready maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""
@@ -23,12 +24,12 @@ variables:
   returned: success
   type: dict
 left_out:
-  description: Undeclared namespaces that are disabled, or in use as system RAM.
+  description: Undeclared namespaces that are disabled, or are system RAM that is offline.
   returned: success
   type: list
   elements: str
 notes:
-  description: Where the variables keep what was declared, and so differ from the node.
+  description: A sentence for each declared value that was kept, although the node differs from it.
   returned: success
   type: list
   elements: str
@@ -42,6 +43,7 @@ from ..module_utils.commands import provisioning
 from ..module_utils.commands.export import export_node
 from ..module_utils.commands.export_wishes import last_layout
 from ..module_utils.commands.reading import with_surroundings
+from ..module_utils.contracts.refusals import refused
 from ..module_utils.layout.declared import Layout
 from ..module_utils.planner.draft import Draft
 from ..module_utils.planner.hardware import check_visibility
@@ -51,7 +53,7 @@ def export(layout: Layout) -> dict[str, Any]:
     draft = Draft(provisioning.read(layout), layout)
     check_visibility(draft)
     if draft.refusals:
-        return provisioning.refused(draft.refusals)
+        return refused(draft.refusals)
     return export_node(with_surroundings(draft.node, last_layout(draft.node)))._asdict()
 
 

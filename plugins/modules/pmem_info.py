@@ -8,10 +8,10 @@ DOCUMENTATION = r"""
 module: pmem_info
 short_description: Describe a node's persistent memory
 description:
-  - Lists sockets, modules, regions, namespaces and mounts. It changes nothing, and needs root.
-  - Uses ndctl, and ipmctl if it is installed. Modules that ipmctl doesn't manage don't need it.
-  - Sizes are bytes. A null value is not known.
-author: The daxready maintainers
+  - Lists sockets, DIMMs (C(modules)), regions, namespaces and mounts. It changes nothing, and needs root.
+  - Uses ndctl, and ipmctl if it is installed. Only Optane DIMMs need ipmctl.
+  - Sizes are in bytes. Null means that the value is not known.
+author: The daxready maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Gives the same result in check mode.
@@ -31,7 +31,7 @@ EXAMPLES = r"""
 
 RETURN = r"""
 ipmctl_version:
-  description: Null if ipmctl is absent or manages no module.
+  description: Null if ipmctl is absent or manages no DIMM.
   returned: always
   type: str
 sockets:
@@ -80,7 +80,7 @@ from ..module_utils.commands.reading import read_node
 def main() -> None:
     module = AnsibleModule(argument_spec={}, supports_check_mode=True)
     if os.geteuid():
-        module.fail_json(msg="Only root can read modules and namespaces: set `become: true`.")
+        module.fail_json(msg="Only root can read DIMMs and namespaces: set `become: true`.")
     info = describe(read_node(find_users=False))
     for sentence in info["unknown"]:
         module.warn(sentence)

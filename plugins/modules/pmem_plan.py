@@ -1,15 +1,16 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Reads a node and plans it."""
 
 from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: pmem_plan
-short_description: Plan the way from a node's persistent memory to a declared layout
+short_description: Plan the steps that give a node the declared layout
 description:
-  - Reads the node and changes nothing. Fails, with every reason, if the layout can't be reached safely.
+  - Reads the node and changes nothing. If the layout can't be reached safely, it fails and gives every reason.
   - In check mode it reports a change when the plan has steps, and C(--diff) shows them.
 extends_documentation_fragment: daxready.pmem.layout
-author: The daxready maintainers
+author: The daxready maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""
@@ -23,7 +24,9 @@ EXAMPLES = r"""
 
 RETURN = r"""
 plan:
-  description: The C(steps) and C(warnings) as sentences, the number of steps in each of the C(stages), and more.
+  description:
+    - The C(steps) and C(warnings) as sentences, the number of steps in each of the C(stages), and more.
+    - C(steps_of_stage) has the same steps, by stage.
   returned: success
   type: dict
 devices:
@@ -34,6 +37,11 @@ outcome:
   description: C(refused), C(unreachable) or C(error).
   returned: failure
   type: str
+codes:
+  description: The refusal code of each message in C(msg). The collection's C(docs/refusals.md) explains them.
+  returned: when the plan is refused
+  type: list
+  elements: str
 """
 
 from ansible.module_utils.basic import AnsibleModule

@@ -1,11 +1,13 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Documentation only: the action plugin of the same name does the work."""
 
 DOCUMENTATION = r"""
 module: pmem_reboot
 short_description: Reboot a node, unless another one has not come back
 description:
-  - Works as M(ansible.builtin.reboot) does. Once a node has not come back in time, the task fails without a reboot on
-    every host that it has not begun on, until C(ansible-playbook) ends. Use it with C(throttle).
+  - Works as M(ansible.builtin.reboot) does. Use it with C(throttle).
+  - After one node has not come back in time, no other node is rebooted until C(ansible-playbook) ends. The task fails
+    on those nodes instead.
 options:
   reboot_command:
     description: The command that reboots the node.
@@ -14,7 +16,7 @@ options:
     description: Seconds to wait for the node to come back.
     type: int
     default: 600
-author: The daxready maintainers
+author: The daxready maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""
@@ -26,11 +28,11 @@ EXAMPLES = r"""
 
 RETURN = r"""
 rebooted:
-  description: Whether the node took the order to reboot.
+  description: Whether the node accepted the reboot command.
   returned: when the node could be reached
   type: bool
 held_back:
-  description: True if the node was left running because of another one.
-  returned: when that is so
+  description: True if the node was not rebooted because another node did not come back.
+  returned: when the node was held back
   type: bool
 """

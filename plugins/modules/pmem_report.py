@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Documentation only: plugins/action/pmem_report.py does the work, on the controller."""
 
 DOCUMENTATION = """
@@ -13,6 +14,16 @@ options:
     description: Where the files go. A relative path starts from the directory that Ansible was started in.
     type: path
     default: reports
+  keep:
+    description: How many runs the report's history keeps.
+    type: raw
+    default: 30
+  only_after_failure:
+    description:
+      - Write only if one of daxready's roles has just failed on a host, and either the play has the role C(report) or
+        O(directory) has that host's file. This keeps an old report from hiding the failure.
+    type: bool
+    default: false
   write_files:
     description:
       - V(false) is for a play that certifies nothing. No file is written, and a host without a failure is V(ok).
@@ -27,11 +38,11 @@ options:
     default: false
   enforce:
     description:
-      - The name of the variable that a first call was registered in. Nothing is written, and the task fails on each
-        host among that call's RV(failures), with its reason. Call it on every host.
+      - For a second call, on every host, after the report is written. Give the name of the variable that the first call
+        was registered in. The task writes nothing, and fails on each host in the first call's RV(failures).
     type: str
 author:
-  - The daxready maintainers
+  - The daxready maintainers (!UNKNOWN)
 """
 
 EXAMPLES = """

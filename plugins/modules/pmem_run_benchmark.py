@@ -1,12 +1,14 @@
 #!/usr/bin/python
+# GNU General Public License v3.0 or later (see LICENSE)
 """The documentation of an action plugin, which runs on the controller."""
 
 DOCUMENTATION = """
 module: pmem_run_benchmark
-short_description: See a node's benchmark through to its end, and bring the results home
+short_description: Run a node's benchmark to its end, and fetch the results
 description:
-  - Calls M(daxready.pmem.pmem_benchmark) until the run has ended, shows progress, and outlasts a lost connection.
-author: The daxready maintainers
+  - Calls M(daxready.pmem.pmem_benchmark) until the run has ended, and shows the progress.
+  - If the connection is lost, it connects again.
+author: The daxready maintainers (!UNKNOWN)
 options:
   settings:
     description: The role's C(pmem_benchmark_*) variables, without that prefix.
@@ -34,7 +36,7 @@ EXAMPLES = """
 
 RETURN = """
 benchmark:
-  description: The results, with the floors and the tolerance under C(settings).
+  description: The results, with the speed limits (C(floors)) and the tolerance under C(settings).
   type: dict
   returned: when the run has ended
 """

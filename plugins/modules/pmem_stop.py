@@ -1,3 +1,4 @@
+# GNU General Public License v3.0 or later (see LICENSE)
 """Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
@@ -10,10 +11,10 @@ options:
     type: str
     required: true
   msg:
-    description: The reason, and the way forward.
+    description: The reason, and what the operator should do.
     type: str
     required: true
-author: The daxready maintainers
+author: The daxready maintainers (!UNKNOWN)
 """
 
 EXAMPLES = r"""

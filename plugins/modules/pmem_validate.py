@@ -9,23 +9,32 @@ module: pmem_validate
 short_description: Certify a node's persistent memory
 description:
   - Runs C(/usr/sbin/pmem-validate), returns its certificate, and keeps a copy in C(/var/lib/daxready).
+  - Installs C(pmem-status) too, as links to that program.
   - A node that isn't certified doesn't fail this task; M(daxready.pmem.pmem_verdict) does that.
-  - If the installed program differs and O(content) is not given, nothing is run and RV(current) is false.
-author: The daxready maintainers
+  - If an installed program differs and its content is not given, nothing is run and RV(current) is false.
+author: The daxready maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Says whether the program would be installed. Nothing is run, and there is no certificate.
     support: full
 options:
   sha256:
-    description: The program's checksum, from the lookup P(daxready.pmem.pmem_program#lookup).
+    description:
+      - The program's checksum, from the lookup P(daxready.pmem.pmem_program#lookup).
+      - Left out, the collection's own program is used, with C(pmem-bench) beside it. They are sent only to a
+        node that lacks them.
     type: str
-    required: true
   content:
     description: The program in base64, from the same lookup.
     type: str
+  bench_sha256:
+    description: Like O(sha256), for C(/usr/sbin/pmem-bench). It is only installed here, not run.
+    type: str
+  bench_content:
+    description: Like O(content), for C(pmem-bench).
+    type: str
   layout:
-    description: The C(pmem_*) variables to judge against. Left out, the layout stored on the node is used.
+    description: The C(pmem_*) variables to check against. Left out, the layout stored on the node is used.
     type: dict
   waive:
     description: Checks whose failure becomes a recorded warning.
@@ -33,7 +42,7 @@ options:
     elements: str
     default: []
   acknowledge:
-    description: Causes of lasting findings to end, such as C(dirty-shutdown).
+    description: Causes such as C(dirty-shutdown), which stay in every certificate until they are acknowledged.
     type: list
     elements: str
     default: []
@@ -41,13 +50,16 @@ options:
     description: Limits by name, as for C(pmem-validate --threshold).
     type: dict
     default: {}
+  min_firmware:
+    description: The oldest firmware that passes, by kind of DIMM, as for C(pmem-validate --min-firmware).
+    type: raw
   scratch:
-    description: devdax namespaces that may be written.
+    description: The devdax namespaces whose first 64 KiB the checks may overwrite.
     type: list
     elements: str
     default: []
   passive:
-    description: Write to no persistent memory, and time nothing.
+    description: Only read. Skip the checks that write to persistent memory or measure time.
     type: bool
     default: false
   acceptance:
@@ -55,7 +67,7 @@ options:
     type: bool
     default: false
   timeout:
-    description: Seconds for each check.
+    description: Seconds that one check may take.
     type: float
     default: 120
   lock_timeout:
@@ -67,10 +79,7 @@ options:
 EXAMPLES = r"""
 - name: Certify the node
   daxready.pmem.pmem_validate:
-    sha256: "{{ validator.sha256 }}"
-    content: "{{ validator.content }}"
-  vars:
-    validator: "{{ lookup('daxready.pmem.pmem_program', 'pmem-validate', content=true) }}"
+    min_firmware: {optane-100: "01.02.00.5446"}
   become: true
 """
 
@@ -88,7 +97,7 @@ certificate:
 import json
 import os
 import sys
-from typing import Any, Mapping
+from typing import Any, Callable, Mapping, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
@@ -96,24 +105,28 @@ from ..module_utils.adapters.state import node_lock
 from ..module_utils.base.commands import attempt
 from ..module_utils.base.errors import NodeError
 from ..module_utils.base.json_text import parse_json
-from ..module_utils.commands import program
+from ..module_utils.commands import program, status_links
 from ..module_utils.contracts.acceptance import VALIDATOR
+from ..module_utils.contracts.benchmark import PROGRAM as BENCH
 from ..module_utils.contracts.checks import CONTROLLER_CHECKS
 from ..module_utils.contracts.exit_statuses import WRONG_USAGE
 from ..module_utils.layout import certifying
 
+T = TypeVar("T")
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps
 
 
 def arguments_for(params: Mapping[str, Any]) -> list[str]:
     # Joined again, since Ansible cuts `[a,b]` at its commas and leaves the brackets on.
-    waived = certifying.waivers(",".join(params["waive"] or ()))
+    waived = _read("waive", certifying.waivers, ",".join(params["waive"] or ()))
+    minimums = _read("min_firmware", certifying.min_firmware, params.get("min_firmware"))
     scratch = ",".join(params["scratch"] or ())
     acknowledged = ",".join(params.get("acknowledge") or ())
     return [
         *("--format=json", "--keep", "--for-ansible", f"--timeout={params['timeout']}"),
         *(f"--waive={check}" for check in waived if check not in CONTROLLER_CHECKS),
         *(f"--threshold={name}={value}" for name, value in (params["thresholds"] or {}).items()),
+        *(f"--min-firmware={kind}={version}" for kind, version in minimums.by_kind.items()),
         *([f"--scratch={scratch}"] if scratch else []),
         *([f"--acknowledge={acknowledged}"] if acknowledged else []),
         *(["--passive"] if params["passive"] else []),
@@ -122,11 +135,26 @@ def arguments_for(params: Mapping[str, Any]) -> list[str]:
     ]
 
 
+def _read(name: str, read: Callable[[Any], T], value: Any) -> T:
+    try:
+        return read(value)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def outdated_programs(params: Mapping[str, Any]) -> list[tuple[str, str, str]]:
+    """The path, checksum and content of each. The content is there only if it was sent."""
+    wanted = [(VALIDATOR, params["sha256"], params["content"])]
+    if params["bench_sha256"]:
+        wanted.append((BENCH, params["bench_sha256"], params["bench_content"]))
+    return [(path, sha256, content) for path, sha256, content in wanted if not program.is_installed(path, sha256)]
+
+
 def certify(module: AnsibleModule) -> Any:
     try:
         command = [sys.executable, "-I", "-S", VALIDATOR, *arguments_for(module.params)]
     except ValueError as error:
-        module.fail_json(msg=f"waive: {error}", outcome="refused")
+        module.fail_json(msg=str(error), outcome="refused")
     completed = attempt(command, _LONGEST_RUN, json.dumps(module.params["layout"]))
     said = completed.stderr.strip()
     if completed.status == WRONG_USAGE:
@@ -143,12 +171,15 @@ def certify(module: AnsibleModule) -> Any:
 def main() -> None:
     module = AnsibleModule(
         argument_spec={
-            "sha256": {"type": "str", "required": True},
+            "sha256": {"type": "str"},
             "content": {"type": "str", "no_log": True},  # no secret, but far too long for the system's log
+            "bench_sha256": {"type": "str"},
+            "bench_content": {"type": "str", "no_log": True},
             "layout": {"type": "dict"},
             "waive": {"type": "list", "elements": "str", "default": []},
             "acknowledge": {"type": "list", "elements": "str", "default": []},
             "thresholds": {"type": "dict", "default": {}},
+            "min_firmware": {"type": "raw"},
             "scratch": {"type": "list", "elements": "str", "default": []},
             "passive": {"type": "bool", "default": False, "no_log": False},
             "acceptance": {"type": "bool", "default": False},
@@ -157,21 +188,27 @@ def main() -> None:
         },
         supports_check_mode=True,
     )
-    sha256, content = module.params["sha256"], module.params["content"]
-    current = program.is_installed(VALIDATOR, sha256)
-    if module.check_mode or not (current or content):
-        module.exit_json(changed=module.check_mode and not current, current=current, certificate=None)
+    outdated = outdated_programs(module.params)
+    current = not outdated
+    if module.check_mode:
+        lacks_links, _warnings = status_links.install(check_mode=True)
+        module.exit_json(changed=lacks_links or not current, current=current, certificate=None)
+    if not all(content for _path, _sha256, content in outdated):
+        module.exit_json(changed=False, current=False, certificate=None)
     if os.geteuid():
         module.fail_json(msg="Only root can certify a node: set `become: true`.", outcome="incomplete")
     try:
         # Under the lock, so that a scratch file never keeps another run from unmounting.
         with node_lock(module.params["lock_timeout"]):
-            if not current:
-                program.install(VALIDATOR, sha256, content)
+            for path, sha256, content in outdated:
+                program.install(path, sha256, content)
+            linked, warnings = status_links.install()
+            for warning in warnings:
+                module.warn(warning)
             certificate = certify(module)
     except NodeError as error:
         module.fail_json(msg=str(error), outcome="incomplete")
-    module.exit_json(changed=not current, current=True, certificate=certificate)
+    module.exit_json(changed=linked or not current, current=True, certificate=certificate)
 
 
 if __name__ == "__main__":

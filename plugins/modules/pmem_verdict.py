@@ -6,7 +6,7 @@ module: pmem_verdict
 short_description: Fail a host that isn't certified
 description:
   - Reads the fact C(pmem_certificate), and fails with each failed check and its remedy. It makes no connection.
-author: The daxready maintainers
+author: The daxready maintainers (!UNKNOWN)
 attributes:
   check_mode:
     description: Passes if there is no certificate, since check mode makes none.
@@ -14,7 +14,7 @@ attributes:
 """
 
 EXAMPLES = r"""
-- name: Go on with certified nodes only
+- name: Continue with certified nodes only
   daxready.pmem.pmem_verdict:
 """
 

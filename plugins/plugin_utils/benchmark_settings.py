@@ -7,7 +7,8 @@ from typing import Any, Collection, Mapping, NamedTuple
 
 from ..module_utils.base.json_text import check_limits
 from ..module_utils.base.quoting import quoted
-from ..module_utils.contracts.benchmark import PROFILES, SUITES, FigureName
+from ..module_utils.contracts.benchmark import PROFILES, FigureName
+from ..module_utils.contracts.benchmark_suites import DEFAULT_SUITES, SUITES
 from ..module_utils.layout.values import suggestion, words
 
 DEFAULT_TOLERANCE = 15.0
@@ -29,8 +30,8 @@ FIGURES: Mapping[str, Figure] = {
     for figure in (
         Figure("read_gb_s", "reads", "GB/s", True),
         Figure("write_gb_s", "writes", "GB/s", True),
-        Figure("read_latency_ns", "takes for a load", "ns", False),
-        Figure("write_latency_ns", "takes for a store and flush", "ns", False),
+        Figure("read_latency_ns", "has a read latency of", "ns", False),
+        Figure("write_latency_ns", "has a write latency (store and flush) of", "ns", False),
     )
 }
 
@@ -43,6 +44,8 @@ class Settings(NamedTuple):
     profile: str
     suites: list[str]
     scratch: list[str]
+    targets: list[str]
+    compare: list[str]
     floors: dict[str, float]
     tolerance: float
     seconds: float | None
@@ -60,7 +63,7 @@ def parse(given: Mapping[str, Any]) -> Settings:
 
     def listed(variable: str) -> tuple[str, ...]:
         try:
-            return words(given[variable] or [])
+            return words(given.get(variable) or [])
         except ValueError as error:
             problems.append(f"pmem_benchmark_{variable} is {quoted(given[variable])}: {error}.")
             return ()
@@ -69,7 +72,7 @@ def parse(given: Mapping[str, Any]) -> Settings:
         word = str(value).strip().lower()
         if word not in known:
             close = suggestion(word, known)
-            hint = f"Did you mean {close}?" if close else f"Write one of {', '.join(known)}."
+            hint = f"Did you mean {close}?" if close else f"Use one of {', '.join(known)}."
             problems.append(f"pmem_benchmark_{variable} has {quoted(str(value))}, which is unknown. {hint}")
         return word
 
@@ -78,7 +81,7 @@ def parse(given: Mapping[str, Any]) -> Settings:
         if match and 0 < float(match[1]) < below:
             return float(match[1])
         bounds = "above 0" if below == float("inf") else f"between 0 and {below:g}"
-        problems.append(f"pmem_benchmark_{variable} is {quoted(str(value))}. Write a number {bounds}, in {unit}.")
+        problems.append(f"pmem_benchmark_{variable} is {quoted(str(value))}. Set it to a number {bounds}, in {unit}.")
         return 0
 
     floors = {}
@@ -92,14 +95,19 @@ def parse(given: Mapping[str, Any]) -> Settings:
     suites = {choice("suites", suite, SUITES) for suite in listed("suites")}
     settings = Settings(
         profile=choice("profile", given["profile"], PROFILES),
-        suites=[suite for suite in SUITES if suite in suites or not suites],
+        suites=[suite for suite in SUITES if suite in (suites or DEFAULT_SUITES)],
         scratch=sorted(listed("scratch")),
+        targets=list(listed("targets")),
+        compare=list(listed("compare")),
         floors=floors,
         tolerance=amount("tolerance", given["tolerance"], "%", below=100),
         seconds=None if given["seconds"] in (None, "") else amount("seconds", given["seconds"], "s"),
         progress_seconds=amount("progress_seconds", given["progress_seconds"], "s"),
         reconnect_seconds=amount("reconnect_seconds", given["reconnect_seconds"], "s"),
     )
+    for directory in settings.compare:
+        if not directory.startswith("/"):
+            problems.append(f"pmem_benchmark_compare has {quoted(directory)}. Use an absolute path on the node.")
     if problems:
         raise SettingsError("\n".join(problems[:_MOST_PROBLEMS]))
     return settings

@@ -1,4 +1,4 @@
-"""The `performance` check: each node's figures against the operator's floors, and against nodes like it."""
+"""The `performance` check: each node's figures against the operator's limits, and against similar nodes."""
 
 from __future__ import annotations
 
@@ -9,14 +9,15 @@ from typing import Any, Mapping, NamedTuple
 
 from ..module_utils.base.quoting import quoted
 from ..module_utils.contracts.benchmark import FORMAT, Results, regions_by_index
+from ..module_utils.contracts.benchmark_wording import region_name, region_names
 from ..module_utils.contracts.causes import Cause
 from ..module_utils.contracts.checks import NODE, Check, Result, Status, as_check
 from .benchmark_settings import DEFAULT_TOLERANCE, FIGURES, Figure
 
-FEWEST_PEERS = 3  # of two nodes that differ, nothing says which is the odd one
+FEWEST_PEERS = 3  # with only two nodes, either could be the unusual one
 _RUN_AGAIN = "Run benchmark.yml again on this node."
 _SLOW_REMEDY = (
-    "Run benchmark.yml again while the node is idle. If it stays slow, look for a hot, throttled or worn module in "
+    "Run benchmark.yml again while the node is idle. If it stays slow, look for a hot, throttled or worn DIMM in "
     "that region with `ndctl list --dimms --health`, and compare the BIOS power settings with another node's."
 )
 
@@ -30,14 +31,18 @@ class _Reading(NamedTuple):
     def is_worse_than(self, limit: float) -> bool:
         return self.value < limit if self.figure.more_is_better else self.value > limit
 
+    @property
+    def place(self) -> str:
+        return region_name(self.region, self.dev)
+
     def __str__(self) -> str:
-        return f"region {self.region} (ndctl's {self.dev}) {self.figure.verb} {self.figure.show(self.value)}"
+        return f"{self.place} {self.figure.verb} {self.figure.show(self.value)}"
 
 
 class _Subject(NamedTuple):
     kind: str  # equal on nodes whose figures can be compared
     governor: str
-    regions: tuple[int, ...]
+    regions: Mapping[int, str]  # their names, by {index}
     readings: tuple[_Reading, ...]
     failures: tuple[str, ...]  # measurements that were tried and failed
 
@@ -78,9 +83,11 @@ def _exclusion(result: Results) -> Check | None:
     if failures and not result["measurements"]:
         return _check("error", "measurement-failed", f"Nothing could be measured. {failures[0]}", _RUN_AGAIN)
     if result["emulated"]:
-        return _check("skip", "emulated", "The memory is emulated, so its speed is not judged.")
+        return _check("skip", "emulated", "The memory is emulated, so its speed is not checked.")
     if result["options"]["profile"] == "tiny":
-        return _check("skip", "tiny-profile", "The tiny profile fits in the CPU's cache, so its speed is not judged.")
+        return _check(
+            "skip", "tiny-profile", "The tiny profile fits in the CPU's cache, so the memory's speed is not checked."
+        )
     return None
 
 
@@ -92,7 +99,7 @@ def _failures(result: Results) -> tuple[str, ...]:
 
 def _subject(result: Results) -> _Subject:
     hardware = result["hardware"]
-    # The governor is left out on purpose: a node that is slow for its governor is one to find.
+    # The CPU governor is left out on purpose: a node that is slow because of it should be found.
     regions = [(region["size"], region["modules"], region["optane"]) for region in hardware["regions"]]
     kind = json.dumps([hardware["cpu"], hardware["cores"], regions, result["options"]["profile"]])
     by_index = regions_by_index(hardware)
@@ -102,7 +109,7 @@ def _subject(result: Results) -> _Subject:
         for figure in FIGURES.values()
         if (value := entry.get(figure.name)) is not None
     )
-    return _Subject(kind, hardware["governor"], tuple(by_index), readings, _failures(result))
+    return _Subject(kind, hardware["governor"], region_names(hardware), readings, _failures(result))
 
 
 def _compare(subject: _Subject, settings: Mapping[str, Any], peers: Mapping[_Reading, tuple[float, int]]) -> Check:
@@ -112,7 +119,7 @@ def _compare(subject: _Subject, settings: Mapping[str, Any], peers: Mapping[_Rea
     under, behind = [], []
     for reading in subject.readings:
         figure = reading.figure
-        shown = evidence[f"region{reading.region}_{figure.name}"] = {"measured": reading.value}
+        shown = evidence[f"{figure.name} on {reading.place}"] = {"measured": reading.value}
         if figure in floors:
             shown["limit"] = floors[figure]
             if reading.is_worse_than(floors[figure]):
@@ -120,7 +127,9 @@ def _compare(subject: _Subject, settings: Mapping[str, Any], peers: Mapping[_Rea
         if reading in peers:
             shown["median"], shown["nodes"] = typical, nodes = peers[reading]
             if reading.is_worse_than(typical * (1 + (-tolerance if figure.more_is_better else tolerance) / 100)):
-                behind.append(f"{reading}, and the median of {nodes} like nodes is {figure.show(typical)}")
+                behind.append(
+                    f"{reading}, and the median of {nodes} nodes with the same hardware is {figure.show(typical)}"
+                )
     if under or behind:
         cause: Cause = "below-floor" if under else "slower-than-peers"
         return _check("fail", cause, f"Slow: {'; '.join(under + behind)}.", _SLOW_REMEDY, evidence)
@@ -133,21 +142,36 @@ def _unless_unproven(
     """Nothing was found slow. That is a pass only if the check could look."""
     if subject.failures:
         summary = f"{len(subject.failures)} of the measurements failed. {subject.failures[0]}"
-        return _check("error", "measurement-failed", summary, f"Mend what the message names. {_RUN_AGAIN}", evidence)
+        return _check("error", "measurement-failed", summary, f"Fix the error in the message. {_RUN_AGAIN}", evidence)
     seen = {(reading.region, reading.figure) for reading in subject.readings}
-    unmeasured = [f"{f.name} on region {r}" for r in subject.regions for f in floors if (r, f) not in seen]
-    remedy = "Run the suite `media`, with a DAX mount, or a devdax named in pmem_benchmark_scratch, on each region."
+    unmeasured = [
+        f"{figure.name} on {name}"
+        for region, name in subject.regions.items()
+        for figure in floors
+        if (region, figure) not in seen
+    ]
+    remedy = (
+        "Run the suite `media`. Each region needs a DAX mount, or a devdax that is listed in pmem_benchmark_scratch."
+    )
     if unmeasured:
         summary = f"There is a limit for {', '.join(unmeasured)}, which was not measured."
         return _check("error", "not-measured", summary, remedy, evidence)
     if not subject.readings:
-        return _check("skip", "not-measured", "The suite `media`, whose figures are judged, measured nothing.", remedy)
-    references = [*(["the floors"] if floors else []), *(["the median of like nodes"] if peers else [])]
+        return _check(
+            "skip", "not-measured", "This check needs figures from the suite `media`, which measured nothing.", remedy
+        )
+    references = [
+        *(["the limits in pmem_benchmark_floors"] if floors else []),
+        *(["the median of nodes with the same hardware"] if peers else []),
+    ]
     if not references:
-        summary = f"No floor is set, and fewer than {FEWEST_PEERS} nodes in this run have this hardware."
+        summary = (
+            f"There is nothing to compare with: no speed limit is set, and fewer than {FEWEST_PEERS} nodes in this "
+            "run have this hardware."
+        )
         return _check("skip", "no-reference", summary, "Set pmem_benchmark_floors.", evidence)
-    regions = ", ".join(map(str, sorted({reading.region for reading in subject.readings})))
-    return _check("pass", None, f"Keeps up with {' and '.join(references)} (regions: {regions}).", None, evidence)
+    regions = ", ".join(dict.fromkeys(reading.place for reading in subject.readings))
+    return _check("pass", None, f"Fast enough on {regions}, compared with {' and '.join(references)}.", None, evidence)
 
 
 def _check(

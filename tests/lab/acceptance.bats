@@ -49,8 +49,8 @@ expect_survival() {
   expect_text "survives-reboot node pass" \
     "survives-reboot /mnt/data0 pass -: mounted again; same owner; the pattern of 2 MiB is intact" \
     "survives-reboot /mnt/data1 pass -: mounted again; same owner; the pattern of 2 MiB is intact" \
-    "survives-reboot heap0 pass -: back as devdax; /dev/daxready/heap0 leads to it; same owner; the pattern of 64 KiB is intact" \
-    "no pattern, since it isn't named as scratch"
+    "survives-reboot heap0 pass -: back as devdax; /dev/daxready/heap0 points to it; same owner; the pattern of 64 KiB is intact" \
+    "no test pattern, because it isn't named as scratch"
   expect_no_traces
 }
 
@@ -78,7 +78,7 @@ media_of() {
 @test "without consent, or with --check, nothing is stored or installed" {
   run playbook acceptance --check -e pmem_allow_reboot=true
   expect_status 0
-  expect_words "This was a dry run"
+  expect_words "This was a preview"
   run playbook acceptance
   expect_status 2
   expect_words "1 node - 1 refused" "pmem_allow_reboot is false"
@@ -91,7 +91,7 @@ media_of() {
   start_holder 'open("/dev/daxready/heap0")'
   run playbook acceptance -e pmem_allow_reboot=true
   expect_status 2
-  expect_words "1 node - 1 refused" "No pattern can be stored in heap0: it is in use by"
+  expect_words "1 node - 1 refused" "No test pattern can be stored in heap0: it is in use by"
   [ "$(boot_id)" = "$before" ]
   expect_no_traces
 }
@@ -144,7 +144,7 @@ json.dump(notes, open(path, \"w\"))"'
   run playbook acceptance -e pmem_allow_reboot=true
   expect_status 2
   read_certificate
-  expect_text "survives-reboot /mnt/data1 fail mount-not-back" "is not cleared away yet" \
+  expect_text "survives-reboot /mnt/data1 fail mount-not-back" "is not removed yet" \
     "survives-reboot heap1 fail link-changed" "its owner was" "survives-reboot /mnt/data0 pass" "failed on"
 
   on_node 'mv /root/fstab /etc/fstab; mount /mnt/data1; ls /mnt/data1/.daxready-acceptance-*'

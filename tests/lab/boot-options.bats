@@ -34,6 +34,6 @@ YAML
   lab cut-power "$NODE"
   lab start --without-module 1 "$NODE"
   expect_clean_boot
-  run on_node 'touch /mnt/data/stray'
+  run on_node 'echo >/mnt/data/stray'
   expect_text "Operation not permitted"
 }

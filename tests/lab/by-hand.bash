@@ -34,10 +34,19 @@ remount() {
   mount -o "$2" "$(realpath "/run/$1")" "/mnt/$1"
 }
 
+# What an operator must add to a plain mkfs.xfs: before Linux 6.0, XFS with reflink doesn't mount with dax.
+xfs_for_dax() {
+  [[ $(uname -r) != [45].* ]] || echo '-m reflink=0'
+}
+
 # new_filesystem NAME [MKFS [OPTIONS]]: formats /run/NAME, mounts it and puts it in fstab; by default, as the recipe has it.
 new_filesystem() {
+  local mkfs=${2:-$RECIPE_XFS}
+  if [[ $mkfs == mkfs.xfs* && $mkfs != *reflink* && ,${3:-$RECIPE_OPTIONS}, == *,dax,* ]]; then
+    mkfs+=" $(xfs_for_dax)"
+  fi
   release "$1"
-  ${2:-$RECIPE_XFS} "$(realpath "/run/$1")"
+  $mkfs "$(realpath "/run/$1")"
   udevadm settle
   boot_entry "$1" "${3:-$RECIPE_OPTIONS}"
   remount "$1" "${3:-$RECIPE_OPTIONS}"

@@ -51,7 +51,7 @@ destroy_by_hand() {
   declare_variables <<<"$DEVDAX"
   run playbook provision
   expect_status 2
-  expect_words "in the way: data (fsdax, 4 GiB) holds the xfs filesystem"
+  expect_words "use the space: data (fsdax, 4 GiB) holds the xfs filesystem"
   expect_planted /mnt/moved/file
   run playbook provision -e pmem_allow_destroy=data
   expect_status 0
@@ -106,7 +106,7 @@ destroy_by_hand() {
   declare_variables <<<'{pmem_namespaces: {name: data, regions: 0, state: absent}, pmem_wipe: zero, pmem_allow_destroy: data}'
   run playbook provision
   expect_status 0
-  expect_words "erase every byte" "this is not sanitising"
+  expect_words "erase every byte" "this is not a secure erase"
   on_node 'test -z "$(ndctl list -N --numa-node=0)"; ! grep -q daxready /etc/fstab'
   cmp -n 4G "$(lab list | awk -v node="$NODE" '$1 == node { print $NF }')/module0.img" /dev/zero
 }

@@ -38,11 +38,11 @@ expect_verdict() {
 }
 
 @test "a blank node that lacks a package has drifted, and is given nothing" {
-  on_node 'mv /usr/bin/bats /usr/bin/bats.away'
+  on_node 'mv /sbin/mkfs.xfs /sbin/mkfs.away'
   run_drift
-  on_node 'mv /usr/bin/bats.away /usr/bin/bats; test ! -e /usr/sbin/pmem-validate; test ! -e /var/lib/daxready'
+  on_node 'mv /sbin/mkfs.away /sbin/mkfs.xfs; test ! -e /usr/sbin/pmem-validate; test ! -e /var/lib/daxready'
   expect_status 2
-  expect_words "1 node - 1 drifted" "DRIFTED $NODE" "install the packages with bats" "data1"
+  expect_words "1 node - 1 drifted" "DRIFTED $NODE" "install the packages that provide mkfs.xfs" "data1"
   expect_verdict drifted
 }
 
@@ -88,7 +88,7 @@ json.dump(record, open(path, \"w\"))"'
 
   run playbook provision --check
   expect_status 0
-  expect_words "1 node - 1 with changes pending" "PENDING $NODE" "WARN $NODE" "data2" "This was a dry run"
+  expect_words "1 node - 1 with changes pending" "PENDING $NODE" "WARN $NODE" "data2" "This was a preview"
 
   run playbook teardown -e pmem_allow_destroy=all
   expect_status 0

@@ -17,7 +17,7 @@ snapshot() {
   run playbook site --check --diff
   expect_status 0
   expect_text "initialise the labels of region" "create namespace data0" "create namespace data1" \
-    "fsdax, 4 GiB (3.94 GiB usable)" "make XFS on data1" "list data0 in fstab" "mount data1 at /mnt/pmem1"
+    "fsdax, 4 GiB (3.94 GiB usable)" "make XFS on data1" "write the fstab line of data0" "mount data1 at /mnt/pmem1"
   [ "$(snapshot)" = "$before" ]
   [ ! -e "$BATS_FILE_TMPDIR/reports" ]
 }
@@ -26,8 +26,9 @@ snapshot() {
   on_node 'dpkg --purge ndctl xfsprogs bats >/dev/null'
   run playbook site
   expect_status 0
-  expect_text "install the packages with bats, mkfs.xfs, ndctl, xfs_io" "(estimated)"
+  expect_text "install the packages that provide mkfs.xfs, ndctl, xfs_io" "(estimated)"
   expect_certified
+  on_node 'pmem-bench --help >/dev/null'
 }
 
 @test "ndctl, xfs_info, xfs_io and findmnt agree" {
@@ -42,7 +43,7 @@ snapshot() {
 }
 
 @test "nothing can write into a bare mount point" {
-  run on_node 'umount /mnt/pmem1; touch /mnt/pmem1/stray'
+  run on_node 'umount /mnt/pmem1; echo >/mnt/pmem1/stray'
   expect_status 1
   expect_text "Operation not permitted"
   on_node 'mount /mnt/pmem1; test -e /mnt/pmem1/file'

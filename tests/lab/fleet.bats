@@ -18,6 +18,8 @@ setup_file() {
   lab cut-power "$OFF"
   wait "$starting" || true
   lab start "$HEALTHY" "$SPOILED"
+  lab blank --labelled "$HEALTHY"
+  lab blank --labelled "$SPOILED"
   lab inventory "$OFF" "$HEALTHY" "$SPOILED" >"$BATS_FILE_TMPDIR/fleet.json"
 }
 
@@ -74,4 +76,30 @@ expect_verdicts() {
   expect_text "$(printf 'data-name="%s"\n' "$SPOILED" "$OFF" "$HEALTHY")"
   run cat reports/index.html
   expect_text "2 of 3 nodes need attention" '<span class="mark">emulated</span> 2 nodes' "/mnt/pmem0" "data1"
+}
+
+@test "an operator's own play, one node at a time, stops at the spoiled node and leaves the last one's result alone" {
+  printf '%s\n' '[databases]' "$HEALTHY" "$SPOILED" "$OFF" >groups.ini
+  cat >own.yml <<'YAML'
+- hosts: databases
+  serial: 1
+  become: true
+  gather_facts: false
+  roles: [daxready.pmem.site]
+  tasks:
+    - debug: {msg: "deployed to {{ inventory_hostname }} at {{ pmem_devices[0].mount }}"}
+YAML
+  # Busy, so that site can't mount it again with DAX.
+  NODE=$SPOILED start_holder 'open("/mnt/pmem0/busy", "w")'
+  before=$(cat "reports/$OFF.json")
+
+  run ansible-playbook -i groups.ini -i fleet.json own.yml </dev/null 3>&-
+  expect_status 2
+  expect_words "deployed to $HEALTHY at /mnt/pmem0" "1 certified" "Not reached so far: $OFF"
+  expect_no_text "deployed to $SPOILED"
+  [ "$(awk '/failed=1/ { print $1 }' <<<"$output" | xargs)" = "$SPOILED" ]
+  [ "$(cat "reports/$OFF.json")" = "$before" ]
+  grep -q '"verdict": "certified"' "reports/$HEALTHY.json"
+  grep -Eq '"verdict": "(failed|refused)"' "reports/$SPOILED.json"
+  grep -q "1 of 2 nodes needs\? attention" reports/index.html
 }

@@ -47,7 +47,7 @@ reinstall() {
   expect_status 0
   run playbook provision -e "@exported/$NODE.yml" -e pmem_allow_destroy=all
   expect_status 0
-  expect_words "pmem_allow_destroy names all, which this run doesn't need"
+  expect_words "pmem_allow_destroy lists all, which this run doesn't need"
   [ "$(on_node 'ndctl list -N; cat /etc/fstab; grep pmem /proc/self/mountinfo')" = "$before" ]
 }
 

@@ -36,7 +36,7 @@ wait_until_tripped() {
   wait_until_tripped
   lab cut-power "$NODE"
   wait $! && return 1
-  grep -q 'remove the half-made namespace data0.new' "$BATS_TEST_TMPDIR/log"
+  grep -q 'remove the unfinished namespace data0.new' "$BATS_TEST_TMPDIR/log"
   lab start "$NODE"
   run on_node 'ndctl list -N'
   expect_text '"name":"data0.new"' '"mode":"raw"'
@@ -65,7 +65,7 @@ wait_until_tripped() {
     [ "$(ls -l /proc/[0-9]*/fd 2>/dev/null | grep -c daxready.lock)" -ge 4 ] && exec rm /run/trip; sleep 1; done; exit 1'
   wait "$first"
   wait "$second"
-  run ! grep 'Carry out the stage' "$BATS_TEST_TMPDIR/second"
+  run ! grep -E 'Create, change and remove namespaces|Set up filesystems, mounts and device links' "$BATS_TEST_TMPDIR/second"
   expect_certified
   [ "$(on_node 'ndctl list -Ni | grep \"name\" | sort | xargs')" = "name:data0 name:data1" ]
 }

@@ -71,7 +71,7 @@ expect_refusal() {
   declare_with 'mount: /mnt/moved, mount_options: logdev=/dev/null'
   run playbook provision
   expect_status 2
-  expect_words "was put back"
+  expect_words "was restored"
   [ "$(on_node 'cat /etc/fstab; findmnt -no SOURCE,OPTIONS /mnt/idle')" = "$before" ]
   on_node 'test ! -e /mnt/moved'
   expect_planted /mnt/idle/file idle

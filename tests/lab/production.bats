@@ -39,7 +39,7 @@ YAML
   run playbook provision
   expect_status 2
   expect_words "busy is in use by process $(holder_pid) (python3)" \
-    "and ext4 is declared" 'add "idle" to pmem_allow_destroy' "changed=0"
+    "but the layout declares filesystem: ext4" 'add "idle" to pmem_allow_destroy' "changed=0"
   expect_data
   on_node 'cmp /etc/fstab /root/fstab.before'
 }
@@ -49,7 +49,7 @@ YAML
   before=$(on_node 'grep pmem /proc/self/mountinfo; ndctl list -N')
   run playbook provision
   expect_status 0
-  expect_words "a number that can change between boots" "lacks noatime, nofail" \
+  expect_words "which can be another device after a reboot" "lacks noatime, nofail" \
     "its partition starts at 1 MiB" "mounted without dax"
   [ "$(on_node 'grep pmem /proc/self/mountinfo; ndctl list -N')" = "$before" ]
   expect_data
@@ -62,7 +62,7 @@ YAML
   declare_variables <<<'{pmem_namespaces: {name: data, regions: [1], mount: /mnt/legacy}, pmem_allow_destroy: [data]}'
   run playbook teardown
   expect_status 0
-  expect_words "DESTROY namespace data" "this is not sanitising" "Not declared, and so left alone"
+  expect_words "DESTROY namespace data" "this is not a secure erase" "not declared, so daxready leaves them as they are"
   expect_planted /mnt/pmem0/one
   on_node 'test -z "$(ndctl list -N --numa-node=1)"; test ! -e /mnt/legacy
     cmp /etc/fstab <(cat /root/fstab.before; echo)

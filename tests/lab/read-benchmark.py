@@ -13,7 +13,11 @@ assert (results["format"], results["state"], results["emulated"]) == (1, "finish
 assert results["published"] == []
 # Not every CPU has AVX-512 or clwb.
 assert not [gap for gap in results["not_measured"] if "CPU lacks" not in gap["reason"]], results["not_measured"]
-assert len(rows) == results["progress"]["total"]
+repeats = sum(len(contender["values"]) for answer in results["answers"] for contender in answer["contenders"])
+assert len(rows) + repeats == results["progress"]["total"]
+assert {entry["suite"] for entry in results["answers"] + results["unanswered"]} == {row["suite"] for row in rows}
+assert "fsdax or devdax?" in [answer["question"] for answer in results["answers"]]
+assert (results["advice"], results["overwritten"]) == ([], ["scratch"])
 assert len({row["suite"] for row in rows}) == 8
 assert {row["engine"] for row in rows} == {"probe", "psync", "libpmem", "dev-dax"}
 for row in rows:

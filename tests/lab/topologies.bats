@@ -25,14 +25,14 @@ teardown_file() {
   declare_variables <<<'pmem_namespaces: [{name: data}, {name: more, mode: devdax}]'
   run playbook provision
   expect_status 2
-  expect_words "has no label area, so it holds one namespace"
+  expect_words "has no label area, so it can hold only one namespace"
   expect_planted /mnt/pmem0/file
 }
 
 @test "without labels too, a region doesn't take the place of its missing neighbour" {
   plant /mnt/pmem1/survivor
   # The wait at boot is shown in identity.bats.
-  fstab=$(on_node 'sed -i "/pmem0/s/timeout=60s/timeout=1s/" /etc/fstab; sync; cat /etc/fstab')
+  fstab=$(on_node 'sed -i "/pmem0/s/timeout=90s/timeout=1s/" /etc/fstab; sync; cat /etc/fstab')
   lab cut-power "$NODE"
   lab start --without-module 0 "$NODE"
   declare_variables </dev/null

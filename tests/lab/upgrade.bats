@@ -18,7 +18,7 @@ pmem_namespaces:
   - {name: raw, regions: 0, size: 128MiB, filesystem: none}
   - {name: data, owner: tester, mount_options: [nodev]}
 YAML
-  COLLECTION=$release playbook site
+  COLLECTION=$release playbook site || ! first_release_can_certify
   on_node 'cp /usr/sbin/pmem-validate /run/first-validator'
   plant /mnt/journal/entry
   plant /mnt/data1/table
@@ -27,9 +27,19 @@ YAML
   storage >"$BATS_FILE_TMPDIR/before"
 }
 
+# It could not read what Debian 11's Bats prints, and its verdict there was `incomplete`.
+first_release_can_certify() {
+  [ "$(on_node 'bats --version')" != "Bats 1.2.1" ]
+}
+
 storage() {
   on_node 'ndctl read-labels all 2>/dev/null | cksum; ndctl list -Ni; cat /etc/udev/rules.d/90-daxready.rules'
-  mounts_and_fstab
+  # Release 1.0.0 wrote a fixed wait for the memory, which is meant to change.
+  mounts_and_fstab | sed 's/x-systemd.device-timeout=[0-9]*s,//'
+}
+
+waits_in_fstab() {
+  on_node 'grep -oP "device-timeout=\K\w+" /etc/fstab | xargs'
 }
 
 expect_storage_unchanged() {
@@ -40,12 +50,14 @@ expect_storage_unchanged() {
   [ "$(load_stored /dev/daxready/heap)" = object ]
 }
 
-@test "provisioning changes no storage, and the first release's validator still certifies the node" {
+@test "provisioning changes only the boot's wait, and the first release's validator gives the verdict that it gave" {
+  [ "$(waits_in_fstab)" = "60s 60s 60s" ]
   run playbook provision
   expect_status 0
   expect_storage_unchanged
+  [ "$(waits_in_fstab)" = "90s 90s 90s" ]
   run on_node 'python3 /run/first-validator'
-  expect_status 0
+  if first_release_can_certify; then expect_status 0; else expect_status 3; fi
 }
 
 @test "site.yml certifies the node, and changes no storage" {

@@ -1,11 +1,11 @@
 ---
-- name: Read the node and plan it
+- name: Read the node and plan the changes
   daxready.pmem.pmem_plan:
     variables: "{{ lookup('daxready.pmem.pmem_variables') }}"
     teardown: "{{ __pmem_teardown | default(false) }}"
-  register: __pmem_planned
+    resumes: "{{ __pmem_keeps_readings | default(false) }}"
+  register: __pmem_result
+  changed_when: false # in check mode, each stage reports its own steps
 
-- name: Remember the plan
-  ansible.builtin.set_fact:
-    __pmem_plan: "{{ __pmem_planned.plan }}"
-    pmem_devices: "{{ __pmem_planned.devices }}"
+- name: Remember the plan, and set pmem_devices
+  ansible.builtin.import_tasks: remember.yml

@@ -8,20 +8,22 @@
   ignore_errors: true
   ignore_unreachable: true
 
-- name: Stop if another node did not come back
+- name: Stop if another node did not come back from its reboot
   daxready.pmem.pmem_stop:
     outcome: "{{ __pmem_held_back_outcome }}"
     msg: "{{ __pmem_before_reboot }}, but {{ __pmem_reboot.msg }}. Find out why, and then run again."
+  register: __pmem_result
   when: __pmem_reboot.held_back | default(false)
 
-- name: Stop if the node did not come back
+- name: Stop if this node did not come back from its reboot
   daxready.pmem.pmem_stop:
     outcome: "{{ 'unreachable' if __pmem_reboot is unreachable or __pmem_reboot.rebooted | default(false) else 'error' }}"
     msg: >-
       {{ __pmem_before_reboot }}, but the reboot did not finish: {{ __pmem_reboot.msg | default('no answer') }}.
       Look at the node's console, and run again once it has booted. pmem_reboot_timeout is {{ pmem_reboot_timeout }} s.
+  register: __pmem_result
   when: __pmem_reboot is failed or __pmem_reboot is unreachable
 
-- name: Note that the reboot is done
+- name: Set pmem_reboot_required to false
   ansible.builtin.set_fact:
     pmem_reboot_required: false

@@ -3,28 +3,38 @@ argument_specs:
   main:
     short_description: Prove that data, mounts, links and owners survive a reboot
     description:
-      - Stores a pattern on each DAX mount and scratch devdax, reboots, and certifies the node with the check survives-reboot.
-      - It ends with the role validate, whose variables apply too.
+      - Stores a test pattern on each DAX mount and each scratch devdax, and reboots the node. Then it certifies the
+        node with one more check, C(survives-reboot).
+      - It ends with the role C(validate), whose variables apply too.
     options:
       pmem_allow_reboot:
         type: raw
         default: false
         description:
-          - C(false) refuses to begin a test. C(true) stores the patterns and reboots the node, once.
-          - C(deferred) stores them, sets the fact C(pmem_reboot_required), and leaves the reboot or power cycle to you.
+          - Whether daxready may reboot the node. With C(false), the test is refused. With C(true), it stores the
+            patterns and reboots the node once.
+          - With C(deferred), it stores the patterns and sets the fact C(pmem_reboot_required). You then reboot the node
+            or cut its power, and run the role again.
       pmem_reboot_batch:
-        type: int
+        type: raw
         default: 1
-        description: How many nodes reboot at a time. Set it for the whole group; Ansible's forks limit it too.
+        description:
+          - How many nodes may reboot at the same time. Set it for the whole group. Ansible's C(forks) setting limits it
+            too.
       pmem_reboot_timeout:
-        type: int
+        type: raw
         default: 1800
-        description: Seconds to wait for a node to come back. After that, no other node is rebooted.
+        description:
+          - Seconds to wait for a node to come back from its reboot. If one doesn't, the run reboots no other node.
       pmem_validate_scratch:
         type: raw
         default: []
-        description: Names of devdax namespaces whose first 64 KiB may hold a pattern, if nothing is using them.
+        description:
+          - The devdax namespaces, by name, whose first 64 KiB the test may overwrite with a pattern. Nothing may be
+            using them.
       pmem_validate_timeout:
-        type: float
+        type: raw
         default: 120
-        description: Seconds that one pattern or check may take, and the longest wait for a boot to end.
+        description:
+          - Seconds that storing one pattern or running one check may take. It is also the longest wait for the boot to
+            finish.

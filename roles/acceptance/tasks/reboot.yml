@@ -1,29 +1,28 @@
 ---
-- name: Stop if the reboot is left to the operator
+- name: Stop if you must reboot the node yourself
   daxready.pmem.pmem_stop:
     outcome: reboot-required
-    msg: The patterns are stored. Reboot the node or cut its power, and run acceptance.yml again within 7 days.
+    msg: The test patterns are stored. Reboot the node or cut its power, and run acceptance.yml again within 7 days.
+  register: __pmem_result
   when: __pmem_trial.deferred
 
-- name: Reboot, or else leave no pattern behind
+- name: Reboot, and remove the test patterns if the reboot does not happen
   block:
     - name: Reboot
-      ansible.builtin.import_role:
-        name: daxready.pmem._common
-        tasks_from: reboot
+      ansible.builtin.import_tasks: ../../_common/tasks/reboot.yml
       vars:
-        __pmem_before_reboot: The test was begun
+        __pmem_before_reboot: The reboot test was started
         __pmem_held_back_outcome: refused
   always:
-    - name: Clear the patterns off a node that was left running
+    - name: Remove the test patterns if the node was not rebooted
       daxready.pmem.pmem_acceptance:
         variables: "{{ lookup('daxready.pmem.pmem_variables') }}"
-        sha256: "{{ lookup('daxready.pmem.pmem_program', 'pmem-validate').sha256 }}"
+        sha256: "{{ lookup('daxready.pmem.pmem_program', 'pmem-validate').sources_sha256 }}"
         timeout: "{{ pmem_validate_timeout }}"
         discard: true
       when: __pmem_reboot is not unreachable and not __pmem_reboot.rebooted | default(false)
 
-    - name: Note that a node that was left running needs no reboot
+    - name: Set pmem_reboot_required to false if the node was not rebooted
       ansible.builtin.set_fact:
         pmem_reboot_required: false
       when: __pmem_reboot is not unreachable and not __pmem_reboot.rebooted | default(false)

@@ -1,6 +1,8 @@
 ---
 pmem_benchmark_profile: quick
 pmem_benchmark_suites: []
+pmem_benchmark_targets: []
+pmem_benchmark_compare: []
 pmem_benchmark_scratch: []
 pmem_benchmark_floors: {}
 pmem_benchmark_tolerance: 15

@@ -2,6 +2,8 @@
 __pmem_benchmark_settings:
   profile: "{{ pmem_benchmark_profile }}"
   suites: "{{ pmem_benchmark_suites }}"
+  targets: "{{ pmem_benchmark_targets }}"
+  compare: "{{ pmem_benchmark_compare }}"
   scratch: "{{ pmem_benchmark_scratch }}"
   floors: "{{ pmem_benchmark_floors }}"
   tolerance: "{{ pmem_benchmark_tolerance }}"

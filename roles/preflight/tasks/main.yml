@@ -1,14 +1,12 @@
 ---
-- name: Plan the node
-  ansible.builtin.import_role:
-    name: daxready.pmem._common
-    tasks_from: plan
+- name: Check the variables and the node
+  tags: preflight
+  block:
+    - name: Plan the changes
+      ansible.builtin.import_tasks: plan.yml
 
-- name: Show the plan
-  ansible.builtin.debug:
-    msg: "{{ __pmem_plan.steps }}"
-  when: __pmem_plan.steps | length > 0 and not (ansible_check_mode and ansible_diff_mode)
-
-- name: Install the missing tools
-  ansible.builtin.include_tasks: install.yml
-  when: __pmem_plan.missing_tools | length > 0 and not ansible_check_mode
+    - name: Show the plan, and install the tools that it needs
+      ansible.builtin.import_tasks: prepare.yml
+  always:
+    - name: Put any failure into the report
+      ansible.builtin.import_tasks: ../../_common/tasks/report_failure.yml

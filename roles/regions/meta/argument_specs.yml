@@ -1,40 +1,131 @@
 ---
 argument_specs:
   main:
-    short_description: Divide Optane modules into regions, through the reboot
+    short_description: Divide Optane DIMMs into regions, and assemble CXL regions
     description:
-      - Writes an ipmctl goal for each socket that needs one, reboots once, and checks what the BIOS did.
-      - Modules that ipmctl doesn't manage keep the regions they have. Runs after the role preflight.
+      - On Optane, a goal tells the BIOS how to divide a socket's DIMMs at the next boot. The role writes one with
+        ipmctl for each socket that needs it, reboots the node once, and checks what the BIOS did.
+      - It creates the regions in C(pmem_cxl_regions) with the C(cxl) tool, which needs no reboot. Other memory keeps
+        the regions that it has.
+      - The plan covers the whole node, so C(pmem_namespaces) applies too. The role C(namespaces) describes it.
     options:
       pmem_region_mode:
         type: raw
         description:
-          - C(appdirect), C(appdirect_not_interleaved), or C(existing), which never writes a goal.
-          - "One value, or one a socket: C({0: appdirect, 1: existing})."
-          - Left out, only unconfigured sockets get a goal, and a server in Memory Mode keeps its RAM.
+          - How Optane DIMMs form regions. C(appdirect) gives each socket one region over all its DIMMs.
+            C(appdirect_not_interleaved) gives each DIMM a region of its own. C(existing) keeps the regions as they are.
+          - "Give one value, or one for each socket, as in C({0: appdirect, 1: existing})."
+          - Left out, daxready configures only sockets that are not configured yet, so a server in Memory Mode keeps its
+            RAM.
       pmem_memory_percent:
         type: raw
         description:
-          - "The share of each socket's modules used as RAM (Memory Mode). One value, or one a socket: C({0: 50, 1: 0})."
-          - Left out, it is not enforced, and is 0 for a socket that has no App Direct yet.
+          - "The percentage of each socket's Optane capacity that the BIOS uses as RAM (Memory Mode). Give one value, or
+            one for each socket, as in C({0: 50, 1: 25})."
+          - Left out, an existing share is accepted as it is, and a socket that has no App Direct yet gets 0.
       pmem_reserved_percent:
         type: raw
         description:
-          - The share of each socket's modules left unused. One value, or one a socket.
-          - Left out, it is not enforced, and is 0 for a socket that has no App Direct yet.
+          - The percentage of each socket's Optane capacity to leave unused. Give one value, or one for each socket.
+          - Left out, an existing share is accepted as it is, and a socket that has no App Direct yet gets 0.
+      pmem_cxl_regions:
+        type: raw
+        description:
+          - "The CXL regions that the node should have, as a list of entries such as C({name: fast, type: pmem, serials:
+            [0x1001, 0x1002]})."
+          - Linux forgets CXL regions at a reboot, so daxready assembles them again at every boot. A region that you no
+            longer list is kept.
+        options:
+          name:
+            type: str
+            required: true
+            description: The region's name. Messages use it, and consent for a C(ram) region is given by it.
+          type:
+            type: str
+            required: true
+            choices: [pmem, ram]
+            description:
+              - C(pmem) uses the devices' persistent capacity. Declare its namespaces in C(pmem_namespaces), as for any
+                region.
+              - C(ram) uses their volatile capacity, which keeps no data.
+          serials:
+            type: list
+            elements: str
+            required: true
+            description:
+              - The devices' serial numbers, as C(cxl list -Mu) shows them, in the order in which they are interleaved.
+              - Changing the devices or their order loses the region's data. It needs consent for each namespace of a
+                C(pmem) region, or for the name of a C(ram) region.
+          granularity:
+            type: str
+            description:
+              - How many bytes go to one device before the next device's turn. It is a power of two from 256 to 16384.
+              - Left out, a region keeps the granularity that it has. Changing it needs the same consent as changing
+                C(serials).
+          mode:
+            type: str
+            choices: [system-ram, devdax]
+            default: system-ram
+            description:
+              - Only for a C(ram) region. C(system-ram) gives it to Linux as more RAM. C(devdax) makes it a character
+                device that one program maps, with the link C(/dev/daxready-cxl/NAME).
+              - Left out, an existing region keeps its mode. Changing it needs consent.
+          movable:
+            type: bool
+            default: true
+            description: Only for a C(ram) region that is system RAM. It means the same as for a namespace.
+          state:
+            type: str
+            choices: [present, absent]
+            default: present
+            description:
+              - C(absent) removes the region, with the same consent as a change. daxready never removes a region that
+                the firmware made.
       pmem_allow_reboot:
         type: raw
         default: false
         description:
-          - C(false) refuses a needed goal. C(true) writes it and reboots the node, once.
-          - C(deferred) writes it, sets the fact C(pmem_reboot_required), and leaves the reboot to you.
+          - Whether daxready may reboot the node. New regions on Optane need a reboot, and so does the acceptance test.
+            With C(false), such a run is refused. With C(true), daxready reboots the node once.
+          - With C(deferred), it prepares the node, sets the fact C(pmem_reboot_required), and leaves the reboot to you.
+          - System RAM that the kernel can't take offline also needs a reboot. Without C(true), that run stops and waits
+            for you.
       pmem_reboot_batch:
-        type: int
+        type: raw
         default: 1
-        description: How many nodes reboot at a time. Set it for the whole group; Ansible's forks limit it too.
+        description:
+          - How many nodes may reboot at the same time. Set it for the whole group. Ansible's C(forks) setting limits it
+            too.
       pmem_reboot_timeout:
-        type: int
+        type: raw
         default: 1800
         description:
-          - Seconds to wait for a node to come back. A BIOS takes much longer when it applies a goal.
-          - Once a node has not come back in that time, no other node is rebooted.
+          - Seconds to wait for a node to come back from its reboot. A boot in which the BIOS applies a goal takes much
+            longer than usual.
+          - If a node doesn't come back in time, the run reboots no other node.
+      # `make role-docs` copies the rest from other roles: pmem_allow_destroy pmem_install_packages pmem_lock_timeout pmem_report_dir
+      pmem_allow_destroy:
+        type: raw
+        default: []
+        description:
+          - Your consent to lose data. It lists what daxready may destroy or format, as namespaces' full names, UUIDs,
+            names of CXL C(ram) regions, C(region:N), C(socket:N) or C(all). There are no patterns or exclusions.
+          - Listing a namespace doesn't delete it. It only lets daxready delete it when the layout requires that.
+          - C(missing:N) loses no data. It lets daxready forget the missing region with that index.
+      pmem_install_packages:
+        type: raw
+        default: true
+        description:
+          - Whether daxready installs missing tools, such as ndctl. With C(false), it refuses a node that lacks one that
+            it needs.
+      pmem_lock_timeout:
+        type: raw
+        default: 300
+        description: Seconds to wait if another daxready run is working on the same node.
+      pmem_report_dir:
+        description:
+          - The directory on the controller for the report's files, C(index.html), C(junit.xml) and C(HOST.json). A
+            relative path starts from the directory that Ansible was started in.
+          - A role that fails on a node writes the failure there too, so that an old report doesn't hide it.
+        type: raw
+        default: reports

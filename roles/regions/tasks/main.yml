@@ -1,24 +1,37 @@
 ---
-- name: Check the reboot settings before a goal is written
-  daxready.pmem.pmem_stop:
-    outcome: refused
-    msg: >-
-      pmem_reboot_batch ({{ pmem_reboot_batch }}) and pmem_reboot_timeout ({{ pmem_reboot_timeout }})
-      must each be 1 or more.
-  when: __pmem_plan.needs_reboot and (pmem_reboot_batch | int < 1 or pmem_reboot_timeout | int < 1)
+- name: Set up the declared regions
+  tags: regions
+  block:
+    - name: Plan, and show the steps
+      ansible.builtin.import_tasks: ../../_common/tasks/begin_stage.yml
+      vars:
+        __pmem_stage: regions
 
-- name: Write the goals
-  ansible.builtin.import_role:
-    name: daxready.pmem._common
-    tasks_from: stage
-  vars:
-    __pmem_stage: regions
+    - name: Apply the region changes
+      daxready.pmem.pmem_apply:
+        stage: regions
+        variables: "{{ lookup('daxready.pmem.pmem_variables') }}"
+        teardown: "{{ __pmem_teardown | default(false) }}"
+      register: __pmem_result
+      when: __pmem_plan.stages.regions > 0 and not __pmem_plan.dry_run
 
-- name: Note whether the node is left waiting for a reboot
-  ansible.builtin.set_fact:
-    pmem_reboot_required: "{{ __pmem_plan.needs_reboot and not ansible_check_mode }}"
+    - name: Reboot to free system RAM that won't go offline
+      ansible.builtin.include_tasks: "{{ role_path }}/../_common/tasks/reboot_for_ram.yml"
+      vars:
+        __pmem_stage: regions
+      when: __pmem_result.reboot_frees_ram is defined
 
-# Included, not imported: the condition must not be judged again after the new plan.
-- name: Reboot so that the BIOS applies the goals
-  ansible.builtin.include_tasks: reboot.yml
-  when: __pmem_plan.needs_reboot and not ansible_check_mode
+    - name: Remember the remaining steps
+      ansible.builtin.import_tasks: ../../_common/tasks/remember.yml
+
+    - name: Set pmem_reboot_required
+      ansible.builtin.set_fact:
+        pmem_reboot_required: "{{ __pmem_plan.needs_reboot and not __pmem_plan.dry_run }}"
+
+    # Included, not imported: the condition must not be evaluated again after the new plan.
+    - name: Reboot so that the BIOS applies the goals
+      ansible.builtin.include_tasks: reboot.yml
+      when: __pmem_plan.needs_reboot and not __pmem_plan.dry_run
+  always:
+    - name: Put any failure into the report
+      ansible.builtin.import_tasks: ../../_common/tasks/report_failure.yml

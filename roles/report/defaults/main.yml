@@ -1,2 +1,3 @@
 ---
 pmem_report_dir: reports
+pmem_report_keep: 30

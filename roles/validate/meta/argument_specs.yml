@@ -3,34 +3,59 @@ argument_specs:
   main:
     short_description: Certify a node's persistent memory
     description:
-      - Installs pmem-validate, runs it, sets the fact pmem_certificate, and fails a host that isn't certified.
-      - Judges against pmem_namespaces where that is set, and otherwise against the layout stored on the node.
+      - Installs C(pmem-validate), runs it, sets the fact C(pmem_certificate), and fails a node that isn't certified.
+      - It compares the node with C(pmem_namespaces) if you have set that, and otherwise with the layout that is stored
+        on the node. The role C(namespaces) describes that variable.
     options:
       pmem_waive:
-        description: Ids of checks whose failure becomes a recorded warning, as a list or separated by commas.
+        description:
+          - The checks whose failure you accept, by id, such as C([boot-entry]). Their failures become warnings in the
+            certificate.
         type: raw
         default: []
       pmem_acknowledge:
-        description: >-
-          Causes of lasting findings to end: dirty-shutdown, device-renumbered or module-missing.
-          Give it for one run, with -e. Left in the inventory, it would hide each new one too.
+        description:
+          - Ends findings that stay in every certificate until you have dealt with them. It lists causes from
+            C(dirty-shutdown), C(data-lost), C(device-renumbered) and C(module-missing).
+          - Give it for one run, with C(-e). In the inventory, it would hide every new finding too.
         type: raw
         default: []
       pmem_thresholds:
-        description: >-
-          Limits beyond which a check fails: media_celsius, controller_celsius, spares_percent, life_used_percent and
-          huge_page_percent.
-        type: dict
+        description:
+          - "Changes the limits at which checks fail, as in C({media_celsius: 75}). The upper limits are
+            C(media_celsius), C(controller_celsius) and C(life_used_percent). The lower limits are C(spares_percent) and
+            C(huge_page_percent)."
+        type: raw
+        default: {}
+      pmem_min_firmware:
+        description:
+          - "The oldest DIMM firmware that passes, for each kind of DIMM, such as C({optane-100: 01.02.00.5446})."
+          - A version without a kind applies to every DIMM.
+        type: raw
         default: {}
       pmem_validate_passive:
-        description: Write to no persistent memory and time nothing, so that only what can be read is judged.
-        type: bool
+        description:
+          - With C(true), the validator only reads. It skips the checks that write to persistent memory or measure time.
+        type: raw
         default: false
       pmem_validate_scratch:
-        description: Names of devdax namespaces whose first 64 KiB the checks may write, if nothing is using them.
+        description:
+          - The devdax namespaces, by name, whose first 64 KiB the checks may overwrite. Nothing may be using them.
         type: raw
         default: []
       pmem_validate_timeout:
         description: Seconds that one check may take.
-        type: float
+        type: raw
         default: 120
+      # `make role-docs` copies the rest from other roles: pmem_lock_timeout pmem_report_dir
+      pmem_lock_timeout:
+        type: raw
+        default: 300
+        description: Seconds to wait if another daxready run is working on the same node.
+      pmem_report_dir:
+        description:
+          - The directory on the controller for the report's files, C(index.html), C(junit.xml) and C(HOST.json). A
+            relative path starts from the directory that Ansible was started in.
+          - A role that fails on a node writes the failure there too, so that an old report doesn't hide it.
+        type: raw
+        default: reports

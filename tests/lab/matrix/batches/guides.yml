@@ -7,7 +7,7 @@ setups:
     socket: 0
     make: |
       namespace 544M
-      mkfs -t xfs -q -f $(device)
+      mkfs -t xfs -q -f $(xfs_for_dax) $(device)
       mkdir -p /hana/pmem/$name
       echo "$(device) /hana/pmem/$name xfs dax 0 0" >>/etc/fstab
       mount /hana/pmem/$name

@@ -16,7 +16,10 @@ from ..module_utils.base.errors import InputError
 from ..module_utils.base.files import BOOT_ID, read_attribute
 from ..module_utils.base.units import describe_progress, format_size
 from ..module_utils.contracts.changes import as_change
+from ..module_utils.contracts.refusals import bad_input, refused
 from ..module_utils.layout.variables import parse
+from . import node_python
+from .failures import said_once
 
 PLANNING_MODULES = ("pmem_plan", "pmem_apply")
 _MODULES_WITH_VARIABLES = (*PLANNING_MODULES, "pmem_acceptance")
@@ -24,41 +27,59 @@ _PROGRESS_SECONDS = 60
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
+    _supports_async = True
+
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         name, arguments = self._task.action.rpartition(".")[2], dict(self._task.args)
         if name in _MODULES_WITH_VARIABLES:
             try:
                 parse(arguments.get("variables") or {})
             except InputError as error:
-                return {"failed": True, "outcome": "refused", "msg": str(error)}
+                return said_once(bad_input(error))
             arguments.setdefault("controller_boot_id", read_attribute(BOOT_ID))
-        if name in PLANNING_MODULES:
-            arguments.setdefault("pause_after", _PROGRESS_SECONDS)
         try:
-            result = self._call_until_read(name, arguments, task_vars or {})
-            self._remove_tmp_path(self._connection._shell.tmpdir)
+            result = self.call(name, arguments, task_vars or {})
+            if result.get("failed") and (refusal := node_python.refusal_for(self, result, task_vars or {})):
+                result = refused([refusal])
+            if not self.is_async:
+                self._remove_tmp_path(self._connection._shell.tmpdir)
         except AnsibleConnectionFailure as error:
             self._connection._shell.tmpdir = None  # cleaning up would only wait for the same dead node
-            return {"failed": True, "outcome": "unreachable", "msg": str(error).strip()}
-        if name in PLANNING_MODULES:
-            self._show_new_warnings(result, task_vars or {})
+            result = {"failed": True, "outcome": "unreachable", "msg": str(error).strip()}
+        return said_once(result)
+
+    @property
+    def is_async(self) -> bool:
+        """Then a call returns only a job's id, and Ansible itself fetches the result."""
+        return bool(self._task.async_val) and not self._connection.has_native_async
+
+    def call(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        if name not in PLANNING_MODULES or self.is_async:
+            return self.call_once(name, arguments, task_vars)
+        result = self._call_until_read(name, {"pause_after": _PROGRESS_SECONDS, **arguments}, task_vars)
+        self._show_new_warnings(result, task_vars)
         return result
 
+    def call_once(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        module = f"daxready.pmem.{name}"
+        return dict(self._execute_module(module, dict(arguments), task_vars=task_vars, wrap_async=self.is_async))
+
     def _call_until_read(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        """A module can't speak until it ends, so a long reading pauses, and is called again."""
+        """A module can't print progress, so during a long read it returns now and then, and is called again."""
         started, done_earlier, furthest = time.monotonic(), [], -1
         while True:
-            result: dict[str, Any] = self._execute_module(f"daxready.pmem.{name}", dict(arguments), task_vars=task_vars)
+            result = self.call_once(name, arguments, task_vars)
             if "reading" not in result:
                 break
             done, total = result["reading"]["done"], result["reading"]["total"]
             left = (time.monotonic() - started) * (total - done) / done
             progress = describe_progress(format_size(done), format_size(total), left)
             Display().display(
-                f"{task_vars.get('inventory_hostname')}: reading every byte of what looks empty: {progress}"
+                f"{task_vars.get('inventory_hostname')}: reading every byte, to be sure that there is no data: "
+                f"{progress}"
             )
             done_earlier += result.get("done", [])
-            # Somebody who keeps writing zeros makes the reading start again and again; one long call ends that.
+            # If somebody keeps writing zeros, the read restarts after every pause. One long call avoids that.
             arguments.update(resumes=True, **({"pause_after": None} if done <= furthest else {}))
             furthest = done
         if done_earlier:

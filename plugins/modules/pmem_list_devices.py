@@ -1,0 +1,48 @@
+# GNU General Public License v3.0 or later (see LICENSE)
+"""Lists the declared namespaces that a node has."""
+
+from __future__ import annotations
+
+DOCUMENTATION = r"""
+module: pmem_list_devices
+short_description: List the declared namespaces that a node has
+description: Reads the node and changes nothing. The roles set the fact C(pmem_devices) from its result.
+author: The daxready maintainers (!UNKNOWN)
+attributes:
+  check_mode:
+    description: Gives the same result in check mode.
+    support: full
+options:
+  layout:
+    description: The C(pmem_*) variables that declare the namespaces. Left out, the layout stored on the node is used.
+    type: dict
+"""
+
+EXAMPLES = r"""
+- name: List the namespaces that daxready set up
+  daxready.pmem.pmem_list_devices:
+  register: listed
+  become: true
+"""
+
+RETURN = r"""
+devices:
+  description: The declared namespaces that exist, as in the fact C(pmem_devices).
+  returned: success
+  type: list
+  elements: dict
+"""
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.commands.listing import list_devices
+
+
+def main() -> None:
+    module = AnsibleModule({"layout": {"type": "dict"}}, supports_check_mode=True)
+    result = list_devices(module.params["layout"])
+    (module.fail_json if result.get("failed") else module.exit_json)(**result)
+
+
+if __name__ == "__main__":
+    main()

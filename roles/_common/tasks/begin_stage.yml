@@ -1,0 +1,24 @@
+---
+# Only the role site reuses the last plan. In other plays, a task or a variable may have changed something since then.
+- name: Plan the changes
+  ansible.builtin.import_tasks: plan.yml
+  vars:
+    __pmem_keeps_readings: "{{ __pmem_plan | default(none) is not none }}"
+  when: not (__pmem_shares_plan | default(false) and __pmem_plan | default(none) is not none)
+
+- name: Show the steps that this role will take
+  daxready.pmem.pmem_steps:
+    plan: "{{ __pmem_plan }}"
+    stage: "{{ __pmem_stage }}"
+    previewed: "{{ __pmem_previewed | default([]) }}"
+    quiet: "{{ __pmem_is_plan_shown | default(false) }}"
+  register: __pmem_result
+
+- name: Remember that these steps were previewed
+  ansible.builtin.set_fact:
+    __pmem_previewed: "{{ __pmem_previewed | default([]) + [__pmem_stage] }}"
+  when: __pmem_plan.dry_run
+
+- name: Install the tools that the steps need
+  ansible.builtin.import_tasks: install.yml
+  when: __pmem_plan.stages[__pmem_stage] > 0 and not __pmem_plan.dry_run
