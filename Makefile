@@ -2,22 +2,35 @@ PYTHON ?= python3
 BIN := .venv/bin
 AS_ROOT := $(if $(filter 0,$(shell id -u)),,sudo)
 COLLECTION := ansible_collections.daxready.pmem
-SHELL_SOURCES = .ci/run scripts/install-packages inventory/daos/resolve-pmem-links lab/lab lab/demo lab/optane/shim/ipmctl tests/lab/run \
+SHELL_SOURCES = .ci/run scripts/check-tarball scripts/find-python scripts/install-packages inventory/daos/resolve-pmem-links \
+	lab/lab lab/demo lab/optane/shim/ipmctl tests/lab/run \
 	$(shell find lab tests validation benchmarks -name '*.sh' -o -name '*.bash' -o -name '*.bats')
 C_SOURCES = $(shell find validation tests benchmarks lab -name '*.[ch]')
 
-.PHONY: help demo test test-full test-lab test-adversary test-goals check lint unit mutants validate bench build programs tools lab-tools optane-tools clean
+TARBALL = build/daxready-pmem-$(shell sed -n 's/^version: //p' galaxy.yml).tar.gz
+
+.PHONY: help demo test test-full test-lab test-adversary test-goals test-applications check lint unit unit-provisioning \
+	unit-others publishable reference role-docs mutants status validate bench build programs tools lab-tools optane-tools clean
 
 help:
-	@echo 'make demo       boot a lab node, provision it and certify it (OPTANE=1: a simulated Optane server)'
-	@echo 'make validate   certify this machine (ARGS=... for pmem-validate)'
-	@echo 'make bench      benchmark this machine (ARGS=... for pmem-bench)'
-	@echo 'make build      write build/pmem-validate and the collection tarball'
-	@echo 'make check      linters and unit tests, no guest'
-	@echo 'make mutants    list changes to the safety code that no unit test notices (ARGS=--help)'
-	@echo 'make test       check, and the core lab scenarios'
-	@echo 'make test-full  10,000 adversary histories, 500 Optane servers, and every lab scenario on Debian 12 and 13'
-	@echo '                (GROUP=adversary, GROUP=goals, GROUP=NAME or DEBIAN=12 for less)'
+	@echo 'Try daxready:'
+	@echo '  make demo       boot an emulated node, provision it and certify it (OPTANE=1: a simulated Optane server)'
+	@echo 'On this machine (ARGS=... passes options to the program):'
+	@echo '  make status     show its persistent memory, with pmem-status'
+	@echo '  make validate   certify it, with pmem-validate'
+	@echo '  make bench      benchmark it, with pmem-bench'
+	@echo 'Build:'
+	@echo '  make build      write the programs and the collection tarball to build/'
+	@echo '  make reference  write the generated pages: variables, causes, refusals, and the README of each role'
+	@echo '  make clean      remove build/, reports/ and the virtual environments'
+	@echo 'Test:'
+	@echo '  make tools      install Ansible, pytest and the linters in .venv; the other targets do that when they need it'
+	@echo '  make check      run the linters, the unit tests and the checks that Galaxy runs; starts no guest'
+	@echo '  make test       run make check, and the main scenarios on QEMU guests'
+	@echo '  make test-full  run the long tests: 10,000 adversary histories, 500 Optane servers, the database benchmarks,'
+	@echo '                  and every scenario on Debian 11, 12 and 13'
+	@echo '                  (for a part: GROUP=adversary, goals, applications or a scenario, and DEBIAN=12)'
+	@echo '  make mutants    list the changes to the safety code that no unit test notices (ARGS=--help)'
 
 demo: lab-tools
 	lab/demo
@@ -26,9 +39,9 @@ test: check lab-tools
 	tests/lab/run core
 
 GROUP ?= all
-DEBIAN ?= 12 13
+DEBIAN ?= 11 12 13
 JOBS ?= $(shell nproc)
-HOST_GROUPS := adversary goals
+HOST_GROUPS := adversary goals applications
 LAB_GROUPS = $(filter-out $(HOST_GROUPS),$(GROUP))
 test-full: $(addprefix test-,$(filter $(HOST_GROUPS),$(GROUP:all=$(HOST_GROUPS)))) $(if $(LAB_GROUPS),test-lab)
 
@@ -48,9 +61,13 @@ test-goals: optane-tools
 	seq 0 50 450 | DAXREADY_SERVERS=50 xargs -P $(JOBS) -I SEED_NUMBER \
 		env DAXREADY_SEED=SEED_NUMBER $(BIN)/pytest -s tests/unit/regions/test_generated_servers.py
 
-check: optane-tools
+test-applications: tools
+	@scripts/install-packages applications
+	$(AS_ROOT) $(BIN)/pytest -p no:cacheprovider tests/applications
+
+check: optane-tools .venv/sanity-installed
 	@scripts/install-packages test
-	$(MAKE) --no-print-directory --jobs=2 --output-sync lint unit
+	$(MAKE) --no-print-directory --jobs=2 --output-sync --keep-going unit-provisioning unit-others lint publishable
 
 lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
 lint: tools
@@ -63,9 +80,26 @@ lint: tools
 	clang-format --dry-run --Werror $(C_SOURCES)
 	ansible-lint --offline
 
-unit: export PATH := $(CURDIR)/$(BIN):$(PATH)
+unit unit-provisioning unit-others: export PATH := $(CURDIR)/$(BIN):$(PATH)
 unit: optane-tools
 	pytest
+
+# The same tests in two parts, which `make check` runs side by side.
+PROVISIONING_TESTS := tests/unit/provisioning tests/unit/adversary
+unit-provisioning: optane-tools
+	pytest $(PROVISIONING_TESTS)
+
+unit-others: optane-tools
+	pytest $(addprefix --ignore=,$(PROVISIONING_TESTS))
+
+publishable: build .venv/sanity-installed
+	scripts/check-tarball $(TARBALL) $(ARGS)
+
+reference: tools
+	@PYTHONPATH=collections $(BIN)/python -m scripts.reference
+
+role-docs: tools
+	@PYTHONPATH=collections $(BIN)/python -m scripts.reference roles
 
 MUTATED = $(wildcard plugins/module_utils/apply/*.py) \
 	$(patsubst %,plugins/module_utils/planner/%.py,consent claims effects removal half_made labels)
@@ -73,6 +107,9 @@ MUTANT_TESTS = $(patsubst %,tests/unit/provisioning/test_%.py,claims consent era
 	labels mounts performer permits removal safety stage undo)
 mutants: tools
 	@$(BIN)/python -m scripts.mutants --code $(MUTATED) --tests $(MUTANT_TESTS) $(ARGS)
+
+status: programs
+	@build/pmem-status $(ARGS)
 
 validate: programs
 	@$(AS_ROOT) build/pmem-validate $(ARGS)
@@ -102,11 +139,21 @@ optane-tools: tools
 	$(BIN)/pip install --quiet --requirement $<
 	touch $@
 
-# The oldest ansible-core that the collection supports, for the lab's installation scenario.
+.venv/sanity-installed: .venv/installed | build
+	scripts/check-tarball --install $(TARBALL)
+	touch $@
+
+# The oldest and the newest ansible-core that the collection supports, for the lab's installation scenarios.
 .venv-2.16/installed:
 	$(PYTHON) -m venv .venv-2.16
 	.venv-2.16/bin/pip install --quiet ansible-core==2.16.14
 	touch $@
 
+NEWEST_PYTHON ?= $(shell scripts/find-python 3.13)
+.venv-2.22/installed:
+	python='$(NEWEST_PYTHON)' && [ -n "$$python" ] && "$$python" -m venv .venv-2.22
+	.venv-2.22/bin/pip install --quiet ansible-core==2.22.0
+	touch $@
+
 clean:
-	rm -rf build reports .venv .venv-2.16
+	rm -rf build reports .venv .venv-2.16 .venv-2.22

@@ -14,11 +14,19 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        debian: [12, 13]
+        debian: [11, 12, 13]
     steps:
       - uses: actions/checkout@v4
         with:
           fetch-depth: 0 # the upgrade scenario needs the first release
+      - name: Provide the Python that the newest ansible-core needs
+        id: newest
+        uses: actions/setup-python@v5
+        with:
+          python-version: "3.13"
+          update-environment: false
       - name: Let the lab use KVM
         run: sudo chmod a+rw /dev/kvm || true
       - run: make test-full DEBIAN=${{ matrix.debian }}
+        env:
+          NEWEST_PYTHON: ${{ steps.newest.outputs.python-path }}

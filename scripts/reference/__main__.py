@@ -1,0 +1,42 @@
+"""python -m scripts.reference [DIRECTORY]: writes the generated files that are out of date, or only those there."""
+
+from __future__ import annotations
+
+import sys
+from pathlib import Path
+
+import yaml
+
+from . import codes, roles, variables
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def generated_files(root: Path) -> dict[Path, str]:
+    return {
+        **roles.generated_files(root / "roles"),
+        root / "docs/variables.md": variables.page(variables.documented_variables(root)),
+        root / "docs/causes.md": codes.causes_page(),
+        root / "docs/refusals.md": codes.refusals_page(),
+    }
+
+
+def stale_files(root: Path) -> dict[Path, str]:
+    return {path: text for path, text in generated_files(root).items() if not path.exists() or path.read_text() != text}
+
+
+def main(directory: str = ".") -> int:
+    try:
+        stale = stale_files(ROOT)
+    except (roles.SpecError, OSError, yaml.YAMLError) as error:
+        print(error, file=sys.stderr)
+        return 1
+    for path, text in stale.items():
+        if ROOT / directory in path.parents:
+            path.write_text(text)
+            print(f"Wrote {path.relative_to(ROOT)}")
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:2]))

@@ -1,0 +1,49 @@
+"""docs/variables.md: every variable of the roles and the playbooks."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Mapping
+
+import yaml
+
+from .options import Option, default, key_sections, meaning, table
+from .roles import options_by_role
+
+_INTRODUCTION = """\
+<!-- `make reference` writes this file from roles/*/meta/argument_specs.yml. -->
+
+# Variables
+
+These are all the variables that daxready reads. None is required. Set them in the inventory, for a group or for one
+host. Give consent to lose data, such as `pmem_allow_destroy`, only for one run, with `-e`.
+
+Where the table shows no default, the meaning says what happens if you leave the variable out. The last column names
+the roles that take the variable. `site.yml` and the role `site` run `preflight`, `regions`, `namespaces`,
+`filesystems`, `validate` and `report`. [Concepts](concepts.md) explains the words, and
+[your own playbook](own-playbook.md#facts) lists the facts that daxready sets.\
+"""
+
+
+def documented_variables(root: Path) -> dict[str, Option]:
+    """Each variable's option, with `used_by` added."""
+    by_role = options_by_role(root / "roles")
+    variables: dict[str, Option] = yaml.safe_load((root / "scripts/reference/other_variables.yml").read_text())
+    for options in by_role.values():
+        for name, option in options.items():
+            roles = [role for role in by_role if role != "site" and name in by_role[role]]
+            variables.setdefault(name, {**option, "used_by": ", ".join(roles)})
+    return dict(sorted(variables.items()))
+
+
+def page(variables: Mapping[str, Option]) -> str:
+    rows = [
+        (f'<a id="{name}"></a>`{name}`', default(option), _meaning(name, option), option["used_by"])
+        for name, option in variables.items()
+    ]
+    sections = [_INTRODUCTION, table(("variable", "default", "meaning", "used by"), rows), *key_sections(variables)]
+    return "\n\n".join(sections) + "\n"
+
+
+def _meaning(name: str, option: Option) -> str:
+    return meaning(option) + (f" See [its keys](#keys-of-{name})." if "options" in option else "")
