@@ -1,7 +1,7 @@
 ---
 namespace: daxready
 name: pmem
-version: 1.0.0
+version: 1.1.0
 readme: README.md
 authors:
   - The daxready maintainers
@@ -19,6 +19,7 @@ build_ignore:
   - .*
   - "*/__pycache__"
   - build/*.tar.gz
+  - build/pmem-status
   - build/work
   - benchmarks
   - collections
@@ -26,5 +27,8 @@ build_ignore:
   - lab
   - playbooks/collections
   - reports
+  - scripts/check-tarball
+  - scripts/find-python
   - scripts/mutants
+  - scripts/reference
   - tests
