@@ -10,7 +10,7 @@ from typing import Sequence
 from ...plugins.module_utils.base.commands import attempt
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.contracts.certificate import SCHEMA, Certificate, OptionsEntry
-from ...plugins.module_utils.contracts.checks import as_check, verdict_of, with_waivers
+from ...plugins.module_utils.contracts.checks import Check, as_check, verdict_of, with_waivers
 from ...plugins.module_utils.model.emulation import memory_of
 from ...plugins.module_utils.regions import health
 from ..common.text import timestamp
@@ -45,7 +45,7 @@ def _version(command: Sequence[str], seconds: float) -> str | None:
 def assemble(
     facts: Facts, options: Options, findings: Sequence[Finding], versions: dict[str, str | None], started: float
 ) -> Certificate:
-    checks = [with_waivers(as_check(f.id, f.target, f.result, f.seconds or 0), options.waive) for f in findings]
+    checks = [_judged(finding, options.waive) for finding in findings]
     unmeasured = coverage.unmeasured(facts, options, findings)
     if options.for_ansible:
         for check in checks:
@@ -82,6 +82,14 @@ def assemble(
         "history": handed_on(facts.history, facts.node),
         "checks": checks,
     }
+
+
+def _judged(finding: Finding, waivers: Sequence[str]) -> Check:
+    """A waiver covers a failure, and not what the same check could not look at (safety rule 8)."""
+    result = finding.result
+    if result.unseen and finding.id in waivers:
+        result = result.unseen._replace(summary=result.summary, evidence=result.evidence)
+    return with_waivers(as_check(finding.id, finding.target, result, finding.seconds or 0), waivers)
 
 
 def _options(options: Options, facts: Facts) -> OptionsEntry:

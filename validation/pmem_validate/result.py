@@ -34,7 +34,11 @@ def skipped(cause: Cause, reason: str) -> Result:
 def worst_of(results: Iterable[Result]) -> Result | None:
     """One result for several problems: the worst one's cause and remedy, and every summary."""
     ordered = sorted(results, key=lambda result: STATUSES.index(result.status))
-    return ordered[0]._replace(summary="; ".join(result.summary for result in ordered)) if ordered else None
+    if not ordered:
+        return None
+    worst, *others = ordered
+    unseen = next((result for result in others if result.status == "error"), None) if worst.status == "fail" else None
+    return worst._replace(summary="; ".join(result.summary for result in ordered), unseen=unseen)
 
 
 def unprivileged(what: str) -> CouldNotRun:

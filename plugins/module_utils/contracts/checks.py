@@ -46,6 +46,7 @@ class Result(NamedTuple):
     summary: str
     remedy: str | None = None
     evidence: Mapping[str, Any] = {}
+    unseen: Result | None = None  # of a failure: an error of the same check, which counts if the failure is waived
 
     def showing(self, evidence: Mapping[str, Any]) -> Result:
         return self._replace(evidence={**self.evidence, **evidence})

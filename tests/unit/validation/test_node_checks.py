@@ -153,6 +153,14 @@ def test_a_waiver_turns_a_failure_into_a_recorded_warning_and_leaves_errors():
     assert certify(facts(privileged=False), waive=READ_ONLY)["verdict"] == "incomplete"
 
 
+def test_a_waived_failure_does_not_hide_an_error_of_the_same_module():
+    node = facts(MODULE._replace(flags=("failed_save",), health=Health("unknown")))
+    assert trouble(certify(node)) == [("health", "fail", "failed-save")]
+    certificate = certify(node, waive=("health",))
+    assert (certificate["verdict"], trouble(certificate)) == ("incomplete", [("health", "error", "health-unknown")])
+    assert any("last save" in check["summary"] for check in certificate["checks"])
+
+
 @pytest.mark.parametrize("word", ["/mnt/data0/", "/dev/pmem0", "data0", "namespace0.0", NAMESPACE.uuid])
 def test_a_target_by_any_of_its_names(word):
     assert certify(facts(), targets=(word,))["verdict"] == "certified"
