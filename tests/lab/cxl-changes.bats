@@ -78,3 +78,22 @@ label_uuid() {
   expect_regions
   [ "$(on_node "find /etc /dev/daxready-cxl -name 'daxready-*.service' -o -name tier -o -name boot.json")" = "" ]
 }
+
+@test "a pmem region shares a window with another region, unless firmware's table says XOR" {
+  # Without its note, daxready doesn't take this empty region for a leftover of its own.
+  on_node 'rm -f /run/daxready-cxl.json
+    cd /sys/bus/cxl/devices; region=$(cat decoder0.2/create_pmem_region); echo "$region" >decoder0.2/create_pmem_region
+    echo 4096 >"$region/interleave_granularity"; echo 2 >"$region/interleave_ways"
+    cat /proc/sys/kernel/random/uuid >"$region/uuid"; echo $((1 << 29)) >"$region/size"'
+  declare_variables <<<'{pmem_namespaces: [], pmem_cxl_regions: [{name: wide, type: pmem, serials: [0x1001, 0xd1ce000000001003]}]}'
+  run playbook provision --check
+  expect_status 0
+  expect_text "assemble the CXL pmem region wide"
+  [[ $output != *"remove the CXL region"* ]]
+  # QEMU has no XOR. Byte 205 of its table is the arithmetic of the window across both bridges.
+  on_node 'cat /sys/firmware/acpi/tables/CEDT >/run/cedt; printf "\1" | dd of=/run/cedt bs=1 seek=205 conv=notrunc status=none
+    mount --bind /run/cedt /sys/firmware/acpi/tables/CEDT'
+  run playbook provision
+  expect_refusal cxl-no-window
+  expect_text XOR
+}

@@ -57,6 +57,7 @@ class Window(NamedTuple):
     bridges: tuple[str, ...]  # that it interleaves, in order
     granularity: int
     types: tuple[str, ...]  # of the regions that it takes, and that this kernel can make
+    uses_xor: bool = False  # high bits of an address help to pick its bridge
 
 
 class CxlRegion(NamedTuple):

@@ -24,6 +24,7 @@ class Window(NamedTuple):
     granularity: int = 256
     size: int = 256 * GIB
     types: tuple = ("pmem", "ram")
+    uses_xor: bool = False
 
 
 WINDOWS = (

@@ -7,6 +7,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.cxl import Assembly, Label
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import stamp_in, stamped
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import (
+    firmware_table,
     geometry,
     label_area,
     placement,
@@ -69,6 +70,19 @@ def test_a_region_is_expected_where_the_kernel_put_it(tree):
 def test_the_signs_of_firmware(tree, name, content):
     (tree / name).write_text(content)
     assert sysfs.read().regions[0].maker == "firmware"
+
+
+@pytest.mark.parametrize(
+    ("offset", "value", "with_xor"),
+    [(205, 0, []), (205, 1, ["decoder0.2"]), (125, 1, ["decoder0.0"]), (61, 1, []), (38, 0, [])],
+    ids=["as captured", "the last window", "the first window", "a bridge's entry", "an entry without a length"],
+)
+def test_firmwares_table_says_which_windows_use_xor(tree, tmp_path, monkeypatch, offset, value, with_xor):
+    table = bytearray.fromhex((CAPTURES / "cedt.hex").read_text())
+    table[offset] = value
+    (tmp_path / "CEDT").write_bytes(table)
+    monkeypatch.setattr(firmware_table, "TABLE", str(tmp_path / "CEDT"))
+    assert [window.dev for window in sysfs.read().windows if window.uses_xor] == with_xor
 
 
 def test_devices_behind_one_switch_may_not_be_neighbours(tree):

@@ -12,6 +12,7 @@ from ...model.node import Node
 from . import geometry, placement, wishes
 
 _PROVISION = "Run site.yml."
+_WRITE_NOTHING = "Write nothing to it. Run site.yml with --check, which says how to fix it."
 _SEE_BOOT = f"Run site.yml. `journalctl -b -u {unit_name('cxl')}` says why the boot did not assemble it."
 
 
@@ -46,14 +47,10 @@ def _of_present(node: Node, cxl: Cxl, entry: CxlEntry) -> Iterator[Result]:
     yield from _scrambled(node, region)
     if not wishes.is_as_declared(region, entry):
         summary = f"it runs with {has}; declared: {describe_geometry(entry.serials, entry.granularity)}"
-        yield Result(
-            "fail", "cxl-geometry", summary, "Write nothing to it. Run site.yml with --check, which says how to fix it."
-        )
+        yield Result("fail", "cxl-geometry", summary, _WRITE_NOTHING)
     elif stored and not wishes.is_as_declared(region, wishes.entry_of(stored)):
         summary = f"it runs with {has}; the next boot assembles {describe_geometry(stored.serials, stored.granularity)}"
-        yield Result(
-            "fail", "cxl-geometry", summary, "Write nothing to it. Run site.yml with --check, which says how to fix it."
-        )
+        yield Result("fail", "cxl-geometry", summary, _WRITE_NOTHING)
     if entry.type == "pmem" and not any(shown.dev == region.dev for shown in node.regions):
         yield Result("fail", "cxl-region-missing", f"ndctl doesn't show {region.dev}", "Run `modprobe cxl_pmem`.")
     wanted = _wanted(node, entry, region, stored)
@@ -72,12 +69,11 @@ def _scrambled(node: Node, region: CxlRegion) -> Iterator[Result]:
             summary = (
                 f"it runs with granularity {region.granularity}, but its data was written with {stamp.granularity}"
             )
-            yield Result(
-                "fail",
-                "cxl-geometry",
-                summary,
-                "Write nothing to it. Run site.yml with --check, which says how to fix it.",
-            )
+            yield Result("fail", "cxl-geometry", summary, _WRITE_NOTHING)
+    cxl = cxl_of(node)
+    if (geometry.stamps_in(uuids) or cxl.assembly_of(region)) and placement.is_displaced(cxl, region):
+        summary = "it runs at another address than its data was written at, which changes the order of the bytes"
+        yield Result("fail", "cxl-geometry", summary, _WRITE_NOTHING)
 
 
 def _at_boot(node: Node, wanted: Assembly, stored: Assembly | None) -> Iterator[Result]:

@@ -7,7 +7,7 @@ from typing import Iterator, Sequence
 from ...base.units import format_size, round_down, round_up
 from ...model.cxl import SHARE_UNIT, Assembly, Cxl, CxlDevice, CxlRegion, Window, format_serials
 from ...model.refusal import Refusal
-from . import label_area
+from . import addresses, label_area
 
 _CAPACITY = {"pmem": "persistent", "ram": "volatile"}
 
@@ -132,11 +132,36 @@ def _is_power_of_two(number: int) -> bool:
 
 def place(cxl: Cxl, assembly: Assembly) -> CxlRegion | None:
     """The region as the kernel would make it: in the first gap that holds it, of the first window that takes it."""
-    for window in windows_for(cxl, assembly.type, devices_of(cxl, assembly.serials)):
+    for window in _choices(cxl, assembly):
         address = next((start for start, size in _gaps(cxl, window) if size >= assembly.size), None)
-        if address is not None and _allows(window, assembly.granularity):
+        if address is not None and not addresses.is_taken(cxl, window, assembly.type):
             geometry = (assembly.serials, len(assembly.serials), assembly.granularity, assembly.size)
             return CxlRegion(assembly.name, assembly.type, *geometry, address, window.dev, maker="daxready")
+    return None
+
+
+def _choices(cxl: Cxl, region: Assembly | CxlRegion) -> list[Window]:
+    windows = windows_for(cxl, region.type, devices_of(cxl, region.serials))
+    allowing = [window for window in windows if _allows(window, region.granularity)]
+    return allowing[:1] if addresses.must_stay(region.type, allowing) else allowing
+
+
+def is_displaced(cxl: Cxl, region: CxlRegion) -> bool:
+    """It runs at another address than a boot gives it, and its bytes are in another order there."""
+    choices = _choices(cxl, region)
+    if region.type != "pmem" or region.maker == "firmware" or not region.address or not choices:
+        return False
+    window = next((window for window in choices if window.dev == region.window), None)
+    return not window or (addresses.mixes_high_bits(window) and region.address != window.address)
+
+
+def why_not_at_boot(cxl: Cxl, region: CxlRegion) -> str | None:
+    """For a running region."""
+    if is_displaced(cxl, region):
+        return "a boot would give it another address, which would scramble its data"
+    windows, others = _choices(cxl, region), without_region(cxl, region)
+    if region.type == "ram" and windows and all(addresses.is_taken(others, window, "ram") for window in windows):
+        return addresses.WHY_TAKEN
     return None
 
 
@@ -156,7 +181,7 @@ def _gaps(cxl: Cxl, window: Window) -> Iterator[tuple[int, int]]:
 def why_no_window(cxl: Cxl, assembly: Assembly) -> Refusal:
     devices = devices_of(cxl, assembly.serials)
     windows = windows_for(cxl, assembly.type, devices)
-    allowing = [window for window in windows if _allows(window, assembly.granularity)]
+    allowing = _choices(cxl, assembly)
     see = "`cxl list -DTu -d root` shows the windows, and the BIOS's CXL settings decide them."
     if not any(assembly.type in window.types for window in cxl.windows):
         found = f"the node has no CXL window in which the kernel can make a {assembly.type} region"
@@ -173,8 +198,12 @@ def why_no_window(cxl: Cxl, assembly: Assembly) -> Refusal:
         granularities = " or ".join(sorted({str(window.granularity) for window in windows}))
         found = f"the CXL window for these devices takes only granularity {granularities}, not {assembly.granularity}"
         remedy = f"For a new region, leave granularity out. {see}"
+    elif all(addresses.is_taken(cxl, window, assembly.type) for window in allowing):
+        found = addresses.WHY_TAKEN
+        remedy = f"Put all these devices in one region, or remove the other region. {see}"
     else:
-        room = max(size for window in allowing for _start, size in _gaps(cxl, window))
+        free = [window for window in allowing if not addresses.is_taken(cxl, window, assembly.type)]
+        room = max(size for window in free for _start, size in _gaps(cxl, window))
         found = f"it needs {format_size(assembly.size)}, and its CXL window has {format_size(room)} free in one piece"
         remedy = f"Use fewer devices, or remove another region. {see}"
     return Refusal("cxl-no-window", f"The CXL region {assembly.name} can't be assembled: {found}.", remedy)

@@ -132,6 +132,11 @@ def _plan_entry(draft: CxlDraft, entry: CxlEntry) -> Assembly | None:
         found = f"{entry.name}: {running.dev} has a size or granularity that daxready could not assemble again."
         draft.refuse("cxl-unusable", found, "Leave it out of pmem_cxl_regions.")
         return None
+    obstacle = placement.why_not_at_boot(draft.after, running)
+    if obstacle:
+        found = f"{entry.name}: daxready could not assemble {running.dev} again: {obstacle}."
+        draft.refuse("cxl-unusable", found, "Leave it out of pmem_cxl_regions.")
+        return None
     if entry.type == "ram":
         return ram_planning.keep(draft, entry, running, assembly)
     pmem_planning.keep(draft, entry, running)

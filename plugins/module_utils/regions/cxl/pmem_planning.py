@@ -40,6 +40,12 @@ def check_running(draft: CxlDraft, region: CxlRegion, is_declared: bool) -> None
             f"written with granularity {others[0]}, so what it shows now is scrambled."
         )
         draft.refuse("cxl-wrong-geometry", found, _how_to_stop(draft, region))
+    elif stamps and placement.is_displaced(draft.now, region):
+        found = (
+            f"The CXL region {region.dev} runs at another address than its data was written at. In its window, that "
+            "changes the order of the bytes."
+        )
+        draft.refuse("cxl-wrong-geometry", found, _how_to_stop(draft, region))
 
 
 def _check_unrecorded(draft: CxlDraft, region: CxlRegion, shown: Region, held: Holdings, is_stored: bool) -> None:

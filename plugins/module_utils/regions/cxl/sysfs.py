@@ -9,6 +9,7 @@ from typing import Iterator, Mapping
 from ...adapters import sysfs as nd
 from ...base.files import list_directory, read_attribute
 from ...model.cxl import Cxl, CxlDevice, CxlRegion, Decoder, Window
+from . import firmware_table
 
 DEVICES = "/sys/bus/cxl/devices"
 _NIL_UUID = "00000000-0000-0000-0000-000000000000"
@@ -95,6 +96,7 @@ def _windows(root: str) -> Iterator[Window]:
     # A CXL 1.1 device hangs on the root itself, and only parent_dport tells of its bridge.
     children = _named("(?:port|endpoint)", root)
     bridges = {_link(child, link): child for child in children for link in ("uport", "parent_dport")}
+    with_xor = firmware_table.read_xor_windows()
     for dev in _named("decoder", root):
         targets = re.findall(r"\d+", _text(dev, "target_list"))
         types = [kind for kind in ("pmem", "ram") if _has(dev, f"create_{kind}_region")]
@@ -105,6 +107,7 @@ def _windows(root: str) -> Iterator[Window]:
             bridges=tuple(bridges.get(_link(root, f"dport{target}"), target) for target in targets),
             granularity=_number(dev, "interleave_granularity") or 0,
             types=tuple(types),
+            uses_xor=_number(dev, "start") in with_xor,
         )
 
 

@@ -17,7 +17,7 @@ FAMILY = Family(
             "Run `site.yml`. `journalctl -b -u daxready-cxl` says what went wrong at boot.",
         ),
         "cxl-geometry": Explanation(
-            "A CXL region runs with other devices, another order or another granularity than it should. If its data "
+            "A CXL region runs with other devices, another order, granularity or address than it should. If its data "
             "was written with another one, what it shows is scrambled.",
             "Write nothing to it. Preview `site.yml` (`--check`), which says what to do.",
         ),

@@ -21,7 +21,8 @@ FAMILY = Family(
         ),
         "cxl-no-window": Explanation(
             "Firmware sets aside windows of addresses for CXL regions. None of them leads to these devices in this "
-            "order, with this granularity and enough room. Or the kernel is too old to make this type of region.",
+            "order, with this granularity and enough room. Or a pmem region needs the window to itself. Or the kernel "
+            "is too old to make this type of region.",
             "Use the order or the granularity that the message gives. `cxl list -DTu -d root` shows the windows.",
         ),
         "cxl-not-ours": Explanation(
@@ -35,8 +36,8 @@ FAMILY = Family(
             "Assemble the region by hand as it was first made, check its files, and run again.",
         ),
         "cxl-wrong-geometry": Explanation(
-            "A CXL region is running with another granularity than its data was written with. What it shows is "
-            "scrambled, and a write would damage the data. No consent covers this.",
+            "A CXL region is running with another granularity or address than its data was written with. What it "
+            "shows is scrambled, and a write would damage the data. No consent covers this.",
             "Unmount it and take the region apart as the message says, which keeps the data. Then run again.",
         ),
         "cxl-not-erasable": Explanation(
