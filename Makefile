@@ -102,7 +102,8 @@ role-docs: tools
 	@PYTHONPATH=collections $(BIN)/python -m scripts.reference roles
 
 MUTATED = $(wildcard plugins/module_utils/apply/*.py) \
-	$(patsubst %,plugins/module_utils/planner/%.py,consent claims effects removal half_made labels)
+	$(patsubst %,plugins/module_utils/planner/%.py,permits/consent permits/claims effects) \
+	$(patsubst %,plugins/module_utils/planner/namespaces/%.py,removal half_made labels)
 MUTANT_TESTS = $(patsubst %,tests/unit/provisioning/test_%.py,claims consent erasing evidence full_read gate half_made \
 	labels mounts performer permits removal safety stage undo)
 mutants: tools

@@ -87,7 +87,7 @@ outcome:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.commands import acceptance
+from ..module_utils.operations.acceptance import command as acceptance
 
 
 def main() -> None:

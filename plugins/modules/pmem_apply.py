@@ -51,7 +51,7 @@ from ..module_utils.base import payload
 
 payload.compile_sources_once()
 
-from ..module_utils.commands import applying, provisioning
+from ..module_utils.operations.provision import applying, provisioning
 from ..module_utils.planner.plan import STAGES
 
 

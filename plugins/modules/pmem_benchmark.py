@@ -92,11 +92,12 @@ from typing import Any, Mapping
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.adapters import fio_engines
+from ..module_utils.adapters.host import fio_engines
 from ..module_utils.base.errors import NodeError
-from ..module_utils.commands import benchmark_session, program
 from ..module_utils.contracts.benchmark import PROFILES, PROGRAM
 from ..module_utils.contracts.benchmark_suites import DEFAULT_SUITES
+from ..module_utils.operations import program
+from ..module_utils.operations.benchmark import session as benchmark_session
 
 ARGUMENTS = {
     "run": {"type": "str", "required": True},

@@ -39,12 +39,12 @@ from typing import Any
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.commands import provisioning
-from ..module_utils.commands.export import export_node
-from ..module_utils.commands.export_wishes import last_layout
-from ..module_utils.commands.reading import with_surroundings
 from ..module_utils.contracts.refusals import refused
 from ..module_utils.layout.declared import Layout
+from ..module_utils.operations.export.describing import export_node
+from ..module_utils.operations.export.last_declared import last_layout
+from ..module_utils.operations.provision import provisioning
+from ..module_utils.operations.reading import with_surroundings
 from ..module_utils.planner.draft import Draft
 from ..module_utils.planner.hardware import check_visibility
 

@@ -73,8 +73,8 @@ import os
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.commands.info import describe
-from ..module_utils.commands.reading import read_node
+from ..module_utils.operations.info import describe
+from ..module_utils.operations.reading import read_node
 
 
 def main() -> None:

@@ -35,7 +35,7 @@ devices:
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.commands.listing import list_devices
+from ..module_utils.operations.listing import list_devices
 
 
 def main() -> None:

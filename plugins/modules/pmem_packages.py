@@ -43,7 +43,7 @@ from typing import Sequence
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.adapters import packages
+from ..module_utils.adapters.host import packages
 from ..module_utils.base.commands import find_tool
 from ..module_utils.base.errors import NodeError
 from ..module_utils.base.quoting import quoted

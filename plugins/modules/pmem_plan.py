@@ -50,7 +50,7 @@ from ..module_utils.base import payload
 
 payload.compile_sources_once()
 
-from ..module_utils.commands import planning, provisioning
+from ..module_utils.operations.provision import planning, provisioning
 
 
 def main() -> None:

@@ -90,7 +90,7 @@ from ..module_utils.base import payload
 
 payload.compile_sources_once()
 
-from ..module_utils.commands import repair
+from ..module_utils.operations.repair import command as repair
 
 
 def main() -> None:

@@ -74,13 +74,13 @@ def main() -> None:
     module = AnsibleModule(arguments, supports_check_mode=True)
     # Following is called again and again, and need not compile the planner each time.
     if module.params["step"] == "follow":
-        from ..module_utils.commands import retirement_progress
+        from ..module_utils.operations.retire import following
 
-        result = retirement_progress.follow(_PROGRESS_SECONDS)
+        result = following.follow(_PROGRESS_SECONDS)
     else:
-        from ..module_utils.commands import retirement
+        from ..module_utils.operations.retire import command
 
-        result = retirement.retire(module.params, module.check_mode)
+        result = command.retire(module.params, module.check_mode)
     (module.fail_json if result.get("failed") else module.exit_json)(**result)
 
 

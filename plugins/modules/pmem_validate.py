@@ -105,12 +105,12 @@ from ..module_utils.adapters.state import node_lock
 from ..module_utils.base.commands import attempt
 from ..module_utils.base.errors import NodeError
 from ..module_utils.base.json_text import parse_json
-from ..module_utils.commands import program, status_links
 from ..module_utils.contracts.acceptance import VALIDATOR
 from ..module_utils.contracts.benchmark import PROGRAM as BENCH
 from ..module_utils.contracts.checks import CONTROLLER_CHECKS
 from ..module_utils.contracts.exit_statuses import WRONG_USAGE
 from ..module_utils.layout import certifying
+from ..module_utils.operations import program, status_links
 
 T = TypeVar("T")
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps

@@ -5,13 +5,15 @@ ndctl's part is played here: it shows the regions that the simulated BIOS mapped
 
 import uuid
 
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import boot_needs, reader, state, writability
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import reader, state
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import boot_needs
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import writability
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.stage import plan_run, run_stage
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import attempt
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import in_order
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Namespace, Node, Region
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import Destroy
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Destroy
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.backends import PLANNERS
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record, ipmctl
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.actions import WriteGoal

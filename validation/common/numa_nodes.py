@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Collection, NamedTuple
 
-from ...plugins.module_utils.adapters.sysfs import NUMA_NODES
+from ...plugins.module_utils.adapters.nvdimm.sysfs import NUMA_NODES
 from ...plugins.module_utils.base.files import list_directory, read_attribute
 from ...plugins.module_utils.base.units import KIB
 from ...plugins.module_utils.model.ram import Memory

@@ -11,16 +11,17 @@ import sys
 from contextlib import closing, suppress
 from typing import Sequence
 
-from ...plugins.module_utils.adapters import fio_engines, memory_blocks
+from ...plugins.module_utils.adapters.host import fio_engines
+from ...plugins.module_utils.adapters.memory import memory_blocks
 from ...plugins.module_utils.adapters.reader import read_topology
 from ...plugins.module_utils.adapters.state import node_lock
 from ...plugins.module_utils.base.errors import NodeError
-from ...plugins.module_utils.commands.reading import read_node
 from ...plugins.module_utils.contracts.benchmark import FORMAT, PROFILES, RESULTS_JSON, Results
 from ...plugins.module_utils.contracts.benchmark_suites import DEFAULT_SUITES, SUITES
 from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE, INTERRUPTED, WRONG_USAGE
 from ...plugins.module_utils.layout.values import words
 from ...plugins.module_utils.model.node import Host, Node
+from ...plugins.module_utils.operations.reading import read_node
 from ..common.surroundings import has_dram_as_pmem
 from ..common.text import printable, timestamp
 from . import engines, probe, profiles, ram_tiers, results, runner, suites

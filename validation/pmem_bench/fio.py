@@ -9,7 +9,7 @@ import shutil
 from contextlib import contextmanager
 from typing import Any, Iterator, Sequence
 
-from ...plugins.module_utils.adapters.fio_engines import ENGINES
+from ...plugins.module_utils.adapters.host.fio_engines import ENGINES
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.atomic import replace_text
 from ...plugins.module_utils.base.errors import NodeError

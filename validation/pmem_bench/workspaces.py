@@ -8,8 +8,8 @@ import mmap
 import os
 from typing import Mapping, NamedTuple, Sequence
 
-from ...plugins.module_utils.adapters import mounts
-from ...plugins.module_utils.adapters.usage import Usage
+from ...plugins.module_utils.adapters.host.usage import Usage
+from ...plugins.module_utils.adapters.mounts import mounts
 from ...plugins.module_utils.base.errors import InputError, NodeError
 from ...plugins.module_utils.base.units import HUGE_PAGE
 from ...plugins.module_utils.contracts.benchmark_wording import region_name

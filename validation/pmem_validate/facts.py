@@ -8,17 +8,21 @@ from contextlib import suppress
 from functools import partial
 from typing import Mapping, NamedTuple
 
-from ...plugins.module_utils.adapters import blocks, host, paths, state, sysfs
+from ...plugins.module_utils.adapters import state
+from ...plugins.module_utils.adapters.block import blocks
+from ...plugins.module_utils.adapters.host import host
+from ...plugins.module_utils.adapters.mounts import paths
+from ...plugins.module_utils.adapters.nvdimm import sysfs
 from ...plugins.module_utils.base.errors import InputError, NodeError
 from ...plugins.module_utils.base.files import list_directory, read_attribute
 from ...plugins.module_utils.base.json_text import parse_json
-from ...plugins.module_utils.commands.reading import read_node, with_surroundings
 from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.layout.declared import Layout
 from ...plugins.module_utils.matching.audit import Audit, audit
 from ...plugins.module_utils.matching.intent import stored_layout
 from ...plugins.module_utils.model.cxl import cxl_of
 from ...plugins.module_utils.model.node import Module, Node, Signature
+from ...plugins.module_utils.operations.reading import read_node, with_surroundings
 from ..common.surroundings import has_dram_as_pmem
 from . import cxl_topology, probe
 from .history import History, parse_history, with_losses

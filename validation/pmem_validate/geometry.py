@@ -9,7 +9,7 @@ import struct
 from contextlib import ExitStack, contextmanager, suppress
 from typing import Iterator, NamedTuple, Sequence
 
-from ...plugins.module_utils.adapters import paths
+from ...plugins.module_utils.adapters.mounts import paths
 from ...plugins.module_utils.base.files import read_attribute
 from ...plugins.module_utils.base.quoting import for_shell
 from ...plugins.module_utils.model.node import Mount

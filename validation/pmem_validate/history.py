@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple
 
-from ...plugins.module_utils.adapters import damage_notes
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.json_text import of_type, parse_json
 from ...plugins.module_utils.contracts.certificate import HistoryEntry
 from ...plugins.module_utils.contracts.health import ModuleReading
 from ...plugins.module_utils.model.damage import LostData
 from ...plugins.module_utils.model.node import Module, Namespace, Node
+from ...plugins.module_utils.operations.repair import damage_notes
 from ...plugins.module_utils.regions import health
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from ...plugins.module_utils.adapters.blocks import BLOCK_DEVICES
+from ...plugins.module_utils.adapters.block.blocks import BLOCK_DEVICES
 from ...plugins.module_utils.base.commands import run
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.files import list_directory, read_attribute

@@ -6,7 +6,7 @@ import os
 from contextlib import suppress
 from typing import Mapping, NamedTuple, Sequence
 
-from ...plugins.module_utils.adapters import paths
+from ...plugins.module_utils.adapters.mounts import paths
 from ...plugins.module_utils.contracts.certificate import FilesystemEntry, ModuleEntry, NamespaceEntry, RegionEntry
 from ...plugins.module_utils.contracts.health import ModuleReading
 from ...plugins.module_utils.layout.certifying import MinimumFirmware

@@ -11,9 +11,14 @@ from ..model.identity import in_order
 from ..model.node import Module, Mount, Namespace, Node, Region
 from ..model.own_lines import with_copies_disowned
 from ..model.record import Record
-from . import blocks, fstab, host, memory_blocks, mounts, ndctl, smbios, stacked, state, sysfs, udev
+from . import state
+from .block import blocks, stacked, udev
 from .boot import jobs
-from .usage import Usage
+from .host import host
+from .host.usage import Usage
+from .memory import memory_blocks
+from .mounts import fstab, mounts
+from .nvdimm import ndctl, smbios, sysfs
 
 T = TypeVar("T")
 

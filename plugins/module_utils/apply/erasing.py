@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..adapters.blocks import SAMPLE, sample_offsets
+from ..adapters.block.blocks import SAMPLE, sample_offsets
 from ..base.units import HUGE_PAGE, KIB
 from ..matching import sizes
 from ..model.node import Namespace, Volume

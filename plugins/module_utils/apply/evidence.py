@@ -6,7 +6,8 @@ count at its time, and holds for as long as the count stays. It never outlasts a
 
 from __future__ import annotations
 
-from ..adapters import state, write_counter
+from ..adapters import state
+from ..adapters.block import write_counter
 from ..model.node import Namespace, Node
 from ..model.questions import FullRead, History
 from ..model.record import Watch

@@ -6,7 +6,7 @@ import os
 import time
 from typing import Mapping, NamedTuple, Sequence
 
-from ..adapters import blocks, dax_contents, mkfs_footprint
+from ..adapters.block import blocks, dax_contents, mkfs_footprint
 from ..base.errors import NodeError
 from ..base.threads import map_in_threads
 from ..base.units import MIB

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
-from ..adapters import fstab, mounts, reader, sysfs
-from ..adapters.usage import Usage
+from ..adapters import reader
+from ..adapters.host.usage import Usage
+from ..adapters.mounts import fstab, mounts
+from ..adapters.nvdimm import sysfs
 from ..base.errors import NodeError
 from ..layout.mount_options import is_harmless
 from ..model.contents import users_of
 from ..model.node import FstabLine, Namespace, Node, Region
 from ..model.paths import FSTAB
-from ..planner.consent import Permit
 from ..planner.effects import Loss
+from ..planner.permits.consent import Permit
 from ..planner.plan import Step
 from . import evidence, full_read
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Mapping, Sequence
 
-from ..adapters import mount_trial, writability
+from ..adapters.mounts import mount_trial, writability
 from ..base.errors import NodeError
 from ..layout.declared import Layout
 from ..model.node import Namespace, Node
@@ -51,7 +51,7 @@ def with_quick_answers(node: Node, questions: Questions) -> Node:
     )
     if not questions.boot_needs:
         return node._replace(findings=findings)
-    from ..adapters import boot_needs  # large, and a converged node need not compile it
+    from ..adapters.boot import boot_needs  # large, and a converged node need not compile it
 
     try:
         return node._replace(findings=findings._replace(boot_needs=boot_needs.read(node)))

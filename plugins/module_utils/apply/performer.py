@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from typing import Any, Callable, Mapping, Sequence
 
-from ..adapters import fstab, mounts, selinux, system_ram, udev
+from ..adapters.block import udev
+from ..adapters.memory import system_ram
+from ..adapters.mounts import fstab, mounts, selinux
 from ..base.errors import NeedsReboot, NodeError
 from ..model.node import Node
-from ..planner import actions, mount_actions, ram_actions
 from ..planner.boot_jobs import SetBootJob
+from ..planner.mounts import mount_actions
+from ..planner.namespaces import actions
 from ..planner.plan import Action, Step
+from ..planner.ram import ram_actions
 from . import boot_jobs, ram, recording, storage
 from .gate import Gate
 from .undo import MountUndo

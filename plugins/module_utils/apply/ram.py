@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from ..adapters import memory_blocks, system_ram
 from ..adapters.boot import jobs
+from ..adapters.memory import memory_blocks, system_ram
 from ..base.errors import NodeError
 from ..contracts.boot import ram_from_json, ram_to_json
 from ..model.boot import RamWish, RamWishes
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Region
-from ..planner.ram_actions import BringOnline, LeaveRam, MakeRam, SetRamAtBoot
+from ..planner.ram.ram_actions import BringOnline, LeaveRam, MakeRam, SetRamAtBoot
 from . import boot_jobs, evidence
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ..adapters import state
 from ..model.node import Node
 from ..model.record import Record, without_extent
-from ..planner.actions import NoteRemovals, RecordLayout
+from ..planner.namespaces.actions import NoteRemovals, RecordLayout
 from . import evidence
 
 

@@ -6,16 +6,28 @@ import os
 from contextlib import contextmanager
 from typing import Iterator
 
-from ..adapters import blocks, dax_contents, mkfs, ndctl, state, sysfs, system_ram
+from ..adapters import state
+from ..adapters.block import blocks, dax_contents, mkfs
+from ..adapters.memory import system_ram
+from ..adapters.nvdimm import ndctl, sysfs
 from ..base.errors import NodeError
 from ..layout import naming
 from ..model.contents import looks_blank
 from ..model.identity import filesystem_uuid, stamped, uuids_of
 from ..model.node import Namespace, Region, Volume
 from ..model.record import Released
-from ..planner import claims
-from ..planner.actions import Convert, Create, Destroy, Enable, EnableRegion, Finish, Format, InitialiseLabels
-from ..planner.ram_actions import Reenable, ZeroPages
+from ..planner.namespaces.actions import (
+    Convert,
+    Create,
+    Destroy,
+    Enable,
+    EnableRegion,
+    Finish,
+    Format,
+    InitialiseLabels,
+)
+from ..planner.permits import claims
+from ..planner.ram.ram_actions import Reenable, ZeroPages
 from . import erasing, evidence, ram
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Callable, Collection, TypeVar
 
-from ..adapters import fstab, mounts
-from ..adapters.usage import Usage
+from ..adapters.host.usage import Usage
+from ..adapters.mounts import fstab, mounts
 from ..base.errors import NodeError
-from ..planner.mount_actions import LineChange, MountAt, Unmount
+from ..planner.mounts.mount_actions import LineChange, MountAt, Unmount
 from .gate import require_nobody_holds
 
 T = TypeVar("T")

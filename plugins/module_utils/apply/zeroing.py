@@ -5,8 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Callable, Iterator
 
-from ..adapters.blocks import SAMPLE, sample_offsets
-from ..adapters.raw_region import LARGEST_TRANSFER, RawDevice
+from ..adapters.block.blocks import SAMPLE, sample_offsets
+from ..adapters.nvdimm.raw_region import LARGEST_TRANSFER, RawDevice
 from ..base.units import SMALL_PAGE
 
 PATTERN_BYTES = 32  # less than any interleave takes from one module, so each module gets whole copies

@@ -293,7 +293,7 @@ class Node(NamedTuple):
     boot: Boot = Boot()
     record: Record = Record()
     unknown: tuple[str, ...] = ()  # what could not be read, as sentences
-    # Only for the paths and accounts that a layout names; see commands/reading.py.
+    # Only for the paths and accounts that a layout names; see operations/reading.py.
     mount_points: Mapping[str, MountPoint] = {}
     users: Mapping[str, int] = {}
     groups: Mapping[str, int] = {}

@@ -6,7 +6,7 @@ from ..layout.declared import Layout
 from ..model.node import Node
 from ..model.record import Applied
 from ..model.refusal import Refusal, RefusalCode
-from .consent import Permits
+from .permits.consent import Permits
 from .plan import Action, Stage, Step
 from .questions import Asker
 

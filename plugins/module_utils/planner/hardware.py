@@ -9,10 +9,10 @@ from ..matching.numbering import describe_missing
 from ..model.node import MountPoint
 from ..model.paths import is_within
 from ..model.record import KnownRegion
-from . import space
-from .consent import consent_to_forget
 from .draft import Draft
-from .mount_actions import Unmount
+from .mounts.mount_actions import Unmount
+from .namespaces import space
+from .permits.consent import consent_to_forget
 
 
 def check_visibility(draft: Draft) -> None:

@@ -13,17 +13,17 @@ from ..model.identity import in_order
 from ..model.node import Node
 from ..model.record import KnownRegion
 from . import hardware
-from .actions import Format
 from .draft import Draft
-from .filesystems import plan_filesystems
-from .mount_actions import LabelForSelinux
-from .namespaces import plan_namespaces
+from .mounts.filesystems import plan_filesystems
+from .mounts.mount_actions import LabelForSelinux
+from .namespaces.actions import Format
+from .namespaces.planning import plan_namespaces
+from .namespaces.removal import clear_away, drop_traces
+from .namespaces.renumbering import check_renumbering
 from .plan import STAGES, Plan, Reason, RegionPlan, RegionPlanner, Stage
-from .ram import plan_ram
-from .ram_actions import needs_daxctl
+from .ram.planning import plan_ram
+from .ram.ram_actions import needs_daxctl
 from .recording import note_removals, record_layout
-from .removal import clear_away, drop_traces
-from .renumbering import check_renumbering
 
 _DEPEND_ON_REGIONS = ("no-regions", "no-match", "no-space", "too-small", "unknown-uuid")
 _FOR_A_GOAL = Reason(

@@ -10,8 +10,8 @@ from ..model.node import Node, Region
 from ..model.questions import Questions
 from ..model.ram import RamChange
 from ..model.refusal import Refusal
-from .consent import Permit, Permits
 from .effects import Effects
+from .permits.consent import Permit, Permits
 
 Stage = Literal["regions", "namespaces", "filesystems"]
 STAGES: tuple[Stage, ...] = ("regions", "namespaces", "filesystems")

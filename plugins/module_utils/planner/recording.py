@@ -8,8 +8,8 @@ from ..matching.binding import Binding
 from ..matching.numbering import Numbering
 from ..model.identity import lasting_id
 from ..model.record import Applied, KnownRegion
-from .actions import Destroy, NoteRemovals, RecordLayout
 from .draft import Draft
+from .namespaces.actions import Destroy, NoteRemovals, RecordLayout
 from .plan import Stage, Step
 
 

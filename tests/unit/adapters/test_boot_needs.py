@@ -4,8 +4,15 @@ import json
 import os
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks, boot_needs, fstab
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import members, stacks, unit_names, units
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import (
+    boot_needs,
+    members,
+    stacks,
+    unit_names,
+    units,
+)
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import fstab
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (

@@ -1,5 +1,5 @@
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import hypervisor
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import hypervisor
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """Which copies of a mount outlive it, on mount tables as the kernel prints them."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import propagation
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import propagation
 
 PMEM = "259:0"
 

@@ -1,7 +1,8 @@
 """The reader checks ndctl's listing against the kernel's."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ndctl, reader, sysfs
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import reader
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, sysfs
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Namespace, Region
 

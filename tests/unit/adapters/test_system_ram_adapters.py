@@ -9,8 +9,10 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import dax_contents, dax_lookup, memory_blocks
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import dax_contents
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import jobs, program
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.memory import memory_blocks
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import dax_lookup
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import MemoryBlock
 
 ROOT = Path(__file__).resolve().parents[3]

@@ -5,7 +5,8 @@ import pwd
 import threading
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import host, paths
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import host
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import paths
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.base.time_limit import answers_in_time
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Mount, MountPoint

@@ -8,8 +8,9 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks, inodes, processes
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.usage import Usage
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import inodes, processes
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host.usage import Usage
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import gate
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Mount, Namespace, Signature, Volume
 

@@ -45,7 +45,7 @@ def test_it_notices_ram_that_does_not_come_back(release, monkeypatch):
 def test_it_notices_a_devdax_that_is_made_ram_without_consent(release, monkeypatch):
     history = History(release, ("labelled",), "devdax")
     history.run()
-    permits = release.module("planner.consent").Permits
+    permits = release.module("planner.permits.consent").Permits
     monkeypatch.setattr(
         permits, "to_make_ram", lambda self, _region, made, _w: self._issue(made.dev, "consent", "none")
     )

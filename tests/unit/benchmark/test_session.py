@@ -4,7 +4,7 @@ import signal
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.commands import benchmark_session as session
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.benchmark import session
 from ansible_collections.daxready.pmem.validation.pmem_bench import cli
 
 # Plays pmem-bench: it reports progress, and finishes once the file `go` appears.

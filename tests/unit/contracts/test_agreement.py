@@ -7,11 +7,11 @@ from typing import get_args
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.action import pmem_verdict
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.info import describe
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts import benchmark, certificate, checks
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import Cause
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.targets import namespaces_meant
 from ansible_collections.daxready.pmem.plugins.module_utils.model.emulation import MemoryKind, sets_dram_aside
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.info import describe
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule
 from ansible_collections.daxready.pmem.plugins.plugin_utils import performance
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report import charts

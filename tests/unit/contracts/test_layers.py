@@ -16,7 +16,7 @@ BREACHES = [
     ("Node code imports only from lower layers", f"{NODE}/unlisted/__init__.py", ""),
     (
         "Node code imports nothing of the controller",
-        f"{NODE}/commands/info.py",
+        f"{NODE}/operations/info.py",
         "from ...plugin_utils import performance",
     ),
     ("Planning and matching never touch", f"{NODE}/planner/plan.py", "from ..adapters import fstab"),
@@ -28,8 +28,8 @@ BREACHES = [
         "validation/pmem_bench/cli.py",
         "from ...plugins.module_utils.regions.optane import model",
     ),
-    ("Only the Optane back end", f"{NODE}/commands/info.py", "from ..regions.optane import ipmctl"),
-    ("Only the CXL back end", f"{NODE}/commands/info.py", "from ..regions.cxl import tool"),
+    ("Only the Optane back end", f"{NODE}/operations/info.py", "from ..regions.optane import ipmctl"),
+    ("Only the CXL back end", f"{NODE}/operations/info.py", "from ..regions.cxl import tool"),
     ("Planning and matching never touch", f"{NODE}/regions/cxl/pmem_planning.py", "from . import tool"),
 ]
 

@@ -1,10 +1,10 @@
 """Health, export.yml and retire.yml on a node with CXL."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_node
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export_wishes import last_layout
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.reading import read_node, with_surroundings
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.retirement import Situation, plan_retirement
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.last_declared import last_layout
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.reading import read_node, with_surroundings
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.planning import Situation, plan_retirement
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import erasing, health
 from cxl.stories import converges, pmem, ram
 from provisioning.stories import mounted

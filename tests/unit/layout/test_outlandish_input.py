@@ -7,9 +7,9 @@ from functools import reduce
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError, NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.base.json_text import parse_json
-from ansible_collections.daxready.pmem.plugins.module_utils.commands import benchmark_session
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.entries import KEYS
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.benchmark import session as benchmark_session
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record
 from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_settings
 from ansible_collections.daxready.pmem.validation.pmem_validate import facts

@@ -6,6 +6,7 @@ import sys
 from contextlib import nullcontext, suppress
 from functools import lru_cache
 from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
 
@@ -42,7 +43,7 @@ class Binding:
         self.host = self.model.Host("n1", "6.1.0", "boot", "debian", 256 * GIB, 256 * GIB, None, tools)
 
     def module(self, name):
-        return import_module(f"{self.package}.{name}")
+        return _module(self.package, name)
 
     def call_plan(self, parameters):
         raise NotImplementedError
@@ -279,6 +280,17 @@ class Binding:
         if not self.node.mount_at(path):
             with suppress(CommandFailed):
                 self.node.remove_directory(path)
+
+
+@lru_cache(maxsize=None)
+def _module(package, name):
+    """An adapter goes by its own name alone, because each release sorts them into other folders."""
+    layer, _dot, rest = name.partition(".")
+    if layer == "adapters" and "." not in rest:
+        top = Path(next(iter(import_module(package).__path__)))
+        (found,) = (top / layer).rglob(f"{rest}.py")
+        name = ".".join(found.relative_to(top).with_suffix("").parts)
+    return import_module(f"{package}.{name}")
 
 
 def cached(function):

@@ -17,7 +17,7 @@ PACKAGE = "ansible_collections.daxready.pmem.plugins.module_utils"
 class CurrentRelease(Binding):
     def __init__(self):
         super().__init__(PACKAGE, model="model.node", errors="base.errors", commands="base.commands")
-        self.provisioning, self.stage = self.module("commands.provisioning"), self.module("apply.stage")
+        self.provisioning, self.stage = self.module("operations.provision.provisioning"), self.module("apply.stage")
         self.performer, self.questions = self.module("apply.performer"), self.module("model.questions")
         self.ram = RamBinding(self)
 
@@ -70,7 +70,7 @@ class CurrentRelease(Binding):
                 "mark": self.mark,
             },
             "apply.full_read": {"PIECE": 1 << 50},
-            "commands.provisioning": {"os": self.os(), "read_attribute": lambda path: "boot"},
+            "operations.provision.provisioning": {"os": self.os(), "read_attribute": lambda path: "boot"},
         }
 
     def stand_ins_everywhere(self):

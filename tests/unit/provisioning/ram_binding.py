@@ -14,7 +14,7 @@ class RamBinding:
     def __init__(self, release):
         self.release = release
         self.ram, self.system_ram = release.module("model.ram"), release.module("adapters.system_ram")
-        self.boot = release.module("commands.boot")
+        self.boot = release.module("operations.boot.command")
         self.helper_survives = True  # the process that restores the policy
 
     @property
@@ -46,7 +46,7 @@ class RamBinding:
                 "install": lambda: replace_file(BOOT_PROGRAM, _PROGRAM_TEXT),
                 "remove": lambda: replace_file(BOOT_PROGRAM, None),
             },
-            "commands.boot": {"sys": SimpleNamespace(stderr=SimpleNamespace(writelines=list))},
+            "operations.boot.command": {"sys": SimpleNamespace(stderr=SimpleNamespace(writelines=list))},
         }
 
     def run_program(self, node, arguments):

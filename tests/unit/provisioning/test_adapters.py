@@ -4,16 +4,11 @@ import json
 import os
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
-    blocks,
-    fstab,
-    host,
-    mounts,
-    ndctl,
-    state,
-    sysfs,
-    udev,
-)
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks, udev
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import host
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import fstab, mounts
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, sysfs
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (

@@ -2,9 +2,9 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_node
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export_wishes import last_layout
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.last_declared import last_layout
 from provisioning.boot import Line
 from provisioning.machine import GIB, ROOT_LINE
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import device_wait
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.layout import boot_wait
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Node, Region
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from provisioning.machine import GIB
 
 DATA = {"name": "data"}

@@ -1,14 +1,14 @@
 """Which bytes an erase covers, and what is left when it ends or fails."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.blocks import SAMPLE, sample_offsets
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block.blocks import SAMPLE, sample_offsets
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import erasing, recording, storage
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Volume
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Released
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import Format, RecordLayout
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.consent import Permit
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Format, RecordLayout
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits.consent import Permit
 from provisioning.formats import GIB, KIB, MIB
 from provisioning.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME, pictured
 from provisioning.stories import UNSAMPLED, calls_of, failed_in, killed_in

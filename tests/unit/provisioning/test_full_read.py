@@ -4,7 +4,7 @@ from itertools import count
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import blocks, mkfs_footprint
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks, mkfs_footprint
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import full_read
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.full_read import Outcome, ReadLimits, StillReading
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError

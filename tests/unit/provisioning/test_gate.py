@@ -9,15 +9,13 @@ from ansible_collections.daxready.pmem.plugins.module_utils.apply.gate import Ga
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
-from ansible_collections.daxready.pmem.plugins.module_utils.planner import (
-    actions,
-    boot_jobs,
-    mount_actions,
-    ram_actions,
-)
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.consent import Permit
+from ansible_collections.daxready.pmem.plugins.module_utils.planner import boot_jobs
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Effects, Loss
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.mounts import mount_actions
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces import actions
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits.consent import Permit
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import Step
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.ram import ram_actions
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import backends
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import actions as cxl_actions
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import actions as goal_actions

@@ -3,9 +3,9 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Mount
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import Destroy, Enable, Finish
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.half_made import take_up_half_made
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.space import request_for
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Destroy, Enable, Finish
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.half_made import take_up_half_made
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.space import request_for
 from provisioning.pictures import BLANK, REGION, UUID, bound, draft_of, holding, pictured
 from provisioning.stories import killed_in, mounted, told
 

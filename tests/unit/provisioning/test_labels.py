@@ -1,9 +1,12 @@
 """Which regions get labels, and what that would discard."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import EnableRegion, InitialiseLabels
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import losses_on
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.labels import plan_labels
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import (
+    EnableRegion,
+    InitialiseLabels,
+)
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.labels import plan_labels
 from provisioning.pictures import REGION, UNNAMED, bound, draft_of, holding, pictured
 from provisioning.stories import killed_in, mounted, told
 

@@ -2,10 +2,10 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.mountable import obstacles_to_dax
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Signature, Volume
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Record
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from provisioning.machine import MIB
 from provisioning.stories import after, killed_in, mounted, refusal
 

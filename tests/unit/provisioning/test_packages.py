@@ -1,7 +1,7 @@
 """Installation, against shell scripts that play fio and the package managers. The lab has the real ones."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import fio_engines, packages
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import fio_engines, packages
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.modules.pmem_packages import provide, provide_all

@@ -1,7 +1,9 @@
 """What goes with the steps: telling udev and systemd, sealing mount points, and the notes in the record."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import fstab, mounts, ndctl, udev
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import udev
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import fstab, mounts
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import evidence
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
-from ansible_collections.daxready.pmem.plugins.module_utils.planner import consent
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits import consent
 from provisioning.formats import IN_PROGRESS, IN_PROGRESS_AT
 from provisioning.machine import GIB
 from provisioning.stories import UNSAMPLED, after, failed_in, killed_in, mounted, refusal

@@ -4,9 +4,10 @@ import contextlib
 import random
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
-from ansible_collections.daxready.pmem.plugins.module_utils.planner import actions, mount_actions
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.mounts import mount_actions
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces import actions
 from provisioning.machine import GIB, Killed
 
 SEEDS = range(60)

@@ -4,14 +4,13 @@ import errno
 import os
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import (
     blocks,
     mkfs,
     mkfs_footprint,
-    mounts,
-    writability,
     write_counter,
 )
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import mounts, writability
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 
 KIB, MIB = 1 << 10, 1 << 20

@@ -2,15 +2,15 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BootNeed, DeviceRule, Findings, Mount
-from ansible_collections.daxready.pmem.plugins.module_utils.planner import removal
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import Destroy
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.mount_actions import (
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.mounts.mount_actions import (
     EditFstab,
     LineChange,
     RemoveMountPoint,
     SetRule,
     Unmount,
 )
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces import removal
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Destroy
 from provisioning.pictures import (
     BLANK,
     INFO_UUID,

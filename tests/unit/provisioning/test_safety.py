@@ -2,10 +2,10 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.provisioning import devices, summarise
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import filesystem_uuid
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Module
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.provision.provisioning import devices, summarise
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from provisioning.machine import GIB, MIB, ROOT_LINE
 from provisioning.stories import killed_in, mounted, refusal

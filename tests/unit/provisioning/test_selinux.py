@@ -1,7 +1,7 @@
 """When a plan labels a filesystem. tests/lab/selinux.bats does the labelling, under a real policy."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import selinux
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import selinux
 
 DATA = {"name": "data", "mount": "/srv/a"}
 

@@ -1,7 +1,7 @@
 """A run's module calls: what the plan finds out, and when a stage acts or gives up."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import writability
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import writability
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import stage
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.full_read import ReadLimits
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError

@@ -2,11 +2,11 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError, NeedsReboot
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.export import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.devices import devices
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import RamChange
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan, RegionPlanner
 from provisioning.machine import GIB

@@ -1,7 +1,7 @@
 """What is put back when a step fails, and what the operator is told of it."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import fstab
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import fstab
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from provisioning.stories import after, calls_of, failed_in, mounted, whole

@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.actions import Create
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Create
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.health import region_shortfalls
 from optane_server import APART, GIB, Server, is_converged, layout, writes
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.commands import planning, provisioning
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.provision import planning, provisioning
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl_goals
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
 from optane_server import APART, GIB, PAIR, is_converged, layout, warnings, writes

@@ -3,7 +3,6 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import TimedOut
-from ansible_collections.daxready.pmem.plugins.module_utils.commands import info
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Module,
     Mount,
@@ -12,6 +11,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Region,
     Volume,
 )
+from ansible_collections.daxready.pmem.plugins.module_utils.operations import info
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import health
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl, ipmctl_goals
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl_output as output

@@ -1,10 +1,10 @@
 """Reading what ipmctl printed on real Optane servers."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ndctl
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
-from ansible_collections.daxready.pmem.plugins.module_utils.commands import info
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
+from ansible_collections.daxready.pmem.plugins.module_utils.operations import info
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.draft import Draft
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import health

@@ -3,13 +3,12 @@
 import errno
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import damage_notes
-from ansible_collections.daxready.pmem.plugins.module_utils.apply import clearing
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
 from ansible_collections.daxready.pmem.plugins.module_utils.model.damage import Damage, Hit, Span
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.repair import plan_repair
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import clearing, damage_notes
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair.planning import plan_repair
 from pictured_node import MOUNT, NAMESPACE, REGION, UUID, VOLUME, facts
 
 MIB = 1 << 20

@@ -6,7 +6,8 @@ import threading
 import time
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import damage, device_mapper, extents, file_search
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import device_mapper
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.damage import damage, extents, file_search
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.damage import (
     Damage,

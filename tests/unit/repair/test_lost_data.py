@@ -3,9 +3,10 @@
 import json
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import damage_notes, file_search
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.damage import file_search
 from ansible_collections.daxready.pmem.plugins.module_utils.model.damage import Damage, Hit, LostData, Span
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import damage_notes
 from ansible_collections.daxready.pmem.plugins.plugin_utils import damage_record
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import bad_blocks
 from ansible_collections.daxready.pmem.validation.pmem_validate.history import (

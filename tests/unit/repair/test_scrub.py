@@ -2,7 +2,7 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.action.pmem_repair import ActionModule
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import scrub, sysfs
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import scrub, sysfs
 
 
 @pytest.mark.parametrize(("state", "commands"), [("3", [["ndctl", "start-scrub", "ndbus1"]]), ("3+", [])])

@@ -17,7 +17,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Signature,
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.retirement import (
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.planning import (
     LoadKeys,
     Reveal,
     Situation,

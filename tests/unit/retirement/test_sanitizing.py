@@ -6,21 +6,16 @@ import os
 from contextlib import contextmanager
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import (
-    damage_notes,
-    erasure_state,
-    ndctl,
-    raw_region,
-    security,
-    state,
-    sysfs,
-)
-from ansible_collections.daxready.pmem.plugins.module_utils.apply import sanitizing, zeroing
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, raw_region, security, sysfs
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import zeroing
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.retirement_progress import follow
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.erasure import final_record
 from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import Erasable, Journal, Results
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import damage_notes
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire import erasure_state, sanitizing
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.following import follow
 
 KIB, MIB = 1 << 10, 1 << 20
 SIZE, LINE = 3 * MIB, 4 * KIB

@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.files import BOOT_ID, read_attribute
-from ansible_collections.daxready.pmem.plugins.module_utils.commands import acceptance
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.acceptance import command as acceptance
 
 
 @pytest.fixture

@@ -27,7 +27,7 @@ def test_it_holds_nothing_that_plans_or_applies_and_nothing_of_the_other_program
     other = {"pmem-validate": "pmem_bench|templates/fio", "pmem-bench": "pmem_validate|validation/bats"}[built.name]
     with zipfile.ZipFile(built) as archive:
         names = archive.namelist()
-    assert "daxready/plugins/module_utils/adapters/ndctl.py" in names
+    assert "daxready/plugins/module_utils/adapters/nvdimm/ndctl.py" in names
     assert [name for name in names if re.search(rf"/(planner|apply|{other})/|/mkfs\.py|/performing\.py", name)] == []
 
 

@@ -3,8 +3,8 @@
 import json
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import mount_trial, option_parser
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import scripts, units
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import mount_trial, option_parser
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit, Expectation
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import FstabLine
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import TrialResult

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ndctl, sysfs
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, sysfs
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.certifying import min_firmware
 from ansible_collections.daxready.pmem.plugins.module_utils.model.firmware import is_older
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule

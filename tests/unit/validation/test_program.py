@@ -15,7 +15,7 @@ import pytest
 import yaml
 from ansible_collections.daxready.pmem.plugins.lookup import pmem_program
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.commands.program import install, is_installed
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.program import install, is_installed
 from ansible_collections.daxready.pmem.validation import build, sources
 from ansible_collections.daxready.pmem.validation.pmem_validate import VERSION, cli, options
 

@@ -3,7 +3,7 @@
 import errno
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import selinux
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import selinux
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
 from pictured_node import HOST, MOUNT, NAMESPACE, VOLUME, facts

@@ -7,10 +7,10 @@ import subprocess
 
 import jsonschema
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import ndctl, smbios
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, smbios
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
-from ansible_collections.daxready.pmem.plugins.module_utils.commands import status_links
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, Mount, Node
+from ansible_collections.daxready.pmem.plugins.module_utils.operations import status_links
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule
 from ansible_collections.daxready.pmem.validation import build

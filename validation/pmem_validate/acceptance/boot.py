@@ -6,7 +6,7 @@ import os
 import time
 from contextlib import suppress
 
-from ....plugins.module_utils.adapters import mounts
+from ....plugins.module_utils.adapters.mounts import mounts
 from ....plugins.module_utils.base.commands import attempt
 from ....plugins.module_utils.base.errors import NodeError
 from ....plugins.module_utils.model.node import Node

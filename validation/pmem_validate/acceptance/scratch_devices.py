@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ....plugins.module_utils.adapters.usage import Usage
+from ....plugins.module_utils.adapters.host.usage import Usage
 from ....plugins.module_utils.base.units import HUGE_PAGE, KIB
 from ....plugins.module_utils.contracts.checks import Result
 from ....plugins.module_utils.model.node import Namespace, Node

@@ -5,7 +5,7 @@ from __future__ import annotations
 from shlex import quote
 from typing import Iterator, Mapping, NamedTuple, Sequence
 
-from ....plugins.module_utils.adapters import host
+from ....plugins.module_utils.adapters.host import host
 from ....plugins.module_utils.contracts.checks import Result
 from ....plugins.module_utils.model.identity import lasting_id
 from ....plugins.module_utils.model.node import Mount, Namespace, Node, Ownership

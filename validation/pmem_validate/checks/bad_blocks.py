@@ -37,7 +37,7 @@ def judge(region: Region, facts: Facts, search_seconds: float) -> Result:
 
 
 def _media_errors(region: Region, facts: Facts, seconds: float) -> Result:
-    from ....plugins.module_utils.adapters import damage  # a healthy node doesn't need the search
+    from ....plugins.module_utils.adapters.damage import damage  # a healthy node doesn't need the search
 
     hits = _worst_first(damage.locate(facts.node, region.namespaces, seconds))
     said = [found.describe(hit) for found, hit in hits]

@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import Iterator
 
-from ....plugins.module_utils.adapters import selinux
+from ....plugins.module_utils.adapters.mounts import selinux
 from ....plugins.module_utils.base.quoting import for_shell
 from ....plugins.module_utils.contracts.checks import Result, Status
 from ....plugins.module_utils.model.node import Mount, Node

@@ -5,9 +5,8 @@ from __future__ import annotations
 import os
 from typing import Iterator, Mapping, TypedDict
 
-from ....plugins.module_utils.adapters import host
+from ....plugins.module_utils.adapters.host import host
 from ....plugins.module_utils.base.files import read_attribute
-from ....plugins.module_utils.commands.reading import read_node
 from ....plugins.module_utils.contracts.causes import Cause
 from ....plugins.module_utils.contracts.certificate import (
     CxlDeviceEntry,
@@ -22,6 +21,7 @@ from ....plugins.module_utils.contracts.checks import Status as CheckStatus
 from ....plugins.module_utils.layout.certifying import MinimumFirmware, Thresholds
 from ....plugins.module_utils.model.emulation import memory_of
 from ....plugins.module_utils.model.node import Node
+from ....plugins.module_utils.operations.reading import read_node
 from ....plugins.module_utils.regions import health as backends
 from ...common.surroundings import has_dram_as_pmem
 from ...common.text import timestamp

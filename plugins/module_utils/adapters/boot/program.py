@@ -13,9 +13,9 @@ from typing import Iterator
 from ...base.atomic import remove_file, replace_file
 from ...model.paths import BOOT_PROGRAM
 
-_ENTRY = "commands/boot"
+_ENTRY = "operations/boot/command"
 _PACKAGE = "daxready"
-_MAIN = f"import sys\n\nfrom {_PACKAGE}.commands.boot import main\n\nsys.exit(main(sys.argv[1:]))\n"
+_MAIN = f"import sys\n\nfrom {_PACKAGE}.operations.boot.command import main\n\nsys.exit(main(sys.argv[1:]))\n"
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
 _IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|[^#\n]*)", re.MULTILINE)
 

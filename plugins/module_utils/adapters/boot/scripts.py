@@ -8,7 +8,7 @@ from typing import Iterator, Mapping, Sequence
 
 from ...base.files import list_directory
 from ...model.node import Mount
-from .. import paths
+from ..mounts import paths
 from .units import Settings
 
 FILES = (

@@ -11,8 +11,9 @@ from typing import Iterable, Mapping, NamedTuple, Sequence
 from ...base.files import list_directory, read_attribute
 from ...model.node import Node
 from ...model.paths import is_within
-from .. import blocks, paths, udev
-from ..fstab import device_path
+from ..block import blocks, udev
+from ..mounts import paths
+from ..mounts.fstab import device_path
 from . import members
 from .demands import MappedVolume
 from .members import VolumeGroup

@@ -14,7 +14,7 @@ from typing import Iterable, Iterator, Mapping, Sequence
 from ...base.files import list_directory, read_text
 from ...model.node import FstabLine, Mount
 from ...model.options import split
-from .. import paths
+from ..mounts import paths
 from . import demands
 from .demands import Demand
 from .unit_names import path_of_unit, unescape_name

@@ -6,7 +6,7 @@ import time
 from contextlib import suppress
 from typing import Sequence
 
-from ...adapters import memory_blocks, system_ram
+from ...adapters.memory import memory_blocks, system_ram
 from ...base.commands import attempt
 from ...base.errors import NodeError
 from ...layout.declared import SYSTEM_RAM

@@ -10,7 +10,7 @@ from typing import Any, Callable, Hashable, Mapping
 from ...layout.declared import Layout
 from ...model.cxl import BACKEND
 from ...model.node import Node
-from ...planner.consent import Permits
+from ...planner.permits.consent import Permits
 from ...planner.plan import RegionPlan
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import mmap
 import os
 
-from ...adapters import mounts
-from ...adapters.usage import Usage
+from ...adapters.host.usage import Usage
+from ...adapters.mounts import mounts
 from ...base.files import list_directory
 from ...base.units import MIB
 from ...model.cxl import LINK_DIRECTORY

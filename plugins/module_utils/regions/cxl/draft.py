@@ -9,7 +9,7 @@ from ...model.cxl import CxlRegion, cxl_of
 from ...model.node import Node, Region
 from ...model.ram import RamChange
 from ...model.refusal import Refusal, RefusalCode
-from ...planner.consent import Permits
+from ...planner.permits.consent import Permits
 from ...planner.plan import Action, Reason
 
 TOOL_RELEASE = "the release of cxl"  # a question, like the next two

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Callable, Mapping
 
-from ...adapters import memory_blocks, state, system_ram
-from ...adapters import sysfs as nd
+from ...adapters import state
 from ...adapters.boot import jobs
+from ...adapters.memory import memory_blocks, system_ram
+from ...adapters.nvdimm import sysfs as nd
 from ...base.errors import NodeError
 from ...contracts.cxl import from_json, to_json
 from ...matching.numbering import with_successors

@@ -13,7 +13,7 @@ from ...matching.numbering import number_regions
 from ...model.cxl import GRANULARITIES, SHARE_UNIT, Assembly
 from ...model.node import Node
 from ...planner.boot_jobs import keep_at_boot
-from ...planner.consent import Permits
+from ...planner.permits.consent import Permits
 from ...planner.plan import Action, RegionPlan
 from . import placement, pmem_planning, ram_planning, removal, wishes
 from .actions import Assemble, PassOnIndexes

@@ -6,7 +6,7 @@ import os
 import re
 from typing import Iterator, Mapping
 
-from ...adapters import sysfs as nd
+from ...adapters.nvdimm import sysfs as nd
 from ...base.files import list_directory, read_attribute
 from ...model.cxl import Cxl, CxlDevice, CxlRegion, Decoder, Window
 from . import firmware_table

@@ -9,7 +9,7 @@ import struct
 from contextlib import contextmanager, suppress
 from typing import Iterator, Sequence
 
-from ...adapters.ndctl import CREATE_SECONDS
+from ...adapters.nvdimm.ndctl import CREATE_SECONDS
 from ...base.commands import attempt, run
 from ...base.errors import NodeError
 from ...model.cxl import Assembly, CxlDevice, Window

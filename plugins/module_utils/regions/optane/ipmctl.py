@@ -6,7 +6,7 @@ import os
 import tempfile
 from typing import Callable, Sequence, TypeVar
 
-from ...adapters import sysfs
+from ...adapters.nvdimm import sysfs
 from ...base.commands import Completed, attempt
 from ...base.errors import NodeError, TimedOut
 from ...base.files import BOOT_ID, read_attribute

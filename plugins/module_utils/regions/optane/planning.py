@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...layout.declared import Layout
 from ...model.node import Node, Region
 from ...model.refusal import Refusal
-from ...planner.consent import Permits
+from ...planner.permits.consent import Permits
 from ...planner.plan import Action, RegionPlan
 from . import nearest, notices, obstacles
 from .actions import CancelGoal, KeepGoal, SettleGoal, WriteGoal

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Mapping, NamedTuple
 
-from .....plugins.module_utils.adapters import fstab
 from .....plugins.module_utils.adapters.boot import units
 from .....plugins.module_utils.adapters.boot.demands import starts_at_boot
 from .....plugins.module_utils.adapters.boot.unit_names import mount_unit_of
+from .....plugins.module_utils.adapters.mounts import fstab
 from .....plugins.module_utils.model import options
 from .....plugins.module_utils.model.node import FstabLine, Node
 

@@ -1,0 +1,108 @@
+"""The machine around the memory: system, tools, accounts and paths."""
+
+from __future__ import annotations
+
+import grp
+import os
+import pwd
+import re
+from typing import Callable, Collection, Iterable
+
+from ...base.commands import find_tool
+from ...base.errors import NodeError
+from ...base.files import BOOT_ID, read_attribute
+from ...base.time_limit import answers_in_time
+from ...base.units import KIB
+from ...model.node import Host, MountPoint, Ownership
+from ..boot import device_wait
+from ..mounts import selinux
+from . import hypervisor
+
+TOOLS = ("ndctl", "daxctl", "mkfs.xfs", "xfs_io", "mkfs.ext4", "dumpe2fs", "chattr", "bats", "fio", "matchpathcon")
+MOUNT_POINT_SECONDS = 15.0
+ACCOUNT_SECONDS = 60.0
+_FAMILIES = {"debian": "debian", "ubuntu": "debian", "rhel": "redhat", "fedora": "redhat", "suse": "suse"}
+
+
+def read() -> Host:
+    system = os.uname()
+    return Host(
+        name=system.nodename,
+        kernel=system.release,
+        boot_id=read_attribute(BOOT_ID) or "",
+        family=family_of(read_attribute("/etc/os-release") or ""),
+        memory=_memory("MemTotal"),
+        memory_available=available_memory(),
+        hypervisor=hypervisor.read(),
+        tools=frozenset(tool for tool in TOOLS if find_tool(tool)),
+        selinux=selinux.mode(),
+        device_wait=device_wait.read(),
+        architecture=system.machine,
+    )
+
+
+def available_memory() -> int:
+    return _memory("MemAvailable")
+
+
+def _memory(name: str) -> int:
+    found = re.search(rf"^{name}: +(\d+)", read_attribute("/proc/meminfo") or "", re.MULTILINE)
+    return int(found[1]) * KIB if found else 0
+
+
+def family_of(os_release: str) -> str:
+    words = re.findall(r"\w+", " ".join(re.findall(r"^ID(?:_LIKE)?=(.*)", os_release, re.MULTILINE)))
+    return next((_FAMILIES[word] for word in words if word in _FAMILIES), "unknown")
+
+
+def ownership_of(path: str) -> Ownership | None:
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    return Ownership(status.st_uid, status.st_gid, status.st_mode & 0o7777)
+
+
+def read_mount_points(paths: Collection[str]) -> dict[str, MountPoint]:
+    """A path on or under a mount that doesn't answer is obstructed."""
+    answers = answers_in_time(look_at_mount_point, sorted(paths), MOUNT_POINT_SECONDS)
+    return {path: answers.get(path, MountPoint(path, "obstructed")) for path in paths}
+
+
+def look_at_mount_point(path: str) -> MountPoint:
+    real_path = os.path.realpath(path)
+    try:
+        with os.scandir(real_path) as entries:
+            kind = "occupied" if next(entries, None) else "empty"
+    except FileNotFoundError:
+        kind = "absent"
+    except OSError:
+        kind = "obstructed"
+    return MountPoint(real_path, kind, ownership_of(real_path), selinux.lacks_label(real_path))
+
+
+def user_ids(names: Iterable[str]) -> dict[str, int]:
+    return _account_ids("user", lambda name: pwd.getpwnam(name).pw_uid, sorted(names))
+
+
+def group_ids(names: Iterable[str]) -> dict[str, int]:
+    return _account_ids("group", lambda name: grp.getgrnam(name).gr_gid, sorted(names))
+
+
+def _account_ids(kind: str, id_of: Callable[[str], int], names: list[str]) -> dict[str, int]:
+    """Leaves out the names that don't exist. If the directory service doesn't answer, that is an error instead."""
+
+    def look_up(name: str) -> int | None:
+        try:
+            return id_of(name)
+        except KeyError:
+            return None
+
+    answers = answers_in_time(look_up, names, ACCOUNT_SECONDS)
+    unanswered = [name for name in names if name not in answers]
+    if unanswered:
+        raise NodeError(
+            f"The {kind} {unanswered[0]} could not be looked up within {ACCOUNT_SECONDS:g} s. Check the node's "
+            "directory service, or use the numeric ID instead of the name."
+        )
+    return {name: number for name, number in answers.items() if number is not None}

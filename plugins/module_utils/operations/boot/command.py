@@ -1,0 +1,44 @@
+"""daxready-boot, which systemd runs to set up again what the kernel forgets at a reboot."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from typing import Any, Callable, Mapping, Sequence
+
+from ...adapters.boot import jobs
+from ...base.errors import NodeError
+from ...regions.cxl import boot as boot_cxl
+from . import boot_ram
+
+# Each takes its stored wishes and the seconds to wait for devices, and returns what it could not do.
+JOBS: Mapping[str, Callable[[Any, int], list[str]]] = {"cxl": boot_cxl.start, "ram": boot_ram.start}
+AT_SHUTDOWN: Mapping[str, Callable[[], None]] = {"cxl": boot_cxl.stop, "ram": boot_ram.stop}
+
+
+def main(arguments: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(
+        prog="daxready-boot",
+        description="Set up the CXL regions or the system RAM again after a reboot. systemd runs this.",
+    )
+    parser.add_argument("job", choices=sorted(JOBS))
+    parser.add_argument("--wait", type=int, default=0, metavar="SECONDS", help="how long to wait for the devices")
+    parser.add_argument("--stop", action="store_true", help="run the job's shutdown steps instead")
+    options = parser.parse_args(arguments)
+    try:
+        problems = _run(options.job, options.wait, options.stop)
+    except (NodeError, OSError) as error:
+        problems = [str(error)]
+    sys.stderr.writelines(f"{problem}\n" for problem in problems)
+    return 1 if problems else 0
+
+
+def _run(job: str, wait: int, stop: bool) -> list[str]:
+    wishes = jobs.read_wishes().get(job)
+    if wishes is None:
+        return []
+    if not stop:
+        return JOBS[job](wishes, wait)
+    if job in AT_SHUTDOWN:
+        AT_SHUTDOWN[job]()
+    return []

@@ -1,0 +1,112 @@
+"""What pmem_plan and pmem_apply share: locking, reading the node, and turning a plan into a module's result."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any, Callable, Mapping
+
+from ...adapters import state
+from ...adapters.boot import program
+from ...apply.full_read import ReadLimits, StillReading
+from ...base.errors import InputError, NeedsReboot, NodeError
+from ...base.files import BOOT_ID, read_attribute
+from ...contracts.refusals import bad_input, refused
+from ...layout.declared import Layout
+from ...layout.variables import parse
+from ...matching.devices import devices
+from ...model.node import Node
+from ...model.refusal import NEEDS_ROOT, Refusal
+from ...planner.plan import STAGES, Plan, Stage
+from ..reading import read_node, with_surroundings
+
+if TYPE_CHECKING:
+    # Ansible sends a node only the sources that are imported, and the boot program is made from these.
+    from ..boot import command as boot  # noqa: F401  # pylint: disable=unused-import
+
+ARGUMENTS = {
+    "variables": {"type": "dict", "default": {}},
+    "teardown": {"type": "bool", "default": False},
+    "controller_boot_id": {"type": "str"},
+    "pause_after": {"type": "float"},
+    "resumes": {"type": "bool", "default": False},
+}
+
+
+def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str, Any]]) -> dict[str, Any]:
+    """A failure comes back as a result with `failed` and `outcome`."""
+    try:
+        layout = parse(parameters["variables"])
+    except InputError as error:
+        return bad_input(error)
+    if os.geteuid():
+        return refused([NEEDS_ROOT])
+    on_controller = parameters["controller_boot_id"] == read_attribute(BOOT_ID)
+    os.umask(0o022)
+    try:
+        with state.node_lock(layout.lock_timeout):
+            return work(layout._replace(teardown=parameters["teardown"], on_controller=on_controller))
+    except StillReading as reading:
+        return {"reading": {"done": reading.done, "total": reading.total}}
+    except state.ErasureUnfinished as error:
+        return refused([error.refusal])
+    except NeedsReboot as error:
+        return _awaiting_reboot(str(error), layout.allow_reboot, on_controller)
+    except (NodeError, OSError) as error:
+        return {"failed": True, "outcome": "error", "msg": str(error)}
+
+
+def _awaiting_reboot(reason: str, allow_reboot: str, on_controller: bool) -> dict[str, Any]:
+    """The outcome reboot-required doesn't fail the play, so it is only for an operator who expects a reboot."""
+    if allow_reboot == "yes" and not on_controller:
+        return {"reboot_frees_ram": reason}
+    way = "A reboot frees the memory. Reboot the node and run again"
+    if allow_reboot == "no":
+        return refused([Refusal("reboot-consent", reason, f"{way}, or set pmem_allow_reboot: true.")])
+    return {"failed": True, "outcome": "reboot-required", "msg": f"{reason} {way}."}
+
+
+def read_limits(parameters: Mapping[str, Any], check_mode: bool = False) -> ReadLimits:
+    return ReadLimits(parameters["pause_after"], parameters["resumes"], may_count=not check_mode)
+
+
+def read(layout: Layout) -> Node:
+    node = with_surroundings(read_node(with_sensors=False), layout)
+    if node.boot.ready:
+        node = node._replace(boot=node.boot._replace(program_is_stale=not program.is_current()))
+    return node
+
+
+def summarise(node: Node, layout: Layout, plan: Plan) -> dict[str, Any]:
+    if plan.refusals:
+        return refused(plan.refusals)
+    steps = [f"install the packages that provide {', '.join(plan.required_tools)}"] if plan.required_tools else []
+    steps_of_stage = {stage: _describe(plan, stage, layout) for stage in STAGES}
+    for stage in STAGES:
+        steps += steps_of_stage[stage]
+    warnings = list(plan.warnings)
+    if plan.unused_consent:
+        warnings.append(
+            f"pmem_allow_destroy lists {', '.join(plan.unused_consent)}, which this run doesn't need. Remove that "
+            "from the list, so that it can't allow a later run to destroy data."
+        )
+    summary = {
+        "steps": steps,
+        "stages": {stage: len(plan.of_stage(stage)) for stage in STAGES},
+        "steps_of_stage": steps_of_stage,
+        "dry_run": False,
+        "warnings": warnings,
+        "missing_tools": list(plan.missing_tools),
+        "family": node.host.family,
+        "needs_reboot": plan.needs_reboot,
+        "allow_reboot": layout.allow_reboot,
+        "boot_id": node.host.boot_id,
+        "is_controller": layout.on_controller,
+    }
+    return {"plan": summary, "devices": devices(node, layout)}
+
+
+def _describe(plan: Plan, stage: Stage, layout: Layout) -> list[str]:
+    steps = [step.action.describe() + " (estimated)" * step.estimated for step in plan.of_stage(stage)]
+    if stage == "regions" and plan.needs_reboot:
+        steps.append("reboot" if layout.allow_reboot == "yes" else "stop, and wait for you to reboot the node")
+    return steps

@@ -1,0 +1,38 @@
+"""Reads a whole node: the kernel's view, each region back end's, and the paths and accounts that a layout names."""
+
+from __future__ import annotations
+
+from ..adapters import reader
+from ..adapters.host import host
+from ..adapters.mounts.paths import is_safe_to_touch, real_path
+from ..layout.declared import Layout
+from ..matching.binding import resolve
+from ..matching.numbering import number_regions
+from ..model.node import Node
+from ..regions.readers import READERS
+
+
+def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
+    node = reader.read_node(find_users)
+    for read in READERS.values():
+        node = read(node, with_sensors)
+    return node
+
+
+def with_surroundings(node: Node, layout: Layout, has_time_limit: bool = False) -> Node:
+    """A caller that has a time limit of its own is spared the child process, unless a path may hang."""
+    wanted = resolve(node, layout, number_regions(node, layout)).wanted
+    paths = {w.mount or w.default_mount for w in wanted} | {m.path for n in node.namespaces for m in n.mounts}
+    # Only lines that lead to persistent memory: looking at a dead network mount would hang.
+    devices = {volume.device for namespace in node.namespaces for volume in namespace.volumes}
+    paths |= {line.path for line in node.fstab if line.owned_for or line.device in devices}
+    paths |= {applied.mount for applied in node.record.applied if applied.mount}
+    if has_time_limit and all(is_safe_to_touch(real_path(path, node.mounts), node.mounts) for path in paths):
+        found = {path: host.look_at_mount_point(path) for path in paths}
+    else:
+        found = host.read_mount_points(paths)
+    return node._replace(
+        mount_points={**{point.real_path: point for point in found.values()}, **found},
+        users=host.user_ids({entry.owner for entry in layout.entries if isinstance(entry.owner, str)}),
+        groups=host.group_ids({entry.group for entry in layout.entries if isinstance(entry.group, str)}),
+    )

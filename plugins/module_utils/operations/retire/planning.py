@@ -1,0 +1,274 @@
+"""Plans a node's retirement: unmount everything, then erase every DIMM. It changes nothing itself."""
+
+from __future__ import annotations
+
+from typing import Any, Collection, Mapping, NamedTuple, Sequence
+
+from ...base.units import format_size
+from ...layout.declared import Layout
+from ...matching.numbering import number_regions
+from ...model.boot import RamWishes
+from ...model.contents import contents_of, looks_new
+from ...model.erasure import Erasable, Journal, Method
+from ...model.node import Node, Region
+from ...model.paths import RECORD
+from ...model.record import Record
+from ...model.refusal import Refusal
+from ...planner import hardware
+from ...planner.draft import Draft
+from ...planner.effects import Effects, Loss
+from ...planner.namespaces.removal import drop_traces, obstacles_to_loss, unmounts_of
+from ...planner.plan import Action, Plan, Stage
+from ...planner.ram import ram_leaving, ram_wishes
+
+_STAGE: Stage = "namespaces"
+_COMMANDS = {"crypto": "crypto erase", "overwrite": "overwrite"}
+
+
+class Situation(NamedTuple):
+    """What the plan needs to know besides the picture of the node."""
+
+    host: str  # its name in the inventory
+    time: str
+    modules: tuple[Erasable, ...]
+    unfinished: Journal | None = None
+    last_record: Mapping[str, Any] | None = None
+    tried: Collection[Action] = ()  # the steps that this run has taken to see more
+    obstacles: tuple[Refusal, ...] = ()  # that only a region back end can see
+
+
+class LoadKeys(NamedTuple):
+    def describe(self) -> str:
+        return "load the DIMMs' keys with `ndctl load-keys`"
+
+    def effects(self) -> Effects:
+        return Effects(reveals=True)
+
+
+class Reveal(NamedTuple):
+    """Unlock or enable a module, or enable a region."""
+
+    dev: str
+    is_locked: bool = False
+
+    def describe(self) -> str:
+        return f"{'unlock' if self.is_locked else 'enable'} {self.dev}, read what it holds, and plan again"
+
+    def effects(self) -> Effects:
+        return Effects(reveals=True)
+
+
+class Sanitize(NamedTuple):
+    """Begin the erasure, or go on with it. Once its journal is written, there is no way back."""
+
+    journal: Journal
+    regions: tuple[Region, ...]
+
+    def describe(self) -> str:
+        journal = self.journal
+        capacity = format_size(sum(region.size for region in self.regions))
+        if journal.only_reads:
+            return f"read all {capacity} to confirm the earlier erasure; ERASE it again if any data is found"
+        able = ", ".join(module.title for module in journal.modules if module.can_sanitize)
+        unable = ", ".join(module.title for module in journal.modules if not module.can_sanitize)
+        parts = [f"remove {', '.join(journal.namespaces)}"] if journal.namespaces else []
+        parts += [f"run the built-in {_COMMANDS[journal.method]} of {able}"] if able else []
+        parts += [f"write zeros to all {capacity} and to the labels, and read them back"]
+        parts += [f"only write zeros to {unable} (no built-in sanitize command)"] if unable else []
+        begin = f"continue the erasure that began at {journal.started}" if journal.runs > 1 else "ERASE EVERYTHING"
+        return f"{begin}: {'; '.join(parts)}"
+
+    def effects(self) -> Effects:
+        namespaces = (Loss("sanitize", region, n) for region in self.regions for n in region.namespaces)
+        return Effects(self.regions, (RECORD,), destroys=(Loss("sanitize"), *namespaces))
+
+
+def plan_retirement(node: Node, layout: Layout, situation: Situation) -> Plan:
+    draft = Draft(node, layout)
+    if not draft.permits.to_sanitize(situation.host):
+        held = ", ".join(_held(node)) or "any old data in its free space"
+        found = f"Retiring {situation.host} permanently erases all its persistent memory: {held}."
+        remedy = f'To allow that, add "{situation.host}" to pmem_allow_sanitize. pmem_allow_destroy doesn\'t allow it.'
+        draft.refuse("sanitize-consent", found, remedy)
+    draft.refusals.extend(situation.obstacles)
+    journal = _journal(draft, situation)
+    missing_tools = _check_node(draft, situation)
+    for module in situation.modules:
+        _check_module(draft, module, journal, situation)
+    _plan_reveals(draft, situation)
+    _plan_removals(draft)
+    draft.add(_STAGE, Sanitize(journal, node.regions))
+    hardware.check_files(draft)
+    return Plan(
+        steps=() if draft.refusals else tuple(draft.steps),
+        refusals=tuple(dict.fromkeys(draft.refusals)),
+        warnings=tuple(draft.warnings),
+        missing_tools=missing_tools,
+        questions=draft.asker.open,
+    )
+
+
+def record_after(record: Record, journal: Journal) -> Record:
+    """The node declares nothing any more. A missing region stays known, because it still holds its data."""
+    missing = tuple(region for region in record.regions if region.key in journal.missing_regions)
+    return Record({"pmem_namespaces": []}, missing)
+
+
+def _held(node: Node) -> tuple[str, ...]:
+    return tuple(
+        f"{node.title_of(namespace)} ({namespace.mode}, {format_size(namespace.size)}, with {contents_of(namespace)})"
+        for region in node.regions
+        for namespace in region.namespaces
+        if not looks_new(region, namespace)
+    )
+
+
+def _journal(draft: Draft, situation: Situation) -> Journal:
+    node, unfinished = draft.node, situation.unfinished
+    asked: Method = "overwrite" if draft.layout.sanitize == "overwrite" else "crypto"
+    if unfinished and not unfinished.only_reads:
+        if draft.layout.sanitize and asked != unfinished.method:
+            unfinished = unfinished._replace(method=asked, attempt=None, sanitized={}, zeroed={})
+        return unfinished._replace(runs=unfinished.runs + 1)
+    journal = Journal(
+        method=asked,
+        started=situation.time,
+        modules=situation.modules,
+        namespaces=_held(node),
+        regions={region.key: region.size for region in node.regions},
+        missing_regions=tuple(region.key for region in number_regions(node, draft.layout).missing),
+        bad_bytes=sum(bad.length for region in node.regions for bad in region.bad_ranges),
+    )
+    last = situation.last_record
+    if last and _looks_as_erased(node, journal, last) and draft.layout.sanitize in (None, last["requested_method"]):
+        return journal._replace(method=last["requested_method"], only_reads=True)
+    return journal
+
+
+def _looks_as_erased(node: Node, journal: Journal, last: Mapping[str, Any]) -> bool:
+    """The same memory, and no sign that anybody has used it since. Only reading it all can confirm that."""
+    same_modules = sorted(m["id"] or "" for m in last["modules"]) == sorted(m.id or "" for m in journal.modules)
+    same_regions = sorted(region["size_bytes"] for region in last["regions"]) == sorted(journal.regions.values())
+    is_unused = not journal.namespaces and node.record == record_after(Record(), journal)
+    return last["result"] == "erased" and same_modules and same_regions and is_unused
+
+
+def _check_node(draft: Draft, situation: Situation) -> tuple[str, ...]:
+    """Returns the tools that are missing."""
+    node = draft.node
+    for reason in node.unknown:
+        draft.refuse(
+            "unknown",
+            f"The node can't be read: {reason}.",
+            "Fix that, and run again. daxready changes nothing on a node that it can't read.",
+        )
+    if not (node.regions or situation.modules or node.unknown or situation.unfinished):
+        remedy = "If it should have some, check the BIOS's settings, and that the driver nfit is loaded."
+        draft.refuse("no-regions", "This node shows no persistent memory, so nothing can be erased.", remedy)
+    for region in node.regions:
+        if region.read_only:
+            remedy = f"To erase it, run `echo 0 > /sys/bus/nd/devices/{region.dev}/read_only`, and run again."
+            draft.refuse("read-only", f"{region.dev} is read-only, so it can't be overwritten.", remedy)
+    needed = {"ndctl", "chattr", *(["ipmctl"] if any(module.is_optane for module in node.modules) else [])}
+    needed |= {"daxctl"} if any(namespace.system_ram for namespace in node.namespaces) else set()
+    missing = tuple(sorted(needed - node.host.tools))
+    if missing and not draft.layout.install_packages:
+        found = f"This node lacks {', '.join(missing)}, and pmem_install_packages is false."
+        draft.refuse("missing-tools", found, "Install them, or set it to true.")
+    return missing
+
+
+def _check_module(draft: Draft, module: Erasable, journal: Journal, situation: Situation) -> None:
+    if module.security == "busy" and not situation.unfinished:
+        found = f"The DIMM {module.title} is busy with an overwrite, or doesn't report its security state."
+        draft.refuse(
+            "module-busy", found, "Wait until `ndctl list -Di` shows a `security` field for it, and run again."
+        )
+    if journal.only_reads or module.key in journal.sanitized or not module.can_sanitize:
+        needs_key = module.security == "locked"
+    else:
+        needs_key = module.has_passphrase
+        _check_command(draft, module, journal.method)
+    if needs_key and (module.key_place == "nowhere" or (module.key_place == "file" and LoadKeys() in situation.tried)):
+        found = f"The DIMM {module.title} has a passphrase, but its key is not in the keyring and can't be loaded."
+        remedy = (
+            f"Put nvdimm_{module.id}_HOSTNAME.blob and nvdimm-master.blob back in /etc/ndctl/keys, and try "
+            "`ndctl load-keys`. If the BIOS manages the passphrase, remove it there."
+        )
+        draft.refuse("module-key", found, remedy)
+    elif module.security == "locked" and Reveal(module.dev, is_locked=True) in situation.tried:
+        found = f"The DIMM {module.title} is locked, and its key did not unlock it."
+        draft.refuse("module-key", found, "Load the right key, or erase the DIMM from the BIOS.")
+
+
+def _check_command(draft: Draft, module: Erasable, method: Method) -> None:
+    if module.frozen:
+        found = f"The security state of the DIMM {module.title} is frozen, so it accepts no sanitize command."
+        remedy = (
+            "Turn off the BIOS's freeze lock for persistent memory, and any `ndctl freeze-security` at boot. Then "
+            "power the server off and on, and run again. Too many wrong passphrases also freeze a DIMM."
+        )
+        draft.refuse("module-frozen", found, remedy)
+    awaits_ipmctl = module.memory_mode is None and "ipmctl" not in draft.node.host.tools
+    if method == "overwrite" and module.memory_mode != 0 and not awaits_ipmctl:
+        found = (
+            f"The DIMM {module.title} {'is' if module.memory_mode else 'may be'} in Memory Mode, so an overwrite "
+            "would erase the running system's memory."
+        )
+        remedy = (
+            "First run site.yml with pmem_region_mode: appdirect, pmem_memory_percent: 0 and pmem_allow_reboot: true."
+        )
+        draft.refuse("memory-mode", found, remedy)
+
+
+def _plan_reveals(draft: Draft, situation: Situation) -> None:
+    """Unlock and enable what is hidden: the boot may need it. The boot can't use what stays hidden either."""
+    node = draft.node
+    if any(module.security == "busy" for module in situation.modules):
+        return  # this erasure's own overwrite; its regions were looked at before it began
+    locked = [module.dev for module in situation.modules if module.security == "locked"]
+    disabled = [module.dev for module in node.modules if not module.enabled and module.dev not in locked]
+    disabled += [region.dev for region in node.regions if not region.enabled]
+    wanted: list[Action] = []
+    if any(module.has_passphrase and module.key_place == "file" for module in situation.modules):
+        wanted.append(LoadKeys())
+    wanted += [*(Reveal(dev, is_locked=True) for dev in locked), *map(Reveal, disabled)]
+    draft.add(_STAGE, *(action for action in wanted if action not in situation.tried))
+    stuck = [dev for dev in disabled if Reveal(dev) in situation.tried]
+    if stuck:
+        draft.warnings.append(
+            f"{', '.join(stuck)} can't be enabled. Memory that daxready can't read back is not recorded as erased."
+        )
+
+
+def _plan_removals(draft: Draft) -> None:
+    """All unmounts come first, because they are the steps that may fail, and they can be undone."""
+    node = draft.node
+    _plan_leaving_ram(draft)
+    for namespace in node.namespaces:
+        draft.refusals.extend(obstacles_to_loss(draft, node.title_of(namespace), namespace))
+        draft.add(_STAGE, *unmounts_of(namespace.title, namespace))
+    for namespace in node.namespaces:
+        drop_traces(draft, _STAGE, namespace.title, namespace)
+    draft.node = draft.node._replace(links={})
+    for name in _names_with_traces(draft.node):
+        drop_traces(draft, _STAGE, name, None)
+
+
+def _plan_leaving_ram(draft: Draft) -> None:
+    """No boot may bring it back during the erasure, or wait for it afterwards."""
+    node = draft.node
+    leavers = [
+        ram_leaving.Leaver(_STAGE, region, namespace, namespace.title)
+        for region in node.regions
+        for namespace in region.namespaces
+        if namespace.system_ram
+    ]
+    ended = tuple(wish._replace(at_boot=False) for wish in node.boot.ram.namespaces)
+    ram_wishes.plan_wishes(draft, _STAGE, RamWishes(ended))
+    for leaver in leavers:
+        ram_leaving.plan_offline(draft, leaver)
+
+
+def _names_with_traces(node: Node) -> Sequence[str]:
+    return sorted({*(line.owned_for for line in node.fstab if line.owned_for), *(rule.name for rule in node.rules)})

@@ -1,0 +1,235 @@
+"""Erases a node's modules, from wherever the journal says that the work stopped. The gate has admitted it.
+
+First each module's own command, judged by what it does to a test pattern. Then zeros through every region, which are
+all read back. A part that fails doesn't stop the others: it goes into the results.
+"""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from contextlib import suppress
+from typing import Callable, Sequence, TypeVar
+
+from ...adapters.block import blocks
+from ...adapters.nvdimm import ndctl, raw_region, security
+from ...adapters.nvdimm.raw_region import RawDevice
+from ...apply import erasing, zeroing
+from ...base.errors import NodeError
+from ...base.threads import map_in_threads
+from ...base.units import MIB
+from ...model.erasure import Attempt, Effect, Erasable, Journal, Progress, RegionResult, Sanitized
+from ...model.node import Node, Region
+from . import erasure_state
+
+T = TypeVar("T")
+
+_CHECKPOINT_BYTES = 256 * MIB
+_SLOWEST_BYTES_A_SECOND = 5 * MIB
+_OVERWRITE_SECONDS = 48 * 3600
+_POLL_SECONDS = 2
+_FAILURES = (NodeError, OSError)
+
+
+def effect_on(error: str | None, pattern_is_left: Sequence[bool | None]) -> Effect:
+    """`pattern_is_left` has an item for each of the module's regions; None where that couldn't be seen."""
+    if error:
+        return "failed"
+    if any(pattern_is_left):
+        return "no-effect"
+    return "confirmed" if pattern_is_left and None not in pattern_is_left else "unchecked"
+
+
+class Meter:
+    """Publishes how far one activity has got, over all regions."""
+
+    def __init__(self, activity: str, total: int = 0, done: dict[str, int] | None = None) -> None:
+        self._done = dict(done or {})
+        self._progress = Progress(activity, total=total, done_before=sum(self._done.values()))
+        self._began = self._published = time.monotonic()
+        self._lock = threading.Lock()
+        self.publish()
+
+    def advance(self, key: str, done: int) -> None:
+        with self._lock:
+            self._done[key] = done
+            if time.monotonic() - self._published >= _POLL_SECONDS:
+                self.publish()
+
+    def publish(self) -> None:
+        self._published = time.monotonic()
+        done, seconds = sum(self._done.values()), self._published - self._began
+        erasure_state.write_progress(self._progress._replace(done=done, seconds=seconds))
+
+
+class Erasure:
+    def __init__(self, node: Node, modules: Sequence[Erasable], journal: Journal) -> None:
+        self.journal = journal
+        self._node, self._modules = node, [module for module in modules if module.dev]
+        self._capacity = sum(region.size for region in node.regions)
+        self._lock = threading.Lock()
+
+    def check_again(self) -> bool:
+        """Whether every byte still reads as zero. It writes nothing to the regions, and leaves the labels zero."""
+        meter = Meter("reading again", self._capacity)
+
+        def is_zero(region: Region, device: RawDevice) -> bool:
+            whole = device.size == region.size
+            return whole and zeroing.is_all_zero(device, lambda done: meter.advance(region.key, done))
+
+        self._clear_labels()
+        answers = self._on_regions(is_zero, self._node.regions)
+        return not any(self._conclude().values()) and all(answer is True for answer in answers)
+
+    def erase(self) -> tuple[tuple[RegionResult, ...], dict[str, str | None]]:
+        """Returns what the regions read back as, and each label area's problem."""
+        self._wait_for_overwrites()
+        attempt = self.journal.attempt
+        if not attempt or attempt.boot_id != self._node.host.boot_id:
+            self._note(attempt=None)
+            self._wipe_signatures()
+        self._run_commands()
+        self._clear_labels()
+        regions = self._zero_and_read_back()
+        return regions, self._conclude()
+
+    def _note(self, **changes: object) -> None:
+        self.journal = self.journal._replace(**changes)  # type: ignore[arg-type]
+        erasure_state.write_journal(self.journal)
+
+    def _wipe_signatures(self) -> None:
+        """Or udev might start an LVM volume or an md array from them, each time that a region is enabled."""
+        for namespace in self._node.namespaces:
+            if any(volume.signature for volume in namespace.volumes):
+                ranges = [span for volume in namespace.volumes for span in erasing.volume_ranges(volume)]
+                with suppress(OSError):
+                    blocks.zero_ranges(namespace.volumes[0].device, ranges)
+
+    def _disable_regions(self) -> None:
+        """ndctl refuses only for one that has been mounted meanwhile, and that stops the erasure."""
+        for region in self._node.regions:
+            raw_region.disable(region.dev)
+
+    def _clear_labels(self) -> dict[str, str | None]:
+        """Leaves the regions disabled. Returns each label area's problem."""
+        self._disable_regions()
+        return {
+            module.key: _clear_label_area(module.dev)
+            for module in self._modules
+            if any(m.dev == module.dev and (m.has_label_area or not m.enabled) for m in self._node.modules)
+        }
+
+    def _conclude(self) -> dict[str, str | None]:
+        Meter("zeroing the labels")
+        label_problems = self._clear_labels()
+        for region in self._node.regions:
+            with suppress(NodeError):
+                ndctl.enable_region(region.dev)
+        return label_problems
+
+    def _on_regions(self, work: Callable[[Region, RawDevice], T], regions: Sequence[Region]) -> list[T | Exception]:
+        """Side by side. A region that fails gives its error."""
+
+        def on_region(region: Region) -> T | Exception:
+            try:
+                with raw_region.opened(region) as device:
+                    return work(region, device)
+            except _FAILURES as error:
+                return error
+
+        seconds = 3600 + self._capacity / _SLOWEST_BYTES_A_SECOND
+        return map_in_threads(on_region, regions, len(regions), seconds)
+
+    def _run_commands(self) -> None:
+        # One that could at the start and can't now has failed; it is not a module without the command.
+        able = {module.key for module in (*self.journal.modules, *self._modules) if module.can_sanitize}
+        modules = [m for m in self._modules if m.key in able and m.key not in self.journal.sanitized]
+        if not modules:
+            return
+        regions = [region for region in self._node.regions if any(m.dev in region.modules for m in modules)]
+        attempt = self.journal.attempt or self._plant_pattern(regions)
+        Meter("sending the sanitize command to the DIMMs")
+        self._disable_regions()
+        for module in modules:
+            if module.key not in attempt.errors:
+                error = security.sanitize(module.dev, self.journal.method)
+                attempt = attempt._replace(errors={**attempt.errors, module.key: error})
+                self._note(attempt=attempt)
+        self._wait_for_overwrites()
+        finished = erasure_state.now()
+        is_left = self._look_for_pattern(attempt, regions)
+        sanitized = dict(self.journal.sanitized)
+        for module in modules:
+            error = attempt.errors[module.key]
+            effect = effect_on(error, [is_left.get(region.dev) for region in regions if module.dev in region.modules])
+            sanitized[module.key] = Sanitized(effect, finished, error)
+        self._note(attempt=None, sanitized=sanitized, zeroed={})
+
+    def _plant_pattern(self, regions: Sequence[Region]) -> Attempt:
+        Meter("writing a test pattern")
+        pattern = os.urandom(zeroing.PATTERN_BYTES)
+        self._clear_labels()
+        answers = self._on_regions(lambda r, device: device.size == r.size and zeroing.plant(device, pattern), regions)
+        planted = tuple(region.dev for region, answer in zip(regions, answers) if answer is True)
+        attempt = Attempt(self._node.host.boot_id, pattern.hex(), planted)
+        self._note(attempt=attempt)
+        return attempt
+
+    def _look_for_pattern(self, attempt: Attempt, regions: Sequence[Region]) -> dict[str, bool]:
+        """By Region.dev, for the regions in which it can be told."""
+
+        def look(region: Region, device: RawDevice) -> bool | None:
+            return zeroing.holds_pattern(device, bytes.fromhex(attempt.pattern)) if device.size == region.size else None
+
+        Meter("looking for the test pattern")
+        planted = [region for region in regions if region.dev in attempt.planted]
+        self._clear_labels()
+        answers = self._on_regions(look, planted)
+        return {region.dev: answer for region, answer in zip(planted, answers) if isinstance(answer, bool)}
+
+    def _wait_for_overwrites(self) -> None:
+        """`ndctl wait-overwrite` may return at once, and the kernel doesn't say whether an overwrite succeeded."""
+        deadline = time.monotonic() + _OVERWRITE_SECONDS
+        meter = Meter("waiting for the DIMMs to overwrite themselves")
+        while busy := [module.dev for module in self._modules if security.state_of(module.dev) == "busy"]:
+            if time.monotonic() > deadline:
+                raise NodeError(f"{', '.join(busy)} did not finish the overwrite within 48 hours.")
+            time.sleep(_POLL_SECONDS)
+            meter.publish()
+
+    def _zero_and_read_back(self) -> tuple[RegionResult, ...]:
+        regions = self._node.regions
+        starts = {region.key: self.journal.zeroed.get(region.key, 0) for region in regions}
+        meter = Meter("writing zeros and reading them back", 2 * self._capacity, starts)
+
+        def erase(region: Region, device: RawDevice) -> tuple[int, list[tuple[int, int]]]:
+            def advance(done: int) -> None:
+                meter.advance(region.key, done)
+                if not done % _CHECKPOINT_BYTES or done == device.size:
+                    device.flush()
+                    with self._lock:
+                        self._note(zeroed={**self.journal.zeroed, region.key: done})
+
+            zeroing.write_zeros(device, starts[region.key], advance)
+            # Always from the start: a killed run leaves the device open to anybody.
+            return device.size, zeroing.read_back(device, lambda done: meter.advance(region.key, region.size + done))
+
+        return tuple(map(self._result, regions, self._on_regions(erase, regions)))
+
+    def _result(self, region: Region, answer: tuple[int, list[tuple[int, int]]] | Exception) -> RegionResult:
+        modules = tuple(module.key for module in self._modules if module.dev in region.modules)
+        result = RegionResult(region.dev, region.size, modules)
+        if isinstance(answer, Exception):
+            return result._replace(error=str(answer))
+        size, left = answer
+        return result._replace(read_as_zero=size - sum(length for _offset, length in left), not_zero=tuple(left))
+
+
+def _clear_label_area(dev: str) -> str | None:
+    try:
+        security.enable_module(dev)  # an overwrite leaves it disabled
+        security.zero_labels(dev)
+        return None if security.are_labels_zero(dev) else "did not read back as zero"
+    except NodeError as error:
+        return f"could not be zeroed and read back: {error}"

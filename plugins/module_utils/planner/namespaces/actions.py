@@ -1,0 +1,173 @@
+"""The things a plan can ask for on labels and namespaces, and their wording."""
+
+from __future__ import annotations
+
+from typing import Any, Mapping, NamedTuple
+
+from ...base.units import format_size
+from ...layout.recipe import SUMMARIES
+from ...matching.sizes import Shape, usable
+from ...model.node import Namespace, Region
+from ...model.paths import RECORD, STATE_DIRECTORY
+from ...model.record import Applied, KnownRegion
+from ..effects import Effects, Loss, losses_on
+from ..permits.consent import Permit
+
+_REASONS = {"empty": "every byte of it is zero", "unused": "daxready created it, and nobody has used it"}
+
+
+def _where(region: Region) -> str:
+    return region.dev if region.socket is None else f"{region.dev} (socket {region.socket})"
+
+
+def _made_as(shape: Shape, size: int) -> str:
+    details = f", map={shape.map}, aligned to {format_size(shape.align)}" if shape.align else ""
+    return f"{shape.mode}, {format_size(size)} ({format_size(usable(size, shape))} usable){details}"
+
+
+class NoteRemovals(NamedTuple):
+    """Lets the next run finish the same removals, even if this run has erased the evidence that allowed them."""
+
+    removing: Mapping[str, str]
+    adopted: Mapping[str, str]
+
+    def describe(self) -> str:
+        return "record which namespaces are being removed, in case this run is interrupted"
+
+    def effects(self) -> Effects:
+        return Effects(files=(RECORD,))
+
+
+class Destroy(NamedTuple):
+    """Erase a namespace and, where the region has labels, give its space back."""
+
+    region: Region
+    namespace: Namespace
+    name: str
+    wipe: str
+    permit: Permit
+    is_half_made: bool = False
+
+    def describe(self) -> str:
+        what = f"{self.name} ({self.namespace.mode}, {format_size(self.namespace.size)}) on {_where(self.region)}"
+        why = _REASONS.get(self.permit.ground) or f"allowed by {self.permit.consent}"
+        if self.is_half_made and not self.permit.consent:
+            return f"remove the unfinished namespace {what} ({why})"
+        erased = "every byte" if self.wipe == "zero" else "its signatures"
+        return f"DESTROY namespace {what} and erase {erased} ({why}); this is not a secure erase"
+
+    def effects(self) -> Effects:
+        return Effects((self.region,), (RECORD,), destroys=(Loss("destroy", self.region, self.namespace),))
+
+
+class InitialiseLabels(NamedTuple):
+    regions: tuple[Region, ...]  # all regions that share DIMMs
+
+    def describe(self) -> str:
+        return f"initialise the labels of {', '.join(map(_where, self.regions))}"
+
+    def effects(self) -> Effects:
+        return Effects(self.regions, (RECORD,), destroys=losses_on(*self.regions), adds_namespaces=True)
+
+
+class Create(NamedTuple):
+    region: Region
+    name: str
+    size: int
+    shape: Shape
+    for_ram: bool = False
+
+    def describe(self) -> str:
+        return f"create namespace {self.name} on {_where(self.region)}: {_made_as(self.shape, self.size)}"
+
+    def effects(self) -> Effects:
+        return Effects((self.region,), (RECORD,), adds_namespaces=True)
+
+
+class Finish(NamedTuple):
+    """Give an unfinished namespace its final name. Its contents stay as they are."""
+
+    region: Region
+    namespace: Namespace
+    name: str
+
+    def describe(self) -> str:
+        return f"finish namespace {self.name}, which an interrupted run left as {self.namespace.name}"
+
+    def effects(self) -> Effects:
+        return Effects((self.region,), interrupts=self.namespace)
+
+
+class Convert(NamedTuple):
+    region: Region
+    name: str
+    shape: Shape
+    for_ram: bool = False
+
+    def describe(self) -> str:
+        return (
+            f"use all of {_where(self.region)}, which has no label area, for {self.name}: "
+            f"{_made_as(self.shape, self.region.size)}"
+        )
+
+    def effects(self) -> Effects:
+        return Effects((self.region,), (RECORD,), destroys=losses_on(self.region), adds_namespaces=True)
+
+
+class Enable(NamedTuple):
+    namespace: Namespace
+    is_half_made: bool = False
+
+    def describe(self) -> str:
+        title = self.namespace.title
+        if self.is_half_made:
+            return f"enable {title} to read it; then finish or remove the unfinished namespace {title}"
+        return f"enable namespace {title}, read what it holds, and plan again"
+
+    def effects(self) -> Effects:
+        return Effects(reveals=True)
+
+
+class EnableRegion(NamedTuple):
+    region: Region
+
+    def describe(self) -> str:
+        return f"enable {_where(self.region)}, which an interrupted run left disabled, and plan again"
+
+    def effects(self) -> Effects:
+        return Effects(reveals=True)
+
+
+class Format(NamedTuple):
+    region: Region
+    namespace: Namespace
+    name: str
+    filesystem: str  # "none" erases old signatures, and creates no filesystem
+    permit: Permit
+    replaces: str | None = None  # what was found on the device
+
+    def describe(self) -> str:
+        if self.filesystem == "none":
+            recipe = f"erase any old signature on {self.name}, and make no filesystem"
+        else:
+            kind = "XFS" if self.filesystem == "xfs" else self.filesystem
+            recipe = f"make {kind} on {self.name}, with {SUMMARIES[self.filesystem]}"
+        if self.replaces and self.permit.consent:
+            return f"DESTROY {self.replaces} (allowed by {self.permit.consent}) and {recipe}"
+        return recipe
+
+    def effects(self) -> Effects:
+        return Effects((self.region,), (RECORD,), destroys=(Loss("destroy", self.region, self.namespace),))
+
+
+class RecordLayout(NamedTuple):
+    declared: Mapping[str, Any]
+    regions: tuple[KnownRegion, ...]
+    adopted: Mapping[str, str]
+    applied: tuple[Applied, ...]
+
+    def describe(self) -> str:
+        return f"record the layout in {STATE_DIRECTORY}"
+
+    def effects(self) -> Effects:
+        return Effects(files=(RECORD,))

@@ -1,0 +1,82 @@
+"""Facts that show whether a namespace holds somebody's data, or was given up. consent.py decides from them."""
+
+from __future__ import annotations
+
+from ...matching.binding import Binding
+from ...matching.intent import last_declared
+from ...model.identity import filesystem_uuid, lasting_id
+from ...model.node import Namespace, Node, Region, Volume
+from ...model.record import Record, Released
+
+
+def had_filesystem(node: Node, region: Region, namespace: Namespace, binding: Binding | None) -> bool:
+    """Whether fstab or the record says that a filesystem of daxready's is on it, whatever the device shows now."""
+    identity = lasting_id(region, namespace)
+    if any(applied.namespace == identity and applied.filesystem != "none" for applied in node.record.applied):
+        return True
+    own_source = f"UUID={filesystem_uuid(identity)}"
+    if any(line.source == own_source for line in node.fstab):
+        return True
+    if not binding or not _is_established(node, namespace):
+        return False
+    return any(line.owned_for == binding.name and not line.device for line in node.fstab)
+
+
+def is_for_application(node: Node, region: Region, namespace: Namespace, binding: Binding | None) -> bool:
+    """Whether an application uses, or once used, the device directly. Then even zeros may be its data."""
+    identity = lasting_id(region, namespace)
+    if any(applied.namespace == identity and applied.filesystem == "none" for applied in node.record.applied):
+        return True
+    if any(rule.uuid in (namespace.info_uuid, namespace.label_uuid) for rule in node.rules):
+        return True
+    if not binding or not _is_established(node, namespace):
+        return False
+    entries = (binding.entry, last_declared(binding, node))
+    return any(entry and entry.filesystem == "none" for entry in entries)
+
+
+def is_spoken_for(node: Node, region: Region, namespace: Namespace, binding: Binding | None) -> bool:
+    in_fstab = any(line.device == namespace.device for line in node.fstab)
+    return (
+        in_fstab
+        or had_filesystem(node, region, namespace, binding)
+        or is_for_application(node, region, namespace, binding)
+    )
+
+
+def _is_established(node: Node, namespace: Namespace) -> bool:
+    """False for a new or unfinished namespace: what fstab or the record says of its name is about an earlier one."""
+    return bool(namespace.uuid) and namespace.uuid not in node.record.created
+
+
+def is_being_removed(record: Record, region: Region, namespace: Namespace) -> bool:
+    return lasting_id(region, namespace) in record.removing
+
+
+def released_under(record: Record, region: Region, namespace: Namespace) -> list[Released]:
+    """The space under a namespace that daxready's own erase or goal had freed."""
+    if namespace.start is None:
+        return []
+    start, end = namespace.start, namespace.start + namespace.size
+    return [e for e in record.released if e.region == region.key and e.start < end and start < e.end]
+
+
+def lies_in_released_space(record: Record, region: Region, namespace: Namespace) -> bool:
+    reached = namespace.start or 0
+    for extent in sorted(released_under(record, region, namespace)):
+        if extent.start <= reached:
+            reached = max(reached, extent.end)
+    return reached >= (namespace.start or 0) + namespace.size
+
+
+def shows_only_leftovers(record: Record, region: Region, namespace: Namespace, volume: Volume) -> bool:
+    """Whether all that has been seen on a new namespace lies in released space.
+
+    A signature counts only if it is that of an erased filesystem, such as one of its spare superblocks.
+    """
+    extents = released_under(record, region, namespace)
+    start = (namespace.start or 0) + namespace.data_offset
+    if volume.signature:
+        return any(e.start <= start < e.end and volume.signature.uuid in e.erased_uuids for e in extents)
+    seen = [*volume.written_samples, *([] if volume.first_data is None else [volume.first_data])]
+    return all(any(e.start <= start + offset < e.end for e in extents) for offset in seen)

@@ -1,0 +1,157 @@
+"""Plans which namespaces are system RAM, now and at the next boot. It follows the planning of the namespaces."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from ...matching import ram
+from ...matching.binding import Binding
+from ...model.boot import RamWish, RamWishes
+from ...model.identity import lasting_id
+from ...model.node import Namespace
+from ...model.ram import RamChange
+from ..draft import Draft
+from ..mounts.mount_actions import SetRule
+from ..namespaces.removal import obstacles_to_loss
+from ..plan import Stage
+from . import ram_leaving, ram_limits, ram_wishes
+from .ram_actions import Blocks, BringOnline, LeaveRam, MakeRam, Reenable, RestorePolicy, SetDemotion
+
+STAGE: Stage = "namespaces"
+
+
+def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_regions: Sequence[RamChange]) -> None:
+    tiers: list[tuple[Binding, Namespace]] = []
+    declared: dict[str, RamWish | None] = {}
+    for w, namespace in ((w, w.namespace) for w in present if w.namespace):
+        is_meant = ram.is_meant_as_ram(w, namespace, draft.node)
+        if not namespace.enabled:
+            declared[lasting_id(w.region, namespace)] = None  # it is enabled first, and planned again
+        elif _is_left_closed(draft, w, namespace, is_meant):
+            draft.add(STAGE, Reenable(namespace))
+            declared[lasting_id(w.region, namespace)] = None
+        elif is_meant:
+            tiers.append((w, namespace))
+            declared[lasting_id(w.region, namespace)] = _wish_if_ram(draft, w, namespace)
+        elif namespace.mode == "devdax" and ram_leaving.is_going_back(draft, w, namespace):
+            ram_leaving.plan_going_back(draft, w, namespace)
+    leavers = ram_leaving.leavers_in_plan(draft)
+    wishes = ram_wishes.wishes_before_changes(draft, declared, leavers, some_are_away)
+    _warn_of_undeclared(draft, wishes, {leaver.name for leaver in leavers})
+    _plan_first_steps(draft, wishes, leavers)
+    changes = [RamChange(leaver.name, leaver.namespace.device, 0, None) for leaver in leavers]
+    # Memory that the kernel may use goes first: the movable memory needs some of it.
+    for w, namespace in sorted(tiers, key=lambda tier: ram.is_to_be_movable(tier[0], tier[1], draft.node)):
+        changes += _plan_tier(draft, w, namespace)
+    ram_limits.check_kernels_share(draft, [*changes, *of_regions])
+    added = [step.action.blocks.size for step in draft.steps if isinstance(step.action, MakeRam)]
+    ram_limits.check_page_structures(draft, sum(added))
+
+
+def _is_left_closed(draft: Draft, w: Binding, namespace: Namespace, is_meant: bool) -> bool:
+    """daxready closes a devdax that it has made for RAM. That is of no use once the plan or the evidence is gone."""
+    node = draft.node
+    if not namespace.lacks_driver or namespace.system_ram or namespace.uuid not in node.record.created:
+        return False
+    if is_meant:
+        return node.findings.history.get(namespace.dev) != "untouched"
+    return not ram.holds_pages(node, w.region, namespace)
+
+
+def _is_in_use_as_ram(draft: Draft, w: Binding, namespace: Namespace) -> bool:
+    """Memory that somebody else gave to the kernel, and never brought online, still holds its data."""
+    device = draft.node.memory.device(namespace.device)
+    was_online = bool(device and device.online_blocks) or ram.wish_for(draft.node, w.region, namespace) is not None
+    return namespace.system_ram and was_online
+
+
+def _wish_if_ram(draft: Draft, w: Binding, namespace: Namespace) -> RamWish | None:
+    if not _is_in_use_as_ram(draft, w, namespace):
+        return None
+    movable = ram.is_to_be_movable(w, namespace, draft.node)
+    return RamWish(w.name, lasting_id(w.region, namespace), namespace.info_uuid or "", movable)
+
+
+def _warn_of_undeclared(draft: Draft, wishes: RamWishes, leaving: set[str]) -> None:
+    for region in draft.node.regions:
+        for namespace in region.namespaces:
+            wish = wishes.of(lasting_id(region, namespace))
+            if wish and not wish.at_boot and namespace.system_ram and wish.name not in leaving:
+                draft.warnings.append(
+                    f"{wish.name} is no longer declared. It stays system RAM until the next boot, and is a devdax "
+                    "after that."
+                )
+
+
+def _plan_first_steps(draft: Draft, wishes: RamWishes, leavers: Sequence[ram_leaving.Leaver]) -> None:
+    """They go before all others, so that a run that has to stop for a reboot has taken nothing else down."""
+    later, estimated = draft.steps, draft.estimated
+    for_goal = any(leaver.stage == "regions" for leaver in leavers)
+    stage: Stage = "regions" if for_goal else STAGE
+    draft.steps, draft.estimated = [], estimated and not for_goal
+    if draft.node.memory.policy_to_restore:
+        draft.add(stage, RestorePolicy(draft.node.memory.policy_to_restore))
+    _plan_demotion(draft, stage)  # before the wish goes, which is all that says that the setting is daxready's
+    ram_wishes.plan_wishes(draft, stage, wishes)
+    for leaver in leavers:
+        ram_leaving.plan_offline(draft, leaver._replace(stage=stage))
+    draft.steps, draft.estimated = draft.steps + later, estimated
+
+
+def _plan_tier(draft: Draft, w: Binding, namespace: Namespace) -> list[RamChange]:
+    node = draft.node
+    movable, block_size = ram.is_to_be_movable(w, namespace, node), node.memory.block_size
+    device = node.memory.device(namespace.device)
+    if not block_size or (device and device.target_node is None):
+        lack = "its firmware reports no NUMA node for this memory" if block_size else "its kernel has no memory hotplug"
+        found = f"{w.name} can't be system RAM on this node: {lack}."
+        draft.refuse("ram-unsupported", found, "Declare another mode, or update the kernel and the BIOS.")
+        return []
+    _refuse_keys_of_devices(draft, w)
+    ram_leaving.drop_link(draft, STAGE, namespace)
+    draft.add(STAGE, *(SetRule(rule.name, None, None) for rule in draft.node.rules if rule.name == w.name))
+    blocks = ram_limits.blocks_in(draft, w.region, namespace, block_size)
+    if not blocks.number:
+        ram_limits.refuse_below_one_block(draft, w.name, w.region, namespace, block_size)
+    elif not _is_in_use_as_ram(draft, w, namespace):
+        _plan_making(draft, w, namespace, movable, blocks)
+    elif device and not device.is_online_as(movable):
+        draft.add(STAGE, BringOnline(namespace, w.name, movable, bool(device.blocks_in_other_zone(movable))))
+    return [RamChange(w.name, namespace.device, blocks.size, movable)]
+
+
+def _refuse_keys_of_devices(draft: Draft, w: Binding) -> None:
+    """The parser refuses them beside mode: system-ram, but the mode may be left out."""
+    given = [key for key in ("owner", "group", "permissions") if getattr(w.entry, key) is not None]
+    if given:
+        found = f"{w.name} is system RAM, which has no {' or '.join(given)}."
+        draft.refuse("differs", found, "Leave that out. To give the namespace to a program, set mode: devdax.")
+
+
+def _plan_making(draft: Draft, w: Binding, namespace: Namespace, movable: bool, blocks: Blocks) -> None:
+    if not namespace.planned and w.region.is_damaged_in(namespace):
+        found = f"{w.name} has media errors. As system RAM they could crash programs, or the node."
+        draft.refuse("media-errors", found, "Clear them with repair.yml first.")
+        return
+    permit = draft.permits.to_make_ram(w.region, namespace, w)
+    if not permit:
+        found = f"{w.name} is a devdax and not system RAM, so it may hold a program's data, which RAM would overwrite."
+        consent = draft.permits.how_to_consent(w.region, namespace, w)
+        draft.refuse("needs-consent", found, f"To make it RAM, {consent}. To keep it, set mode: devdax.")
+        return
+    draft.refusals.extend(obstacles_to_loss(draft, w.name, namespace))
+    if namespace.system_ram:
+        draft.add(STAGE, LeaveRam(namespace, w.name, is_movable=True))
+    draft.add(STAGE, MakeRam(w.region, namespace, w.name, movable, blocks, ram_wishes.wait_of(draft), permit))
+
+
+def _plan_demotion(draft: Draft, stage: Stage) -> None:
+    wanted, actual = ram.wanted_demotion(draft.node, draft.layout), draft.node.memory.demotion
+    if wanted and actual is None:
+        found = (
+            f"pmem_demotion is true, but Linux {draft.node.host.kernel} has no demotion. That needs Linux 5.15 or "
+            "later."
+        )
+        draft.refuse("ram-unsupported", found, "Set pmem_demotion: false for this node, or update its kernel.")
+    elif wanted is not None and wanted != bool(actual):
+        draft.add(stage, SetDemotion(wanted))

@@ -1,0 +1,98 @@
+"""How much RAM a namespace gives, and how much the kernel can take."""
+
+from __future__ import annotations
+
+from typing import Sequence
+
+from ...base.units import exact_size, format_size, round_up
+from ...matching import sizes
+from ...model.node import Namespace, Region
+from ...model.ram import Memory, RamChange, whole_blocks
+from ..draft import Draft
+from ..namespaces.actions import Create
+from .ram_actions import Blocks
+
+# The kernel's guide to memory hotplug calls up to four times as much movable as other memory safe.
+MOST_MOVABLE_TIMES = 4
+
+
+def blocks_in(draft: Draft, region: Region, namespace: Namespace, block_size: int) -> Blocks:
+    device = draft.node.memory.device(namespace.device)
+    if device and device.address:
+        address, size = device.address, device.size
+    else:
+        start = _expected_start(draft, region, namespace.name) if namespace.planned else namespace.start or 0
+        address, size = (region.address or 0) + start + namespace.size - namespace.usable, namespace.usable
+    number = len(device.blocks) if device and device.blocks else len(whole_blocks(address, size, block_size))
+    return Blocks(number, block_size, size - number * block_size)
+
+
+def _expected_start(draft: Draft, region: Region, name: str) -> int:
+    """The kernel puts each new namespace into the first gap that holds it."""
+    staying = [n for n in region.namespaces if n.dev not in draft.removed and region.labels == "present"]
+    taken = [(n.start or 0, n.size) for n in staying]
+    for action in (step.action for step in draft.steps):
+        if isinstance(action, Create) and action.region.dev == region.dev:
+            start = 0
+            for other, size in sorted(taken):
+                if start + action.size > other:
+                    start = round_up(other + size, region.align)
+            if action.name == name:
+                return start
+            taken.append((start, action.size))
+    return 0
+
+
+def refuse_below_one_block(draft: Draft, name: str, region: Region, namespace: Namespace, block_size: int) -> None:
+    shape, step = sizes.Shape("devdax", namespace.map, namespace.align), sizes.granule(region, namespace.align)
+    enough = round_up(2 * block_size, step)
+    while sizes.usable(enough, shape) < 2 * block_size:
+        enough += step
+    found = (
+        f"{name}: {format_size(namespace.size)} on {region.dev} holds no whole memory block. "
+        f"The kernel adds RAM only in aligned blocks of {format_size(block_size)}."
+    )
+    draft.refuse("too-small", found, f"Set size: {exact_size(enough)} or more, which always contains a whole block.")
+
+
+def check_kernels_share(draft: Draft, changes: Sequence[RamChange]) -> None:
+    """Page tables and the kernel's other data can't be in movable memory, and they grow with all memory."""
+    memory = draft.node.memory
+    if not changes or not memory.unmovable:
+        return
+    movable, unmovable = _totals_after(memory, changes)
+    if movable <= MOST_MOVABLE_TIMES * unmovable:
+        return
+    shares = (
+        f"{format_size(movable)} of movable memory beside {format_size(unmovable)} that the kernel can use for itself. "
+        f"With more than {MOST_MOVABLE_TIMES} times as much, the kernel itself can run out of memory."
+    )
+    remedy = "Declare less system RAM, or set movable: false for a part of it."
+    if movable * memory.unmovable > memory.movable * unmovable:
+        names = ", ".join(change.name for change in changes)
+        draft.refuse("too-movable", f"With the system RAM as declared ({names}), the node would have {shares}", remedy)
+    else:
+        draft.warnings.append(f"The node has {shares} {remedy}")
+
+
+def _totals_after(memory: Memory, changes: Sequence[RamChange]) -> tuple[int, int]:
+    movable, unmovable = memory.movable, memory.unmovable
+    for change in changes:
+        device = memory.device(change.dev)
+        if device:
+            movable -= device.movable_blocks * (memory.block_size or 0)
+            unmovable -= (device.online_blocks - device.movable_blocks) * (memory.block_size or 0)
+        movable += change.size if change.movable else 0
+        unmovable += change.size if change.movable is False else 0
+    return movable, unmovable
+
+
+def check_page_structures(draft: Draft, added: int) -> None:
+    """The kernel takes them from the RAM that it has, before it can use the new memory."""
+    needed, available = sizes.page_structures(added), draft.node.host.memory_available
+    if needed > available:
+        found = (
+            f"Adding {format_size(added)} of system RAM takes {format_size(needed)} of DRAM for page structures. "
+            f"This node has {format_size(available)} available."
+        )
+        draft.refuse("not-enough-dram", found, "Free some memory, or declare less system RAM.")

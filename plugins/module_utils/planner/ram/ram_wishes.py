@@ -1,0 +1,62 @@
+"""Plans what the next boot is to make system RAM: only what is RAM now, or out of sight, and is still declared."""
+
+from __future__ import annotations
+
+from typing import Mapping, Sequence
+
+from ...layout import boot_wait, naming
+from ...layout.declared import SYSTEM_RAM, Layout
+from ...matching import ram
+from ...model.boot import RamWish, RamWishes
+from ...model.identity import lasting_id
+from ..draft import Draft
+from ..plan import Stage
+from .ram_actions import SetRamAtBoot
+from .ram_leaving import Leaver
+
+
+def wait_of(draft: Draft) -> int:
+    """It never shrinks by itself, as it would while a region is missing."""
+    earlier = draft.node.boot.ready.get("ram", 0)
+    return draft.layout.boot_wait or max(boot_wait.by_default(draft.node), earlier)
+
+
+def wishes_before_changes(
+    draft: Draft, declared: Mapping[str, RamWish | None], leavers: Sequence[Leaver], some_are_away: bool
+) -> RamWishes:
+    """`declared` is by lasting_id. None stands for a namespace whose wish stays as it is, until a later step."""
+    node = draft.node
+    wishes = RamWishes(demotion=bool(ram.wanted_demotion(node, draft.layout)))
+    seen = {lasting_id(region, n): (region, n) for region in node.regions for n in region.namespaces}
+    some_are_hidden = some_are_away or any(not n.enabled and not n.uuid for n in node.namespaces)
+    for stored in node.boot.ram.namespaces:
+        if stored.namespace in seen and ram.wish_for(node, *seen[stored.namespace]):
+            stays = stored.namespace in declared
+        elif stored.namespace not in seen and some_are_hidden:
+            stays = _may_be_declared(stored.name, draft.layout)
+        else:
+            continue
+        wishes = wishes.with_wish(stored if stays else stored._replace(at_boot=False))
+    for wish in filter(None, declared.values()):
+        wishes = wishes.with_wish(wish)
+    for leaver in leavers:
+        identity = lasting_id(leaver.region, leaver.namespace)
+        noted = node.boot.ram.of(identity) or RamWish(leaver.name, identity, leaver.namespace.info_uuid or "")
+        uuid = leaver.namespace.info_uuid or noted.uuid
+        wishes = wishes.with_wish(noted._replace(uuid=uuid, at_boot=False))
+    return wishes
+
+
+def _may_be_declared(name: str, layout: Layout) -> bool:
+    entries = [entry for entry in layout.entries if entry.mode in (None, SYSTEM_RAM) and not entry.absent]
+    return not layout.teardown and any(naming.could_give(entry, name) for entry in entries)
+
+
+def plan_wishes(draft: Draft, stage: Stage, wishes: RamWishes) -> None:
+    boot, wait = draft.node.boot, wait_of(draft)
+    if wishes.has_work:
+        is_unit_right = boot.ready.get("ram") == wait and not boot.program_is_stale
+    else:
+        is_unit_right = "ram" not in boot.ready
+    if wishes != boot.ram or not is_unit_right:
+        draft.add(stage, SetRamAtBoot(wishes, wait))
