@@ -16,7 +16,7 @@ from .setups import HERE
 
 ROOT = HERE.parents[2]
 SCHEMA = json.loads((ROOT / "validation/certificate.schema.json").read_text())
-STEPS = (HERE.parent / "by-hand.bash").read_text() + (HERE / "steps.bash").read_text()
+STEPS = (HERE.parent / "support/by-hand.bash").read_text() + (HERE / "steps.bash").read_text()
 # What a batch can leave behind that `lab blank` doesn't know of.
 CLEAN = """
 awk '$2 ~ "^/(mnt|hana)/" || $2 == "/tmp" { print $2 }' /proc/mounts | tac | while read -r path; do

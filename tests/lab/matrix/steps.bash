@@ -1,4 +1,4 @@
-# In the guest: the steps that the batches use, on top of ../by-hand.bash. They act on the set-up $name, on $socket.
+# In the guest: the steps that the batches use, on top of ../support/by-hand.bash. They act on the set-up $name, on $socket.
 # shellcheck disable=SC2154
 
 STRIDED_EXT4='mkfs.ext4 -q -F -b 4096 -E nodiscard,stride=512,stripe_width=512'

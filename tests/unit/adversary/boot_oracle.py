@@ -4,7 +4,7 @@ Allowance: what somebody else put into fstab may stop a boot. daxready must add 
 that a line needs, at any moment at which the power could go. A run that succeeds also repairs its own lines.
 """
 
-from provisioning import boot
+from support import boot
 
 
 class BootOracle:

@@ -1,7 +1,7 @@
 import pytest
 from adversary import first_release
 from hypothesis.configuration import set_hypothesis_home_dir
-from provisioning.current_release import CurrentRelease
+from support.current_release import CurrentRelease
 
 
 @pytest.fixture(autouse=True, scope="package")

@@ -12,8 +12,8 @@ import json
 from collections import defaultdict
 
 from adversary.request import ANY_INDEX, index_in
-from provisioning import boot
-from provisioning.simulated_node import RECORD
+from support import boot
+from support.simulated_node import RECORD
 
 
 class Consent:

@@ -26,9 +26,9 @@ Allowances, each of which follows from what a program can know:
 
 from typing import NamedTuple
 
-from provisioning import boot, formats
-from provisioning.formats import KIB, MIB, Data, Superblock
-from provisioning.simulated_node import RULES
+from support import boot, formats
+from support.formats import KIB, MIB, Data, Superblock
+from support.simulated_node import RULES
 
 SAMPLE = 64 * KIB
 

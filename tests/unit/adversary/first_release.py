@@ -7,7 +7,7 @@ import tarfile
 from pathlib import Path
 from types import ModuleType
 
-from provisioning.binding import Binding
+from support.binding import Binding
 
 COMMIT = "b27fd98"
 PACKAGE = "daxready_1_0_0"

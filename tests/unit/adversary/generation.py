@@ -9,7 +9,7 @@ from adversary.meddler import SPOTS
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
-from provisioning.formats import KIB, MIB
+from support.formats import KIB, MIB
 
 # In a long session Hypothesis spends most examples on variations of earlier ones, so it is started afresh often.
 BATCH = 20

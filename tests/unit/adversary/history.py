@@ -13,9 +13,9 @@ from typing import NamedTuple
 from adversary.inventory import LAYOUTS, Operator, as_advised
 from adversary.meddler import Meddler, pick
 from adversary.oracle import Oracle
-from provisioning.binding import Result
-from provisioning.simulated_memory import Killed, Unwatched
-from provisioning.simulated_node import RECORD, SimulatedNode
+from support.binding import Result
+from support.simulated_memory import Killed, Unwatched
+from support.simulated_node import RECORD, SimulatedNode
 
 _REGIONS = {
     "labelled": {},

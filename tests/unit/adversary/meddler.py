@@ -4,10 +4,10 @@ A move is a method's name and its arguments. `which` picks one of the things tha
 and a move that applies to nothing does nothing.
 """
 
-from provisioning import boot, formats
-from provisioning.boot import Line
-from provisioning.formats import GIB, KIB, MIB, Data, Superblock
-from provisioning.simulated_node import RAM_UNIT, RECORD, volume_in
+from support import boot, formats
+from support.boot import Line
+from support.formats import GIB, KIB, MIB, Data, Superblock
+from support.simulated_node import RAM_UNIT, RECORD, volume_in
 
 MARKER = "x-daxready.name="
 SPOTS = {

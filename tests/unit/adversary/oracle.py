@@ -7,7 +7,7 @@ from adversary.consent import Consent
 from adversary.data_oracle import DataOracle
 from adversary.mount_oracle import MountOracle
 from adversary.ram_oracle import RamOracle
-from provisioning import boot
+from support import boot
 
 
 class Oracle:

@@ -13,7 +13,7 @@ Allowances:
 
 import pickle
 
-from provisioning.simulated_memory import Unwatched
+from support.simulated_memory import Unwatched
 
 
 class RamOracle:

@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from provisioning.formats import GIB, KIB, MIB
+from support.formats import GIB, KIB, MIB
 
 DEFAULT_ENTRY = {"name": "data", "mount": "/mnt/pmem{index}"}
 ANY_INDEX = range(6)  # regions that are missing, or only remembered, keep theirs

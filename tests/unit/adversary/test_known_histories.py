@@ -2,7 +2,7 @@
 
 import pytest
 from adversary.history import KEEP, NO_CONSENT, BrokenPromise, History
-from provisioning.formats import MIB
+from support.formats import MIB
 
 ALL = ("all",)
 MOVE = ("set", 0, "mount", "/srv/{name}")

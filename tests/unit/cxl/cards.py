@@ -5,8 +5,8 @@ import uuid
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from provisioning.formats import GIB, KIB
-from provisioning.media import Media, Run
+from support.formats import GIB, KIB
+from support.media import Media, Run
 
 AREA, SLOT, SLOTS = 16 * KIB, 256, 62
 _MOST_CHUNKS = 32  # a longer run shows as one piece

@@ -2,7 +2,7 @@ import pytest
 from cxl.cards import Card
 from cxl.cxl_machine import CxlMachine, CxlRelease
 from hypothesis.configuration import set_hypothesis_home_dir
-from provisioning.formats import GIB
+from support.formats import GIB
 
 pytest.register_assert_rewrite("cxl.oracle", "cxl.stories")
 

@@ -7,9 +7,9 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model import cxl as 
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import backends, health
 from cxl.cards import AREA
 from cxl.simulated_cxl import DECODERS, WINDOWS, SimulatedCxl
-from provisioning.current_release import CurrentRelease
-from provisioning.machine import Machine
-from provisioning.simulated_memory import CommandFailed
+from support.current_release import CurrentRelease
+from support.machine import Machine
+from support.simulated_memory import CommandFailed
 
 
 class CxlRelease(CurrentRelease):

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from provisioning.formats import Data
+from support.formats import Data
 
 
 class Planted(NamedTuple):

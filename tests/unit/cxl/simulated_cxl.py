@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from cxl.cards import Interleaved, StoredLabel, cookie
-from provisioning.formats import GIB, MIB, InfoBlock
-from provisioning.simulated_memory import Bank, Label, Picture
-from provisioning.simulated_node import SimulatedNode
+from support.formats import GIB, MIB, InfoBlock
+from support.simulated_memory import Bank, Label, Picture
+from support.simulated_node import SimulatedNode
 
 UNIT = "daxready-cxl.service"
 DECODERS = 4  # of each bridge

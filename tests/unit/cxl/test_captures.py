@@ -14,7 +14,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import (
     sysfs,
     tool_output,
 )
-from provisioning.formats import GIB, MIB
+from support.formats import GIB, MIB
 
 CAPTURES = Path(__file__).parent / "captures"
 LARGE = 0xD1CE000000001003

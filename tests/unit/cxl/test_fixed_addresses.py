@@ -4,8 +4,8 @@ import pytest
 from cxl.cards import Card
 from cxl.simulated_cxl import WINDOWS, Window
 from cxl.stories import converges, pmem, ram
-from provisioning.formats import GIB
-from provisioning.stories import mounted, refusal
+from support.formats import GIB
+from support.stories import mounted, refusal
 
 BOTH = ("port1", "port2")
 MODULO = Window("decoder0.0", 1 << 50, BOTH)

@@ -15,9 +15,9 @@ from cxl.oracle import Oracle
 from cxl.stories import pmem, ram
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
-from provisioning.formats import GIB, MIB
-from provisioning.simulated_memory import CommandFailed, Killed
-from provisioning.simulated_node import BOOT_WISHES
+from support.formats import GIB, MIB
+from support.simulated_memory import CommandFailed, Killed
+from support.simulated_node import BOOT_WISHES
 
 HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "100"))
 SEED = int(os.environ.get("DAXREADY_SEED", "0"))

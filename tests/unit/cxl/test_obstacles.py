@@ -3,7 +3,7 @@
 import pytest
 from cxl.cards import Card
 from cxl.stories import converges, pmem, ram
-from provisioning.stories import refusal
+from support.stories import refusal
 
 
 def with_devices(machine, monkeypatch, change):

@@ -7,7 +7,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.operations.reading i
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.planning import Situation, plan_retirement
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import erasing, health
 from cxl.stories import converges, pmem, ram
-from provisioning.stories import mounted
+from support.stories import mounted
 
 
 def exported():

@@ -5,10 +5,10 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import N
 from cxl.cards import Card
 from cxl.simulated_cxl import WINDOWS
 from cxl.stories import converges, pmem, ram
-from provisioning.formats import GIB, KIB, MIB, Data
-from provisioning.media import Media
-from provisioning.simulated_node import BOOT_WISHES
-from provisioning.stories import after, mounted, refusal
+from support.formats import GIB, KIB, MIB, Data
+from support.media import Media
+from support.simulated_node import BOOT_WISHES
+from support.stories import after, mounted, refusal
 
 FAST = [pmem(granularity=256)]
 AT = 5 * MIB + 3 * KIB + 300  # no two geometries keep this byte in the same place

@@ -4,9 +4,9 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NeedsReboot, NodeError
 from cxl.cards import Card
 from cxl.stories import converges, ram
-from provisioning.formats import GIB, MIB
-from provisioning.simulated_node import BOOT_WISHES
-from provisioning.stories import after, refusal
+from support.formats import GIB, MIB
+from support.simulated_node import BOOT_WISHES
+from support.stories import after, refusal
 
 
 def only(*regions, **variables):

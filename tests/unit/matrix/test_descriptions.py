@@ -44,7 +44,7 @@ def test_only_faults_may_keep_export_from_running():
 
 
 def test_each_batch_is_run_once_with_every_step():
-    scenarios = "".join(path.read_text() for path in HERE.parent.glob("*.bats"))
+    scenarios = "".join(path.read_text() for path in HERE.parent.glob("*/*.bats"))
     assert sorted(re.findall(r"run_batch ([a-z-]+)$", scenarios, re.MULTILINE)) == batch_names()
 
 

@@ -1,7 +1,7 @@
 import pytest
-from provisioning.machine import Machine
+from support.machine import Machine
 
-pytest.register_assert_rewrite("provisioning.stories")
+pytest.register_assert_rewrite("support.stories")
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import I
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.last_declared import last_layout
-from provisioning.boot import Line
-from provisioning.machine import GIB, ROOT_LINE
+from support.boot import Line
+from support.machine import GIB, ROOT_LINE
 
 RULES = "/etc/udev/rules.d/90-daxready.rules"
 OWNED = {"owner": "app", "group": 7, "permissions": "0750", "regions": 0, "size": "8GiB"}

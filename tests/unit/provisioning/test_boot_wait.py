@@ -7,7 +7,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import
 from ansible_collections.daxready.pmem.plugins.module_utils.layout import boot_wait
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
-from provisioning.machine import GIB
+from support.machine import GIB
 
 DATA = {"name": "data"}
 OWN_WAIT = {**DATA, "mount_options": "x-systemd.device-timeout=20min"}

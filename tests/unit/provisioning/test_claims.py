@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import DeviceRule, Signature
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Applied, Released
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits import claims
-from provisioning.pictures import (
+from support.pictures import (
     BLANK,
     DATA_OFFSET,
     INFO_UUID,

@@ -5,7 +5,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Fi
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import FullRead
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Applied, KnownRegion, Released
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Loss
-from provisioning.pictures import (
+from support.pictures import (
     BLANK,
     INFO_UUID,
     OTHER_UUID,

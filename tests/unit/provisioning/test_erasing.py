@@ -9,9 +9,9 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Vo
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Released
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Format, RecordLayout
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits.consent import Permit
-from provisioning.formats import GIB, KIB, MIB
-from provisioning.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME, pictured
-from provisioning.stories import UNSAMPLED, calls_of, failed_in, killed_in
+from support.formats import GIB, KIB, MIB
+from support.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME, pictured
+from support.stories import UNSAMPLED, calls_of, failed_in, killed_in
 
 PARTITION = Volume("/dev/pmem0p1", 301 * MIB, 101 * MIB)
 DISABLED = BLANK._replace(enabled=False, mode="raw", volumes=(), data_offset=0, usable=SIZE)

@@ -3,7 +3,7 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import evidence
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import FullRead
-from provisioning.formats import GIB
+from support.formats import GIB
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.apply.full_read impo
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import filesystem_uuid
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import FullRead
-from provisioning.formats import MIB
-from provisioning.stories import calls_of
+from support.formats import MIB
+from support.stories import calls_of
 
 PIECE, SIZE = 16 * MIB, 62 * MIB
 

@@ -19,7 +19,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.planner.ram import r
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import backends
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import actions as cxl_actions
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import actions as goal_actions
-from provisioning.stories import UNSAMPLED, after, calls_of, killed_in
+from support.stories import UNSAMPLED, after, calls_of, killed_in
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Mo
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Destroy, Enable, Finish
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.half_made import take_up_half_made
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.space import request_for
-from provisioning.pictures import BLANK, REGION, UUID, bound, draft_of, holding, pictured
-from provisioning.stories import killed_in, mounted, told
+from support.pictures import BLANK, REGION, UUID, bound, draft_of, holding, pictured
+from support.stories import killed_in, mounted, told
 
 HALF_MADE = BLANK._replace(name="data0.new")
 MISALIGNED = HALF_MADE._replace(align=4096)

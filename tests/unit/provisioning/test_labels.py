@@ -7,8 +7,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.a
     InitialiseLabels,
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.labels import plan_labels
-from provisioning.pictures import REGION, UNNAMED, bound, draft_of, holding, pictured
-from provisioning.stories import killed_in, mounted, told
+from support.pictures import REGION, UNNAMED, bound, draft_of, holding, pictured
+from support.stories import killed_in, mounted, told
 
 
 def new_region(number, *modules, **fields):

@@ -2,7 +2,7 @@
 
 import random
 
-from provisioning.media import Media
+from support.media import Media
 
 SIZE = 64
 

@@ -6,8 +6,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.matching.mountable i
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Signature, Volume
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Record
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
-from provisioning.machine import MIB
-from provisioning.stories import after, killed_in, mounted, refusal
+from support.machine import MIB
+from support.stories import after, killed_in, mounted, refusal
 
 DATA = {"name": "data"}
 BUSY = ("process 7 (db)",)

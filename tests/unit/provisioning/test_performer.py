@@ -9,8 +9,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer impo
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Effects
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import Step
-from provisioning.formats import GIB
-from provisioning.stories import after, calls_of, failed_in, killed_in
+from support.formats import GIB
+from support.stories import after, calls_of, failed_in, killed_in
 
 DEVDAX = {"name": "heap", "mode": "devdax"}
 

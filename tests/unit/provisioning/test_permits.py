@@ -7,9 +7,9 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits import consent
-from provisioning.formats import IN_PROGRESS, IN_PROGRESS_AT
-from provisioning.machine import GIB
-from provisioning.stories import UNSAMPLED, after, failed_in, killed_in, mounted, refusal
+from support.formats import IN_PROGRESS, IN_PROGRESS_AT
+from support.machine import GIB
+from support.stories import UNSAMPLED, after, failed_in, killed_in, mounted, refusal
 
 NONE = {"name": "data", "filesystem": "none"}
 DEVDAX = {"name": "heap", "mode": "devdax"}

@@ -8,7 +8,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit impor
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.mounts import mount_actions
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces import actions
-from provisioning.machine import GIB, Killed
+from support.machine import GIB, Killed
 
 SEEDS = range(60)
 

@@ -11,7 +11,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.planner.mounts.mount
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces import removal
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Destroy
-from provisioning.pictures import (
+from support.pictures import (
     BLANK,
     INFO_UUID,
     LABEL_LESS,
@@ -26,7 +26,7 @@ from provisioning.pictures import (
     line,
     pictured,
 )
-from provisioning.stories import told
+from support.stories import told
 
 MOUNT = Mount("/mnt/live", "xfs")
 MOUNTED = holding(mounts=(MOUNT,))

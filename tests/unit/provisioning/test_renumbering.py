@@ -2,8 +2,8 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BootNeed
-from provisioning.machine import GIB
-from provisioning.stories import refusal
+from support.machine import GIB
+from support.stories import refusal
 
 
 @pytest.fixture

@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from provisioning.stories import refusal
+from support.stories import refusal
 
 RUNBOOK = "docs/moving-data.md"
 

@@ -7,8 +7,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.identity impor
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Module
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.provision.provisioning import devices, summarise
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
-from provisioning.machine import GIB, MIB, ROOT_LINE
-from provisioning.stories import killed_in, mounted, refusal
+from support.machine import GIB, MIB, ROOT_LINE
+from support.stories import killed_in, mounted, refusal
 
 
 def test_no_variables_give_one_dax_mount_a_region_counted_by_socket(in_service):

@@ -1,4 +1,4 @@
-"""When a plan labels a filesystem. tests/lab/selinux.bats does the labelling, under a real policy."""
+"""When a plan labels a filesystem. tests/lab/mounts/selinux.bats does the labelling, under a real policy."""
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import selinux

@@ -6,7 +6,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.apply import stage
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.full_read import ReadLimits
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan, RegionPlanner
-from provisioning.stories import UNSAMPLED, refusal, whole
+from support.stories import UNSAMPLED, refusal, whole
 
 BACKEND = RegionPlanner(lambda *_: RegionPlan(warnings=("from the back end",)), lambda node: frozenset())
 

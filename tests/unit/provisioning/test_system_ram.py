@@ -9,9 +9,9 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import Ram
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan, RegionPlanner
-from provisioning.machine import GIB
-from provisioning.simulated_node import BOOT_PROGRAM, BOOT_WISHES, RAM_UNIT, RECORD, UNITS
-from provisioning.stories import UNSAMPLED, after, failed_in, killed_in, refusal, told
+from support.machine import GIB
+from support.simulated_node import BOOT_PROGRAM, BOOT_WISHES, RAM_UNIT, RECORD, UNITS
+from support.stories import UNSAMPLED, after, failed_in, killed_in, refusal, told
 
 TIER = {"name": "tier", "mode": "system-ram", "size": "16GiB"}
 RAM, DEVDAX = [TIER], [{**TIER, "mode": "devdax"}]

@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import fstab
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from provisioning.stories import after, calls_of, failed_in, mounted, whole
+from support.stories import after, calls_of, failed_in, mounted, whole
 
 MOVE = {"name": "data", "mount": "/srv/{name}"}
 BEFORE = {"/mnt/pmem0": "data0", "/mnt/pmem1": "data1"}

@@ -1,4 +1,4 @@
-"""What a bad range is said to hold. The files' places are made up; tests/lab/damage.bats has real ones."""
+"""What a bad range is said to hold. The files' places are made up; tests/lab/operations/damage.bats has real ones."""
 
 import errno
 import os

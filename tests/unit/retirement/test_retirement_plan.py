@@ -26,7 +26,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.pl
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.erasing import describe_modules
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import BACKEND, Optane, OptaneModule
-from provisioning.pictures import OTHER_UUID, REGION, holding, line
+from support.pictures import OTHER_UUID, REGION, holding, line
 
 MOUNTED = holding(signature=Signature("xfs", OTHER_UUID, True), mounts=(Mount("/mnt/a", "xfs"),))
 OWN_LINE = line(device="/dev/pmem0", owned_for="data0")

@@ -1,0 +1,82 @@
+#!/usr/bin/env bats
+# Follows the runbooks in docs/ word for word: every command and every layout is taken from the page.
+
+load ../support/helpers
+load ../support/pages
+load ../support/repair
+
+export HOST_VARS=host_vars/n7.yml
+
+setup() {
+  labelled_node
+  cd "$BATS_TEST_TMPDIR" || return
+  ln -s "$ROOT/playbooks" "$ROOT/roles" .
+  mkdir host_vars
+  write_inventory
+}
+
+teardown_file() {
+  lab stop "$NODE"
+}
+
+# The node's port changes when it is started again.
+write_inventory() {
+  lab inventory "$NODE" | sed "s/\"$NODE\": {/\"n7\": {/" >hosts.yml
+}
+
+expect_n7_certified() {
+  grep -q '"verdict": "certified"' reports/n7.json
+}
+
+@test "the refusal to resize leads to moving the data, which ends with it in a larger namespace" {
+  follow moving-data '# '
+  on_controller 'ansible-playbook -i hosts.yml playbooks/site.yml'
+  fill /srv/data
+  run -2 on_controller "sed -i s/25%/50%/ host_vars/n7.yml; ansible-playbook -i hosts.yml playbooks/site.yml"
+  expect_words docs/moving-data.md
+
+  for step in 1 2 3 4; do follow moving-data "## $step."; done
+
+  expect_n7_certified
+  on_node 'sha256sum --quiet -c /root/data.sums; touch /srv/data/writable'
+  [ "$(on_node 'ndctl list -N | grep \"name\" | xargs')" = name:bigdata ]
+  [ "$(on_node 'findmnt -nbo SIZE /srv/data')" -gt $((3 << 29)) ]
+}
+
+# shellcheck disable=SC2016 # the guest expands what is in single quotes
+@test "an XFS without a stripe unit is made again, and site.yml then keeps it" {
+  on_controller 'ansible-playbook -i hosts.yml playbooks/site.yml'
+  on_node 'read -r device uuid < <(findmnt -no SOURCE,UUID /mnt/pmem0); umount /mnt/pmem0
+    mkfs.xfs -qf -m "reflink=0,uuid=$uuid" "$device"; mount -o dax "$device" /mnt/pmem0'
+  fill /mnt/pmem0
+
+  remedy=$(on_node 'pmem-validate --only huge-pages /mnt/pmem0 || true' | sed -n 's/.*remedy: .*`\(.*\)`.*/\1/p')
+  [[ $remedy == *mkfs.xfs* ]]
+  follow reformatting '## 1.'
+  on_node "$remedy; test ! -e /mnt/pmem0/b"
+  follow reformatting '## 3.'
+
+  expect_n7_certified
+  on_node 'sha256sum --quiet -c /root/pmem0.sums'
+}
+
+@test "after replacing a module, the node certifies with all its data" {
+  on_controller 'ansible-playbook -i hosts.yml playbooks/site.yml'
+  fill /mnt/pmem0
+  fill /mnt/pmem1
+
+  for step in 1 2 3; do follow replacing-a-module "## $step."; done
+  for _ in $(seq 120); do
+    if lab list | grep -q "^$NODE off"; then break; fi
+    sleep 1
+  done
+  lab replace-module "$NODE" 1
+  lab start "$NODE"
+  write_inventory
+  follow replacing-a-module '## 4.'
+  on_node 'test ! -e /mnt/pmem1/b'
+  follow replacing-a-module '## 5.'
+
+  expect_n7_certified
+  on_node 'sha256sum --quiet -c /root/pmem0.sums /root/pmem1.sums'
+}
