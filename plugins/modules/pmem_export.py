@@ -41,6 +41,7 @@ from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.contracts.refusals import refused
 from ..module_utils.layout.declared import Layout
+from ..module_utils.operations.entry import enter
 from ..module_utils.operations.export.describing import export_node
 from ..module_utils.operations.export.last_declared import last_layout
 from ..module_utils.operations.provision import provisioning
@@ -59,8 +60,7 @@ def export(layout: Layout) -> dict[str, Any]:
 
 def main() -> None:
     module = AnsibleModule({}, supports_check_mode=True)
-    nothing_declared = {"variables": {"pmem_namespaces": []}, "teardown": False, "controller_boot_id": None}
-    result = provisioning.under_lock(nothing_declared, export)
+    result = enter("export", {"variables": {"pmem_namespaces": []}}, export)
     (module.fail_json if result.get("failed") else module.exit_json)(**result)
 
 

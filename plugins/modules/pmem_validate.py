@@ -101,7 +101,6 @@ from typing import Any, Callable, Mapping, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.adapters.state import node_lock
 from ..module_utils.base.commands import attempt
 from ..module_utils.base.errors import NodeError
 from ..module_utils.base.json_text import parse_json
@@ -111,6 +110,7 @@ from ..module_utils.contracts.checks import CONTROLLER_CHECKS
 from ..module_utils.contracts.exit_statuses import WRONG_USAGE
 from ..module_utils.layout import certifying
 from ..module_utils.operations import program, status_links
+from ..module_utils.operations.locking import locked
 
 T = TypeVar("T")
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps
@@ -199,7 +199,7 @@ def main() -> None:
         module.fail_json(msg="Only root can certify a node: set `become: true`.", outcome="incomplete")
     try:
         # Under the lock, so that a scratch file never keeps another run from unmounting.
-        with node_lock(module.params["lock_timeout"]):
+        with locked("acceptance" if module.params["acceptance"] else "validate", module.params["lock_timeout"]):
             for path, sha256, content in outdated:
                 program.install(path, sha256, content)
             linked, warnings = status_links.install()

@@ -5,7 +5,6 @@ A lost connection becomes an ordinary failure, which a play can rescue, so that 
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
 from ansible.errors import AnsibleConnectionFailure
@@ -14,11 +13,10 @@ from ansible.utils.display import Display
 
 from ..module_utils.base.errors import InputError
 from ..module_utils.base.files import BOOT_ID, read_attribute
-from ..module_utils.base.units import describe_progress, format_size
 from ..module_utils.contracts.changes import as_change
 from ..module_utils.contracts.refusals import bad_input, refused
 from ..module_utils.layout.variables import parse
-from . import node_python
+from . import node_python, polling
 from .failures import said_once
 
 PLANNING_MODULES = ("pmem_plan", "pmem_apply")
@@ -56,36 +54,33 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     def call(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         if name not in PLANNING_MODULES or self.is_async:
             return self.call_once(name, arguments, task_vars)
-        result = self._call_until_read(name, {"pause_after": _PROGRESS_SECONDS, **arguments}, task_vars)
+        result = self._call_until_done(name, {"pause_after": _PROGRESS_SECONDS, **arguments}, task_vars)
         self._show_new_warnings(result, task_vars)
         return result
 
     def call_once(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         module = f"daxready.pmem.{name}"
-        return dict(self._execute_module(module, dict(arguments), task_vars=task_vars, wrap_async=self.is_async))
+        try:
+            return dict(self._execute_module(module, dict(arguments), task_vars=task_vars, wrap_async=self.is_async))
+        except AnsibleConnectionFailure:
+            self._connection._shell.tmpdir = None  # cleaning up would only wait for the same dead node
+            raise
 
-    def _call_until_read(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        """A module can't print progress, so during a long read it returns now and then, and is called again."""
-        started, done_earlier, furthest = time.monotonic(), [], -1
-        while True:
+    def _call_until_done(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        steps: list[str] = []
+        pauses: list[dict[str, Any]] = []
+
+        def go_on() -> dict[str, Any]:
             result = self.call_once(name, arguments, task_vars)
-            if "reading" not in result:
-                break
-            done, total = result["reading"]["done"], result["reading"]["total"]
-            left = (time.monotonic() - started) * (total - done) / done
-            progress = describe_progress(format_size(done), format_size(total), left)
-            Display().display(
-                f"{task_vars.get('inventory_hostname')}: reading every byte, to be sure that there is no data: "
-                f"{progress}"
-            )
-            done_earlier += result.get("done", [])
-            # If somebody keeps writing zeros, the read restarts after every pause. One long call avoids that.
-            arguments.update(resumes=True, **({"pause_after": None} if done <= furthest else {}))
-            furthest = done
-        if done_earlier:
-            done_in_all = [*done_earlier, *result.get("done", [])]
-            result.update(done=done_in_all, **as_change(done_in_all))
-        return result
+            steps.extend(result.get("done", []))
+            # If somebody keeps writing zeros, a read restarts after every pause. One long call avoids that.
+            is_stuck = result.get("progress") in pauses and not result.get("done")
+            arguments.update(resumes=True, **({"pause_after": None} if is_stuck else {}))
+            pauses.append(result.get("progress", {}))
+            return result
+
+        result = polling.follow(str(task_vars.get("inventory_hostname")), go_on)
+        return {**result, "done": steps, **as_change(steps)} if steps else result
 
     @staticmethod
     def _show_new_warnings(result: dict[str, Any], task_vars: dict[str, Any]) -> None:

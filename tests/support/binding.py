@@ -3,7 +3,7 @@
 import errno
 import posixpath
 import sys
-from contextlib import nullcontext, suppress
+from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
 from pathlib import Path
@@ -108,7 +108,6 @@ class Binding:
             },
             "adapters.fstab": {"os": self.os()},
             "adapters.udev": {"os": self.os(), "read_links": lambda: dict(self.node.links)},
-            "adapters.state": {"node_lock": lambda seconds: nullcontext()},
         }
 
     def stand_ins_everywhere(self):

@@ -54,7 +54,6 @@ class CurrentRelease(Binding):
         stand_ins["adapters.host"]["available_memory"] = lambda: self.host.memory_available
         stand_ins["adapters.mounts"]["set_owner"] = self.set_owner
         stand_ins["adapters.blocks"]["first_data"] = self.first_data
-        stand_ins["adapters.state"].update(os=self.os(), parse_json=cached(self.module("adapters.state").parse_json))
         return {
             **stand_ins,
             **self.ram.stand_ins(),
@@ -70,7 +69,10 @@ class CurrentRelease(Binding):
                 "mark": self.mark,
             },
             "apply.full_read": {"PIECE": 1 << 50},
-            "operations.provision.provisioning": {"os": self.os(), "read_attribute": lambda path: "boot"},
+            "adapters.state": {"os": self.os()},
+            "base.lock": {"node_lock": lambda seconds: nullcontext()},
+            "base.stored": {"parse_json": cached(self.module("base.stored").parse_json)},
+            "operations.entry": {"os": self.os(), "read_attribute": lambda path: "boot"},
         }
 
     def stand_ins_everywhere(self):

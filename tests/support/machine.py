@@ -2,7 +2,7 @@
 
 import json
 
-from ansible_collections.daxready.pmem.plugins.module_utils.contracts.record import from_json, to_json
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Record
 from support.binding import STAGES
@@ -114,11 +114,11 @@ class Machine(SimulatedNode):
 
     @property
     def record(self):
-        return from_json(json.loads(self.files[RECORD])) if RECORD in self.files else Record()
+        return state.RECORD.from_json(json.loads(self.files[RECORD])) if RECORD in self.files else Record()
 
     @record.setter
     def record(self, record):
-        self.files[RECORD] = json.dumps(to_json(record))
+        self.files[RECORD] = json.dumps(state.RECORD.to_json(record))
 
     @property
     def host(self):

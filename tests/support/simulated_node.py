@@ -75,7 +75,7 @@ class SimulatedNode(SimulatedRam):
             self.failures += 1
             raise OSError(errno.ENOSPC, "No space left on device", path)
 
-    def replace_file(self, path, text, durable=True):
+    def replace_file(self, path, text, mode=None, durable=True):
         """Atomically. None removes the file."""
         self.tick("write")
         if text is None:

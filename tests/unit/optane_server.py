@@ -86,7 +86,7 @@ class Server:
         monkeypatch.setattr(ipmctl, "_IN_MEMORY_DIRECTORY", str(directory))
         monkeypatch.setattr(ipmctl.os, "geteuid", lambda: 0)
         monkeypatch.setattr(goal_record, "GOAL_RECORD", str(self.goal_record))
-        monkeypatch.setattr(state, "RECORD", str(directory / "layout.json"))
+        monkeypatch.setattr(state.RECORD, "path", str(directory / "layout.json"))
         monkeypatch.setattr(state, "WATCHES", str(directory / "evidence.json"))
         monkeypatch.setattr(reader, "read_topology", self._topology)
         monkeypatch.setattr(boot_needs, "read", lambda _node: ())
@@ -188,7 +188,7 @@ class Server:
         optane, (modules, regions) = ipmctl.read(with_sensors), self._topology()
         facts = Host(boot_id=self.boot_id, tools=TOOLS, memory=1 << 40, memory_available=1 << 40)
         regions = in_order(ipmctl.with_sockets(regions, optane))
-        return Node(facts, modules, regions, {"optane": optane}, record=state.read_record())
+        return Node(facts, modules, regions, {"optane": optane}, record=state.RECORD.read())
 
     def plan(self, declared, node=None):
         return plan_run(declared, lambda: node or self.node(), PLANNERS)[1]

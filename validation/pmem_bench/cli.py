@@ -14,13 +14,13 @@ from typing import Sequence
 from ...plugins.module_utils.adapters.host import fio_engines
 from ...plugins.module_utils.adapters.memory import memory_blocks
 from ...plugins.module_utils.adapters.reader import read_topology
-from ...plugins.module_utils.adapters.state import node_lock
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.contracts.benchmark import FORMAT, PROFILES, RESULTS_JSON, Results
 from ...plugins.module_utils.contracts.benchmark_suites import DEFAULT_SUITES, SUITES
 from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE, INTERRUPTED, WRONG_USAGE
 from ...plugins.module_utils.layout.values import words
 from ...plugins.module_utils.model.node import Host, Node
+from ...plugins.module_utils.operations.locking import locked
 from ...plugins.module_utils.operations.reading import read_node
 from ..common.surroundings import has_dram_as_pmem
 from ..common.text import printable, timestamp
@@ -48,7 +48,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise NodeError("this machine has no persistent memory. `make demo` shows daxready on an emulated node.")
         if os.geteuid():
             raise NodeError("it needs root, to read the DIMMs and to see who uses a device. Run it with sudo.")
-        with node_lock(_LOCK_SECONDS):
+        with locked("benchmark", _LOCK_SECONDS):
             return _benchmark(options, _read_node() if has_memory else _plain_machine())
     except (Refused, NodeError, OSError) as error:
         _say(f"pmem-bench: {error}")

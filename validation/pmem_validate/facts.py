@@ -91,7 +91,7 @@ def read_layout(path: str) -> Layout:
     is_record = isinstance(stored, dict) and "format" in stored
     declared = stored.get("declared") if is_record else stored
     if not isinstance(declared, dict) or (declared and not any(name.startswith("pmem_") for name in declared)):
-        raise UsageError(f"--layout: {path} holds neither pmem_* variables nor a layout like {state.RECORD}")
+        raise UsageError(f"--layout: {path} holds neither pmem_* variables nor a layout like {state.RECORD.path}")
     try:
         return variables.parse(declared)
     except InputError as error:
@@ -104,9 +104,9 @@ def _read_against(layout: Layout | None, options: Options) -> Facts:
         node = _with_real_paths(read_node(find_users=bool(options.scratch)))
     if layout is None and node.record.declared is not None:
         try:
-            layout, source = stored_layout(node), state.RECORD
+            layout, source = stored_layout(node), state.RECORD.path
         except InputError as error:
-            node = node._replace(unknown=(*node.unknown, f"{state.RECORD} holds no valid layout: {error}"))
+            node = node._replace(unknown=(*node.unknown, f"{state.RECORD.path} holds no valid layout: {error}"))
     facts = Facts(node, layout, source, signatures_above=_signatures_above(node))
     # A part that can't be read would look like a part that is missing.
     if layout is None or node.unknown:

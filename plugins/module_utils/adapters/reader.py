@@ -60,7 +60,7 @@ def read_node(find_users: bool = True) -> Node:
         links=udev.read_links(),
         memory=memory_blocks.read(),
         boot=or_unknown(jobs.read, Boot()),
-        record=or_unknown(state.read_record, Record()),
+        record=or_unknown(state.RECORD.read, Record()),
         unknown=tuple(unknown),
     )
     return with_copies_disowned(node)

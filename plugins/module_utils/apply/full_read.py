@@ -7,7 +7,7 @@ import time
 from typing import Mapping, NamedTuple, Sequence
 
 from ..adapters.block import blocks, dax_contents, mkfs_footprint
-from ..base.errors import NodeError
+from ..base.errors import NodeError, Paused
 from ..base.threads import map_in_threads
 from ..base.units import MIB
 from ..model.identity import filesystem_uuid
@@ -21,14 +21,9 @@ _MOST_THREADS = 16
 
 
 class ReadLimits(NamedTuple):
-    pause_after: float | None = None  # seconds, after which StillReading is raised so that progress can be shown
+    pause_after: float | None = None  # seconds, after which Paused is raised so that progress can be shown
     resumes: bool = False  # this call goes on with the reading that the last one paused
     may_count: bool = True  # check mode doesn't turn on the kernel's counting
-
-
-class StillReading(Exception):
-    def __init__(self, done: int, total: int) -> None:
-        self.done, self.total = done, total
 
 
 class Outcome(NamedTuple):
@@ -79,7 +74,7 @@ def read_to_end(namespaces: Mapping[FullRead, Namespace], limits: ReadLimits) ->
         left = sum(reading.size - reading.position for reading in going if not reading.is_over)
         if left and limits.pause_after is not None and time.monotonic() - started >= limits.pause_after:
             total = sum(reading.size for reading in readings)
-            raise StillReading(total - left, total)
+            raise Paused("reading every byte, to be sure that there is no data", total - left, total)
     return {reading.read: reading.outcome for reading in readings}
 
 

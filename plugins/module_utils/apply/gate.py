@@ -1,4 +1,4 @@
-"""Checks each step again right before it is carried out, because the node may have changed since the plan."""
+"""The gate that every write passes. It checks a step again right before the act, because the node may have changed."""
 
 from __future__ import annotations
 
@@ -11,6 +11,9 @@ from ..layout.mount_options import is_harmless
 from ..model.contents import users_of
 from ..model.node import FstabLine, Namespace, Node, Region
 from ..model.paths import FSTAB
+from ..model.refusal import Refused
+from ..model.unfinished import Operation
+from ..planner import unfinished
 from ..planner.effects import Loss
 from ..planner.permits.consent import Permit
 from ..planner.plan import Step
@@ -18,7 +21,8 @@ from . import evidence, full_read
 
 
 class Gate:
-    def __init__(self, node: Node) -> None:
+    def __init__(self, node: Node, operation: Operation = "provision") -> None:
+        self._node, self._operation = node, operation
         self._planned_lines = set(map(_as_written, node.fstab))
         self._given_up: set[str] = set()  # Loss.subject; what daxready itself has erased since is no longer as planned
         self._usage: Usage | None = None
@@ -26,6 +30,9 @@ class Gate:
     def admit(self, step: Step) -> None:
         """Raises NodeError unless the step may go ahead."""
         effects = step.action.effects()
+        obstacles = unfinished.obstacles(self._node, self._operation, effects)
+        if obstacles:
+            raise Refused(*obstacles)
         if effects.destroys or FSTAB in effects.files:
             self._require_no_new_lines()
         for loss in effects.destroys:

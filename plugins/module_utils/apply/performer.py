@@ -5,28 +5,34 @@ from __future__ import annotations
 from typing import Any, Callable, Mapping, Sequence
 
 from ..adapters.block import udev
-from ..adapters.memory import system_ram
 from ..adapters.mounts import fstab, mounts, selinux
 from ..base.errors import NeedsReboot, NodeError
 from ..model.node import Node
+from ..model.refusal import Refused
+from ..model.unfinished import Operation
 from ..planner.boot_jobs import SetBootJob
 from ..planner.mounts import mount_actions
 from ..planner.namespaces import actions
 from ..planner.plan import Action, Step
-from ..planner.ram import ram_actions
 from . import boot_jobs, ram, recording, storage
 from .gate import Gate
 from .undo import MountUndo
 
-BackendHandlers = Mapping[type, Callable[[Any, Node], None]]
+Handlers = Mapping[type, Callable[[Any, Node], None]]  # by the type of an action, the code that carries it out
 
 
 class Performer:
     def __init__(
-        self, node: Node, report: Callable[[Action], None], warn: Callable[[str], None], of_backends: BackendHandlers
+        self,
+        node: Node,
+        report: Callable[[Action], None],
+        warn: Callable[[str], None],
+        of_others: Handlers,
+        operation: Operation = "provision",
     ) -> None:
-        self._node, self._report, self._warn, self._of_backends = node, report, warn, of_backends
-        self._gate, self._undo = Gate(node), MountUndo()
+        """`of_others` has the actions of the region back ends, and of the operation."""
+        self._node, self._report, self._warn, self._of_others = node, report, warn, of_others
+        self._gate, self._undo = Gate(node, operation), MountUndo()
         # Telling udev and systemd is slow, so it is done once: before the first mount, or at the end.
         self._changed_devices: set[str] = set()
         self._udev_is_behind = self._systemd_is_behind = False
@@ -34,12 +40,8 @@ class Performer:
         self.handlers: Mapping[type, Callable[[Any], None]] = {
             actions.NoteRemovals: recording.note_removals,
             actions.RecordLayout: lambda action: recording.record_layout(action, node),
-            actions.InitialiseLabels: storage.initialise_labels,
-            actions.Create: storage.create,
-            actions.Finish: storage.finish,
-            actions.Convert: storage.convert,
-            actions.Enable: storage.enable,
-            actions.EnableRegion: storage.enable_region,
+            **storage.HANDLERS,
+            **ram.HANDLERS,
             actions.Destroy: self._destroy,
             actions.Format: self._format,
             mount_actions.EditFstab: self._edit_fstab,
@@ -49,14 +51,6 @@ class Performer:
             mount_actions.LabelForSelinux: lambda action: selinux.label_new_filesystem(action.path),
             mount_actions.SetOwner: lambda action: mounts.set_owner(*action),
             mount_actions.SetRule: self._set_rule,
-            ram_actions.SetRamAtBoot: ram.set_at_boot,
-            ram_actions.MakeRam: ram.make_ram,
-            ram_actions.BringOnline: ram.bring_online,
-            ram_actions.LeaveRam: ram.leave,
-            ram_actions.ZeroPages: storage.zero_pages,
-            ram_actions.Reenable: storage.reenable,
-            ram_actions.SetDemotion: lambda action: system_ram.set_demotion(action.enabled),
-            ram_actions.RestorePolicy: lambda _action: system_ram.restore_policy(),
             SetBootJob: lambda action: boot_jobs.store(action.job, action.wishes, action.wait),
         }
 
@@ -69,22 +63,23 @@ class Performer:
             except (NodeError, OSError) as error:
                 unfinished = _unfinished_names(steps[position:])
                 outcome = self._undo.put_back(unfinished) if unfinished else ""
+                if isinstance(error, Refused) and not outcome:
+                    raise
                 kind = NeedsReboot if isinstance(error, NeedsReboot) else NodeError
                 raise kind(f"Could not {step.action.describe()}: {error} {outcome}".strip()) from error
             self._report(step.action)
         self._catch_up()
 
     def _perform(self, step: Step) -> None:
-        if step.action.effects().mounts:
+        effects = step.action.effects()
+        if effects.mounts or effects.after_udev:
             self._catch_up()  # before the gate, which would take udev's own programs for users of a new filesystem
-        elif isinstance(step.action, (ram_actions.MakeRam, ram_actions.LeaveRam)):
-            self._catch_up()  # a link that the plan has removed must be gone before it can lead to programs' pages
         self._gate.admit(step)
         kind = type(step.action)
         if kind in self.handlers:
             self.handlers[kind](step.action)
         else:
-            self._of_backends[kind](step.action, self._node)
+            self._of_others[kind](step.action, self._node)
 
     def _catch_up(self) -> None:
         if self._udev_is_behind:

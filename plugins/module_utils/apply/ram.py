@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from typing import Any, Callable, Mapping
 
 from ..adapters.boot import jobs
 from ..adapters.memory import memory_blocks, system_ram
@@ -11,7 +12,7 @@ from ..contracts.boot import ram_from_json, ram_to_json
 from ..model.boot import RamWish, RamWishes
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Region
-from ..planner.ram.ram_actions import BringOnline, LeaveRam, MakeRam, SetRamAtBoot
+from ..planner.ram.ram_actions import BringOnline, LeaveRam, MakeRam, RestorePolicy, SetDemotion, SetRamAtBoot
 from . import boot_jobs, evidence
 
 
@@ -62,3 +63,13 @@ def _stored() -> RamWishes:
 
 def _write(wishes: RamWishes) -> None:
     jobs.write_wishes("ram", ram_to_json(wishes))
+
+
+HANDLERS: Mapping[type, Callable[[Any], None]] = {
+    SetRamAtBoot: set_at_boot,
+    MakeRam: make_ram,
+    BringOnline: bring_online,
+    LeaveRam: leave,
+    SetDemotion: lambda action: system_ram.set_demotion(action.enabled),
+    RestorePolicy: lambda _action: system_ram.restore_policy(),
+}

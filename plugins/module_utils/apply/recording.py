@@ -10,7 +10,7 @@ from . import evidence
 
 
 def note_removals(action: NoteRemovals) -> None:
-    state.update_record(lambda record: record._replace(removing=action.removing, adopted=action.adopted))
+    state.RECORD.update(lambda record: record._replace(removing=action.removing, adopted=action.adopted))
 
 
 def record_layout(action: RecordLayout, node: Node) -> None:
@@ -25,4 +25,4 @@ def record_layout(action: RecordLayout, node: Node) -> None:
         return Record(action.declared, action.regions, action.adopted, released, applied=action.applied)
 
     evidence.forget_all()
-    state.update_record(recorded)
+    state.RECORD.update(recorded)

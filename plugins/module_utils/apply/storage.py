@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from contextlib import contextmanager
-from typing import Iterator
+from typing import Any, Callable, Iterator, Mapping
 
 from ..adapters import state
 from ..adapters.block import blocks, dax_contents, mkfs
@@ -34,9 +34,9 @@ from . import erasing, evidence, ram
 @contextmanager
 def _noted_as_begun(*keys: str) -> Iterator[None]:
     """The note stays if the work fails or is killed, which tells the next run what kind of debris to expect."""
-    state.update_record(lambda r: r._replace(formatting=tuple(sorted({*r.formatting, *keys}))))
+    state.RECORD.update(lambda r: r._replace(formatting=tuple(sorted({*r.formatting, *keys}))))
     yield
-    state.update_record(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key not in keys)))
+    state.RECORD.update(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key not in keys)))
 
 
 def initialise_labels(action: InitialiseLabels) -> None:
@@ -67,7 +67,7 @@ def convert(action: Convert) -> None:
 
 
 def _note_created(uuid: str) -> None:
-    state.update_record(lambda record: record._replace(created=(*record.created, uuid)))
+    state.RECORD.update(lambda record: record._replace(created=(*record.created, uuid)))
 
 
 def _rename(namespace: Namespace, name: str) -> None:
@@ -88,7 +88,7 @@ def _close_if_unused(region: Region, made: Namespace) -> None:
     if not made.device or region.is_damaged_in(made):
         return
     volume = Volume(made.device, made.usable, written_samples=dax_contents.written_samples(made.device, made.usable))
-    if claims.shows_only_leftovers(state.read_record(), region, made, volume):
+    if claims.shows_only_leftovers(state.RECORD.read(), region, made, volume):
         system_ram.close_device(os.path.basename(made.device))
         evidence.note_closed(made)
 
@@ -110,12 +110,12 @@ def destroy(action: Destroy) -> None:
     if region.labels != "present":
         ndctl.enable_namespace(namespace.dev)
         # The region's key now stands for the empty namespace that has taken its place.
-        state.update_record(lambda r: r._replace(removing={k: v for k, v in r.removing.items() if k != region.key}))
+        state.RECORD.update(lambda r: r._replace(removing={k: v for k, v in r.removing.items() if k != region.key}))
         return
     if namespace.start is not None:
         end = namespace.start + namespace.size
         extent = Released(region.key, namespace.start, end, tuple(sorted(uuids_of(namespace))))
-        state.update_record(lambda record: record._replace(released=(*record.released, extent)))
+        state.RECORD.update(lambda record: record._replace(released=(*record.released, extent)))
     ndctl.destroy_namespace(namespace.dev)
 
 
@@ -123,7 +123,7 @@ def zero_pages(action: ZeroPages) -> None:
     """Through the raw block device, which flushes the CPU's caches as a mapping can't. The info block stays."""
     namespace, uuid = action.namespace, action.namespace.uuid or ""
     if namespace.name != action.name:  # a raw namespace hides the UUID by which its entry may name it
-        state.update_record(lambda record: record._replace(adopted={**record.adopted, action.name: uuid}))
+        state.RECORD.update(lambda record: record._replace(adopted={**record.adopted, action.name: uuid}))
     with _noted_as_begun(uuid):
         start = namespace.data_offset or namespace.size - namespace.usable
         _erase_raw(namespace, [(start, namespace.size - start)])
@@ -135,7 +135,7 @@ def reenable(action: Reenable) -> None:
     namespace = action.namespace
     ndctl.disable_namespace(namespace.dev)
     enable(Enable(namespace))
-    state.update_record(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key != namespace.uuid)))
+    state.RECORD.update(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key != namespace.uuid)))
 
 
 def _erase_raw(namespace: Namespace, ranges: list[tuple[int, int]]) -> None:
@@ -157,7 +157,7 @@ def make_filesystem(action: Format) -> None:
     if not uuid:
         raise NodeError(f"{action.name} has no UUID from which to derive its filesystem's")
     if consent:
-        state.update_record(lambda record: record._replace(reformatting={**record.reformatting, uuid: consent}))
+        state.RECORD.update(lambda record: record._replace(reformatting={**record.reformatting, uuid: consent}))
     with _noted_as_begun(uuid):
         try:
             # With consent, the gate has not compared the contents with the plan's.
@@ -176,3 +176,15 @@ def _erase_volumes(namespace: Namespace) -> None:
     blocks.zero_ranges(whole.device, [span for volume in namespace.volumes for span in erasing.volume_ranges(volume)])
     if len(namespace.volumes) > 1:
         blocks.forget_partitions(whole.device)
+
+
+HANDLERS: Mapping[type, Callable[[Any], None]] = {
+    InitialiseLabels: initialise_labels,
+    Create: create,
+    Finish: finish,
+    Convert: convert,
+    Enable: enable,
+    EnableRegion: enable_region,
+    ZeroPages: zero_pages,
+    Reenable: reenable,
+}

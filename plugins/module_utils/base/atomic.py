@@ -13,8 +13,8 @@ _DIRECTORY = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW
 _KEPT_ATTRIBUTES = ("security.selinux", "system.posix_acl_access", "user.")
 
 
-def replace_text(path: str, text: str, durable: bool = True) -> None:
-    replace_file(path, text.encode("utf-8", "surrogateescape"), durable=durable)
+def replace_text(path: str, text: str, mode: int | None = None, durable: bool = True) -> None:
+    replace_file(path, text.encode("utf-8", "surrogateescape"), mode, durable)
 
 
 def replace_file(path: str, content: bytes, mode: int | None = None, durable: bool = True) -> None:

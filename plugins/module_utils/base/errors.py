@@ -17,6 +17,15 @@ class NeedsReboot(NodeError):
     """Memory that is in use as system RAM won't go offline. A reboot frees it."""
 
 
+class Paused(Exception):
+    """A module can't print, so long work stops now and then. The controller shows how far it is, and calls again."""
+
+    def __init__(self, activity: str, done: int = 0, total: int = 0) -> None:
+        """In bytes. The total is zero for work that can't be measured."""
+        super().__init__(activity)
+        self.activity, self.done, self.total = activity, done, total
+
+
 class InputError(Exception):
     """Everything that is wrong with the variables, at once."""
 

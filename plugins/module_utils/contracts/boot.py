@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
+from ..base.fields import Fields
 from ..model.boot import RamWish, RamWishes
-from .record import Fields
 
 FORMAT = 1
 

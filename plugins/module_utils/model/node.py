@@ -12,6 +12,7 @@ from .boot import Boot
 from .questions import FullRead, History, OptionTrial, TrialResult
 from .ram import Memory
 from .record import Record
+from .unfinished import Unfinished
 
 
 class Health(NamedTuple):
@@ -292,6 +293,7 @@ class Node(NamedTuple):
     memory: Memory = Memory()
     boot: Boot = Boot()
     record: Record = Record()
+    unfinished: tuple[Unfinished, ...] = ()  # of every operation
     unknown: tuple[str, ...] = ()  # what could not be read, as sentences
     # Only for the paths and accounts that a layout names; see operations/reading.py.
     mount_points: Mapping[str, MountPoint] = {}

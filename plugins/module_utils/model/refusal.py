@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from ..base.errors import NodeError
+
 RefusalCode = Literal[
     # The run itself.
-    "bad-input", "needs-root", "stage-order", "python-version",
+    "bad-input", "needs-root", "stage-order", "python-version", "provisioning-unfinished",
     # The node can't be seen whole.
     "unknown", "locked", "disabled", "unaccounted", "region-missing", "unreadable", "missing-tools",
     # The declaration doesn't fit the node.
@@ -42,6 +44,14 @@ class Refusal(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.found} {self.remedy}"
+
+
+class Refused(NodeError):
+    """Nothing was changed."""
+
+    def __init__(self, *refusals: Refusal) -> None:
+        super().__init__("\n".join(map(str, refusals)))
+        self.refusals = refusals
 
 
 NEEDS_ROOT = Refusal(

@@ -5,18 +5,23 @@ from __future__ import annotations
 from ..adapters import reader
 from ..adapters.host import host
 from ..adapters.mounts.paths import is_safe_to_touch, real_path
+from ..base.errors import NodeError
 from ..layout.declared import Layout
 from ..matching.binding import resolve
 from ..matching.numbering import number_regions
 from ..model.node import Node
 from ..regions.readers import READERS
+from . import unfinished
 
 
 def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
     node = reader.read_node(find_users)
     for read in READERS.values():
         node = read(node, with_sensors)
-    return node
+    try:
+        return node._replace(unfinished=(*node.unfinished, *unfinished.read(node)))
+    except NodeError as error:
+        return node._replace(unknown=(*node.unknown, str(error).rstrip(".")))
 
 
 def with_surroundings(node: Node, layout: Layout, has_time_limit: bool = False) -> Node:

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from ..model.node import Namespace, Region
 
 # A kind of loss, with a consent variable of its own. Consent for one never covers another.
-Verb = Literal["destroy", "sanitize", "clear-errors"]
+Verb = Literal["destroy", "sanitize", "clear-errors", "scratch"]
 WHOLE_NODE = "the node"
 
 
@@ -41,6 +41,8 @@ class Effects(NamedTuple):
     interrupts: Namespace | None = None  # it disables this one for a moment, so nobody may be using it
     mounts: tuple[Namespace, str] | None = None  # it mounts this device of that namespace, which nobody may hold
     adds_namespaces: bool = False
+    reboots: bool = False  # the node is rebooted after it
+    after_udev: bool = False  # udev and systemd must have been told of the earlier steps
     reveals: bool = False  # it shows what was hidden, so the node is read and planned again before any other step
     awaits_namespace: bool = False  # an earlier step makes its namespace, so it is planned again before it is done
 

@@ -99,7 +99,7 @@ def test_one_byte_is_found_in_a_mapped_device(tmp_path):
 
 CHANGES_THE_POLICY = """
 import sys
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import system_ram
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.memory import system_ram
 system_ram.POLICY, system_ram.POLICY_NOTE = sys.argv[1:]
 with system_ram.onlining_as(True):
     print(flush=True)

@@ -4,6 +4,7 @@ import io
 import subprocess
 import sys
 import tarfile
+from contextlib import nullcontext
 from pathlib import Path
 from types import ModuleType
 
@@ -35,6 +36,7 @@ class FirstRelease(Binding):
     def stand_ins(self):
         stand_ins = super().stand_ins()
         stand_ins["adapters.host"]["read_place"] = lambda path: self.model.Place(*self.mount_point_fields(path))
+        stand_ins["adapters.state"] = {"node_lock": lambda seconds: nullcontext()}
         stand_ins["reader"] = {"map_side_by_side": lambda work, items: [work(item) for item in items]}
         stand_ins["apply.performer"] = {"os": self.os()}
         stand_ins["provisioning"] = {"os": self.os(), "read_attribute": lambda path: "boot"}

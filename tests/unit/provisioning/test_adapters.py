@@ -4,12 +4,11 @@ import json
 import os
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks, udev
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import host
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import fstab, mounts
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, sysfs
-from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
+from ansible_collections.daxready.pmem.plugins.module_utils.base import commands, lock
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     BadRange,
@@ -152,19 +151,19 @@ def test_a_command_that_hangs_is_missing_or_fails_says_so(command, words):
 
 
 def test_a_command_that_outlives_a_killed_run_keeps_the_lock(tmp_path, monkeypatch):
-    monkeypatch.setattr(state, "LOCK", str(tmp_path / "lock"))
+    monkeypatch.setattr(lock, "LOCK", str(tmp_path / "lock"))
     release = tmp_path / "release"
     run = os.fork()
     if not run:
-        with state.node_lock(0):
+        with lock.node_lock(0):
             commands.run(["sh", "-c", 'kill -9 $PPID; until [ -e "$0" ]; do sleep 0.02; done', str(release)])
     os.waitpid(run, 0)
     try:
-        with pytest.raises(NodeError, match="Another daxready run"), state.node_lock(0):
+        with pytest.raises(NodeError, match="Another daxready run"), lock.node_lock(0):
             pass
     finally:
         release.touch()
-    with state.node_lock(30):
+    with lock.node_lock(30):
         assert release.exists()
 
 

@@ -6,8 +6,8 @@ from types import SimpleNamespace
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks, mkfs_footprint
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import full_read
-from ansible_collections.daxready.pmem.plugins.module_utils.apply.full_read import Outcome, ReadLimits, StillReading
-from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.apply.full_read import Outcome, ReadLimits
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError, Paused
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import filesystem_uuid
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import FullRead
 from support.formats import MIB
@@ -82,7 +82,7 @@ def test_a_long_reading_pauses_to_show_progress_and_reads_nothing_twice(small, m
     namespaces = made(2)
     small.plant("n1", 0)
     small.clear_faults()
-    with pytest.raises(StillReading) as pause:
+    with pytest.raises(Paused) as pause:
         outcomes(namespaces, pause_after=2)
     assert (pause.value.done, pause.value.total) == (SIZE + 2 * PIECE, 2 * SIZE)
     assert outcomes(namespaces[:1], pause_after=2) == [Outcome()]
@@ -91,7 +91,7 @@ def test_a_long_reading_pauses_to_show_progress_and_reads_nothing_twice(small, m
 
 def test_a_write_during_a_pause_starts_the_reading_again(small, made):
     namespaces = made()
-    with pytest.raises(StillReading):
+    with pytest.raises(Paused):
         outcomes(namespaces, pause_after=0)
     small.plant("n0", 5)
     assert outcomes(namespaces) == [Outcome(5)]
@@ -120,6 +120,6 @@ def test_debris_counts_as_data_if_the_footprint_is_unknown(small, made, monkeypa
 def test_progress_leaves_out_what_need_not_be_read_any_more(small, made):
     namespaces = made(2)
     small.plant("n1", 0)
-    with pytest.raises(StillReading) as pause:
+    with pytest.raises(Paused) as pause:
         outcomes(namespaces, pause_after=0)
     assert pause.value.total - pause.value.done == SIZE - PIECE

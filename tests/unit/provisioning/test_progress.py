@@ -13,18 +13,18 @@ def calls_for(*answers):
         return waiting.pop(0)
 
     action.call_once = execute
-    return calls, action._call_until_read("pmem_apply", {"pause_after": 60}, {"inventory_hostname": "n7"})
+    return calls, action._call_until_done("pmem_apply", {"pause_after": 60}, {"inventory_hostname": "n7"})
 
 
 def paused(done, steps=()):
-    return {"reading": {"done": done, "total": 3 * TIB}, "done": list(steps)}
+    return {"progress": {"activity": "reading every byte", "done": done, "total": 3 * TIB}, "done": list(steps)}
 
 
 def test_progress_is_shown_and_no_step_is_lost_between_calls(capsys):
     calls, result = calls_for(paused(TIB, ["enable"]), paused(2 * TIB), {"done": ["format"], "changed": True})
     assert calls == [{"pause_after": 60}] + [{"pause_after": 60, "resumes": True}] * 2
     assert (result["done"], result["diff"]["prepared"]) == (["enable", "format"], "+ enable\n+ format\n")
-    assert "n7: reading every byte, to be sure that there is no data: 2 TiB of 3 TiB done" in capsys.readouterr().out
+    assert "n7: reading every byte: 2 TiB of 3 TiB done" in capsys.readouterr().out
 
 
 def test_a_reading_that_gets_no_further_is_finished_in_one_call():

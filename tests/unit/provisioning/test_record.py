@@ -5,7 +5,6 @@ import json
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.contracts import record
 
 UUID = "aaaaaaaa-0000-4000-8000-00000000000b"
 REGION = {"key": "0x01", "position": 1, "socket": None, "names": ["a"]}
@@ -22,7 +21,7 @@ OF_FIRST_RELEASE = {
 
 
 def test_a_record_of_the_first_release_opens_whole_and_keeps_its_keys():
-    written = json.loads(json.dumps(record.to_json(record.from_json(OF_FIRST_RELEASE))))
+    written = json.loads(json.dumps(state.RECORD.to_json(state.RECORD.from_json(OF_FIRST_RELEASE))))
     assert written == {**OF_FIRST_RELEASE, "applied": [], "created": [], "reformatting": {}}
 
 
@@ -34,7 +33,7 @@ def damaged(**changes):
     ("text", "cause"),
     [
         ("{", "Expecting"),
-        ("[]", "the record is not a mapping"),
+        ("[]", "the file is not a mapping"),
         ('{"format": 2}', "it has format 2"),
         ('{"format": 1}', "lacks `regions`"),
         ("[" * 5000 + "]" * 5000, "nested"),
@@ -53,9 +52,9 @@ def damaged(**changes):
 )
 def test_a_damaged_or_newer_record_is_an_error_and_not_an_empty_one(tmp_path, monkeypatch, text, cause):
     (tmp_path / "layout.json").write_text(text)
-    monkeypatch.setattr(state, "RECORD", str(tmp_path / "layout.json"))
+    monkeypatch.setattr(state.RECORD, "path", str(tmp_path / "layout.json"))
     with pytest.raises(NodeError, match="loses no data") as error:
-        state.read_record()
+        state.RECORD.read()
     assert cause in str(error.value)
 
 

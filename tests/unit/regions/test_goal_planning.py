@@ -174,7 +174,7 @@ def test_a_broken_interleave_set_gets_a_goal_with_consent_for_its_socket(build, 
         KnownRegion(region.key, region.socket, region.socket, (f"app{region.socket}",))
         for region in server.node().regions
     ]
-    state.write_record(Record(regions=tuple(known)))
+    state.RECORD.write(Record(regions=tuple(known)))
     getattr(server.hardware, repair)(server.slot(0, 2))
     server.hardware.boot()
     entries = [{"name": "app", "mode": "devdax"}]
@@ -194,7 +194,7 @@ def test_a_broken_interleave_set_gets_a_goal_with_consent_for_its_socket(build, 
 
 def test_the_fstab_line_of_a_region_that_is_given_up_goes_before_the_goal(server):
     regions = server.configured().node().regions
-    state.write_record(
+    state.RECORD.write(
         Record(regions=tuple(KnownRegion(r.key, r.socket, r.socket, (f"data{r.socket}",)) for r in regions))
     )
     server.hardware.replace(server.slot(0))

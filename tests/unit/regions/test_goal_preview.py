@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.provision import planning, provisioning
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl_goals
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
@@ -43,7 +44,7 @@ def test_check_mode_leaves_configuration_and_labels_byte_for_byte(server, monkey
     if state == "pending goal":
         server.by_hand("-socket", "0", "Reserved=50")
     monkeypatch.setattr(provisioning, "read", lambda _layout: server.node())
-    monkeypatch.setattr(provisioning.state, "LOCK", str(tmp_path / "lock"))
+    monkeypatch.setattr(lock, "LOCK", str(tmp_path / "lock"))
     variables = {**CHANGE, "pmem_reserved_percent": 10}
     parameters = {name: argument.get("default") for name, argument in provisioning.ARGUMENTS.items()}
     before = server.hardware.snapshot()

@@ -56,13 +56,13 @@ def test_the_raw_namespace_of_a_region_without_labels_is_no_obstacle(server):
 
 def test_replaced_regions_are_forgotten_and_new_ones_released(server):
     keys = {region.socket: region.key for region in server.configured().node().regions}
-    state.write_record(Record(regions=(KnownRegion(keys[0], 0, None), KnownRegion(keys[1], 1, 1))))
+    state.RECORD.write(Record(regions=(KnownRegion(keys[0], 0, None), KnownRegion(keys[1], 1, 1))))
     declared = layout("appdirect", reserved={0: 50})
     server.stage(declared)
-    assert state.read_record() == Record(regions=(KnownRegion(keys[1], 1, 1),))
+    assert state.RECORD.read() == Record(regions=(KnownRegion(keys[1], 1, 1),))
     server.hardware.boot()
     server.stage(declared)
-    assert state.read_record().released == (Released(keys[0], 0, 126 * GIB),)
+    assert state.RECORD.read().released == (Released(keys[0], 0, 126 * GIB),)
 
 
 def test_a_region_that_was_used_since_the_reboot_is_not_released(server):
@@ -70,7 +70,7 @@ def test_a_region_that_was_used_since_the_reboot_is_not_released(server):
     server.hardware.boot()
     server.filled().stage(layout())
     assert [written.settled for written in goal_record.read()] == [True, True]
-    assert state.read_record().released == ()
+    assert state.RECORD.read().released == ()
 
 
 def test_a_goal_that_leaves_a_module_out_is_cancelled(server):
@@ -187,7 +187,7 @@ def test_a_run_that_dies_before_or_after_either_goal_is_finished_by_the_next(ser
         server.hardware.boot()
     assert is_converged(server.run(declared))
     assert server.regions() == [(socket, 1, 126) for socket in (0, 0, 1, 1)]
-    assert len(state.read_record().released) == 4
+    assert len(state.RECORD.read().released) == 4
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"format": 2}', '{"format": 1, "sockets": [{}]}'])

@@ -9,10 +9,13 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, raw_region, security, sysfs
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import zeroing
+from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.erasure import final_record
 from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import Erasable, Journal, Results
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
+from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refused
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.locking import locked
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import damage_notes
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire import erasure_state, sanitizing
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.following import follow
@@ -115,8 +118,9 @@ class Server:
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
     for module, names in (
-        (state, ("UNFINISHED_ERASURE", "LOCK", "CERTIFICATE")),
-        (erasure_state, ("RECORD", "PROGRESS", "PID_FILE")),
+        (state, ("CERTIFICATE",)),
+        (lock, ("LOCK",)),
+        (erasure_state, ("JOURNAL", "RECORD", "PROGRESS", "PID_FILE")),
     ):
         for name in names:
             monkeypatch.setattr(module, name, str(tmp_path / name))
@@ -162,7 +166,7 @@ def test_one_module_that_keeps_its_data_is_seen_through_the_interleave(server, f
 def test_killed_at_any_point_the_next_run_finishes_and_claims_no_more(server, method, firmware, reboots):
     server.run(method)
     for kill_at in range(1, server.calls + 1):
-        os.remove(state.UNFINISHED_ERASURE)
+        os.remove(erasure_state.JOURNAL)
         server.__init__(server.path)
         server.kill_at, server.firmware = kill_at, dict.fromkeys(DEVS, firmware)
         with pytest.raises(Killed):
@@ -246,11 +250,11 @@ def test_the_nodes_certificate_and_damage_notes_go_when_an_erasure_begins(tmp_pa
 
 def test_other_work_is_refused_until_the_erasure_has_finished():
     erasure_state.write_journal(Journal("crypto", "then"))
-    with pytest.raises(state.ErasureUnfinished), state.node_lock(0):
+    with pytest.raises(Refused, match="has begun to erase"), locked("provision", 0):
         pass
-    with state.node_lock(0, for_erasure=True):
+    with locked("retire", 0):
         erasure_state.finish({"format": 1})
-    with state.node_lock(0):
+    with locked("provision", 0):
         assert follow(0) == {"record": {"format": 1}}
 
 
@@ -263,16 +267,16 @@ def test_the_background_process_keeps_the_lock_and_an_old_record_does_not_speak_
     erasure_state.write_journal(Journal("crypto", "then"))
     erasure_state.finish({"format": 1, "result": "erased"})
     waiting, release = os.pipe()
-    with state.node_lock(0, for_erasure=True):
+    with locked("retire", 0):
         erasure_state.start_in_background(work)
     try:
         assert "progress" in follow(0)
-        with open(state.LOCK) as lock, pytest.raises(BlockingIOError):
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        with open(lock.LOCK) as file, pytest.raises(BlockingIOError):
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     finally:
         os.write(release, b".")
         with open(erasure_state.PID_FILE) as pid:
             os.waitpid(int(pid.read()), 0)
     assert "The module is on fire. The node is NOT erased." in follow(0)["msg"]
-    with state.node_lock(0):
+    with locked("provision", 0):
         assert not erasure_state.is_running()

@@ -90,7 +90,7 @@ def node(program, tmp_path, monkeypatch, capsys):
         monkeypatch.setattr(timer, name, lambda command: None)
     monkeypatch.setattr(steps, "gather", lambda options: bench.facts())
     monkeypatch.setattr(steps, "read_attribute", lambda path: bench.boot_id)
-    monkeypatch.setattr(steps, "node_lock", lambda seconds: nullcontext())
+    monkeypatch.setattr(steps, "locked", lambda operation, seconds: nullcontext())
     monkeypatch.setattr(boot, "_is_booting", lambda: bench.is_booting)
     monkeypatch.setattr(scratch_devices, "Usage", lambda mounts: usage)
     return bench

@@ -25,7 +25,7 @@ def take_step(tmp_path, monkeypatch):
 
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     monkeypatch.setattr(acceptance, "NOTES", str(tmp_path / "notes"))
-    monkeypatch.setattr(acceptance, "node_lock", lambda seconds: nullcontext())
+    monkeypatch.setattr(acceptance, "locked", lambda operation, seconds: nullcontext())
     monkeypatch.setattr(acceptance.program, "is_installed", lambda path, sha256: True)
     return take
 

@@ -8,12 +8,12 @@ import sys
 import time
 from contextlib import suppress
 
-from ....plugins.module_utils.adapters.state import node_lock
 from ....plugins.module_utils.base.errors import NodeError
 from ....plugins.module_utils.base.files import BOOT_ID, read_attribute
 from ....plugins.module_utils.contracts.acceptance import Answer, State
 from ....plugins.module_utils.contracts.checks import NODE, Result
 from ....plugins.module_utils.contracts.exit_statuses import INCOMPLETE
+from ....plugins.module_utils.operations.locking import locked
 from ..facts import Facts, gather
 from ..options import Options
 from ..result import Finding, unprivileged
@@ -32,7 +32,7 @@ def run(options: Options) -> int:
             raise NodeError("--acceptance needs root")
         if options.acceptance == "tidy":
             wait_for_boot(options)
-        with node_lock(_LOCK_SECONDS):
+        with locked("acceptance", _LOCK_SECONDS):
             answer = _take_step(options)
     except (NodeError, OSError) as error:
         print(f"pmem-validate: {error}", file=sys.stderr)

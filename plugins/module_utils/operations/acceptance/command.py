@@ -7,7 +7,6 @@ import os
 import sys
 from typing import Any, Mapping
 
-from ...adapters.state import node_lock
 from ...base.commands import attempt
 from ...base.errors import InputError, NodeError
 from ...base.files import BOOT_ID, read_attribute
@@ -18,6 +17,7 @@ from ...layout import values
 from ...layout.declared import Layout
 from ...layout.variables import parse
 from .. import program
+from ..locking import locked
 
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps
 _NO_CONSENT = (
@@ -39,7 +39,7 @@ def take_step(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]
         current = program.is_installed(VALIDATOR, parameters["sha256"])
         if not (current or parameters["content"]):
             return {"changed": False, "current": False, "state": "idle"}
-        with node_lock(layout.lock_timeout):
+        with locked("acceptance", layout.lock_timeout):
             if not current:
                 program.install(VALIDATOR, parameters["sha256"], parameters["content"])
         answer = _ask_validator(step, parameters)  # it takes the lock itself, as it does when the timer runs it

@@ -5,13 +5,13 @@ from __future__ import annotations
 import time
 from typing import Any
 
-from ...adapters import state
 from ...adapters.boot import jobs
 from ...adapters.memory import memory_blocks, system_ram
 from ...adapters.nvdimm import dax_lookup
 from ...base.errors import NodeError
 from ...contracts.boot import ram_from_json, ram_to_json
 from ...model.boot import RamWish, RamWishes
+from ..locking import locked
 
 _POLL_SECONDS = 0.5
 _LOCK_SECONDS = 30
@@ -23,7 +23,7 @@ def start(_wishes: Any, wait: int) -> list[str]:
     problems: list[str] = []
     tried: set[RamWish] = set()
     while True:
-        with state.node_lock(wait + _LOCK_SECONDS):
+        with locked("boot", wait + _LOCK_SECONDS):
             wishes = _stored()
             is_late = time.monotonic() >= deadline
             waiting = [wish for wish in wishes.namespaces if wish.at_boot and wish not in tried]
@@ -39,7 +39,7 @@ def start(_wishes: Any, wait: int) -> list[str]:
 
 def stop() -> None:
     """Somebody who has taken a namespace back by hand may keep data on it, which the next boot must not destroy."""
-    with state.node_lock(_LOCK_SECONDS):
+    with locked("boot", _LOCK_SECONDS):
         wishes = _stored()
         for wish in wishes.namespaces:
             dev = dax_lookup.device_with(wish.uuid)

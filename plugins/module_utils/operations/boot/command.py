@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import argparse
 import sys
+from functools import partial
 from typing import Any, Callable, Mapping, Sequence
 
 from ...adapters.boot import jobs
 from ...base.errors import NodeError
 from ...regions.cxl import boot as boot_cxl
+from ..locking import locked
 from . import boot_ram
 
+_LOCKED = partial(locked, "boot")
 # Each takes its stored wishes and the seconds to wait for devices, and returns what it could not do.
-JOBS: Mapping[str, Callable[[Any, int], list[str]]] = {"cxl": boot_cxl.start, "ram": boot_ram.start}
-AT_SHUTDOWN: Mapping[str, Callable[[], None]] = {"cxl": boot_cxl.stop, "ram": boot_ram.stop}
+JOBS: Mapping[str, Callable[[Any, int], list[str]]] = {
+    "cxl": partial(boot_cxl.start, locked=_LOCKED),
+    "ram": boot_ram.start,
+}
+AT_SHUTDOWN: Mapping[str, Callable[[], None]] = {"cxl": partial(boot_cxl.stop, _LOCKED), "ram": boot_ram.stop}
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING, Any, Callable, Mapping
 
-from ...adapters import state
 from ...adapters.boot import program
-from ...apply.full_read import ReadLimits, StillReading
-from ...base.errors import InputError, NeedsReboot, NodeError
-from ...base.files import BOOT_ID, read_attribute
-from ...contracts.refusals import bad_input, refused
+from ...apply.full_read import ReadLimits
+from ...base.errors import NeedsReboot
+from ...contracts.refusals import refused
 from ...layout.declared import Layout
-from ...layout.variables import parse
 from ...matching.devices import devices
 from ...model.node import Node
-from ...model.refusal import NEEDS_ROOT, Refusal
+from ...model.refusal import Refusal
 from ...planner.plan import STAGES, Plan, Stage
+from ..entry import enter
 from ..reading import read_node, with_surroundings
 
 if TYPE_CHECKING:
@@ -33,26 +30,13 @@ ARGUMENTS = {
 
 
 def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str, Any]]) -> dict[str, Any]:
-    """A failure comes back as a result with `failed` and `outcome`."""
-    try:
-        layout = parse(parameters["variables"])
-    except InputError as error:
-        return bad_input(error)
-    if os.geteuid():
-        return refused([NEEDS_ROOT])
-    on_controller = parameters["controller_boot_id"] == read_attribute(BOOT_ID)
-    os.umask(0o022)
-    try:
-        with state.node_lock(layout.lock_timeout):
-            return work(layout._replace(teardown=parameters["teardown"], on_controller=on_controller))
-    except StillReading as reading:
-        return {"reading": {"done": reading.done, "total": reading.total}}
-    except state.ErasureUnfinished as error:
-        return refused([error.refusal])
-    except NeedsReboot as error:
-        return _awaiting_reboot(str(error), layout.allow_reboot, on_controller)
-    except (NodeError, OSError) as error:
-        return {"failed": True, "outcome": "error", "msg": str(error)}
+    def or_reboot(layout: Layout) -> dict[str, Any]:
+        try:
+            return work(layout)
+        except NeedsReboot as error:
+            return _awaiting_reboot(str(error), layout.allow_reboot, layout.on_controller)
+
+    return enter("provision", parameters, or_reboot)
 
 
 def _awaiting_reboot(reason: str, allow_reboot: str, on_controller: bool) -> dict[str, Any]:

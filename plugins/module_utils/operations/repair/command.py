@@ -17,7 +17,7 @@ from ...model.damage import unallocated_spans
 from ...model.node import Node
 from ...model.refusal import Refusal
 from ...planner.permits.consent import permit_to_clear_errors
-from ..provision.provisioning import under_lock
+from ..entry import enter
 from . import clearing, damage_notes, examining
 from .planning import obstacles_to_repair, plan_repair
 
@@ -30,8 +30,7 @@ def run_step(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     if parameters["step"] == "wait":  # without the lock: it changes nothing, and may go on for hours
         return _wait_for_scrub()
     done: list[str] = []
-    defaults = {"teardown": False, "controller_boot_id": None}
-    result = under_lock({**defaults, **parameters}, lambda layout: _run(parameters, layout, check_mode, done))
+    result = enter("repair", parameters, lambda layout: _run(parameters, layout, check_mode, done))
     return {**result, "done": done, **as_change(done)}
 
 

@@ -24,6 +24,7 @@ from ...model.questions import Questions
 from ...model.refusal import NEEDS_ROOT
 from ...planner.plan import Action, Plan
 from ...regions.erasing import describe_modules, obstacles
+from ..locking import locked
 from ..provision import provisioning
 from ..reading import read_node
 from . import erasure_state
@@ -46,7 +47,7 @@ def retire(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
         if erasure_state.is_running():
             return {"changed": False, "plan": {"steps": [_FOLLOW], "warnings": [], "missing_tools": []}}
         security.use_roots_keyring()
-        with state.node_lock(layout.lock_timeout, for_erasure=True):
+        with locked("retire", layout.lock_timeout):
             if parameters["step"] == "start" and not check_mode:
                 result = _start(layout, parameters["host"], done)
                 return {**result, "done": done, **as_change(done)}
@@ -124,8 +125,8 @@ def _start(layout: Layout, host: str, done: list[str]) -> dict[str, Any]:
 
     warnings: list[str] = []
     handlers = {Sanitize: lambda _action, _node: erasure_state.begin(journal)}
-    Performer(node, report, warnings.append, handlers).perform_all(plan.steps)  # type: ignore[arg-type]
-    Gate(node).admit(plan.steps[-1])  # once more: telling udev and systemd has taken time
+    Performer(node, report, warnings.append, handlers, "retire").perform_all(plan.steps)  # type: ignore[arg-type]
+    Gate(node, "retire").admit(plan.steps[-1])  # once more: telling udev and systemd has taken time
     erasure_state.start_in_background(lambda: _erase(node, modules, journal))
     result = {"plan": _summary(plan._replace(warnings=(*plan.warnings, *warnings)))}
     return result if journal.only_reads else {**result, "record": unfinished_record(journal)}
@@ -154,6 +155,6 @@ def _erase(node: Node, modules: tuple[Erasable, ...], journal: Journal) -> None:
     erasure = Erasure(node, modules, journal._replace(only_reads=False))
     regions, label_problems = erasure.erase()
     results = Results(_modules(read_node(find_users=False, with_sensors=False)), regions, label_problems)
-    state.update_record(lambda record: record_after(record, journal))
+    state.RECORD.update(lambda record: record_after(record, journal))
     jobs.write_wishes("ram", None)  # the notes on old pages
     erasure_state.finish(final_record(erasure.journal, results, erasure_state.now()))

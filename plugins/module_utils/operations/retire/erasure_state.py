@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import fcntl
 import json
 import os
-import signal
 import time
-from typing import Any, Callable, NoReturn
+from typing import Any, Callable
 
 from ...adapters import state
 from ...base.atomic import remove_file, replace_text
 from ...base.errors import NodeError
 from ...base.files import read_text
+from ...base.job import Job
 from ...base.json_text import parse_json
 from ...contracts.erasure import FORMAT, journal_from_json, journal_to_json
 from ...model.erasure import Journal, Progress
 from ..repair import damage_notes
 
 RECORD = f"{state.DIRECTORY}/erasure.json"
+JOURNAL = f"{state.DIRECTORY}/erasing.json"
 PROGRESS = "/run/daxready-erasure.json"
 PID_FILE = "/run/daxready-erasure.pid"  # locked for as long as the process lives
 
@@ -28,18 +28,18 @@ def now() -> str:
 
 
 def read_journal() -> Journal | None:
-    if not os.path.exists(state.UNFINISHED_ERASURE):
+    if not os.path.exists(JOURNAL):
         return None
     try:
-        return journal_from_json(parse_json(read_text(state.UNFINISHED_ERASURE)))
+        return journal_from_json(parse_json(read_text(JOURNAL)))
     except ValueError as error:
         raise NodeError(
-            f"{state.UNFINISHED_ERASURE} can't be read: {error}. Remove it, and the erasure starts from the beginning."
+            f"{JOURNAL} can't be read: {error}. Remove it, and the erasure starts from the beginning."
         ) from error
 
 
 def write_journal(journal: Journal) -> None:
-    replace_text(state.UNFINISHED_ERASURE, json.dumps(journal_to_json(journal), indent=2) + "\n")
+    replace_text(JOURNAL, json.dumps(journal_to_json(journal), indent=2) + "\n")
 
 
 def begin(journal: Journal) -> None:
@@ -61,7 +61,7 @@ def read_record() -> dict[str, Any] | None:
 
 def finish(record: dict[str, Any]) -> None:
     replace_text(RECORD, json.dumps(record, indent=2) + "\n")
-    remove_file(state.UNFINISHED_ERASURE)
+    remove_file(JOURNAL)
     write_progress(Progress(is_finished=True))
 
 
@@ -74,47 +74,15 @@ def write_progress(progress: Progress) -> None:
 
 
 def is_running() -> bool:
-    try:
-        with open(PID_FILE, "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except FileNotFoundError:
-        return False
-    except BlockingIOError:
-        return True
-    return False
+    return Job(PID_FILE).is_running
 
 
 def start_in_background(work: Callable[[], None]) -> None:
-    """The caller holds the node's lock, which passes to the new process.
+    def reporting() -> None:
+        try:
+            work()
+        except Exception as error:  # nobody else is left to report it
+            write_progress(Progress(error=str(error) if isinstance(error, (NodeError, OSError)) else repr(error)))
 
-    Ansible deletes the module's code when the call ends, so `work` can import nothing of daxready's.
-    """
     write_progress(Progress())
-    descriptor = os.open(PID_FILE, os.O_WRONLY | os.O_CREAT, 0o600)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        os.ftruncate(descriptor, 0)
-        # Until it has a session of its own, the end of the caller's would hang it up.
-        before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
-        child = os.fork()
-        if not child:
-            _serve(work)
-        state.hand_over_lock()
-        signal.signal(signal.SIGHUP, before)
-        os.write(descriptor, f"{child}\n".encode())
-    finally:
-        os.close(descriptor)
-
-
-def _serve(work: Callable[[], None]) -> NoReturn:
-    try:
-        os.setsid()
-        os.chdir("/")
-        nowhere = os.open(os.devnull, os.O_RDWR)
-        for stream in (0, 1, 2):  # Ansible waits until nobody holds them
-            os.dup2(nowhere, stream)
-        work()
-    except Exception as error:  # nobody else is left to report it
-        write_progress(Progress(error=str(error) if isinstance(error, (NodeError, OSError)) else repr(error)))
-    finally:
-        os._exit(0)
+    Job(PID_FILE).start(reporting)

@@ -84,7 +84,7 @@ class Sanitize(NamedTuple):
 
 
 def plan_retirement(node: Node, layout: Layout, situation: Situation) -> Plan:
-    draft = Draft(node, layout)
+    draft = Draft(node, layout, "retire")
     if not draft.permits.to_sanitize(situation.host):
         held = ", ".join(_held(node)) or "any old data in its free space"
         found = f"Retiring {situation.host} permanently erases all its persistent memory: {held}."

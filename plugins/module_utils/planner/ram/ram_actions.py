@@ -70,7 +70,8 @@ class MakeRam(NamedTuple):
 
     def effects(self) -> Effects:
         loss = Loss("destroy", self.region, self.namespace)
-        return Effects((self.region,), files_of("ram"), destroys=(loss,), awaits_namespace=self.namespace.planned)
+        is_new = self.namespace.planned
+        return Effects((self.region,), files_of("ram"), destroys=(loss,), after_udev=True, awaits_namespace=is_new)
 
 
 class BringOnline(NamedTuple):
@@ -102,7 +103,7 @@ class LeaveRam(NamedTuple):
         return f"take the system RAM of {self.name} offline (this needs a reboot {odds})"
 
     def effects(self) -> Effects:
-        return Effects()
+        return Effects(after_udev=True)  # a link that the plan removes must be gone before it leads to programs' pages
 
 
 class ZeroPages(NamedTuple):

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import time
-from typing import Any, Sequence
+from typing import Any, Callable, ContextManager, Sequence
 
-from ...adapters import state
 from ...adapters.boot import jobs
 from ...base.errors import NodeError
 from ...contracts.cxl import from_json, to_json
@@ -13,10 +12,11 @@ from ...layout.declared import SYSTEM_RAM
 from ...model.cxl import Assembly, Cxl, describe_geometry
 from . import assembling, geometry, picture, placement, sysfs, wishes
 
+Locked = Callable[[float], ContextManager[None]]  # takes the node's lock, for that many seconds at most
 _LOCK_SECONDS = 30
 
 
-def start(stored: Any, wait: int) -> list[str]:
+def start(stored: Any, wait: int, locked: Locked) -> list[str]:
     """Returns what it could not do."""
     try:
         waiting = list(from_json(stored))
@@ -31,16 +31,16 @@ def start(stored: Any, wait: int) -> list[str]:
             continue
         waiting.remove(assembly)
         try:
-            with state.node_lock(_LOCK_SECONDS):
+            with locked(_LOCK_SECONDS):
                 _bring_up(assembly)
         except (NodeError, OSError) as error:
             problems.append(f"The CXL region {assembly.name} is not set up. {error}")
     return problems
 
 
-def stop() -> None:
+def stop(locked: Locked) -> None:
     """Forgets each region that somebody has rebuilt by hand, or the next boot would scramble its new data."""
-    with state.node_lock(_LOCK_SECONDS):
+    with locked(_LOCK_SECONDS):
         cxl = assembling.read()
         stored = from_json(jobs.read_wishes().get("cxl"))
         kept = [assembly for assembly in stored if not _is_rebuilt(assembly, cxl)]

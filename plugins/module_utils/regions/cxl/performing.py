@@ -45,7 +45,7 @@ def _erase_labels(action: EraseLabels, _node: Node) -> None:
     if any(area.problem for area in areas) or any(x.uuid not in action.consents for a in areas for x in a.labels):
         raise NodeError("the labels can't be read again, or are not those of the plan. Run again.")
     # Once one device is erased, the rest no longer shows a whole set, which `all` would not cover.
-    state.update_record(lambda record: record._replace(removing={**record.removing, **action.consents}))
+    state.RECORD.update(lambda record: record._replace(removing={**record.removing, **action.consents}))
     for device in placement.devices_of(cxl, action.serials):
         if cxl.label_areas[device.serial].labels:
             tool.erase_labels(device)
@@ -79,7 +79,7 @@ def _require_no_users(dev: str) -> None:
 
 
 def _pass_on_indexes(action: PassOnIndexes, _node: Node) -> None:
-    state.update_record(lambda record: with_successors(record, action.successors))
+    state.RECORD.update(lambda record: with_successors(record, action.successors))
 
 
 HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {

@@ -129,20 +129,20 @@ def _is_empty(region: Region) -> bool:
 
 def _forget_regions(socket: Socket) -> None:
     """Otherwise they would count as missing after the reboot."""
-    record = state.read_record()
+    record = state.RECORD.read()
     keys = {region.key for region in socket.kernel_regions}
     kept = tuple(known for known in record.regions if known.socket != socket.number and known.key not in keys)
     if kept != record.regions:
-        state.write_record(record._replace(regions=kept))
+        state.RECORD.write(record._replace(regions=kept))
 
 
 def _release_regions(socket: Socket) -> None:
     """A goal doesn't erase the media, so mark the old data as given up, unless the region was used since the reboot."""
-    record = state.read_record()
+    record = state.RECORD.read()
     extents = (Released(region.key, 0, region.size) for region in socket.kernel_regions if _is_empty(region))
     new = tuple(extent for extent in extents if extent not in record.released)
     if new:
-        state.write_record(record._replace(released=(*record.released, *new)))
+        state.RECORD.write(record._replace(released=(*record.released, *new)))
 
 
 HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {

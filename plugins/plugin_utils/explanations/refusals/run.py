@@ -26,6 +26,11 @@ FAMILY = Family(
             "is regions, namespaces, filesystems.",
             "Run the earlier role or tag first, or run `site.yml` without tags.",
         ),
+        "provisioning-unfinished": Explanation(
+            "A run of `site.yml` or `teardown.yml` was interrupted while it changed a namespace. Until that is "
+            "finished, nothing else may write to the namespace.",
+            "Run the same playbook again, with the same variables.",
+        ),
         "missing-tools": Explanation(
             "The node lacks a program that the run needs, such as ndctl, and `pmem_install_packages` is false. "
             "`repair.yml` needs ndctl, and never installs it. This code is also given if the installed `cxl` is too "

@@ -1,0 +1,54 @@
+"""The lock that keeps two runs apart. Operations take it through operations/locking.py."""
+
+from __future__ import annotations
+
+import fcntl
+import os
+import time
+from contextlib import contextmanager
+from typing import Iterator
+
+from . import commands
+from .errors import NodeError
+
+LOCK = "/run/daxready.lock"
+_handed_over: set[int] = set()  # descriptors of the lock
+
+
+@contextmanager
+def node_lock(seconds: float) -> Iterator[None]:
+    """Waits for other runs, and for any command that a killed run left behind."""
+    descriptor = os.open(LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        _acquire(descriptor, seconds)
+        commands.inherited_descriptors.append(descriptor)
+        try:
+            yield
+        finally:
+            commands.inherited_descriptors.remove(descriptor)
+            if descriptor not in _handed_over:
+                # Explicitly, so that a daemon started by a mount helper doesn't keep it.
+                fcntl.flock(descriptor, fcntl.LOCK_UN)
+    finally:
+        _handed_over.discard(descriptor)
+        os.close(descriptor)
+
+
+def hand_over() -> None:
+    """After a fork under node_lock: the lock stays held until the child has ended."""
+    _handed_over.update(commands.inherited_descriptors)
+
+
+def _acquire(descriptor: int, seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    while True:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return
+        except BlockingIOError:
+            if time.monotonic() >= deadline:
+                raise NodeError(
+                    f"Another daxready run has held {LOCK} for over {seconds:g} s. "
+                    "Run again when it has ended, or raise pmem_lock_timeout."
+                ) from None
+            time.sleep(0.2)

@@ -1,0 +1,23 @@
+"""What other operations see of an unfinished erasure."""
+
+from __future__ import annotations
+
+from typing import Iterator
+
+from ...base.files import read_text
+from ...model.node import Node
+from ...model.refusal import Refusal
+from ...model.unfinished import Unfinished
+from . import erasure_state
+
+
+def read(_node: Node) -> Iterator[Unfinished]:
+    """The memory is half erased, so no other work may use it."""
+    if read_text(erasure_state.JOURNAL):
+        refusal = Refusal(
+            "erasure-unfinished",
+            "retire.yml has begun to erase this node, and has not finished.",
+            "Run retire.yml again. To abandon the erasure instead, wait until it has stopped, and remove "
+            f"{erasure_state.JOURNAL}.",
+        )
+        yield Unfinished("retire", refusal, frozenset({"start"}), is_running=erasure_state.is_running())
