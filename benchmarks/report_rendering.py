@@ -13,9 +13,9 @@ from pathlib import Path
 from statistics import median
 
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import PAGE, write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.history_file import HISTORY
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.history.history_file import HISTORY
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
 
 from .generated_nodes import TIME, fleet_facts
 

@@ -13,11 +13,11 @@ from ansible.utils.display import Display
 from ..module_utils.layout.variables import read_report_keep
 from ..plugin_utils.failures import failure_of, said_once
 from ..plugin_utils.play_hosts import PlayHosts, play_hosts
-from ..plugin_utils.report.changes import change_lines
 from ..plugin_utils.report.files import PAGE, file_stem, write_report
-from ..plugin_utils.report.fleet import Fleet
-from ..plugin_utils.report.judging import FACTS, judge_fleet
-from ..plugin_utils.report.outcome import Outcome, drift_outcome, in_words, uncertified_outcome
+from ..plugin_utils.report.history.changes import change_lines
+from ..plugin_utils.report.outcomes.fleet import Fleet
+from ..plugin_utils.report.outcomes.from_facts import FACTS, judge_fleet
+from ..plugin_utils.report.outcomes.outcome import Outcome, drift_outcome, in_words, uncertified_outcome
 from ..plugin_utils.report.summary import summarise
 from ..plugin_utils.report.text import one_line, visible
 

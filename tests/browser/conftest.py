@@ -5,8 +5,8 @@ from tempfile import mkdtemp
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
 
 from benchmarks.generated_nodes import TIME
 from tests.browser.chromium import Chromium

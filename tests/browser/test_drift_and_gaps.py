@@ -1,7 +1,7 @@
 """The page of a drift run, and of a certified node with a filesystem that wasn't measured."""
 
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcome import drift_outcome
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.outcome import drift_outcome
 
 from benchmarks.generated_nodes import TIME, facts
 

@@ -2,10 +2,10 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.plugin_utils.explanations import catalogue
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report import node_rows
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.page import node_rows
 
 from benchmarks.generated_nodes import TIME, facts
 

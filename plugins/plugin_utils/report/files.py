@@ -6,14 +6,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from .. import controller_files
-from . import history_file
-from .changes import Changes
-from .earlier_report import read_earlier_run
-from .fleet import Fleet
-from .history import History, Run
+from .history import history_file
+from .history.changes import Changes
+from .history.earlier_report import read_earlier_run
+from .history.records import History, Run
 from .host_files import as_text, file_stem
 from .junit import render_junit
-from .page import render_page
+from .outcomes.fleet import Fleet
+from .page.rendering import render_page
 
 __all__ = ["PAGE", "file_stem", "withdraw", "write_report"]
 

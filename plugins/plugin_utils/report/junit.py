@@ -7,9 +7,9 @@ from collections import Counter
 from html import escape
 from typing import Iterator, NamedTuple, Sequence
 
-from .changes import Standing
-from .fleet import Fleet
-from .outcome import DRIFT_REMEDY, CheckRow, Outcome, in_words
+from .history.changes import Standing
+from .outcomes.fleet import Fleet
+from .outcomes.outcome import DRIFT_REMEDY, CheckRow, Outcome, in_words
 from .text import counted, one_line, shorten, visible
 
 _ELEMENT_FOR_STATUS = {"fail": "failure", "error": "error", "skip": "skipped"}

@@ -6,8 +6,8 @@ from collections import Counter
 from typing import Mapping, get_args
 
 from ...module_utils.contracts.causes import StopState
-from .fleet import Fleet, Group
-from .outcome import Outcome, Stop, in_words
+from .outcomes.fleet import Fleet, Group
+from .outcomes.outcome import Outcome, Stop, in_words
 from .text import counted, name_some, one_line, shorten
 
 _MOST_CAUSES = 8

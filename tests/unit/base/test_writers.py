@@ -7,7 +7,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.action.pmem_run_benchmark import write_results
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
 from ansible_collections.daxready.pmem.validation.pmem_bench import fio, probe, profiles, suites
 from benchmark_results import server
 

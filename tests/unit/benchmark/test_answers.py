@@ -4,7 +4,7 @@ import random
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark_suites import SUITES
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import node_section
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts.section import node_section
 from ansible_collections.daxready.pmem.validation.pmem_bench import profiles
 from ansible_collections.daxready.pmem.validation.pmem_bench.summary import summarise
 from benchmark_results import SSD, WORKSPACES, generated, server

@@ -6,8 +6,9 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark_suites import DEFAULT_SUITES, SUITES
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark_wording import short
 from ansible_collections.daxready.pmem.plugins.plugin_utils.performance import judge
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report import charts_flame, charts_svg
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import node_section
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import flame as charts_flame
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import lines as charts_svg
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts.section import node_section
 from benchmark_results import FOLDED, SSD, WORKSPACES, generated, server
 
 PEN = charts_svg.Pen(0)

@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark_wording import caution
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
 from ansible_collections.daxready.pmem.plugins.plugin_utils import performance
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report import charts
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import section as charts
 from ansible_collections.daxready.pmem.validation.common import numa_nodes
 from ansible_collections.daxready.pmem.validation.common.numa_nodes import NumaNode
 from ansible_collections.daxready.pmem.validation.pmem_bench import ram_tiers, results, suites

@@ -14,8 +14,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.emulation impo
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.info import describe
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule
 from ansible_collections.daxready.pmem.plugins.plugin_utils import performance
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report import charts
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcome import decide
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import section as charts
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.outcome import decide
 from ansible_collections.daxready.pmem.validation.pmem_bench import results, workspaces
 from ansible_collections.daxready.pmem.validation.pmem_validate import probe, targets
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble

@@ -3,8 +3,8 @@
 from datetime import date, timedelta
 
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
 
 from benchmarks.generated_nodes import facts
 

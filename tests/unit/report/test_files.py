@@ -4,9 +4,9 @@ from xml.etree import ElementTree
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import file_stem, write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.hardware import marks, region_bars
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.hardware import marks, region_bars
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.summary import summarise
 
 from benchmarks.generated_nodes import GIB, TIME, certificate, facts

@@ -3,11 +3,11 @@
 from xml.etree import ElementTree
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report import history_file
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.changes import change_lines
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcome import drift_outcome
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.history import history_file
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.history.changes import change_lines
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.outcome import drift_outcome
 
 from tests.unit.report.runs import Runs, changed, checks_of, found, limited, node, on_day, passive, row, standing
 

@@ -7,11 +7,11 @@ import os
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.plugin_utils import controller_files, erasure_records
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.changes import change_lines
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.history_file import HISTORY, SPARE, load
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.history.changes import change_lines
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.history.history_file import HISTORY, SPARE, load
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
 
 from benchmarks.generated_nodes import facts, fleet_facts
 from tests.unit.report.runs import Runs, fleet_on, found, modules_of, node, on_day, passive, row, standing, with_module

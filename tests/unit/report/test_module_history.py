@@ -1,7 +1,7 @@
 """Modules from run to run: replacements, firmware and wear."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.firmware_levels import firmware_levels
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.page.firmware_levels import firmware_levels
 
 from benchmarks.generated_nodes import FIRMWARE
 from tests.unit.report.runs import Runs, changed, fleet_on, modules_of, node, passive, with_module

@@ -2,8 +2,8 @@
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report import next_steps
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
 
 from benchmarks.generated_nodes import TIME, facts, refusal
 

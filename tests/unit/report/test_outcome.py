@@ -3,9 +3,9 @@ from pathlib import Path
 
 import jsonschema
 import pytest
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcome import decide
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.outcome import decide
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.summary import summarise
 
 from benchmarks.generated_nodes import FAULTS, TIME, certificate, facts, fleet_facts, refusal

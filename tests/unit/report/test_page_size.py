@@ -7,10 +7,12 @@ import re
 import zlib
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report import charts, node_rows, page
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import section as charts
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.page import node_rows
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.page import rendering as page
 
 from benchmarks.generated_nodes import TIME, fleet_facts
 

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 import pytest
 from ansible_collections.daxready.pmem.plugins.action import pmem_verdict
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.files import write_report
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.fleet import Fleet
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcome import (
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.fleet import Fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.outcome import (
     decide,
     drift_outcome,
     uncertified_outcome,

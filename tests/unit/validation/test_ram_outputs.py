@@ -4,7 +4,7 @@ import json
 
 import promtool
 import pytest
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.hardware import read_hardware
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.hardware import read_hardware
 from ansible_collections.daxready.pmem.validation.pmem_validate import formats
 from ansible_collections.daxready.pmem.validation.pmem_validate.acceptance import notes, snapshot, verdict
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble

@@ -5,15 +5,16 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 
-from . import charts, node_details
-from .changes import Change
-from .fleet import Fleet, worst_statuses
-from .history import History
-from .host_files import file_stem
+from ..charts import section as charts
+from ..history.changes import Change
+from ..history.records import History
+from ..host_files import file_stem
+from ..outcomes.fleet import Fleet, worst_statuses
+from ..outcomes.outcome import Outcome, in_words
+from ..text import shorten, visible
+from . import node_details
 from .markup import SIGNS, badge, text
-from .outcome import Outcome, in_words
 from .packing import BLOCK_NODES, Table, pack
-from .text import shorten, visible
 
 _PLAIN_BYTES = 600_000  # for readers without scripts, such as a CI server's viewer
 _ROOM_FOR_A_NODE = 850  # charts give way first, so that every node can have its findings

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Iterator, NamedTuple, Sequence
 
-from ...module_utils.contracts.checks import BLOCKING_STATUSES
+from ....module_utils.contracts.checks import BLOCKING_STATUSES
+from ..outcomes.fleet import Cause
+from ..outcomes.outcome import DRIFT_REMEDY, CheckRow, Outcome
+from ..text import counted, shorten
 from .changes import Change, ChangeKind
-from .fleet import Cause
-from .outcome import DRIFT_REMEDY, CheckRow, Outcome
-from .text import counted, shorten
 
 # A passive run judges these just as a full run does.
 _SAME_WHEN_PASSIVE = ("layout", "health", "firmware", "bad-blocks", "persistence", "numa", "interleave")

@@ -7,19 +7,19 @@ from itertools import groupby
 from typing import Any, Iterator, Mapping, Sequence
 from urllib.parse import quote
 
-from ...module_utils.base.units import format_size
-from .changes import LABELS, Change
-from .fleet import Cause
-from .hardware import CxlDeviceRow, RegionBar
-from .history import NodeRecord, Run
-from .host_files import file_stem
+from ....module_utils.base.units import format_size
+from ..history.changes import LABELS, Change
+from ..history.module_history import forecasts
+from ..history.records import NodeRecord, Run
+from ..host_files import file_stem
+from ..outcomes.fleet import Cause
+from ..outcomes.hardware import CxlDeviceRow, RegionBar
+from ..outcomes.modules import Module
+from ..outcomes.outcome import DRIFT_REMEDY, CheckRow, Outcome
+from ..text import counted
+from ..times import minute_of
 from .markup import badge, text, with_commands
 from .meanings import link
-from .module_history import forecasts
-from .modules import Module
-from .outcome import DRIFT_REMEDY, CheckRow, Outcome
-from .text import counted
-from .times import minute_of
 
 _CHECK_HEADINGS = ("Status", "Check", "Target", "Found")
 _MODULE_HEADINGS = ("Slot", "Serial", "Firmware", "Health", "Life used", "Spare", "Temp.")

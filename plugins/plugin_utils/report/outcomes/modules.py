@@ -6,8 +6,8 @@ import math
 from collections import Counter
 from typing import Any, Literal, Mapping, NamedTuple
 
-from ...module_utils.layout.certifying import Thresholds
-from ...module_utils.model.firmware import is_older
+from ....module_utils.layout.certifying import Thresholds
+from ....module_utils.model.firmware import is_older
 
 _Json = Mapping[str, Any]
 WearFigure = Literal["life_used_percent", "spares_percent"]

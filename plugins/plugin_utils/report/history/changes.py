@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Iterable, Literal, Mapping, NamedTuple, Sequence
 
-from .text import counted, name_some, natural_order, shorten
-from .times import minute_of
+from ..text import counted, name_some, natural_order, shorten
+from ..times import minute_of
 
 ChangeKind = Literal[
     "failing", "standing", "removed", "wear", "replaced", "moved", "added", "firmware", "waived", "gone", "recovered"

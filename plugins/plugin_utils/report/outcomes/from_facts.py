@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Mapping
 
-from ...module_utils.contracts.checks import with_waivers
-from ...module_utils.layout.certifying import in_usual_spelling
-from ...module_utils.layout.values import list_of
-from ..performance import judge
+from ....module_utils.contracts.checks import with_waivers
+from ....module_utils.layout.certifying import in_usual_spelling
+from ....module_utils.layout.values import list_of
+from ...performance import judge
 from .outcome import Outcome, decide
 
 FACTS = ("pmem_certificate", "pmem_failure", "pmem_benchmark", "__pmem_plan", "__pmem_report_waive")

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Any, Literal, Mapping, NamedTuple, Sequence, get_args
 
-from ...module_utils.base.quoting import quoted
-from ...module_utils.contracts.causes import StopState
-from ...module_utils.contracts.certificate import SCHEMA
-from ...module_utils.contracts.checks import (
+from ....module_utils.base.quoting import quoted
+from ....module_utils.contracts.causes import StopState
+from ....module_utils.contracts.certificate import SCHEMA
+from ....module_utils.contracts.checks import (
     BLOCKING_STATUSES,
     NODE,
     STATUSES,
@@ -17,9 +17,9 @@ from ...module_utils.contracts.checks import (
     as_check,
     verdict_of,
 )
-from . import next_steps
+from .. import next_steps
+from ..text import one_line, shorten
 from .hardware import Hardware, read_hardware
-from .text import one_line, shorten
 
 # Worst first. "ok" is a host without trouble in a run that certifies nothing.
 HostVerdict = Literal[

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import List, Mapping, Tuple
 
-from .modules import WearFigure
-from .times import DAY, date_of
+from ..outcomes.modules import WearFigure
+from ..times import DAY, date_of
 
 # Each value, with the time at which it was first seen. A value that stays adds nothing, so a trend can span years.
 Trend = List[Tuple[int, float]]

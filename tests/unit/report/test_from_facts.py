@@ -1,6 +1,6 @@
 import jsonschema
 import pytest
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.judging import judge_fleet
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.from_facts import judge_fleet
 from benchmark_results import generated
 
 from benchmarks.generated_nodes import TIME, facts

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Iterator, Mapping, NamedTuple, Sequence
 
+from ..outcomes.modules import WEAR_FIGURES, Module, WearFigure
+from ..text import counted
 from . import wear
 from .changes import Change
-from .modules import WEAR_FIGURES, Module, WearFigure
-from .text import counted
 
 
 class KnownModule(NamedTuple):

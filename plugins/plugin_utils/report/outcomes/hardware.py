@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from ...module_utils.base.units import format_size
-from ...module_utils.contracts.certificate import CxlRegionEntry, RamEntry
-from ...module_utils.contracts.topology_wording import describe_cxl_capacity, describe_cxl_region, describe_ram
+from ....module_utils.base.units import format_size
+from ....module_utils.contracts.certificate import CxlRegionEntry, RamEntry
+from ....module_utils.contracts.topology_wording import describe_cxl_capacity, describe_cxl_region, describe_ram
+from ..text import counted
 from .modules import Module, WearFigure, read_modules, wear_limits
-from .text import counted
 
 _Json = Mapping[str, Any]
 

@@ -11,24 +11,25 @@ from typing import Callable, NamedTuple, Sequence
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from ...module_utils.contracts.checks import STATUSES
-from . import charts, markup, meanings
-from .changes import LABELS, ChangeGroup, Changes, group_changes
+from ....module_utils.contracts.checks import STATUSES
+from ..charts import section as charts
+from ..history.changes import LABELS, ChangeGroup, Changes, group_changes
+from ..history.records import History, examples_of
+from ..host_files import file_stem
+from ..outcomes.fleet import Fleet, Group
+from ..outcomes.outcome import HOST_VERDICTS, in_words
+from ..text import counted, shorten, visible
+from ..times import minute_of
+from . import markup, meanings
 from .firmware_levels import Level, firmware_levels
-from .fleet import Fleet, Group
-from .history import History, examples_of
-from .host_files import file_stem
 from .node_rows import NodeRows
-from .outcome import HOST_VERDICTS, in_words
 from .packing import BLOCK_NODES, script_data
-from .text import counted, shorten, visible
-from .times import minute_of
 
 MOST_BYTES = 9_900_000
 _MOST_GROUPS = 100  # of each list; a node's own row has all that concerns it
 _MOST_RUNS = 100
 _CLOSING_TAGS = 100
-_TEMPLATES = Path(__file__).parents[3] / "templates" / "report"
+_TEMPLATES = Path(__file__).parents[4] / "templates" / "report"
 _SCRIPTS = ("nodes.js", "address.js", "copying.js", "page.js")
 
 

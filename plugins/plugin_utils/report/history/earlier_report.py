@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Mapping
 from urllib.parse import unquote
 
-from .. import controller_files
-from .fleet import Fleet
-from .host_files import RECORD_ENDINGS
-from .outcome import Outcome, decide, drift_outcome, uncertified_outcome
-from .times import seconds_of
+from ... import controller_files
+from ..host_files import RECORD_ENDINGS
+from ..outcomes.fleet import Fleet
+from ..outcomes.outcome import Outcome, decide, drift_outcome, uncertified_outcome
+from ..times import seconds_of
 
 
 def read_earlier_run(directory: Path, hosts_by_stem: Mapping[str, str], time: str) -> Fleet:

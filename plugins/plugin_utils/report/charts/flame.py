@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import groupby
 from typing import Iterator, NamedTuple, Sequence, Tuple
 
-from ...module_utils.contracts.benchmark import FAULT_FRAMES
+from ....module_utils.contracts.benchmark import FAULT_FRAMES
 
 Stacks = Sequence[Tuple[Sequence[str], int]]
 _NARROWEST = 0.3  # percent; about three pixels

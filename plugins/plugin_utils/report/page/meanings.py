@@ -5,11 +5,11 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import NamedTuple, get_args
 
-from ..explanations import catalogue
-from ..explanations.entry import Explanation
-from .fleet import Cause, Fleet
+from ...explanations import catalogue
+from ...explanations.entry import Explanation
+from ..next_steps import ErrorKind
+from ..outcomes.fleet import Cause, Fleet
 from .markup import text
-from .next_steps import ErrorKind
 
 
 class Meaning(NamedTuple):

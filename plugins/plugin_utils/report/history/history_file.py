@@ -8,13 +8,13 @@ import zlib
 from pathlib import Path
 from typing import Any, Mapping
 
-from .. import controller_files
+from ... import controller_files
+from ..times import LAST_SECOND
 from . import wear
 from .changes import LABELS, Change
 from .failures import Failure
-from .history import History, NodeRecord, Run
 from .module_history import KnownModule
-from .times import LAST_SECOND
+from .records import History, NodeRecord, Run
 
 HISTORY = "history.json.gz"
 # The same again, since a failure that a passive run didn't look at is written nowhere else.

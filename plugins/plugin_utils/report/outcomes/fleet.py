@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from typing import Iterable, Iterator, NamedTuple
 
-from ...module_utils.contracts.checks import STATUSES
+from ....module_utils.contracts.checks import STATUSES
+from ..text import counted, natural_order, shorten
 from .outcome import DRIFT_REMEDY, HOST_VERDICTS, CheckRow, Outcome, in_words
-from .text import counted, natural_order, shorten
 
 # The matrix starts with these; every other check follows by name.
 _LEADING_COLUMNS = (

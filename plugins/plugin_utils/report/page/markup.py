@@ -6,8 +6,8 @@ import re
 from functools import lru_cache
 from html import escape
 
-from .outcome import in_words
-from .text import visible
+from ..outcomes.outcome import in_words
+from ..text import visible
 
 # Every state has a sign of its own and a word, so that colour only repeats them.
 SIGNS = {

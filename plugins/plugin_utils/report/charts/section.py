@@ -10,11 +10,11 @@ from typing import Any, Mapping, NamedTuple, Sequence, cast
 from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, TemplateError
 from markupsafe import Markup
 
-from ....validation.pmem_bench import published
-from ...module_utils.base.units import format_size
-from ...module_utils.contracts.benchmark import Results, regions_by_index
-from ...module_utils.contracts.benchmark_suites import DESCRIPTIONS, Chart
-from ...module_utils.contracts.benchmark_wording import (
+from .....validation.pmem_bench import published
+from ....module_utils.base.units import format_size
+from ....module_utils.contracts.benchmark import Results, regions_by_index
+from ....module_utils.contracts.benchmark_suites import DESCRIPTIONS, Chart
+from ....module_utils.contracts.benchmark_wording import (
     access_and_place,
     caution,
     is_time,
@@ -23,13 +23,14 @@ from ...module_utils.contracts.benchmark_wording import (
     short,
     unit_of,
 )
-from . import charts_flame, charts_svg
-from .charts_svg import Pen
+from . import flame as charts_flame
+from . import lines as charts_svg
+from .lines import Pen
 
 Row = Mapping[str, Any]
 Rows = Sequence[Row]
 
-_TEMPLATES = Path(__file__).parents[3] / "templates" / "report"
+_TEMPLATES = Path(__file__).parents[4] / "templates" / "report"
 STYLE = (_TEMPLATES / "bench.css").read_text(encoding="utf-8")
 _COLOURS, _DASHES = 12, 3  # as many as bench.css has
 

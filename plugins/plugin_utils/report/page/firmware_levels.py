@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from typing import Iterable, NamedTuple
 
-from ...module_utils.model.firmware import number_of
-from .outcome import Outcome
+from ....module_utils.model.firmware import number_of
+from ..outcomes.outcome import Outcome
 
 
 class Level(NamedTuple):

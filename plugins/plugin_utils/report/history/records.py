@@ -9,13 +9,13 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Callable, Iterator, Mapping
 
+from ..outcomes.fleet import Fleet
+from ..outcomes.outcome import HOST_VERDICTS, HostVerdict, Outcome
+from ..times import DAY, minute_of, seconds_of
 from . import failures, module_history
 from .changes import Change, Changes, Standing, group_changes
 from .failures import Failure
-from .fleet import Fleet
 from .module_history import KnownModules
-from .outcome import HOST_VERDICTS, HostVerdict, Outcome
-from .times import DAY, minute_of, seconds_of
 
 # A node's verdicts are kept as a letter for each run, in upper case for a passive or partial one.
 _LETTERS: Mapping[HostVerdict, str] = {

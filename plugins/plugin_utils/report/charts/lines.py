@@ -6,7 +6,7 @@ import math
 from html import escape
 from typing import Callable, Mapping, NamedTuple, Sequence
 
-from ...module_utils.contracts.benchmark_wording import short
+from ....module_utils.contracts.benchmark_wording import short
 
 WIDTH, HEIGHT = 340, 190
 _LEFT, _RIGHT, _TOP, _BOTTOM = 42, 322, 10, 156
