@@ -16,6 +16,7 @@ def generated_files(root: Path) -> dict[Path, str]:
     return {
         **roles.generated_files(root / "roles"),
         root / "docs/variables.md": variables.page(variables.documented_variables(root)),
+        root / "plugins/module_utils/model/codes.py": codes.literals(),
         root / "docs/causes.md": codes.causes_page(),
         root / "docs/refusals.md": codes.refusals_page(),
     }

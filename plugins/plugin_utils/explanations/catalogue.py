@@ -1,4 +1,7 @@
-"""Every family of explanations, in the order of the manual, and the look-up by code."""
+"""Every family of explanations, in the order of the manual, and the look-up by code.
+
+An explanation is what declares a code: `make reference` writes the Literals of model/codes.py from these families.
+"""
 
 from __future__ import annotations
 
@@ -31,10 +34,12 @@ _OF_CAUSES = (
     layout, unfit_layout, nothing_to_certify, dax, huge_pages, stores, recipe, boot, dimms, firmware, regions,
     interleave, ram_tier, cxl_causes, reboot, performance, could_not_look, does_not_apply,
 )  # fmt: skip
-_OF_REFUSALS = (run, visibility, fit, data, mounts, optane, cxl, system_ram, repairing, retiring, stops)
+_OF_REFUSALS = (run, visibility, fit, data, mounts, optane, cxl, system_ram, repairing, retiring)
 
 CAUSE_FAMILIES: tuple[Family, ...] = tuple(module.FAMILY for module in _OF_CAUSES)
-REFUSAL_FAMILIES: tuple[Family, ...] = tuple(module.FAMILY for module in _OF_REFUSALS)
+REFUSAL_FAMILIES: tuple[Family, ...] = tuple(module.FAMILY for module in (*_OF_REFUSALS, stops))
+# What a `Refusal` may carry, family by family. `matching` also uses one to say how a node falls short of its layout.
+REFUSAL_CODES = (*(list(module.FAMILY.entries) for module in (*_OF_REFUSALS, layout)), ["ram-not-at-boot"])
 
 
 def _by_code(families: Iterable[Family]) -> dict[str, Explanation]:

@@ -6,7 +6,7 @@ import shutil
 from typing import get_args
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import Cause, StopState
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import StopState
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.checks import CHECKS, CONTROLLER_CHECKS
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES
 from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import RefusalCode
@@ -20,7 +20,6 @@ from tests.lab.matrix.setups import all_setups
 
 NODE_CODE = ROOT / "plugins/module_utils"
 STOPS = {*get_args(StopState), *get_args(ErrorKind)}
-CAUSES = {cause for group in get_args(Cause) for cause in get_args(group)} - STOPS
 REFUSAL_CODES = set(get_args(RefusalCode))
 PAGES = {"causes.md": catalogue.CAUSE_FAMILIES, "refusals.md": catalogue.REFUSAL_FAMILIES}
 # The check `layout` shows what these files find. No plan uses the first two.
@@ -49,7 +48,7 @@ def test_the_generated_files_are_current():
 
 
 def test_a_changed_spec_or_an_edited_page_is_stale(tmp_path):
-    for directory in ("docs", "roles", "scripts"):
+    for directory in ("docs", "plugins", "roles", "scripts"):
         shutil.copytree(ROOT / directory, tmp_path / directory)
     for path, text in stale_files(tmp_path).items():
         path.write_text(text)
@@ -60,8 +59,8 @@ def test_a_changed_spec_or_an_edited_page_is_stale(tmp_path):
     assert stale == {"roles/repair/README.md", "docs/variables.md", "docs/causes.md"}
 
 
-def test_every_cause_is_explained():
-    assert (CAUSES | codes_raised_in(AUDITING)) - set(catalogue.CAUSES) == set()
+def test_a_refusal_that_the_check_layout_passes_on_is_explained_as_a_cause():
+    assert codes_raised_in(AUDITING) - set(catalogue.CAUSES) == set()
 
 
 def test_every_check_leads_to_causes_and_every_topic_says_whether_data_is_at_risk():
@@ -81,15 +80,17 @@ def test_the_causes_that_guests_give_are_listed_under_their_checks():
     assert seen - listed == {rules_out_dax_too}
 
 
-def test_every_refusal_code_and_other_reason_to_stop_is_explained():
+def test_whatever_stops_a_run_is_explained_as_a_refusal():
     elsewhere = [path for path in ROOT.glob("plugins/**/*.py") if path not in ONLY_AUDITING]
-    only_causes = (codes_raised_in(ONLY_AUDITING) - codes_raised_in(elsewhere)) | {"mounted-over"}
-    assert ((REFUSAL_CODES - only_causes) | STOPS) - set(catalogue.REFUSALS) == set()
-
-
-def test_no_code_is_explained_that_does_not_exist():
-    assert set(catalogue.CAUSES) - CAUSES - REFUSAL_CODES == set()
+    assert (codes_raised_in(elsewhere) - {"mounted-over"} | STOPS) - set(catalogue.REFUSALS) == set()
     assert set(catalogue.REFUSALS) - REFUSAL_CODES - STOPS == set()
+
+
+def test_every_declared_code_is_given_somewhere():
+    sources = [*ROOT.glob("plugins/**/*.py"), *ROOT.glob("validation/**/*.py"), *ROOT.glob("validation/bats/*")]
+    giving = [path for path in sources if path.name != "codes.py" and "explanations" not in path.parts]
+    words = {word for path in giving for word in re.findall(r"[a-z-]+", path.read_text())}
+    assert {*catalogue.CAUSES, *catalogue.REFUSALS} - words == set()
 
 
 @pytest.mark.parametrize("page", PAGES)

@@ -3,10 +3,9 @@
 import ast
 import re
 from pathlib import Path
-from typing import Literal, get_args, get_origin
+from typing import get_args
 
-from ansible_collections.daxready.pmem.plugins.module_utils.contracts import causes
-from ansible_collections.daxready.pmem.plugins.module_utils.model import refusal
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import Cause
 
 ROOT = Path(__file__).parents[3]
 SOURCES = [
@@ -15,12 +14,7 @@ SOURCES = [
     *ROOT.glob("plugins/module_utils/matching/*.py"),
     *ROOT.glob("plugins/module_utils/**/health.py"),
 ]
-CAUSES = {
-    cause
-    for kind in (*vars(causes).values(), *vars(refusal).values())
-    if get_origin(kind) is Literal
-    for cause in get_args(kind)
-} - {"error"}  # also a status
+CAUSES = {cause for group in get_args(Cause) for cause in get_args(group)} - {"error"}  # also a status
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
 
 
