@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import os
 from typing import NamedTuple
 
-from ...plugins.module_utils.adapters.block.blocks import BLOCK_DEVICES
-from ...plugins.module_utils.base.commands import run
+from ...plugins.module_utils.adapters.block import device_mapper
+from ...plugins.module_utils.adapters.block.stacked import BlockDevice
 from ...plugins.module_utils.base.errors import NodeError
-from ...plugins.module_utils.base.files import list_directory, read_attribute
+from ...plugins.module_utils.base.files import read_attribute
 from ...plugins.module_utils.base.units import HUGE_PAGE, KIB
-
-_SECTOR = 512
 
 
 class Leg(NamedTuple):
@@ -33,32 +30,27 @@ class Layer(NamedTuple):
 
 def layers_under(device: str) -> list[Layer]:
     """From the top down, the device itself included."""
-    name = os.path.basename(device)
-    lower = [layer for slave in list_directory(f"{BLOCK_DEVICES}/{name}/slaves") for layer in layers_under(slave)]
-    dm_name, uuid, number, limit = (
-        read_attribute(f"{BLOCK_DEVICES}/{name}/{key}") or ""
-        for key in ("dm/name", "dm/uuid", "dev", "queue/max_sectors_kb")
-    )
-    if not dm_name:
-        return lower
+    return [_layer(each) for each in BlockDevice.at(device).with_all_below() if each.mapper_name]
+
+
+def _layer(device: BlockDevice) -> Layer:
+    largest_request = int(device.read("queue/max_sectors_kb") or 0) * KIB
     try:
-        table = run(["dmsetup", "table", "--", dm_name])
+        table = device_mapper.read_table(device)
     except NodeError:
         table = ""
-    return [Layer(name, dm_name, uuid, number, int(limit or 0) * KIB, *parse_table(table)), *lower]
+    uuid = device.read("dm/uuid")
+    return Layer(device.name, device.mapper_name, uuid, device.number, largest_request, *parse_table(table))
 
 
 def parse_table(table: str) -> tuple[int | None, tuple[Leg, ...]]:
     """The smallest chunk, and the legs."""
-    chunks, legs = [], []
-    for start, _length, kind, *rest in (line.split() for line in table.splitlines() if len(line.split()) >= 3):
-        if kind == "striped":
-            stripes, chunk, *rest = rest
-            chunks += [int(chunk) * _SECTOR] if int(stripes) > 1 else []
-        elif kind != "linear":
-            return None, ()
-        legs += [Leg(number, (int(place) - int(start)) * _SECTOR) for number, place in zip(rest[::2], rest[1::2])]
-    return min(chunks, default=None), tuple(legs)
+    try:
+        segments = list(device_mapper.segments(table))
+    except NodeError:
+        return None, ()
+    legs = tuple(Leg(number, first - segment.start) for segment in segments for number, first in segment.stripes)
+    return min((segment.chunk for segment in segments if segment.stripes[1:]), default=None), legs
 
 
 def is_shifted(layers: list[Layer]) -> bool:
@@ -75,7 +67,7 @@ def is_shifted(layers: list[Layer]) -> bool:
 
 
 def _partition_start(number: str) -> int:
-    return int(read_attribute(f"/sys/dev/block/{number}/start") or 0) * _SECTOR
+    return int(read_attribute(f"/sys/dev/block/{number}/start") or 0) * device_mapper.SECTOR
 
 
 def is_limited_by_requests(layer: Layer, kernel: tuple[int, ...]) -> bool:

@@ -1,50 +1,84 @@
-"""The filesystems that are mounted on a block device, directly or through device-mapper, md or a loop device."""
+"""The stack of block devices: what device-mapper, md and loop devices have built on a device, and what it rests on."""
 
 from __future__ import annotations
 
 import os
-from typing import Iterator, Sequence
+from typing import Iterator, NamedTuple, Sequence
 
 from ...base.files import list_directory, read_attribute
 from ...model.node import Mount, Volume
 from . import blocks
 
 
+class BlockDevice(NamedTuple):
+    """As sysfs shows it at the moment of asking."""
+
+    name: str  # the kernel's, such as dm-0
+
+    @classmethod
+    def at(cls, path: str) -> BlockDevice:
+        return cls(os.path.basename(path))
+
+    @property
+    def path(self) -> str:
+        return f"/dev/{self.name}"
+
+    @property
+    def number(self) -> str:
+        return self.read("dev")
+
+    @property
+    def mapper_name(self) -> str:
+        return self.read("dm/name")
+
+    def read(self, attribute: str) -> str:
+        return read_attribute(f"{blocks.BLOCK_DEVICES}/{self.name}/{attribute}") or ""
+
+    def holders(self) -> list[BlockDevice]:
+        """The devices that lie directly on this one. The kernel doesn't count loop devices among them."""
+        return self._listed("holders")
+
+    def with_partitions(self) -> list[BlockDevice]:
+        return [self, *(each for each in self._listed(".") if each.name.startswith(f"{self.name}p"))]
+
+    def all_above(self) -> Iterator[BlockDevice]:
+        for upper in (*self.holders(), *(loop for loop, file in loop_devices() if file == self.path)):
+            for each in upper.with_partitions():
+                yield each
+                yield from each.all_above()
+
+    def with_all_below(self) -> Iterator[BlockDevice]:
+        """From the top down."""
+        yield self
+        for lower in self._listed("slaves"):
+            yield from lower.with_all_below()
+
+    def _listed(self, folder: str) -> list[BlockDevice]:
+        return [BlockDevice(name) for name in list_directory(f"{blocks.BLOCK_DEVICES}/{self.name}/{folder}")]
+
+
+def loop_devices() -> list[tuple[BlockDevice, str]]:
+    """Those in use, each with the file or device behind it."""
+    loops = [BlockDevice(name) for name in list_directory(blocks.BLOCK_DEVICES) if name.startswith("loop")]
+    return [(loop, file) for loop in loops if (file := loop.read("loop/backing_file"))]
+
+
 def with_mounts(volume: Volume, mount_table: Sequence[Mount]) -> Volume:
-    names = list(dict.fromkeys(_devices_above(os.path.basename(volume.device))))
+    above = dict.fromkeys(BlockDevice.at(volume.device).all_above())
+    mounts_above = [
+        mount._replace(source=device.path)
+        for device in above
+        for mount in _mounts_of(device.number, (device.path, f"/dev/mapper/{device.mapper_name}"), mount_table)
+    ]
     return volume._replace(
-        mounts=tuple(mount for mount in mount_table if _is_mount_of(mount, volume.device_number, volume.device)),
-        devices_above=tuple(f"/dev/{name}" for name in names),
-        mounts_above=_mounts_of(names, mount_table),
+        mounts=tuple(_mounts_of(volume.device_number, (volume.device,), mount_table)),
+        devices_above=tuple(device.path for device in above),
+        mounts_above=tuple(dict.fromkeys(mounts_above)),
     )
 
 
-def _mounts_of(names: Sequence[str], mount_table: Sequence[Mount]) -> tuple[Mount, ...]:
-    found: dict[Mount, None] = {}
-    for name in names:
-        number = read_attribute(f"{blocks.BLOCK_DEVICES}/{name}/dev") or ""
-        aliases = (f"/dev/{name}", f"/dev/mapper/{read_attribute(f'{blocks.BLOCK_DEVICES}/{name}/dm/name')}")
-        for mount in mount_table:
-            if any(_is_mount_of(mount, number, alias) for alias in aliases):
-                found[mount._replace(source=f"/dev/{name}")] = None
-    return tuple(found)
-
-
-def _is_mount_of(mount: Mount, device_number: str, device: str) -> bool:
-    # btrfs shows a number of its own instead of the device's.
-    return mount.device_number == device_number or (mount.device_number.startswith("0:") and mount.source == device)
-
-
-def _devices_above(name: str) -> Iterator[str]:
-    for holder in (*list_directory(f"{blocks.BLOCK_DEVICES}/{name}/holders"), *_loop_devices_on(name)):
-        partitions = [e for e in list_directory(f"{blocks.BLOCK_DEVICES}/{holder}") if e.startswith(f"{holder}p")]
-        for each in (holder, *partitions):
-            yield each
-            yield from _devices_above(each)
-
-
-def _loop_devices_on(name: str) -> list[str]:
-    loops = [loop for loop in list_directory(blocks.BLOCK_DEVICES) if loop.startswith("loop")]
-    return [
-        loop for loop in loops if read_attribute(f"{blocks.BLOCK_DEVICES}/{loop}/loop/backing_file") == f"/dev/{name}"
-    ]
+def _mounts_of(number: str, paths: Sequence[str], mount_table: Sequence[Mount]) -> Iterator[Mount]:
+    for mount in mount_table:
+        # btrfs shows a number of its own instead of the device's.
+        if mount.device_number == number or (mount.device_number.startswith("0:") and mount.source in paths):
+            yield mount

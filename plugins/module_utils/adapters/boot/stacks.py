@@ -8,10 +8,10 @@ from collections import defaultdict
 from functools import cached_property, lru_cache
 from typing import Iterable, Mapping, NamedTuple, Sequence
 
-from ...base.files import list_directory, read_attribute
 from ...model.node import Node
 from ...model.paths import is_within
 from ..block import blocks, udev
+from ..block.stacked import BlockDevice
 from ..mounts import paths
 from ..mounts.fstab import device_path
 from . import members
@@ -92,7 +92,7 @@ class Stacks:
 
     def _of_other_members(self, device: str, passed: frozenset[str]) -> set[Support]:
         """A filesystem on another disk can have its journal, or more of its devices, on persistent memory."""
-        if not (self._has_shared_filesystems or self._closed) or not _sysfs(device, "dev"):
+        if not (self._has_shared_filesystems or self._closed) or not BlockDevice.at(device).number:
             return set()
         tags = self._tags(device)
         if "EXT_JOURNAL" in tags:
@@ -113,8 +113,7 @@ class Stacks:
         layer = _layer_of(device, tags)
         if tags.get("TYPE") == "linux_raid_member":
             self._name(members.array_paths(device, tags, members.read_mdadm_conf()), support.under(layer))
-        holders = [f"/dev/{name}" for name in list_directory(f"{_sysfs_directory(device)}/holders")]
-        active = [holder for holder in holders if _sysfs(holder, "size") != "0"]
+        active = [holder.path for holder in BlockDevice.at(device).holders() if holder.read("size") != "0"]
         for holder in active:
             self._climb_with_partitions(holder, support.under(layer))
         if not active and (tags.get("USAGE") in ("raid", "crypto") or tags.get("TYPE") == "bcache"):
@@ -123,10 +122,8 @@ class Stacks:
     def _climb_with_partitions(self, device: str, support: Support) -> None:
         if any(known.device == support.device for known in self._by_path[device]):
             return
-        name = os.path.basename(device)
-        partitions = [entry for entry in list_directory(_sysfs_directory(device)) if entry.startswith(f"{name}p")]
-        for each in (name, *partitions):
-            self._climb(f"/dev/{each}", support)
+        for each in BlockDevice.at(device).with_partitions():
+            self._climb(each.path, support)
 
     def _climb_group(self, member_uuid: str, support: Support) -> bool:
         """A boot activates only a group that has all its members, so every volume in it needs each of them.
@@ -171,11 +168,3 @@ def _layer_of(device: str, tags: Mapping[str, str]) -> str:
 def _in_one_case(path: str) -> str:
     """A UUID means the same in capitals."""
     return path.lower() if path.startswith(("/dev/disk/by-uuid/", "/dev/disk/by-partuuid/")) else path
-
-
-def _sysfs_directory(device: str) -> str:
-    return f"{blocks.BLOCK_DEVICES}/{os.path.basename(device)}"
-
-
-def _sysfs(device: str, attribute: str) -> str | None:
-    return read_attribute(f"{_sysfs_directory(device)}/{attribute}")

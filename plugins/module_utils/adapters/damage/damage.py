@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import os
 import time
 from typing import Iterator, NamedTuple, Sequence
 
 from ...base.errors import NodeError, TimedOut
-from ...base.files import list_directory, read_attribute
 from ...base.threads import map_in_threads
 from ...model.damage import Damage, Hit, Span, bad_spans, info_block, inside, merged, outside
 from ...model.identity import lasting_id
 from ...model.node import Mount, Namespace, Node, Volume
-from ..block import blocks, device_mapper
+from ..block import device_mapper
+from ..block.stacked import BlockDevice
 from . import file_search
 
 _GRACE_SECONDS = 2  # for the search to notice its deadline, before it is left behind
@@ -100,24 +99,17 @@ def _trace_device(volume: Volume, device: str, span: Span, distance: int) -> Ite
         yield _Piece(mount, span, distance)
         return
     why, followed = _why_unsearched(volume, device, mount), []
-    directory = f"{blocks.BLOCK_DEVICES}/{os.path.basename(device)}"
-    for holder in list_directory(f"{directory}/holders"):
+    below = BlockDevice.at(device)
+    for holder in below.holders():
         try:
-            mapped = _follow(holder, read_attribute(f"{directory}/dev") or "", span)
+            mapped = device_mapper.follow(device_mapper.read_table(holder), below.number, span)
         except NodeError as error:
             why, mapped = str(error), []
         for lower, start in mapped:
             followed.append(lower)
             upper = Span(start, start + lower.length)
-            yield from _trace_device(volume, f"/dev/{holder}", upper, distance + lower.start - start)
+            yield from _trace_device(volume, holder.path, upper, distance + lower.start - start)
     yield from _unknown([rest.moved(distance) for rest in outside([span], followed)], why)
-
-
-def _follow(holder: str, device_number: str, span: Span) -> list[device_mapper.Mapped]:
-    name = read_attribute(f"{blocks.BLOCK_DEVICES}/{holder}/dm/name")
-    if not name:
-        raise NodeError(f"daxready can't trace blocks through /dev/{holder}")
-    return device_mapper.follow(device_mapper.read_table(name), device_number, span)
 
 
 def _why_unsearched(volume: Volume, device: str, mount: Mount | None) -> str:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import os
 from collections import defaultdict
 from typing import Iterator
 
 from ...base.escaping import unescape
-from ...base.files import list_directory, read_attribute
+from ...base.files import read_attribute
 from ...model.node import Mount, Namespace, Volume
 from ...model.paths import is_within
 from ...model.ram import RAM_USER
 from ..block import blocks
+from ..block.stacked import BlockDevice, loop_devices
 from ..mounts import paths, propagation
 from . import processes
 from .inodes import Held, held_through
@@ -61,10 +61,8 @@ class Usage:
         return set(self._holders.get(held, ())) if held and held.kind != "filesystem" else set()
 
     def _of_volume(self, volume: Volume) -> set[str]:
-        users = self._of_device(volume.device)
-        for holder in list_directory(f"{blocks.BLOCK_DEVICES}/{os.path.basename(volume.device)}/holders"):
-            users.add(f"{holder} ({read_attribute(f'{blocks.BLOCK_DEVICES}/{holder}/dm/name') or 'stacked on it'})")
-        return users
+        holders = BlockDevice.at(volume.device).holders()
+        return self._of_device(volume.device) | {f"{h.name} ({h.mapper_name or 'stacked on it'})" for h in holders}
 
     def _of_filesystem(self, number: str) -> set[str]:
         lasting = propagation.lasting_mounts(self._survey.own_mounts, self._survey.other_mounts, number)
@@ -81,10 +79,8 @@ class Usage:
 
 
 def _files_held_by_kernel() -> Iterator[tuple[str, str]]:
-    for name in list_directory(blocks.BLOCK_DEVICES):
-        backing = name.startswith("loop") and read_attribute(f"{blocks.BLOCK_DEVICES}/{name}/loop/backing_file")
-        if backing:
-            yield backing, f"loop device /dev/{name}"
+    for loop, file in loop_devices():
+        yield file, f"loop device {loop.path}"
     for swap in (read_attribute(f"{processes.PROC}/swaps") or "").splitlines()[1:]:
         yield unescape(swap.split()[0]), "swap"
 
