@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
-from typing import Collection, Iterator, Sequence
+from typing import Collection, Iterator, Literal, Sequence
 
 from ..layout.recipe import DAX_FILESYSTEMS
 from ..model import options
-from ..model.node import Signature, Volume, asks_for_dax
+from ..model.node import Host, Signature, Volume, asks_for_dax
 from ..model.questions import OptionTrial, TrialResult
 from ..model.refusal import Refusal
 
@@ -52,14 +51,21 @@ def conflicts(filesystem: str, wanted: Sequence[str]) -> Iterator[str]:
         yield "XFS accepts only 2 to 8 for logbufs"
 
 
+def reflink_obstacle(signature: Signature, kernel: str, is_on_partition: bool) -> Literal["kernel", "partition"] | None:
+    """Why Linux won't mount an XFS that has reflink with the option dax."""
+    if signature.reflink and () < Host(kernel=kernel).kernel_version < (6, 0):
+        return "kernel"
+    return "partition" if signature.reflink and is_on_partition else None
+
+
 def obstacles_to_dax(name: str, signature: Signature, volume: Volume, kernel: str) -> list[Refusal]:
     """What makes a mount with `dax` fail. A scratch filesystem can't show these."""
     anew = "To get DAX here, copy the data to another place and make the filesystem again."
-    major = re.match(r"\d+", kernel)
-    if signature.reflink and major and int(major[0]) < 6:
+    obstacle = reflink_obstacle(signature, kernel, bool(volume.start))
+    if obstacle == "kernel":
         found = f"The XFS on {name} has reflink, which Linux before 6.0 won't mount with DAX."
         return [Refusal("reflink", found, f"Set dax: false, or use a newer kernel. {anew}")]
-    if signature.reflink and volume.start:
+    if obstacle == "partition":
         found = f"The XFS on {name} has reflink and is on a partition, which Linux won't mount with DAX."
         return [Refusal("reflink", found, f"Set dax: false. {anew}")]
     if signature.type != "ext4":

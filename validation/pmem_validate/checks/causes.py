@@ -5,6 +5,7 @@ from __future__ import annotations
 from ....plugins.module_utils.base.units import HUGE_PAGE, KIB, SMALL_PAGE, format_size
 from ....plugins.module_utils.contracts.causes import Cause
 from ....plugins.module_utils.contracts.checks import Result
+from ....plugins.module_utils.matching.mountable import reflink_obstacle
 from ....plugins.module_utils.model.node import Host, Mount
 from .. import mappings
 from ..geometry import Geometry
@@ -40,7 +41,7 @@ def why_no_dax(target: Target, mount: Mount, geometry: Geometry, host: Host) -> 
     if gives_dax(mount, geometry):
         return None
     is_on_partition = bool(start) and not target.stacked
-    if target.signature and target.signature.reflink and (host.kernel_version < (6, 0) or is_on_partition):
+    if target.signature and reflink_obstacle(target.signature, host.kernel, is_on_partition):
         where = " on a partition" if is_on_partition else ""
         summary = f"the filesystem has reflink{where}, which Linux {host.kernel} won't mount with the option dax"
         return Result("fail", "reflink", summary, remedies.dax_despite_reflink(mount, host))
