@@ -18,7 +18,7 @@ _probe_descriptor: int | None = None
 
 
 def read_bundled(name: str) -> bytes:
-    """`name` is relative to the collection, such as templates/fio/job.fio.j2."""
+    """`name` is relative to the collection, such as templates/fio/common.fio."""
     content: bytes = __spec__.loader.get_data(os.path.join(_ROOT, name))  # type: ignore[union-attr]
     return content
 

@@ -7,7 +7,8 @@ import os
 import shlex
 import shutil
 from contextlib import contextmanager
-from typing import Any, Iterator, Sequence
+from string import Template
+from typing import Iterator, Sequence
 
 from ...plugins.module_utils.adapters.host.fio_engines import ENGINES
 from ...plugins.module_utils.base import commands
@@ -15,7 +16,7 @@ from ...plugins.module_utils.base.atomic import replace_text
 from ...plugins.module_utils.base.errors import NodeError
 from ..common.bundle import read_bundled
 from ..common.probe_output import Load
-from . import probe, template
+from . import probe
 from .points import Point, WorkerGroup
 from .probe import Share
 from .profiles import Profile
@@ -23,46 +24,44 @@ from .workspaces import DEVDAX
 
 _PRIVATE = "/run/daxready-bench"
 # Read at the start: a run takes hours, and a playbook or a build may replace the program's file meanwhile.
-_TEMPLATES = {
-    f"{name}.fio.j2": read_bundled(f"templates/fio/{name}.fio.j2").decode() for name in ("common", "files", *ENGINES)
-}
+_PARTS = {name: read_bundled(f"templates/fio/{name}.fio").decode() for name in ("common", "files", *ENGINES)}
 
 
 def job_name(point: Point) -> str:
     return f"{point.file_stem}.fio"
 
 
-def read_template(name: str) -> str:
-    return _TEMPLATES[name]
+def job_text(point: Point, profile: Profile, token: str) -> str:
+    """Only the places are left for fio to take from its environment, so that a kept job needs no other variable.
 
-
-def job_variables(point: Point, profile: Profile, token: str) -> dict[str, Any]:
-    """No path enters a job's options: fio would read `:`, `#` and `${` in one as its own syntax."""
+    No path enters a job's options: fio would read `:`, `#` and `${` in one as its own syntax.
+    """
     places = [f"{_variable(group)}={_for_a_comment(_by_hand(group))}" for group in point.groups]
-    return {
-        "title": f"{point.suite}: {point.series}, random {point.operation}s of {point.block} B",
-        "command": f"{' '.join(places)} fio {job_name(point)}",
-        "operation": point.operation,
-        "reads": point.operation == "read",
-        "block": point.block,
-        "runtime_ms": max(1, round(profile.fio_seconds * 1000)),
-        "ramp_ms": round(profile.ramp_seconds * 1000),
-        "direct": int("direct" in point.options),
-        "fdatasync": int("fdatasync" in point.options),
-        "workers": [
-            {
-                "name": f"{_variable(group).lower()}-thread{index}",
-                "place": f"${{{_variable(group)}}}",
-                "file": _file_name(token, index),
-                # The dev-dax engine ignores offsets, so its threads share the whole working set.
-                "size": group.length * (len(group.cpus) if group.workspace.kind == DEVDAX else 1),
-                "pinned": cpu is not None,
-                "cpu": cpu,
-            }
-            for group in point.groups
-            for index, cpu in enumerate(group.cpus)
-        ],
-    }
+    head = _PARTS["common"] + _PARTS[point.engine] + ("" if point.engine == "dev-dax" else _PARTS["files"])
+    settings = Template(head).substitute(
+        TITLE=f"{point.suite}: {point.series}, random {point.operation}s of {point.block} B",
+        COMMAND=f"{' '.join(places)} fio {job_name(point)}",
+        OPERATION=point.operation,
+        BLOCK=point.block,
+        WRITE_BLOCK="2m" if point.operation == "read" else point.block,
+        RUNTIME_MS=max(1, round(profile.fio_seconds * 1000)),
+        RAMP_MS=round(profile.ramp_seconds * 1000),
+        DIRECT=int("direct" in point.options),
+        FDATASYNC=int("fdatasync" in point.options),
+    )
+    return settings + "".join(f"{line}\n" for group in point.groups for line in _threads(group, token))
+
+
+def _threads(group: WorkerGroup, token: str) -> Iterator[str]:
+    place = f"${{{_variable(group)}}}"
+    for index, cpu in enumerate(group.cpus):
+        yield f"\n[{_variable(group).lower()}-thread{index}]"
+        if group.workspace.kind == DEVDAX:  # its engine ignores offsets, so the threads share the whole working set
+            yield from (f"filename={place}", f"size={group.length * len(group.cpus)}")
+        else:
+            yield from (f"directory={place}", f"filename={_file_name(token, index)}", f"size={group.length}")
+        if cpu is not None:
+            yield f"cpus_allowed={cpu}"
 
 
 def _variable(group: WorkerGroup) -> str:
@@ -87,7 +86,7 @@ def _file_name(token: str, index: int) -> str:
 def run(point: Point, shares: Sequence[Sequence[Share]], profile: Profile, jobs: str) -> Load:
     """Runs the job with links that lead its file names to scratch files, and keeps a copy of it in `jobs`."""
     token = os.urandom(8).hex()
-    job = template.render(f"{point.engine}.fio.j2", job_variables(point, profile, token), read_template)
+    job = job_text(point, profile, token)
     replace_text(os.path.join(jobs, job_name(point)), job, durable=False)
     with _private_directory() as links:
         # Not the copy: a job can run commands as root, and whoever owns `jobs` could swap it.

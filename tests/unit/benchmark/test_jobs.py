@@ -1,21 +1,12 @@
 import os
+import re
 import shutil
 import subprocess
-from pathlib import Path
 
-import jinja2
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.validation.pmem_bench import fio, profiles, suites, template
+from ansible_collections.daxready.pmem.validation.pmem_bench import fio, profiles, suites
 from benchmark_results import WORKSPACES, server
-
-JINJA = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parents[3] / "templates" / "fio"),
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-    keep_trailing_newline=True,
-)
 
 
 def points(**changes):
@@ -23,8 +14,7 @@ def points(**changes):
 
 
 def job(point):
-    variables = fio.job_variables(point, profiles.TINY, "token")
-    return template.render(f"{point.engine}.fio.j2", variables, fio.read_template)
+    return fio.job_text(point, profiles.TINY, "token")
 
 
 def options(point):
@@ -32,31 +22,28 @@ def options(point):
 
 
 @pytest.mark.parametrize("numa_node", [0, None])
-def test_a_node_renders_every_job_as_jinja2_does(numa_node):
+def test_a_job_has_a_section_for_each_thread_and_leaves_only_its_places_open(numa_node):
     planned = points(workspaces=[workspace._replace(numa_node=numa_node) for workspace in WORKSPACES])
     assert {point.engine for point in planned} == {"psync", "libpmem", "dev-dax"}
     assert len({fio.job_name(point) for point in planned}) == len(planned)
     for point in planned:
-        variables = fio.job_variables(point, profiles.TINY, "token")
-        assert job(point) == JINJA.get_template(f"{point.engine}.fio.j2").render(variables)
-
-
-@pytest.mark.parametrize(
-    "text", ["{{ a | upper }}\n", "{% set b = 1 %}\n", "{% if a %}\n", "x {% if a %}\n", "{# x #}\n"]
-)
-def test_syntax_beyond_the_subset_is_an_error(text):
-    with pytest.raises(ValueError, match="fio template"):
-        template.render("job", {"a": 1}, lambda _: text)
+        text, cpus = job(point), [cpu for group in point.groups for cpu in group.cpus]
+        assert len(set(re.findall(r"^\[.*-thread\d+\]$", text, re.MULTILINE))) == len(cpus)
+        assert re.findall(r"cpus_allowed=(.*)", text) == [str(cpu) for cpu in cpus if cpu is not None]
+        assert set(re.findall(r"\$\{(\w+)\}", text)) == set(re.findall(r" (\w+)=", text.splitlines()[2]))
 
 
 def test_the_engines_traps_are_avoided():
     by_engine = {point.engine: options(point) for point in points()}
     assert {"direct=1", "sync=1"} <= set(by_engine["libpmem"])
+    for point in points():
+        if point.engine == "libpmem":  # it fills its files in blocks of the size for writes
+            assert f"bs={point.block},{'2m' if point.operation == 'read' else point.block}" in options(point)
     assert "direct=0" in by_engine["dev-dax"]
     assert "unlink=1" not in by_engine["dev-dax"]
 
 
-@pytest.mark.parametrize("path", ["/mnt/a b:c#${d}", "/mnt/a\nsize=1", "/mnt/{{ block }}"])
+@pytest.mark.parametrize("path", ["/mnt/a b:c#${d}", "/mnt/a\nsize=1", "/mnt/${BLOCK}"])
 def test_a_mount_point_never_becomes_an_option(path):
     odd = points(workspaces=[workspace._replace(path=path) for workspace in WORKSPACES])
     assert [options(point) for point in odd] == [options(point) for point in points()]
