@@ -2,10 +2,10 @@
 
 import errno
 import posixpath
-import sys
 from contextlib import suppress
 from functools import lru_cache
 from importlib import import_module
+from operator import attrgetter
 from pathlib import Path
 from types import SimpleNamespace
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Binding:
     """A subclass says where its release keeps things, and how its modules plan and apply."""
 
     def __init__(self, package, model, errors, commands):
-        self.package = package
+        self.package, self.commands_module = package, commands
         self.model, self.commands = self.module(model), self.module(commands)
         self.NodeError = self.module(errors).NodeError
         self.blocks = self.module("adapters.blocks")
@@ -74,15 +74,13 @@ class Binding:
         for name, stand_ins in self.stand_ins().items():
             for attribute, stand_in in stand_ins.items():
                 monkeypatch.setattr(self.module(name), attribute, stand_in)
-        modules = [module for name, module in sys.modules.items() if name.startswith(f"{self.package}.")]
-        for attribute, stand_in in self.stand_ins_everywhere().items():
-            for module in modules:
-                if attribute in vars(module):
-                    monkeypatch.setattr(module, attribute, stand_in)
+        for name, stand_ins in self.boundary().items():
+            for attribute, stand_in in stand_ins.items():
+                _redirect(monkeypatch, attrgetter(attribute)(self.module(name)), stand_in)
         return self
 
     def stand_ins(self):
-        """By module, and then by name."""
+        """By module, and then by name. Each takes the place of that module's attribute."""
         return {
             "adapters.sysfs": {
                 "complete_namespace": self.complete_namespace,
@@ -110,17 +108,21 @@ class Binding:
             "adapters.udev": {"os": self.os(), "read_links": lambda: dict(self.node.links)},
         }
 
-    def stand_ins_everywhere(self):
-        """For what modules import by name."""
+    def boundary(self):
+        """The functions by which code reaches the machine, in the same form. Whoever imports one gets its stand-in."""
         return {
-            "attempt": self.attempt,
-            "read_topology": self.read_topology,
-            "find_tool": lambda name: name if name in self.host.tools else None,
-            "read_text": lambda path: self.node.files.get(path, ""),
-            "replace_text": self.system_call("replace_file"),
-            "sync_path": lambda path: None,
-            "Usage": lambda mount_table: SimpleNamespace(add_to=self.with_users),
+            self.commands_module: {
+                "attempt": self.attempt,
+                "find_tool": lambda name: name if name in self.host.tools else None,
+            },
+            "adapters.usage": {
+                "Usage.__init__": lambda usage, mount_table: None,
+                "Usage.add_to": lambda usage, namespace: self.with_users(namespace),
+            },
         }
+
+    def read_text(self, path):
+        return self.node.files.get(path, "")
 
     def system_call(self, method):
         def call(*arguments, **options):
@@ -279,6 +281,16 @@ class Binding:
         if not self.node.mount_at(path):
             with suppress(CommandFailed):
                 self.node.remove_directory(path)
+
+
+def _redirect(monkeypatch, function, stand_in):
+    """Changes the function itself, and not a name for it, so it doesn't matter who has imported it, or when."""
+
+    def forward(*arguments, _stand_in, **options):
+        return _stand_in(*arguments, **options)
+
+    monkeypatch.setattr(function, "__code__", forward.__code__)
+    monkeypatch.setattr(function, "__kwdefaults__", {"_stand_in": stand_in})
 
 
 @lru_cache(maxsize=None)

@@ -44,7 +44,8 @@ class Machine(SimulatedNode):
         _, plan = self.release.plan(layout)
         for stage in STAGES:
             if plan.of_stage(stage):
-                _, plan = self.release.apply(stage, layout, self._note_step, self.warnings.append)
+                _, plan = self.release.apply(stage, layout, self._note_step)
+                self.warnings += [warning for warning in plan.warnings if warning not in self.warnings]
         return plan.refusals
 
     def _note_step(self, step):

@@ -50,6 +50,7 @@ class SimulatedNode(SimulatedRam):
         self.busy = {}  # mount point -> who keeps it busy
         self.loaded_rules, self.links, self.device_owners = "", {}, {}
         self.active_units = set()
+        self.running_jobs = set()  # their PID files
 
     def fingerprint(self):
         """Differs after any change."""
@@ -230,6 +231,7 @@ class SimulatedNode(SimulatedRam):
         is_stopped = is_clean and RAM_UNIT in self.active_units
         self.was_shut_down_with_unit = is_stopped and self._run_unit(RAM_UNIT, "ExecStop")
         self.active_units.clear()
+        self.running_jobs.clear()
         self.forget_ram()
         self.boots += 1
         self.mounts.clear()

@@ -42,6 +42,10 @@ class FirstRelease(Binding):
         stand_ins["provisioning"] = {"os": self.os(), "read_attribute": lambda path: "boot"}
         return stand_ins
 
+    def boundary(self):
+        files = {"read_text": self.read_text, "replace_text": self.system_call("replace_file"), "sync_path": id}
+        return {**super().boundary(), "adapters.files": files, "reader": {"read_topology": self.read_topology}}
+
     def call_plan(self, parameters):
         def plan(layout):
             node = self.provisioning.read(layout)
