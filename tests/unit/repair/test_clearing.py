@@ -7,7 +7,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import N
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
 from ansible_collections.daxready.pmem.plugins.module_utils.model.damage import Damage, Hit, Span
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
-from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import clearing, damage_notes
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import clearing, notes
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair.planning import plan_repair
 from pictured_node import MOUNT, NAMESPACE, REGION, UUID, VOLUME, facts
 
@@ -91,7 +91,7 @@ class Kernel:
         self.mounted, self.enabled, self.forced, self.is_raw = True, True, False, False
         self.bad, self.listed_by_bus, self.is_sound, self.users = True, True, True, ()
         self.zeroed, self.changes_left = [], None
-        monkeypatch.setattr(damage_notes, "NOTES", str(tmp_path / "damage.json"))
+        monkeypatch.setattr(notes, "NOTES", str(tmp_path / "damage.json"))
         for target, replacement in {
             "_read_again": lambda dev: self.picture(),
             "Usage": lambda table: None,
@@ -122,7 +122,7 @@ class Kernel:
 
     def zero(self, ranges):
         assert not self.mounted
-        assert damage_notes.read().losses or not self.loses_data
+        assert notes.read().losses or not self.loses_data
         self.zeroed += [(offset + (0 if self.is_raw else 2 * MIB), length) for offset, length in ranges]
         self.change(bad=False)
 
@@ -154,14 +154,14 @@ def kernel(monkeypatch, tmp_path):
 def test_just_the_recorded_bytes_are_zeroed_after_the_loss_is_noted(kernel, listed_by_bus):
     kernel.listed_by_bus = listed_by_bus
     clearing.clear(kernel.step())
-    notes = damage_notes.read()
-    assert (kernel.zeroed, kernel.is_as_before, notes.unfinished) == ([(3 * MIB, 512)], True, None)
-    assert [loss.damage.hits for loss in notes.losses] == [(IN_FILE,)]
+    stored = notes.read()
+    assert (kernel.zeroed, kernel.is_as_before, stored.unfinished) == ([(3 * MIB, 512)], True, None)
+    assert [loss.damage.hits for loss in stored.losses] == [(IN_FILE,)]
 
 
 def test_clearing_free_space_loses_nothing(kernel):
     clearing.clear(kernel.step(Hit(IN_FILE.span, "free")))
-    assert (kernel.bad, damage_notes.read().losses) == (False, ())
+    assert (kernel.bad, notes.read().losses) == (False, ())
 
 
 @pytest.mark.parametrize("changes", range(1, 11))
@@ -172,7 +172,7 @@ def test_a_killed_run_is_put_back_by_the_next(kernel, changes):
     kernel.changes_left = None
     clearing.put_back()
     assert kernel.is_as_before
-    assert kernel.bad or damage_notes.read().losses
+    assert kernel.bad or notes.read().losses
 
 
 def test_a_permit_for_another_verb_is_not_taken(kernel):

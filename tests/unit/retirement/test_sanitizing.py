@@ -16,8 +16,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refused
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.locking import locked
-from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import damage_notes
-from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire import erasure_state, sanitizing
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import notes as repair_notes
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire import notes, sanitizing
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.following import follow
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -107,7 +107,7 @@ class Server:
         return sanitizing.Erasure(node, MODULES, journal)
 
     def run(self, method="crypto"):
-        erasure = self.erasure(erasure_state.read_journal() or Journal(method, "then", MODULES))
+        erasure = self.erasure(notes.read_journal() or Journal(method, "then", MODULES))
         results = Results(MODULES, *erasure.erase())
         return final_record(erasure.journal, results, "now")
 
@@ -120,11 +120,11 @@ def files(tmp_path, monkeypatch):
     for module, names in (
         (state, ("CERTIFICATE",)),
         (lock, ("LOCK",)),
-        (erasure_state, ("JOURNAL", "RECORD", "PROGRESS", "PID_FILE")),
+        (notes, ("JOURNAL", "RECORD", "PROGRESS", "PID_FILE")),
     ):
         for name in names:
             monkeypatch.setattr(module, name, str(tmp_path / name))
-    monkeypatch.setattr(damage_notes, "NOTES", str(tmp_path / "NOTES"))
+    monkeypatch.setattr(repair_notes, "NOTES", str(tmp_path / "NOTES"))
     monkeypatch.setattr(os, "fsync", lambda _descriptor: None)
 
 
@@ -166,7 +166,7 @@ def test_one_module_that_keeps_its_data_is_seen_through_the_interleave(server, f
 def test_killed_at_any_point_the_next_run_finishes_and_claims_no_more(server, method, firmware, reboots):
     server.run(method)
     for kill_at in range(1, server.calls + 1):
-        os.remove(erasure_state.JOURNAL)
+        os.remove(notes.JOURNAL)
         server.__init__(server.path)
         server.kill_at, server.firmware = kill_at, dict.fromkeys(DEVS, firmware)
         with pytest.raises(Killed):
@@ -181,7 +181,7 @@ def test_killed_at_any_point_the_next_run_finishes_and_claims_no_more(server, me
 
 def test_the_journal_saves_writing_and_never_reading(server):
     server.run()
-    assert erasure_state.read_journal().zeroed == {REGION.key: SIZE}
+    assert notes.read_journal().zeroed == {REGION.key: SIZE}
     with open(server.path, "r+b") as file:
         os.pwrite(file.fileno(), b"x", 12345)
     assert not server.erasure(Journal("crypto", "then")).check_again()
@@ -241,19 +241,19 @@ def test_when_ndctl_fails_the_modules_state_says_whether_it_took_the_command(
 def test_the_nodes_certificate_and_damage_notes_go_when_an_erasure_begins(tmp_path):
     (tmp_path / "CERTIFICATE").touch()
     (tmp_path / "NOTES").touch()
-    erasure_state.begin(Journal("crypto", "then", only_reads=True))
+    notes.begin(Journal("crypto", "then", only_reads=True))
     assert os.path.exists(state.CERTIFICATE)
-    erasure_state.begin(Journal("crypto", "then"))
+    notes.begin(Journal("crypto", "then"))
     assert not os.path.exists(state.CERTIFICATE)
-    assert not os.path.exists(damage_notes.NOTES)
+    assert not os.path.exists(repair_notes.NOTES)
 
 
 def test_other_work_is_refused_until_the_erasure_has_finished():
-    erasure_state.write_journal(Journal("crypto", "then"))
+    notes.write_journal(Journal("crypto", "then"))
     with pytest.raises(Refused, match="has begun to erase"), locked("provision", 0):
         pass
     with locked("retire", 0):
-        erasure_state.finish({"format": 1})
+        notes.finish({"format": 1})
     with locked("provision", 0):
         assert follow(0) == {"record": {"format": 1}}
 
@@ -264,19 +264,19 @@ def test_the_background_process_keeps_the_lock_and_an_old_record_does_not_speak_
         os.read(waiting, 1)
         raise NodeError("The module is on fire.")
 
-    erasure_state.write_journal(Journal("crypto", "then"))
-    erasure_state.finish({"format": 1, "result": "erased"})
+    notes.write_journal(Journal("crypto", "then"))
+    notes.finish({"format": 1, "result": "erased"})
     waiting, release = os.pipe()
     with locked("retire", 0):
-        erasure_state.start_in_background(work)
+        notes.start_in_background(work)
     try:
         assert "progress" in follow(0)
         with open(lock.LOCK) as file, pytest.raises(BlockingIOError):
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     finally:
         os.write(release, b".")
-        with open(erasure_state.PID_FILE) as pid:
+        with open(notes.PID_FILE) as pid:
             os.waitpid(int(pid.read()), 0)
     assert "The module is on fire. The node is NOT erased." in follow(0)["msg"]
     with locked("provision", 0):
-        assert not erasure_state.is_running()
+        assert not notes.is_running()

@@ -20,8 +20,8 @@ from ...model.contents import users_of
 from ...model.damage import LOSING_KINDS, LostData, Span, bad_spans, inside, listed_by_region, outside
 from ...model.node import Namespace, Region, Volume
 from ...model.options import split
-from . import damage_notes
-from .damage_notes import TakenDown, Unfinished
+from . import notes
+from .notes import TakenDown, Unfinished
 from .planning import Clear
 
 
@@ -40,7 +40,7 @@ def clear(step: Clear) -> None:
     namespace = step.namespace
     taken = tuple(_taken_down(volume, step) for volume in namespace.volumes if volume.mounts)
     work = Unfinished(read_attribute(BOOT_ID) or "", namespace.dev, namespace.label_uuid, namespace.mode, taken)
-    damage_notes.update(unfinished=work)
+    notes.update(unfinished=work)
     try:
         for mount in taken:
             mounts.unmount(mount.path)
@@ -77,7 +77,7 @@ def _write_zeros(step: Clear) -> None:
     lost = damage._replace(hits=tuple(hit for hit in damage.hits if hit.kind in LOSING_KINDS))
     if lost.hits:
         loss = LostData(ndctl.new_uuid(), time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()), lost)
-        damage_notes.update(losses=(*damage_notes.read().losses, loss))
+        notes.update(losses=(*notes.read().losses, loss))
     spans = damage.spans
     if not spans:
         return
@@ -126,18 +126,18 @@ def _require_idle(namespace: Namespace) -> None:
 
 
 def is_unfinished() -> bool:
-    work = damage_notes.read().unfinished
+    work = notes.read().unfinished
     return bool(work and work.boot_id == read_attribute(BOOT_ID))
 
 
 def put_back() -> None:
     """Restores a namespace's mode and mounts: after the clearing, a failure, or a killed run."""
-    work = damage_notes.read().unfinished
+    work = notes.read().unfinished
     if work and is_unfinished() and sysfs.device_names(work.dev):
         namespace = _read_again(work.dev)[1]
         if namespace.label_uuid == work.label_uuid:
             _mount_again(_with_its_mode(namespace, work.mode), work.mounts)
-    damage_notes.update(unfinished=None)
+    notes.update(unfinished=None)
 
 
 def _with_its_mode(namespace: Namespace, mode: str) -> Namespace:
@@ -157,7 +157,7 @@ def _mount_again(namespace: Namespace, taken_down: Sequence[TakenDown]) -> None:
     for taken in taken_down:
         volume = next((v for v in reversed(namespace.volumes) if v.start == taken.start), None)
         if not volume:
-            damage_notes.update(unfinished=None)  # no later run could finish it
+            notes.update(unfinished=None)  # no later run could finish it
             raise NodeError(
                 f"The partition of {namespace.title} that was mounted at {taken.path} is gone. "
                 "Write its partition table again, and mount it."

@@ -18,7 +18,7 @@ from ...model.node import Node
 from ...model.refusal import Refusal
 from ...planner.permits.consent import permit_to_clear_errors
 from ..entry import enter
-from . import clearing, damage_notes, examining
+from . import clearing, examining, notes
 from .planning import obstacles_to_repair, plan_repair
 
 _WAIT_SECONDS, _POLL_SECONDS = 60, 2
@@ -75,7 +75,7 @@ def _examine(node: Node, layout: Layout, seconds: float, check_mode: bool) -> di
     to_clear = [namespace for namespace in node.namespaces if permit_to_clear_errors(node, layout, namespace)]
     found = examining.examine(node, () if check_mode else to_clear, seconds)
     if not check_mode:
-        damage_notes.update(found=tuple(found))
+        notes.update(found=tuple(found))
     unallocated = [(region.dev, span) for region in node.regions for span in unallocated_spans(region)]
     summary = [each.describe(hit) for each in found for hit in each.hits]
     summary += [

@@ -15,7 +15,7 @@ from ...model.contents import users_of
 from ...model.damage import Damage, Hit, Span, bad_spans, inside
 from ...model.node import Namespace, Node, Volume
 from ...model.paths import is_within
-from . import damage_notes
+from . import notes
 
 _MOUNTS = "/run/daxready-search"
 
@@ -26,7 +26,7 @@ def examine(node: Node, may_mount: Sequence[Namespace], seconds: float) -> list[
     with _mounted_read_only(idle):
         now = reader.read_node(find_users=False) if idle else node
         found = damage.locate(now, now.namespaces, seconds)
-    earlier = {each.identity: each for each in damage_notes.read().found}
+    earlier = {each.identity: each for each in notes.read().found}
     found = [each._replace(hits=tuple(_at_usual_place(hit, idle, node) for hit in each.hits)) for each in found]
     return [each.with_earlier(earlier[each.identity]) if each.identity in earlier else each for each in found]
 

@@ -27,7 +27,7 @@ from ...regions.erasing import describe_modules, obstacles
 from ..locking import locked
 from ..provision import provisioning
 from ..reading import read_node
-from . import erasure_state
+from . import notes
 from .planning import LoadKeys, Reveal, Sanitize, Situation, plan_retirement, record_after
 from .sanitizing import Erasure
 
@@ -44,7 +44,7 @@ def retire(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     os.umask(0o022)
     done: list[str] = []
     try:
-        if erasure_state.is_running():
+        if notes.is_running():
             return {"changed": False, "plan": {"steps": [_FOLLOW], "warnings": [], "missing_tools": []}}
         security.use_roots_keyring()
         with locked("retire", layout.lock_timeout):
@@ -72,8 +72,8 @@ def _with_security(module: Erasable) -> Erasable:
 
 def _plan(layout: Layout, host: str, tried: list[Action]) -> tuple[Node, tuple[Erasable, ...], Plan]:
     node = provisioning.read(layout)
-    journal, record = erasure_state.read_journal(), erasure_state.read_record()
-    situation = Situation(host, erasure_state.now(), _modules(node), journal, record, tried, obstacles(node))
+    journal, record = notes.read_journal(), notes.read_record()
+    situation = Situation(host, notes.now(), _modules(node), journal, record, tried, obstacles(node))
     plan = plan_retirement(node, layout, situation)
     while plan.questions != Questions() and not node.unknown:
         node = with_quick_answers(node, plan.questions)
@@ -124,10 +124,10 @@ def _start(layout: Layout, host: str, done: list[str]) -> dict[str, Any]:
             done.append(action.describe())
 
     warnings: list[str] = []
-    handlers = {Sanitize: lambda _action, _node: erasure_state.begin(journal)}
+    handlers = {Sanitize: lambda _action, _node: notes.begin(journal)}
     Performer(node, report, warnings.append, handlers, "retire").perform_all(plan.steps)  # type: ignore[arg-type]
     Gate(node, "retire").admit(plan.steps[-1])  # once more: telling udev and systemd has taken time
-    erasure_state.start_in_background(lambda: _erase(node, modules, journal))
+    notes.start_in_background(lambda: _erase(node, modules, journal))
     result = {"plan": _summary(plan._replace(warnings=(*plan.warnings, *warnings)))}
     return result if journal.only_reads else {**result, "record": unfinished_record(journal)}
 
@@ -148,13 +148,13 @@ def _reveal(action: Action, node: Node) -> None:
 
 def _erase(node: Node, modules: tuple[Erasable, ...], journal: Journal) -> None:
     """Runs in the background."""
-    last_record = erasure_state.read_record()
+    last_record = notes.read_record()
     if journal.only_reads and last_record and Erasure(node, modules, journal).check_again():
-        erasure_state.finish({**last_record, "checked_again": erasure_state.now()})
+        notes.finish({**last_record, "checked_again": notes.now()})
         return
     erasure = Erasure(node, modules, journal._replace(only_reads=False))
     regions, label_problems = erasure.erase()
     results = Results(_modules(read_node(find_users=False, with_sensors=False)), regions, label_problems)
     state.RECORD.update(lambda record: record_after(record, journal))
     jobs.write_wishes("ram", None)  # the notes on old pages
-    erasure_state.finish(final_record(erasure.journal, results, erasure_state.now()))
+    notes.finish(final_record(erasure.journal, results, notes.now()))

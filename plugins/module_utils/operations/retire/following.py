@@ -7,16 +7,16 @@ from typing import Any
 
 from ...base.errors import NodeError
 from ...contracts.erasure import unfinished_record
-from . import erasure_state
+from . import notes
 
 
 def follow(seconds: float) -> dict[str, Any]:
     """Returns `progress` if the erasure still runs after that long, and else its `record`."""
     deadline = time.monotonic() + seconds
     try:
-        while erasure_state.is_running():
+        while notes.is_running():
             if time.monotonic() >= deadline:
-                return {"progress": erasure_state.read_progress()._asdict()}
+                return {"progress": notes.read_progress()._asdict()}
             time.sleep(1)
         return _ending()
     except (NodeError, OSError) as error:
@@ -24,14 +24,14 @@ def follow(seconds: float) -> dict[str, Any]:
 
 
 def _ending() -> dict[str, Any]:
-    progress, record = erasure_state.read_progress(), erasure_state.read_record()
+    progress, record = notes.read_progress(), notes.read_record()
     # The record on the node may be that of an earlier erasure.
     if progress.is_finished and record:
         return {"record": record}
     cause = "The erasure was killed, or the node rebooted."
     if progress.error:
         cause = f"The erasure stopped: {progress.error}"
-    journal = erasure_state.read_journal()
+    journal = notes.read_journal()
     return {
         "failed": True,
         "outcome": "error",

@@ -21,7 +21,7 @@ from ...base.threads import map_in_threads
 from ...base.units import MIB
 from ...model.erasure import Attempt, Effect, Erasable, Journal, Progress, RegionResult, Sanitized
 from ...model.node import Node, Region
-from . import erasure_state
+from . import notes
 
 T = TypeVar("T")
 
@@ -60,7 +60,7 @@ class Meter:
     def publish(self) -> None:
         self._published = time.monotonic()
         done, seconds = sum(self._done.values()), self._published - self._began
-        erasure_state.write_progress(self._progress._replace(done=done, seconds=seconds))
+        notes.write_progress(self._progress._replace(done=done, seconds=seconds))
 
 
 class Erasure:
@@ -96,7 +96,7 @@ class Erasure:
 
     def _note(self, **changes: object) -> None:
         self.journal = self.journal._replace(**changes)  # type: ignore[arg-type]
-        erasure_state.write_journal(self.journal)
+        notes.write_journal(self.journal)
 
     def _wipe_signatures(self) -> None:
         """Or udev might start an LVM volume or an md array from them, each time that a region is enabled."""
@@ -157,7 +157,7 @@ class Erasure:
                 attempt = attempt._replace(errors={**attempt.errors, module.key: error})
                 self._note(attempt=attempt)
         self._wait_for_overwrites()
-        finished = erasure_state.now()
+        finished = notes.now()
         is_left = self._look_for_pattern(attempt, regions)
         sanitized = dict(self.journal.sanitized)
         for module in modules:

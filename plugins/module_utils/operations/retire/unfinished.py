@@ -8,16 +8,16 @@ from ...base.files import read_text
 from ...model.node import Node
 from ...model.refusal import Refusal
 from ...model.unfinished import Unfinished
-from . import erasure_state
+from . import notes
 
 
 def read(_node: Node) -> Iterator[Unfinished]:
     """The memory is half erased, so no other work may use it."""
-    if read_text(erasure_state.JOURNAL):
+    if read_text(notes.JOURNAL):
         refusal = Refusal(
             "erasure-unfinished",
             "retire.yml has begun to erase this node, and has not finished.",
             "Run retire.yml again. To abandon the erasure instead, wait until it has stopped, and remove "
-            f"{erasure_state.JOURNAL}.",
+            f"{notes.JOURNAL}.",
         )
-        yield Unfinished("retire", refusal, frozenset({"start"}), is_running=erasure_state.is_running())
+        yield Unfinished("retire", refusal, frozenset({"start"}), is_running=notes.is_running())
