@@ -81,7 +81,7 @@ def _page(introduction: str, index: str, families: Sequence[Family], *ending: st
 
 
 def _checks(family: Family) -> str:
-    return ", ".join(f"`{check}`" for check in family.checks) or "any"
+    return ", ".join(f"`{check}`" for check in family.check_ids) or "any"
 
 
 def _codes(family: Family) -> str:

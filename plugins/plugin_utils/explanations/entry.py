@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Mapping, NamedTuple
+from typing import Literal, Mapping, NamedTuple
 
 
 class Explanation(NamedTuple):
@@ -12,6 +12,15 @@ class Explanation(NamedTuple):
     next_step: str
 
 
+class Check(NamedTuple):
+    """Declares a check, in the family that has its main causes. Other families name it by its id."""
+
+    id: str
+    order: int  # a certificate lists the checks by rising numbers
+    is_passive: bool = False  # a passive run judges it as a full run does, and so can end its failure
+    judged_by: Literal["node", "recipe", "controller"] = "node"
+
+
 class Family(NamedTuple):
     """One section of docs/causes.md or docs/refusals.md."""
 
@@ -19,5 +28,9 @@ class Family(NamedTuple):
     page: str  # the page of docs/ that tells more, such as "regions.md"
     entries: Mapping[str, Explanation]
     # Only for causes.
-    checks: tuple[str, ...] = ()  # those that give them; empty if any check can
+    checks: tuple[Check | str, ...] = ()  # those that give them; empty if any check can
     risk: str = ""  # the answer to "Is data at risk?"
+
+    @property
+    def check_ids(self) -> list[str]:
+        return [check.id if isinstance(check, Check) else check for check in self.checks]

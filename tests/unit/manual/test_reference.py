@@ -64,14 +64,14 @@ def test_a_refusal_that_the_check_layout_passes_on_is_explained_as_a_cause():
 
 
 def test_every_check_leads_to_causes_and_every_topic_says_whether_data_is_at_risk():
-    listed = {check for family in catalogue.CAUSE_FAMILIES for check in family.checks}
+    listed = {check for family in catalogue.CAUSE_FAMILIES for check in family.check_ids}
     assert listed == {*CHECKS, *CONTROLLER_CHECKS, "site-NAME"}
     assert [family.title for family in catalogue.CAUSE_FAMILIES if not family.risk] == []
 
 
 def test_the_causes_that_guests_give_are_listed_under_their_checks():
     listed = {
-        (check, code) for family in catalogue.CAUSE_FAMILIES for check in family.checks for code in family.entries
+        (check, code) for family in catalogue.CAUSE_FAMILIES for check in family.check_ids for code in family.entries
     }
     seen = {
         (each.check, each.cause) for setup in all_setups() for each in setup.full if each.status in ("fail", "warn")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "The next boot",
@@ -57,7 +57,7 @@ FAMILY = Family(
             "Add `nofail` to the line's options.",
         ),
     },
-    checks=("boot-entry",),
+    checks=(Check("boot-entry", order=130),),
     risk="Not now. But after the next boot, the mount may be missing, have no DAX or show another filesystem, or the "
     "boot may stop. Fix these before you reboot.",
 )

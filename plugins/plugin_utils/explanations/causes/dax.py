@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "DAX",
@@ -57,7 +57,7 @@ FAMILY = Family(
             "Use XFS, or ext4 without `data=journal`.",
         ),
     },
-    checks=("page-cache-bypass", "huge-pages", "nt-store"),
+    checks=(Check("page-cache-bypass", order=80), "huge-pages", "nt-store"),
     risk="It depends on the application. Data that it saves with `fsync`, `fdatasync` or `msync` is as safe as on a "
     "disk, and most databases do that; they only run slower. An application that maps a file and flushes only "
     "the CPU's cache can lose its recent writes in a power cut.",

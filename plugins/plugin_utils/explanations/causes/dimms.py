@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "The health of a DIMM or a CXL device",
@@ -120,7 +120,7 @@ FAMILY = Family(
             "Install an ipmctl that is at least as new as the DIMMs' firmware.",
         ),
     },
-    checks=("health", "layout"),
+    checks=(Check("health", order=20, is_passive=True), "layout"),
     risk="Often, yes. If one DIMM fails, all data in its region is lost, so make sure that you have a backup. A "
     "locked or disabled DIMM still has its data.",
 )

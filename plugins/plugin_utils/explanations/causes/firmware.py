@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "Firmware",
@@ -23,6 +23,6 @@ FAMILY = Family(
             "`pmem-status` shows versions.",
         ),
     },
-    checks=("firmware",),
+    checks=(Check("firmware", order=30, is_passive=True),),
     risk="Not by itself. The vendor's release notes say what a newer version fixes.",
 )

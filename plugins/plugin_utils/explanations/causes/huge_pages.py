@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "Huge pages",
@@ -50,7 +50,7 @@ FAMILY = Family(
             "Boot a kernel that was built with `CONFIG_TRANSPARENT_HUGEPAGE` and `CONFIG_FS_DAX_PMD`.",
         ),
     },
-    checks=("huge-pages", "stripe-unit"),
+    checks=(Check("huge-pages", order=90), Check("stripe-unit", order=150, judged_by="recipe")),
     risk="No. These faults only cost speed, in programs that map files or a devdax. Some of the fixes erase the "
     "filesystem, and say so.",
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "Bandwidth on Optane servers",
@@ -34,7 +34,7 @@ FAMILY = Family(
             "Run the validator as root, with an ipmctl that is at least as new as the DIMMs' firmware.",
         ),
     },
-    checks=("interleave",),
+    checks=(Check("interleave", order=70, is_passive=True),),
     risk="No. These only cost bandwidth or capacity. A new goal destroys the socket's namespaces, so copy the data "
     "off before you fix one.",
 )

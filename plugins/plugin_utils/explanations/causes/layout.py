@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "The node differs from its layout",
@@ -100,7 +100,7 @@ FAMILY = Family(
             "before it became RAM is lost.",
         ),
     },
-    checks=("layout",),
+    checks=(Check("layout", order=10, is_passive=True),),
     risk="Usually not: the data is still there, but the application may not find it. Three causes can mean damage: "
     "`filesystem-dead`, `filesystem-errors` and `filesystem-missing`. A missing region or namespace may be gone "
     "for good. After `device-renumbered`, an application may write to the wrong namespace.",

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "Performance",
@@ -51,6 +51,6 @@ FAMILY = Family(
             "Run `benchmark.yml` again on this node.",
         ),
     },
-    checks=("performance",),
+    checks=(Check("performance", order=180, judged_by="controller"),),
     risk="No. These are about speed.",
 )

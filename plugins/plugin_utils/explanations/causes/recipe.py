@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "The recipe, and your own checks",
@@ -33,6 +33,10 @@ FAMILY = Family(
             "Follow the test's own remedy, or read the file that the certificate names.",
         ),
     },
-    checks=("extent-hint", "mount-options", "site-NAME"),
+    checks=(
+        Check("extent-hint", order=160, judged_by="recipe"),
+        Check("mount-options", order=170, judged_by="recipe"),
+        "site-NAME",
+    ),
     risk="No, these only cost speed. For one of your own checks, that depends on what it tests.",
 )

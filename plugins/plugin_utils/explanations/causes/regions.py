@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "Regions and media errors",
@@ -42,7 +42,11 @@ FAMILY = Family(
             "Turn NUMA on in the BIOS, and update the BIOS.",
         ),
     },
-    checks=("bad-blocks", "persistence", "numa"),
+    checks=(
+        Check("bad-blocks", order=40, is_passive=True),
+        Check("persistence", order=50, is_passive=True),
+        Check("numa", order=60, is_passive=True),
+    ),
     risk="Yes. With `bad-blocks` and `data-lost`, some is lost already. With `not-persistent`, all is lost at a power"
     " cut, and with `region-read-only` or `domain-unknown`, some may be. `numa-unknown` only costs speed.",
 )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "Non-temporal stores",
@@ -23,6 +23,6 @@ FAMILY = Family(
             "Take the node out of service, and have its DIMMs tested.",
         ),
     },
-    checks=("nt-store", "cpu-cache-bypass"),
+    checks=(Check("nt-store", order=100), Check("cpu-cache-bypass", order=110)),
     risk="Yes, with `wrong-bytes`. With `stores-cached`, only in a power cut. No, with `no-contrast`.",
 )
