@@ -33,7 +33,8 @@ class Gate:
         obstacles = unfinished.obstacles(self._node, self._operation, effects)
         if obstacles:
             raise Refused(*obstacles)
-        if effects.destroys or FSTAB in effects.files:
+        self._node = unfinished.after(self._node, step.action)
+        if any(loss.verb != "scratch" for loss in effects.destroys) or FSTAB in effects.files:
             self._require_no_new_lines()
         for loss in effects.destroys:
             self._admit_loss(loss, next((permit for permit in step.permits if permit.covers(loss)), None))

@@ -8,7 +8,7 @@ import signal
 import time
 from typing import Callable, NamedTuple, NoReturn
 
-from . import lock
+from . import commands, lock
 
 _POLL_SECONDS = 0.5
 
@@ -37,12 +37,11 @@ class Job(NamedTuple):
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             os.ftruncate(descriptor, 0)
-            os.set_inheritable(descriptor, True)  # `work` may become another program
             # Until it has a session of its own, the end of the caller's would hang it up.
             before = signal.signal(signal.SIGHUP, signal.SIG_IGN)
             child = os.fork()
             if not child:
-                self._serve(work)
+                self._serve(work, descriptor)
             lock.hand_over()
             signal.signal(signal.SIGHUP, before)
             os.write(descriptor, f"{child}\n".encode())
@@ -58,7 +57,7 @@ class Job(NamedTuple):
             time.sleep(_POLL_SECONDS)
         return True
 
-    def _serve(self, work: Callable[[], None]) -> NoReturn:
+    def _serve(self, work: Callable[[], None], pid_file: int) -> NoReturn:
         try:
             os.setsid()
             os.chdir("/")
@@ -67,6 +66,8 @@ class Job(NamedTuple):
             log = os.open(self.log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o644)
             os.dup2(log, 1)
             os.dup2(log, 2)
+            for descriptor in (pid_file, *commands.inherited_descriptors):  # `work` may become another program
+                os.set_inheritable(descriptor, True)
             work()
         finally:
             os._exit(0)

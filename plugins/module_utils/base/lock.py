@@ -5,11 +5,11 @@ from __future__ import annotations
 import fcntl
 import os
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Iterator
 
 from . import commands
-from .errors import NodeError
+from .errors import TimedOut
 
 LOCK = "/run/daxready.lock"
 _handed_over: set[int] = set()  # descriptors of the lock
@@ -18,7 +18,8 @@ _handed_over: set[int] = set()  # descriptors of the lock
 @contextmanager
 def node_lock(seconds: float) -> Iterator[None]:
     """Waits for other runs, and for any command that a killed run left behind."""
-    descriptor = os.open(LOCK, os.O_RDWR | os.O_CREAT, 0o600)
+    inherited = _inherited()
+    descriptor = os.open(LOCK, os.O_RDWR | os.O_CREAT, 0o600) if inherited is None else os.dup(inherited)
     try:
         _acquire(descriptor, seconds)
         commands.inherited_descriptors.append(descriptor)
@@ -26,12 +27,21 @@ def node_lock(seconds: float) -> Iterator[None]:
             yield
         finally:
             commands.inherited_descriptors.remove(descriptor)
-            if descriptor not in _handed_over:
+            if inherited is None and descriptor not in _handed_over:
                 # Explicitly, so that a daemon started by a mount helper doesn't keep it.
                 fcntl.flock(descriptor, fcntl.LOCK_UN)
     finally:
         _handed_over.discard(descriptor)
         os.close(descriptor)
+
+
+def _inherited() -> int | None:
+    """A program that the lock's holder has started goes on under the same lock."""
+    for descriptor in map(int, os.listdir("/proc/self/fd")):
+        with suppress(OSError):
+            if os.get_inheritable(descriptor) and os.readlink(f"/proc/self/fd/{descriptor}") == LOCK:
+                return descriptor
+    return None
 
 
 def hand_over() -> None:
@@ -47,7 +57,7 @@ def _acquire(descriptor: int, seconds: float) -> None:
             return
         except BlockingIOError:
             if time.monotonic() >= deadline:
-                raise NodeError(
+                raise TimedOut(
                     f"Another daxready run has held {LOCK} for over {seconds:g} s. "
                     "Run again when it has ended, or raise pmem_lock_timeout."
                 ) from None

@@ -17,4 +17,5 @@ class Unfinished(NamedTuple):
     forbids: frozenset[Touch]
     namespace: str | None = None  # Namespace.dev; None if it is about the whole node
     ending: str = ""  # the step by which it is given up before a permitted loss of that namespace, if it needs one
+    outlasts_loss: bool = False  # that step comes after the loss, because the notes keep the data from being used
     is_running: bool = False  # in the background, where it may hold the lock for hours

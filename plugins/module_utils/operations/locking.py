@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Iterator
 
 from ..base import lock
@@ -16,8 +16,11 @@ from . import unfinished
 def locked(operation: Operation, seconds: float) -> Iterator[None]:
     """Raises Refused if another operation has left the node in a state in which no other may run."""
     _refuse([work for work in _in_the_way(operation) if work.is_running])  # waiting for it could take hours
-    with lock.node_lock(seconds):
-        _refuse(_in_the_way(operation))
+    with ExitStack() as held:
+        try:
+            held.enter_context(lock.node_lock(seconds))
+        finally:  # also after a wait in vain, to name the holder
+            _refuse(_in_the_way(operation))
         yield
 
 

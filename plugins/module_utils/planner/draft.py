@@ -9,7 +9,7 @@ from ..model.refusal import Refusal, RefusalCode
 from ..model.unfinished import Operation
 from . import unfinished
 from .permits.consent import Permits
-from .plan import Action, Stage, Step
+from .plan import Action, Plan, Stage, Step
 from .questions import Asker
 
 
@@ -31,11 +31,20 @@ class Draft:
         for action in actions:
             effects = action.effects()
             self.refusals.extend(unfinished.obstacles(self.node, self.operation, effects))
-            for ending in unfinished.endings(self.node, self.operation, effects):
-                if all(step.action != ending for step in self.steps):
-                    self.steps.append(Step(stage, ending, self.estimated))
-            permits = self.permits.covering(effects.destroys)
-            self.steps.append(Step(stage, action, self.estimated, permits))
+            endings = unfinished.endings(self.node, self.operation, effects)
+            self.add(stage, *(ending for ending in endings if not ending.work.outlasts_loss))
+            self.steps.append(Step(stage, action, self.estimated, self.permits.covering(effects.destroys)))
+            self.add(stage, *(ending for ending in endings if ending.work.outlasts_loss))
+            self.node = unfinished.after(self.node, action)
+
+    def plan(self, missing_tools: tuple[str, ...] = ()) -> Plan:
+        return Plan(
+            steps=() if self.refusals else tuple(self.steps),
+            refusals=tuple(dict.fromkeys(self.refusals)),
+            warnings=tuple(dict.fromkeys(self.warnings)),
+            missing_tools=missing_tools,
+            questions=self.asker.open,
+        )
 
     def refuse(self, code: RefusalCode, found: str, remedy: str) -> None:
         self.refusals.append(Refusal(code, found, remedy))

@@ -40,6 +40,7 @@ class Effects(NamedTuple):
     destroys: tuple[Loss, ...] = ()
     interrupts: Namespace | None = None  # it disables this one for a moment, so nobody may be using it
     mounts: tuple[Namespace, str] | None = None  # it mounts this device of that namespace, which nobody may hold
+    adds_files_to: tuple[Namespace, ...] = ()  # it makes scratch files on their mounts
     adds_namespaces: bool = False
     reboots: bool = False  # the node is rebooted after it
     after_udev: bool = False  # udev and systemd must have been told of the earlier steps

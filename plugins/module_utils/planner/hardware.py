@@ -15,15 +15,25 @@ from .namespaces import space
 from .permits.consent import consent_to_forget
 
 
-def check_visibility(draft: Draft) -> None:
-    """Refuses while part of the memory can't be seen: it would look empty."""
-    node = draft.node
-    for reason in node.unknown:
+def check_readable(draft: Draft) -> None:
+    for reason in draft.node.unknown:
         draft.refuse(
             "unknown",
             f"The node can't be read: {reason}.",
             "Fix that, and run again. daxready changes nothing on a node that it can't read.",
         )
+
+
+def check_tools(draft: Draft, missing: Sequence[str]) -> None:
+    if missing and not draft.layout.install_packages:
+        found = f"This node lacks {', '.join(missing)}, and pmem_install_packages is false."
+        draft.refuse("missing-tools", found, "Install them, or set it to true.")
+
+
+def check_visibility(draft: Draft) -> None:
+    """Refuses while part of the memory can't be seen: it would look empty."""
+    node = draft.node
+    check_readable(draft)
     locked = [module.dev for module in node.modules if module.locked]
     if locked:
         found = f"The DIMMs {', '.join(locked)} are locked, so their namespaces can't be seen."

@@ -172,10 +172,8 @@ def _conclude(draft: Draft, goals: RegionPlan, region_tools: frozenset[str]) -> 
     draft.warnings.extend(_obstacles_to_certifying(draft, missing))
     if not layout.install_packages:
         missing = tuple(tool for tool in missing if tool != BATS)
-    if missing and not layout.install_packages:
-        found = f"This node lacks {', '.join(missing)}, and pmem_install_packages is false."
-        draft.refuse("missing-tools", found, "Install them, or set it to true.")
-    elif region_tools.intersection(missing):
+    hardware.check_tools(draft, missing)
+    if layout.install_packages and region_tools.intersection(missing):
         # The regions may be about to change, so what doesn't fit them now is judged again once the tool is there.
         provisional = [r for r in draft.refusals if r.code in _DEPEND_ON_REGIONS]
         awaited = ", ".join(sorted(region_tools.intersection(missing)))
@@ -183,14 +181,10 @@ def _conclude(draft: Draft, goals: RegionPlan, region_tools: frozenset[str]) -> 
             f"This may change once {awaited} is installed: {refusal.found}" for refusal in provisional
         )
         draft.refusals = [refusal for refusal in draft.refusals if refusal not in provisional]
-    steps = sorted(draft.steps, key=lambda step: STAGES.index(step.stage))
+    draft.steps.sort(key=lambda step: STAGES.index(step.stage))
     if {"ndctl", *region_tools} & set(missing):
-        steps = [step._replace(estimated=True) for step in steps]
-    return Plan(
-        steps=() if draft.refusals else tuple(steps),
-        refusals=tuple(dict.fromkeys(draft.refusals)),
-        warnings=tuple(dict.fromkeys(draft.warnings)),
-        missing_tools=missing,
+        draft.steps = [step._replace(estimated=True) for step in draft.steps]
+    return draft.plan(missing)._replace(
         needs_reboot=goals.needs_reboot,
         unused_consent=() if draft.refusals else tuple(draft.permits.unused_consent),
         questions=draft.asker.open._replace(for_backends=goals.questions),

@@ -31,6 +31,9 @@ class Step(NamedTuple):
     estimated: bool = False  # it lies past new regions or a missing tool
     permits: tuple[Permit, ...] = ()
 
+    def describe(self) -> str:
+        return self.action.describe() + " (estimated)" * self.estimated
+
 
 class Reason(NamedTuple):
     """Why a region's namespaces have to go."""
@@ -87,6 +90,11 @@ class Plan(NamedTuple):
     def required_tools(self) -> tuple[str, ...]:
         """Those of the missing tools without which the run can't go on."""
         return tuple(tool for tool in self.missing_tools if tool != BATS)
+
+    @property
+    def installing(self) -> list[str]:
+        """The step that a role takes before the others, if there is one."""
+        return [f"install the packages that provide {', '.join(self.required_tools)}"] if self.required_tools else []
 
     def of_stage(self, stage: Stage) -> tuple[Step, ...]:
         return tuple(step for step in self.steps if step.stage == stage)

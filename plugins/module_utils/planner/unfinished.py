@@ -22,6 +22,13 @@ class GiveUp(NamedTuple):
         return Effects()
 
 
+def after(node: Node, action: object) -> Node:
+    """Without the work that a step has given up."""
+    if not isinstance(action, GiveUp):
+        return node
+    return node._replace(unfinished=tuple(work for work in node.unfinished if work != action.work))
+
+
 def obstacles(node: Node, operation: Operation, effects: Effects) -> list[Refusal]:
     """No consent overrides these."""
     touched = _touched_work(node, operation, effects)
@@ -45,6 +52,7 @@ def _touched_work(node: Node, operation: Operation, effects: Effects) -> Iterato
 
 def _touches(effects: Effects) -> Iterator[tuple[Touch, Namespace | None]]:
     yield from ((loss.verb, loss.namespace) for loss in effects.destroys)
+    yield from (("scratch", namespace) for namespace in effects.adds_files_to)
     if effects.mounts:
         yield "mount", effects.mounts[0]
     if effects.interrupts:

@@ -63,7 +63,7 @@ def read(layout: Layout) -> Node:
 def summarise(node: Node, layout: Layout, plan: Plan) -> dict[str, Any]:
     if plan.refusals:
         return refused(plan.refusals)
-    steps = [f"install the packages that provide {', '.join(plan.required_tools)}"] if plan.required_tools else []
+    steps = plan.installing
     steps_of_stage = {stage: _describe(plan, stage, layout) for stage in STAGES}
     for stage in STAGES:
         steps += steps_of_stage[stage]
@@ -90,7 +90,7 @@ def summarise(node: Node, layout: Layout, plan: Plan) -> dict[str, Any]:
 
 
 def _describe(plan: Plan, stage: Stage, layout: Layout) -> list[str]:
-    steps = [step.action.describe() + " (estimated)" * step.estimated for step in plan.of_stage(stage)]
+    steps = [step.describe() for step in plan.of_stage(stage)]
     if stage == "regions" and plan.needs_reboot:
         steps.append("reboot" if layout.allow_reboot == "yes" else "stop, and wait for you to reboot the node")
     return steps
