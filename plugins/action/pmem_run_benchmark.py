@@ -12,6 +12,7 @@ from ansible.errors import AnsibleConnectionFailure
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from ...validation.common.text import printable
 from ..lookup.pmem_program import describe
 from ..module_utils.base.units import describe_progress
 from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, STACKS
@@ -19,7 +20,6 @@ from ..module_utils.contracts.benchmark_wording import conclusions
 from ..plugin_utils import benchmark_settings, controller_files
 from ..plugin_utils.failures import said_once
 from ..plugin_utils.report.files import file_stem
-from ..plugin_utils.report.text import one_line
 
 _ARGUMENTS = {
     "settings": {"type": "dict", "required": True},
@@ -74,7 +74,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         while True:
             answer = self._call(host, request, patience, task_vars)
             for note in answer.get("notes", ()):
-                Display().warning(one_line(f"{host}: {note}"))
+                Display().warning(printable(f"{host}: {note}"))
             if answer.get("failed") or answer.get("ended") or self._task.check_mode:
                 return answer
             _say(host, describe_progress(**answer["progress"]) if answer["progress"] else "starting")
@@ -108,7 +108,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
 
 def _say(host: str, text: str) -> None:
-    Display().display(one_line(f"{host}: {text}"))
+    Display().display(printable(f"{host}: {text}"))
 
 
 def _findings(results: Mapping[str, Any]) -> list[str]:

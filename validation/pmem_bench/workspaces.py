@@ -16,8 +16,9 @@ from ...plugins.module_utils.contracts.benchmark_wording import region_name
 from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.matching.intent import stored_layout
 from ...plugins.module_utils.matching.numbering import number_regions
-from ...plugins.module_utils.matching.targets import NotScratch, namespaces_meant, scratch_namespace
+from ...plugins.module_utils.matching.targets import namespaces_meant
 from ...plugins.module_utils.model.node import Namespace, Node, Region
+from ...plugins.module_utils.operations.scratch import devdax_named
 
 DAX, CACHED, SECTOR, DEVDAX = "dax", "cached", "sector", "devdax"
 DRAM, RAM = "dram", "ram"  # the program's own memory; RAM is system RAM on persistent memory or CXL
@@ -157,12 +158,12 @@ def _compared_workspace(node: Node, directory: str) -> Workspace:
 
 def _scratch_namespace(node: Node, name: str) -> Namespace:
     try:
-        namespace = scratch_namespace(name, node)
+        namespace = devdax_named(name, node)
+    except NodeError as reason:
+        raise ScratchRefused(str(reason)) from None
+    try:
         _require_sound(namespace, node.region_of(namespace))
         require_unused(namespace)
-    except NotScratch as reason:
-        known = ", ".join(n.name or str(n.device) for n in node.namespaces if n.mode == "devdax") or "none"
-        raise ScratchRefused(f"{name} is named as scratch, but {reason}. Its devdax namespaces: {known}.") from None
     except NodeError as reason:
         raise ScratchRefused(f"{name} is named as scratch, but {reason}. Nothing was written.") from None
     return namespace

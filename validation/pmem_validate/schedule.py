@@ -6,9 +6,9 @@ from functools import partial
 from typing import Callable, Iterator, Mapping
 
 from ...plugins.module_utils.contracts.checks import CHECKS, NODE, CheckId, Result
-from ...plugins.module_utils.layout.certifying import suggestion
-from ...plugins.module_utils.matching.targets import NotScratch, scratch_namespace
 from ...plugins.module_utils.model.node import Region
+from ...plugins.module_utils.model.refusal import Refused
+from ...plugins.module_utils.operations.scratch import devdax_named
 from .checks import bad_blocks, firmware, health, interleave, layout, ram_tier, regions, suites
 from .checks.boot import entry
 from .checks.boot.configuration import BootConfiguration
@@ -101,15 +101,11 @@ def _ram_tiers(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
 
 
 def _unknown_scratch(facts: Facts, scope: Scope, options: Options) -> Iterator[Finding]:
-    devices = {target.namespace.dev: target.title for target in scope.targets if target.namespace.mode == "devdax"}
     for word in options.scratch:
         try:
-            if scratch_namespace(word, facts.node, facts.audit.expectations).dev in devices:
+            if devdax_named(word, facts.node) in (target.namespace for target in scope.targets):
                 continue
-            reason = "it is not among the targets"
-        except NotScratch as error:
-            reason = str(error)
-        remedy = suggestion(word, [title for title in devices.values() if title != word])
-        yield Finding(
-            "nt-store", word, Result("error", "no-such-scratch", f"--scratch names no devdax target: {reason}", remedy)
-        )
+            found, remedy = f"{word} is named as scratch, but it is not among the targets.", "Name it as a target too."
+        except Refused as error:
+            _code, found, remedy = error.refusals[0]
+        yield Finding("nt-store", word, Result("error", "no-such-scratch", found.rstrip("."), remedy))

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections import Counter
-from contextlib import suppress
 from typing import Iterator, NamedTuple, Sequence
 
 from ...plugins.module_utils.contracts.checks import Result
 from ...plugins.module_utils.matching.audit import Expectation
-from ...plugins.module_utils.matching.targets import NotScratch, is_among, means_whole, scratch_namespace
+from ...plugins.module_utils.matching.targets import is_among, means_whole, namespaces_named
 from ...plugins.module_utils.model import options
 from ...plugins.module_utils.model.node import (
     FstabLine,
@@ -139,11 +138,9 @@ def names_expectation(word: str, expectation: Expectation) -> bool:
 
 
 def is_scratch(target: Target, facts: Facts, words: Sequence[str]) -> bool:
-    for word in words:
-        with suppress(NotScratch):  # the check nt-store reports it
-            if scratch_namespace(word, facts.node, facts.audit.expectations).dev == target.namespace.dev:
-                return True
-    return False
+    """The check nt-store reports a word that names no devdax, or several."""
+    named = ([namespace.dev for namespace in namespaces_named(word, facts.node)] for word in words)
+    return target.namespace.mode == "devdax" and [target.namespace.dev] in named
 
 
 def select(facts: Facts, words: Sequence[str]) -> Scope:

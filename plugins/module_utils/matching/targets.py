@@ -1,16 +1,14 @@
-"""Which namespace a word on a command line means, for pmem-validate and pmem-bench."""
+"""Which namespace a word means: any word to look at it, and only a lasting one to overwrite it (safety rule 10)."""
 
 from __future__ import annotations
 
 import os
-from typing import Iterable, Sequence
+from typing import Iterable
 
+from ..base.quoting import quoted
+from ..model.identity import uuids_of
 from ..model.node import Namespace, Node
-from .audit import Expectation
-
-
-class NotScratch(Exception):
-    """Says why a word that was given as scratch doesn't mean exactly one devdax."""
+from ..model.refusal import Refusal, Refused
 
 
 def is_among(word: str, names: Iterable[str | None]) -> bool:
@@ -25,26 +23,52 @@ def means_whole(word: str, namespace: Namespace, node: Node) -> bool:
     return is_uuid or is_among(word, (namespace.name, namespace.dev, namespace.device, *links))
 
 
-def namespaces_meant(word: str, node: Node, declared: Sequence[Expectation] = ()) -> list[Namespace]:
-    """Also by a partition, a mount point, or a declared name. Labels can share a name, so there may be several."""
+def namespaces_meant(word: str, node: Node) -> list[Namespace]:
+    """Also by a partition or a mount point. Labels can share a name, so there may be several."""
 
     def other_names(namespace: Namespace) -> list[str]:
-        return [
-            *(volume.device for volume in namespace.volumes),
-            *(mount.path for mount in namespace.mounts),
-            *(e.name for e in declared if e.namespace and e.namespace.dev == namespace.dev),
-        ]
+        return [*(volume.device for volume in namespace.volumes), *(mount.path for mount in namespace.mounts)]
 
     return [n for n in node.namespaces if means_whole(word, n, node) or is_among(word, other_names(n))]
 
 
-def scratch_namespace(word: str, node: Node, declared: Sequence[Expectation] = ()) -> Namespace:
-    """A scratch device is overwritten, so a name that matches two namespaces is refused."""
-    meant = namespaces_meant(word, node, declared)
-    if not meant:
-        raise NotScratch("this node has no such namespace")
-    if len(meant) > 1:
-        raise NotScratch("several namespaces have that name, so give a UUID")
-    if meant[0].mode != "devdax":
-        raise NotScratch(f"it is in {meant[0].mode} mode, and only a devdax has to be named as scratch")
-    return meant[0]
+def namespaces_named(word: str, node: Node) -> list[Namespace]:
+    """By a name, a UUID, a link of daxready's or a mount point. A boot can give a device's number to another."""
+
+    def is_named(namespace: Namespace) -> bool:
+        uuids = uuids_of(namespace)
+        # By the rule, since anybody can make a link.
+        links = [rule.name for rule in node.rules if rule.uuid in uuids]
+        adopted = [name for name, uuid in node.record.adopted.items() if uuid in uuids]
+        names = (namespace.name, *adopted, *links, None if namespace.uuid else node.region_of(namespace).origin)
+        is_link = os.path.normpath(word) in (f"/dev/daxready/{link}" for link in links)
+        is_mount = word.startswith("/") and is_among(word, (mount.path for mount in namespace.mounts))
+        return word in names or word.lower() in uuids or is_link or is_mount
+
+    return list(filter(is_named, node.namespaces)) if word else []
+
+
+def lasting_name(namespace: Namespace, node: Node) -> str | None:
+    """The plainest word that names this namespace and no other."""
+    words = (namespace.name, namespace.uuid, *(m.path for m in namespace.mounts), node.region_of(namespace).origin)
+    return next((w for w in words if w and [n.dev for n in namespaces_named(w, node)] == [namespace.dev]), None)
+
+
+def to_overwrite(word: str, node: Node, setting: str) -> Namespace:
+    """Raises Refused unless the word, which `setting` lists, names exactly one namespace."""
+    named = namespaces_named(word, node)
+    if len(named) == 1:
+        return named[0]
+    lists = f"{setting} lists {quoted(word)}"
+    numbered = namespaces_meant(word, node) or namespaces_meant(f"/dev/{word}", node)
+    if named:
+        remedy = f"List a UUID instead: {' or '.join(filter(None, (n.uuid for n in named)))}."
+        raise Refused(Refusal("ambiguous-name", f"{lists}, but several namespaces have that name.", remedy))
+    if numbered:
+        name = lasting_name(numbered[0], node)
+        found = f"{lists}, which goes by a device number. After a reboot, that number can be another namespace's."
+        remedy = f"Now it leads to {name}: if you mean that namespace, list {name} instead."
+        raise Refused(Refusal("device-number", found, remedy if name else "Mount it, and list the mount point."))
+    names = ", ".join(filter(None, (lasting_name(namespace, node) for namespace in node.namespaces))) or "none"
+    found = f"{lists}, but this node has no such namespace. It has: {names}."
+    raise Refused(Refusal("no-match", found, "Correct the name, or set it only for the nodes that have it."))

@@ -32,7 +32,7 @@ def test_a_devdax_is_a_workspace_only_when_named(monkeypatch):
         [],
         ["spare was not measured: it is a devdax that is not named as scratch."],
     )
-    for name in ("spare", "some-uuid", DEVDAX.device):
+    for name in ("spare", "some-uuid"):
         assert [workspace.path for workspace in workspaces.find_workspaces(node_with(DEVDAX), [name])[0]] == [
             DEVDAX.device
         ]
@@ -41,7 +41,8 @@ def test_a_devdax_is_a_workspace_only_when_named(monkeypatch):
 @pytest.mark.parametrize(
     ("namespaces", "name", "reason"),
     [
-        ([DEVDAX], "spar", "no such namespace. Its devdax namespaces: spare"),
+        ([DEVDAX], "spar", "no such namespace. It has: spare"),
+        ([DEVDAX], DEVDAX.device, "list spare instead"),
         ([DEVDAX._replace(name="")], "", "no such namespace"),
         ([DEVDAX, DEVDAX._replace(dev="namespace0.2")], "spare", "several"),
         ([DEVDAX._replace(mode="fsdax")], "spare", "fsdax mode"),

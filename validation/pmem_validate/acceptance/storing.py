@@ -7,7 +7,8 @@ from contextlib import ExitStack
 from functools import partial
 from typing import Callable, NamedTuple, Sequence
 
-from ....plugins.module_utils.matching.targets import NotScratch, scratch_namespace
+from ....plugins.module_utils.base.errors import NodeError
+from ....plugins.module_utils.operations.scratch import devdax_named
 from ..checks.guards import require_safe_to_probe
 from ..facts import Facts
 from ..options import Options
@@ -76,9 +77,9 @@ def _obstacles(facts: Facts, options: Options, targets: Sequence[Target]) -> lis
         reasons.append("No namespace is mounted or in devdax mode, so there is nothing to test. Run site.yml first.")
     for word in options.scratch:
         try:
-            scratch_namespace(word, facts.node, facts.audit.expectations)
-        except NotScratch as error:
-            reasons.append(f"pmem_validate_scratch names {word}, but {error}.")
+            devdax_named(word, facts.node)
+        except NodeError as error:
+            reasons.append(str(error))
     return reasons
 
 

@@ -77,8 +77,9 @@ FAMILY = Family(
             "Correct the name. `pmem-status` shows what the node has.",
         ),
         "no-such-scratch": Explanation(
-            "`pmem_validate_scratch` (`--scratch`) has a name that doesn't mean exactly one devdax among the targets.",
-            "Correct the name. If two namespaces share it, give a UUID.",
+            "`pmem_validate_scratch` (`--scratch`) has a word that doesn't name exactly one devdax among the targets. "
+            "A device number, such as `/dev/dax0.1`, is not accepted, because a reboot can change it.",
+            "Give the namespace's name. If two namespaces share it, give a UUID.",
         ),
         "no-such-check": Explanation(
             "You named a check `site-NAME`, and the directory of your own checks has no `NAME.bats`.",

@@ -16,8 +16,8 @@ FAMILY = Family(
             "node that is meant to have none, write `pmem_namespaces: []`.",
         ),
         "no-match": Explanation(
-            "An entry's `sockets` or `regions` select no region on this node. In `repair.yml`, "
-            "`pmem_allow_clear_errors` names a namespace that the node doesn't have.",
+            "An entry's `sockets` or `regions` select no region on this node. Or `pmem_allow_clear_errors` or a "
+            "scratch setting names a namespace that the node doesn't have, or scratch is not a devdax.",
             "Correct the numbers or the name, or set the variable only for the hosts that it fits. `pmem-status` "
             "shows what the node has.",
         ),
@@ -46,8 +46,13 @@ FAMILY = Family(
         ),
         "ambiguous-name": Explanation(
             "Two or more namespaces on the node already have this name, so daxready can't tell which one you mean.",
-            "Name the one that you mean by its UUID, which the message gives: in the entry's key `uuid`, or in "
-            "`pmem_allow_clear_errors`.",
+            "Name the one that you mean by its UUID, which the message gives: in the entry's key `uuid`, in "
+            "`pmem_allow_clear_errors`, or as scratch.",
+        ),
+        "device-number": Explanation(
+            "You named a namespace to overwrite by a device number, such as `/dev/dax0.1` or `namespace0.1`, or by a "
+            "link that isn't daxready's. After a reboot, that number can be another namespace's.",
+            "Use the namespace's name, its UUID, or its link in `/dev/daxready`. The message gives the name.",
         ),
         "too-many": Explanation(
             "The entries add up to more than 1,024 namespaces on this node.",
