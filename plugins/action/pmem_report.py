@@ -10,6 +10,7 @@ from typing import Any, Mapping
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
+from ...validation.common.text import printable, printable_lines
 from ..module_utils.layout.variables import read_report_keep
 from ..plugin_utils.failures import failure_of, said_once
 from ..plugin_utils.play_hosts import PlayHosts, play_hosts
@@ -19,7 +20,6 @@ from ..plugin_utils.report.outcomes.fleet import Fleet
 from ..plugin_utils.report.outcomes.from_facts import FACTS, judge_fleet
 from ..plugin_utils.report.outcomes.outcome import Outcome, drift_outcome, in_words, uncertified_outcome
 from ..plugin_utils.report.summary import summarise
-from ..plugin_utils.report.text import one_line, visible
 
 _ARGUMENTS = {
     "directory": {"type": "path", "default": "reports"},
@@ -123,11 +123,11 @@ def _write(fleet: Fleet, arguments: Mapping[str, Any], summary: list[str]) -> di
         )
         return {"failed": True, "msg": message}
     page = str(directory / PAGE)
-    return {"page": page, "summary": [*summary, *change_lines(changes), f"The report is at {one_line(page)}"]}
+    return {"page": page, "summary": [*summary, *change_lines(changes), f"The report is at {printable(page)}"]}
 
 
 def _reason(outcome: Outcome) -> str:
-    return visible(f"{in_words(outcome.verdict).capitalize()}. {outcome.reason}")
+    return printable_lines(f"{in_words(outcome.verdict).capitalize()}. {outcome.reason}")
 
 
 def _enforce(report: Mapping[str, Any], host: str, task_vars: Mapping[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,8 @@
-"""Text that both programs print."""
+"""Text that both programs and the fleet report show."""
 
 from __future__ import annotations
 
+import re
 import time
 
 TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
@@ -9,7 +10,16 @@ TIME_FORMAT = "%Y-%m-%dT%H:%M:%SZ"
 
 def printable(text: str) -> str:
     """Spells out control characters: names come from the node, and a terminal would obey them."""
+    if text.isprintable():
+        return text
     return "".join(character if character.isprintable() else ascii(character)[1:-1] for character in text)
+
+
+def printable_lines(text: str) -> str:
+    """The same, but newlines and tabs stay."""
+    if text.replace("\n", "").isprintable():  # nearly always, and much quicker to find out
+        return text
+    return re.sub(r"[^\t\n -~]+", lambda match: printable(match[0]), text.replace("\r\n", "\n"))
 
 
 def timestamp(seconds: float | None = None) -> str:

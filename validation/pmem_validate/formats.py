@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections import Counter
 from typing import Callable, Mapping
 
 from ...plugins.module_utils.contracts.certificate import Certificate
@@ -34,30 +33,21 @@ def as_tap(certificate: Certificate) -> str:
 
 
 def as_junit(certificate: Certificate) -> str:
-    from xml.etree.ElementTree import Element, SubElement, tostring  # too slow to import for every format
+    from ..common import junit  # too slow to import for every format
 
-    host, checks = printable(certificate["host"]), certificate["checks"]
-    counts = Counter(check["status"] for check in checks)
-    totals = {"tests": len(checks), "failures": counts["fail"], "errors": counts["error"], "skipped": counts["skip"]}
-    root = Element("testsuites", name="pmem-validate")
-    suite = SubElement(root, "testsuite", {key: str(count) for key, count in totals.items()}, name=host)
-    suite.attrib.update(timestamp=certificate["time"].rstrip("Z"), time=str(certificate["seconds"]))
-    properties = SubElement(suite, "properties")
-    SubElement(properties, "property", name="verdict", value=certificate["verdict"])
-    SubElement(properties, "property", name="memory", value=certificate["memory"]["kind"])
-    for gap in certificate["unmeasured"]:
-        SubElement(properties, "property", name="unmeasured", value=printable(f"{gap['mount']}: {gap['reason']}"))
-    for check in checks:
-        name = printable(f"{check['id']} {check['target']}")
-        case = SubElement(suite, "testcase", classname=host, name=name, time=str(check["seconds"]))
-        tag = {"fail": "failure", "error": "error", "skip": "skipped"}.get(check["status"])
-        remedy = printable(check["remedy"] or "")
-        if tag:
-            kind: dict[str, str] = {} if tag == "skipped" else {"type": check["cause"] or ""}
-            SubElement(case, tag, kind, message=summary_of(check)).text = remedy
+    properties = [("verdict", certificate["verdict"]), ("memory", certificate["memory"]["kind"])]
+    gaps = [("unmeasured", f"{gap['mount']}: {gap['reason']}") for gap in certificate["unmeasured"]]
+    cases = []
+    for check in certificate["checks"]:
+        case, remedy = junit.Case(f"{check['id']} {check['target']}", seconds=check["seconds"]), check["remedy"] or ""
+        if element := junit.ELEMENT_FOR_STATUS.get(check["status"]):
+            kind = None if element == "skipped" else check["cause"] or ""
+            cases.append(case._replace(element=element, type=kind, message=summary_of(check), text=printable(remedy)))
         else:
-            SubElement(case, "system-out").text = f"{check['status']}: {summary_of(check)}\n{remedy}".strip()
-    return f'<?xml version="1.0" encoding="UTF-8"?>\n{tostring(root, encoding="us-ascii").decode()}\n'
+            cases.append(case._replace(output=f"{check['status']}: {summary_of(check)}\n{printable(remedy)}".strip()))
+    attributes = {"timestamp": certificate["time"].rstrip("Z"), "time": certificate["seconds"]}
+    xml = junit.as_xml("pmem-validate", [junit.Suite(certificate["host"], attributes, [*properties, *gaps], cases)])
+    return xml.encode("ascii", "xmlcharrefreplace").decode()  # whatever the encoding of the terminal
 
 
 def as_prometheus(certificate: Certificate) -> str:

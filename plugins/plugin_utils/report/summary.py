@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from typing import Mapping, get_args
 
+from ....validation.common.text import printable
 from ...module_utils.contracts.causes import StopState
 from .outcomes.fleet import Fleet, Group
 from .outcomes.outcome import Outcome, Stop, in_words
-from .text import counted, name_some, one_line, shorten
+from .text import counted, name_some, shorten
 
 _MOST_CAUSES = 8
 _MOST_MESSAGES = 4
@@ -39,7 +40,7 @@ def _state_of(outcome: Outcome) -> str:
 
 
 def _list_steps(group: Group) -> list[str]:
-    lines = [f"  {one_line(step)}" for step in group.steps[:_MOST_STEPS]]
+    lines = [f"  {printable(step)}" for step in group.steps[:_MOST_STEPS]]
     if len(group.steps) > _MOST_STEPS:
         lines.append(f"  and {len(group.steps) - _MOST_STEPS:,} more")
     return lines
@@ -52,10 +53,10 @@ def _quote_stops(group: Group, stops: Mapping[str, Stop]) -> list[str]:
         message = "\n".join(reason.message for reason in stops[host].reasons if reason.code == group.cause.code)
         hosts_told.setdefault(message, []).append(host)
     kind, lines = in_words(group.cause.kind).upper(), []
-    code = f" ({one_line(group.cause.code)})" if group.cause.kind == "refused" and group.cause.code else ""
+    code = f" ({printable(group.cause.code)})" if group.cause.kind == "refused" and group.cause.code else ""
     for message, hosts in list(hosts_told.items())[:_MOST_MESSAGES]:
         first, *others = message.splitlines() or [""]
-        lines += [f"{kind} {name_some(hosts)}{code} - {one_line(first)}", *(f"  {one_line(line)}" for line in others)]
+        lines += [f"{kind} {name_some(hosts)}{code} - {printable(first)}", *(f"  {printable(line)}" for line in others)]
     unquoted = [host for hosts in list(hosts_told.values())[_MOST_MESSAGES:] for host in hosts]
     if unquoted:
         lines.append(
@@ -67,7 +68,7 @@ def _quote_stops(group: Group, stops: Mapping[str, Stop]) -> list[str]:
 def _describe(group: Group) -> str:
     hosts, cause = name_some(group.hosts), group.cause
     if not cause.check:
-        whose = f" on {one_line(group.hosts[0])}" if group.steps and len(group.hosts) > 1 else ""
+        whose = f" on {printable(group.hosts[0])}" if group.steps and len(group.hosts) > 1 else ""
         return f"{in_words(cause.kind).upper()} {hosts} - {shorten(group.summary, 1000)}{whose}"
     code = f" ({in_words(cause.code)})" if cause.code else ""
-    return f"{cause.kind.upper()} {hosts} - {one_line(cause.check + code)}"
+    return f"{cause.kind.upper()} {hosts} - {printable(cause.check + code)}"

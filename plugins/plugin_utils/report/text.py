@@ -1,28 +1,18 @@
-"""Other people's text, made fit to show."""
+"""Counts, names and messages, shortened and ordered for the reader."""
 
 from __future__ import annotations
 
 import re
 from typing import Sequence
 
-# Control characters (XML forbids them, terminals obey them), direction overrides, and what UTF-8 cannot encode.
-_UNSHOWABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
+from ....validation.common.text import printable, printable_lines
 
-
-def visible(text: str) -> str:
-    """Spells out each character that would act instead of show. Newlines and tabs stay."""
-    if text.isascii() and text.isprintable():  # nearly always, and much quicker to find out
-        return text
-    return _UNSHOWABLE.sub(lambda match: ascii(match.group())[1:-1], text.replace("\r\n", "\n"))
-
-
-def one_line(text: str) -> str:
-    return visible(text).replace("\n", "\\n").replace("\t", "\\t")
+one_line = printable
 
 
 def shorten(text: str, limit: int) -> str:
     """The start of a message, as one line."""
-    line = " ".join(visible(text).split())
+    line = " ".join(printable_lines(text).split())
     return line if len(line) <= limit else line[: limit - 3] + "..."
 
 
@@ -36,5 +26,5 @@ def natural_order(name: str) -> list[str]:
 
 
 def name_some(hosts: Sequence[str], most: int = 4) -> str:
-    names = ", ".join(map(one_line, hosts[:most]))
+    names = ", ".join(map(printable, hosts[:most]))
     return f"{names} and {len(hosts) - most:,} more" if len(hosts) > most else names

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Literal, Mapping, NamedTuple, Sequence, get_args
 
+from .....validation.common.text import printable
 from ....module_utils.base.quoting import quoted
 from ....module_utils.contracts.causes import StopState
 from ....module_utils.contracts.certificate import SCHEMA
@@ -18,7 +19,7 @@ from ....module_utils.contracts.checks import (
     verdict_of,
 )
 from .. import next_steps
-from ..text import one_line, shorten
+from ..text import shorten
 from .hardware import Hardware, read_hardware
 
 # Worst first. "ok" is a host without trouble in a run that certifies nothing.
@@ -139,10 +140,10 @@ class Outcome(NamedTuple):
         """Why the host isn't certified, in full."""
         lines = [self.stop.message] if self.stop else []
         if self.verdict == "drifted":
-            lines += ["site.yml would:", *(f"  - {one_line(step)}" for step in self.steps)]
+            lines += ["site.yml would:", *(f"  - {printable(step)}" for step in self.steps)]
         for check in self.checks:
             if check.status in BLOCKING_STATUSES:
-                lines.append(f"{one_line(check.title)}: {check.summary}")
+                lines.append(f"{printable(check.title)}: {check.summary}")
                 if check.remedy:
                     lines.append(f"  Remedy: {check.remedy}")
         return "\n".join(lines)

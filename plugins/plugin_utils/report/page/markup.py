@@ -6,8 +6,8 @@ import re
 from functools import lru_cache
 from html import escape
 
+from .....validation.common.text import printable_lines
 from ..outcomes.outcome import in_words
-from ..text import visible
 
 # Every state has a sign of its own and a word, so that colour only repeats them.
 SIGNS = {
@@ -42,7 +42,7 @@ SIGNS = {
 
 @lru_cache(maxsize=4096)
 def text(value: str) -> str:
-    return escape(visible(value))
+    return escape(printable_lines(value))
 
 
 def with_commands(value: str) -> str:

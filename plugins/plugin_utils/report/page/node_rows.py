@@ -5,13 +5,14 @@ from __future__ import annotations
 from functools import lru_cache
 from typing import Any, Iterator, Mapping, NamedTuple, Sequence
 
+from .....validation.common.text import printable_lines
 from ..charts import section as charts
 from ..history.changes import Change
 from ..history.records import History
 from ..host_files import file_stem
 from ..outcomes.fleet import Fleet, worst_statuses
 from ..outcomes.outcome import Outcome, in_words
-from ..text import shorten, visible
+from ..text import shorten
 from . import node_details
 from .markup import SIGNS, badge, text
 from .packing import BLOCK_NODES, Table, pack
@@ -77,7 +78,7 @@ class NodeRows:
         yield from node_details.findings(outcome, row.changes)
         yield from node_details.inventory(outcome, self._history.nodes[outcome.host], self._history.runs)
         if outcome.benchmark:
-            yield visible(charts.node_section(outcome.benchmark)) if with_charts else _NO_CHARTS
+            yield printable_lines(charts.node_section(outcome.benchmark)) if with_charts else _NO_CHARTS
         yield from node_details.footer(outcome)
 
     def plain_html(self) -> str:
@@ -106,8 +107,8 @@ class NodeRows:
         table, nodes = Table(), []
         for row in self.rows:
             host, stem = row.outcome.host, file_stem(row.outcome.host)
-            shared = map(table.number, (row.outcome.verdict, visible(row.heading), row.marks, row.cells))
-            nodes.append([visible(host), "" if stem == host else stem, *shared, *tags_of.get(host, ())])
+            shared = map(table.number, (row.outcome.verdict, printable_lines(row.heading), row.marks, row.cells))
+            nodes.append([printable_lines(host), "" if stem == host else stem, *shared, *tags_of.get(host, ())])
         attention = sum(row.needs_attention for row in self.rows)
         return {"texts": table.texts, "nodes": nodes, "attention": attention, "plain": self.plain_count}
 

@@ -11,6 +11,7 @@ from typing import Callable, NamedTuple, Sequence
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from .....validation.common.text import printable_lines
 from ....module_utils.contracts.checks import STATUSES
 from ..charts import section as charts
 from ..history.changes import LABELS, ChangeGroup, Changes, group_changes
@@ -18,7 +19,7 @@ from ..history.records import History, examples_of
 from ..host_files import file_stem
 from ..outcomes.fleet import Fleet, Group
 from ..outcomes.outcome import HOST_VERDICTS, in_words
-from ..text import counted, shorten, visible
+from ..text import counted, shorten
 from ..times import minute_of
 from . import markup, meanings
 from .firmware_levels import Level, firmware_levels
@@ -59,8 +60,8 @@ def render_page(fleet: Fleet, history: History, changes: Changes) -> str:
     plain_rows = rows.plain_html()
     index = {
         **rows.index(tags_of),
-        "tags": [visible(each.key) for each in filters],
-        "absent": [visible(host) for host in (*fleet.left_out, *fleet.not_reached)],
+        "tags": [printable_lines(each.key) for each in filters],
+        "absent": [printable_lines(host) for host in (*fleet.left_out, *fleet.not_reached)],
         "blockNodes": BLOCK_NODES,
     }
     script = "".join(map(_asset, _SCRIPTS))
@@ -86,7 +87,7 @@ def render_page(fleet: Fleet, history: History, changes: Changes) -> str:
             script_hash="sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
         )
     )
-    before, end = visible(frame).rsplit("</body>", 1)
+    before, end = printable_lines(frame).rsplit("</body>", 1)
     blocks = rows.packed_details(MOST_BYTES - len(before.encode()) - _CLOSING_TAGS)
     return f'{before}<script type="application/json" id="details">{script_data(blocks)}</script>\n</body>{end}'
 
