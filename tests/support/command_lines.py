@@ -58,9 +58,19 @@ def _mkfs_ext4(node, arguments):
     node.make_filesystem("ext4", arguments[-1], arguments[arguments.index("-U") + 1])
 
 
+def _check_filesystem(node, arguments):
+    assert "-n" in arguments, "only an operator repairs a filesystem"
+    node.look("fsck")
+    label = node.locate(arguments[-1])[1]
+    if node.mounts_of(label) or node.superblock(label) in (None, *node.damaged_filesystems):
+        raise CommandFailed(f"{arguments[-1]} is mounted, or has errors")
+
+
 def _mount(node, arguments):
     filesystem, options = (arguments[arguments.index(flag) + 1] for flag in ("-t", "-o"))
     device, path = arguments[-2:]
+    if "," in filesystem:  # mount tries each
+        filesystem = getattr(node.superblock(node.locate(device)[1]), "type", filesystem)
     node.mount(device, Line(device, path, filesystem, tuple(options.split(","))))
 
 
@@ -97,6 +107,8 @@ _PROGRAMS = {
     "ndctl": _ndctl,
     "mkfs.xfs": _mkfs_xfs,
     "mkfs.ext4": _mkfs_ext4,
+    "xfs_repair": _check_filesystem,
+    "e2fsck": _check_filesystem,
     "mount": _mount,
     "umount": lambda node, arguments: node.unmount(arguments[-1]),
     "udevadm": _udevadm,

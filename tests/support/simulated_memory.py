@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from support import formats
 from support.formats import GIB, MIB, RAW, InfoBlock, Superblock
-from support.media import Media
+from support.media import SECTOR, Media
 
 
 class Killed(BaseException):
@@ -95,6 +95,7 @@ class SimulatedMemory:
     def __init__(self, *regions, identity=0):
         self.identity, self.serial = identity, identity << 20
         self.banks, self.mounts = [], []
+        self.damaged_filesystems = set()  # superblocks, until somebody runs xfs_repair or e2fsck
         self.can_count_writes = True
         self.listing_order = list  # ndctl lists things in no order
         self.watcher = Unwatched()
@@ -122,6 +123,23 @@ class SimulatedMemory:
         if bank.picture.labels != "present":
             bank.labels.append(Label(f"namespace{9 - number}.0", 0, size))
         self.banks.append(bank)
+
+    def move_to_front(self, bank):
+        """With the power off. The regions that it passes move up in the address space, and by one socket."""
+        for other in self.banks:
+            if other.picture.address < bank.picture.address:
+                place = (other.picture.address >> 42) + 1
+                other.picture = other.picture._replace(address=place << 42, numa_node=place - 1, socket=place - 1)
+        bank.picture = bank.picture._replace(address=1 << 42, numa_node=0, socket=0)
+
+    def renumber(self):
+        """With the power off. Each region gets the next one's number, and so does each namespace within its region."""
+        regions = [bank.picture.dev for bank in self.banks]
+        for bank, dev in zip(self.banks, [*regions[1:], *regions[:1]]):
+            bank.picture = bank.picture._replace(dev=dev)
+            numbers = [label.dev.partition(".")[2] for label in bank.labels]
+            for label, number in zip(bank.labels, [*numbers[1:], *numbers[:1]]):
+                label.dev = f"namespace{dev[6:]}.{number}"
 
     def new_serial(self):
         self.serial += 1
@@ -230,6 +248,17 @@ class SimulatedMemory:
         assert offset >= 0 and offset + length <= usable, "a write past the end of the device"
         label.writes += label.is_counting
         self._write_beneath(label, start + offset, length, content)
+
+    def spoil(self, label, offset, in_metadata=False):
+        """A media error in the sector at an offset into the device."""
+        self.bank_of(label).media.bad.add(self.data_area(label)[0] + offset // SECTOR * SECTOR)
+        if in_metadata and self.superblock(label):
+            self.damaged_filesystems.add(self.superblock(label))
+
+    def bad_sectors(self, label):
+        """As offsets into the device."""
+        start, usable = self.data_area(label)
+        return [at - start for at in self.bank_of(label).media.bad_within(start, start + usable)]
 
     def _write_beneath(self, label, start, length, content):
         overwritten = self.bank_of(label).media.write(start, length, content)

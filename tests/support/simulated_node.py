@@ -56,7 +56,7 @@ class SimulatedNode(SimulatedRam):
         """Differs after any change."""
         labels = [(n.dev, n.name, n.enabled, n.force_raw, n.driver, n.zones) for n in self.all_labels()]
         labels.append((self.policy, self.demotion))
-        regions = [(bank.picture, list(bank.media.runs)) for bank in self.banks]
+        regions = [(bank.picture, list(bank.media.runs), set(bank.media.bad)) for bank in self.banks]
         files = {path: text for path, text in self.files.items() if not path.startswith("/run/")}
         system = (files, self.links, self.device_owners, self.root_owners)
         return labels, regions, list(self.mounts), set(self.directories), set(self.sealed), [*map(dict, system)]
@@ -228,6 +228,11 @@ class SimulatedNode(SimulatedRam):
 
     def reboot(self, is_clean=True):
         """Someone at the console sees the node past any line that stops its boot."""
+        self.power_off(is_clean)
+        self.power_on()
+        self.start_units()
+
+    def power_off(self, is_clean=True):
         is_stopped = is_clean and RAM_UNIT in self.active_units
         self.was_shut_down_with_unit = is_stopped and self._run_unit(RAM_UNIT, "ExecStop")
         self.active_units.clear()
@@ -237,6 +242,8 @@ class SimulatedNode(SimulatedRam):
         self.mounts.clear()
         self.busy.clear()
         self.files = {path: text for path, text in self.files.items() if not path.startswith("/run/")}
+
+    def power_on(self):
         for bank in self.banks:
             bank.picture = bank.picture._replace(enabled=True)
             for label in bank.labels:
@@ -248,10 +255,23 @@ class SimulatedNode(SimulatedRam):
             if comes_up and label and self.superblock(label).is_filesystem and not self.mount_at(line.path):
                 self.directories.add(line.path)
                 self.mount(label.device, line)
+
+    def start_units(self):
         self.is_booting = True
-        if self._enabling_link(RAM_UNIT) in self.files and self._run_unit(RAM_UNIT, "ExecStart"):
-            self.active_units.add(RAM_UNIT)
-        self.is_booting = False
+        try:
+            if self._enabling_link(RAM_UNIT) in self.files and self._run_unit(RAM_UNIT, "ExecStart"):
+                self.active_units.add(RAM_UNIT)
+        finally:
+            self.is_booting = False
+
+    def root_disk(self):
+        """A backup, for restore_root_disk."""
+        files = {path: text for path, text in self.files.items() if not path.startswith("/run/")}
+        return files, set(self.directories), set(self.sealed)
+
+    def restore_root_disk(self, backup):
+        """With the power off."""
+        self.files, self.directories, self.sealed = (part.copy() for part in backup)
 
     def reinstall(self):
         self._install_system()
