@@ -6,8 +6,7 @@ from contextlib import nullcontext
 
 from support import boot, formats
 from support.binding import Binding
-from support.formats import Superblock
-from support.media import SECTOR
+from support.formats import SECTOR, Superblock
 from support.simulated_memory import CommandFailed
 
 BOOT_ID = "/proc/sys/kernel/random/boot_id"
@@ -59,7 +58,7 @@ class Adapters(Binding):
         }
 
     def region(self, bank):
-        return super().region(bank)._replace(bad_ranges=self._bad_ranges(sorted(bank.media.bad)))
+        return super().region(bank)._replace(bad_ranges=self._bad_ranges(sorted(bank.bad)))
 
     def _bad_ranges(self, offsets):
         return tuple(self.model.BadRange(offset, SECTOR) for offset in offsets)

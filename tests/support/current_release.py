@@ -123,8 +123,8 @@ class CurrentRelease(Adapters):
 
     @contextmanager
     def node_lock(self, seconds):
-        if self.node.running_jobs or self.holds_lock:
-            raise self.NodeError("Another daxready run has held the lock for too long.")
+        if self.node.running_jobs:
+            raise self.module("base.errors").TimedOut("Another daxready run has held the lock for too long.")
         with patch.object(self, "holds_lock", True):
             yield
 

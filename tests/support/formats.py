@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 KIB, MIB, GIB = 1 << 10, 1 << 20, 1 << 30
+SECTOR = 512
 INFO_BLOCK_AT, INFO_BLOCK_END = 4 * KIB, 8 * KIB
 SECTOR_MAP = 2 * MIB - INFO_BLOCK_END  # at the end of a sector namespace
 PIECE = 64  # the length of each structure that mkfs writes

@@ -3,8 +3,6 @@
 from bisect import bisect_left, bisect_right
 from typing import NamedTuple
 
-SECTOR = 512
-
 
 class Run(NamedTuple):
     start: int
@@ -16,7 +14,6 @@ class Media:
     def __init__(self):
         self.runs = []  # in order, and never overlapping
         self._starts = []
-        self.bad = set()  # the offsets of sectors that have a media error
 
     def __bool__(self):
         return bool(self.runs)
@@ -26,18 +23,14 @@ class Media:
         first, last = self._span(start, end)
         return [Run(max(run.start, start), min(run.end, end), run.content) for run in self.runs[first:last]]
 
-    def bad_within(self, start, end):
-        return sorted(at for at in self.bad if start - SECTOR < at < end)
-
     def at(self, offset):
         """What wrote the byte at an offset; None if it is zero."""
         first, last = self._span(offset, offset + 1)
         return self.runs[first].content if first < last else None
 
     def write(self, start, length, content):
-        """Content None writes zeros. Returns what was overwritten. Writing a whole sector clears its error."""
+        """Content None writes zeros. Returns what was overwritten."""
         end = start + length
-        self.bad.difference_update([at for at in self.bad if start <= at <= end - SECTOR])
         first, last = self._span(start, end)
         if first == last and content is None:
             return []

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from support import formats
-from support.formats import GIB, MIB, RAW, InfoBlock, Superblock
-from support.media import SECTOR, Media
+from support.formats import GIB, MIB, RAW, SECTOR, InfoBlock, Superblock
+from support.media import Media
 
 
 class Killed(BaseException):
@@ -77,6 +77,12 @@ class Bank:
     media: Media = field(default_factory=Media)
     visible: bool = True
     bare: InfoBlock = RAW  # how a namespace without an info block shows
+    bad: set = field(default_factory=set)  # the offsets of sectors that have a media error
+
+    def write(self, start, length, content):
+        """Writing a whole sector clears its error. Returns what was overwritten."""
+        self.bad.difference_update([at for at in self.bad if start <= at <= start + length - SECTOR])
+        return self.media.write(start, length, content)
 
 
 class Unwatched:
@@ -251,17 +257,17 @@ class SimulatedMemory:
 
     def spoil(self, label, offset, in_metadata=False):
         """A media error in the sector at an offset into the device."""
-        self.bank_of(label).media.bad.add(self.data_area(label)[0] + offset // SECTOR * SECTOR)
+        self.bank_of(label).bad.add(self.data_area(label)[0] + offset // SECTOR * SECTOR)
         if in_metadata and self.superblock(label):
             self.damaged_filesystems.add(self.superblock(label))
 
     def bad_sectors(self, label):
         """As offsets into the device."""
         start, usable = self.data_area(label)
-        return [at - start for at in self.bank_of(label).media.bad_within(start, start + usable)]
+        return sorted(at - start for at in self.bank_of(label).bad if start <= at < start + usable)
 
     def _write_beneath(self, label, start, length, content):
-        overwritten = self.bank_of(label).media.write(start, length, content)
+        overwritten = self.bank_of(label).write(start, length, content)
         if overwritten:
             self.watcher.overwriting(label, overwritten)
 
@@ -282,12 +288,12 @@ class SimulatedMemory:
         label = self._open_exclusively(device)
         self.watcher.changing("erase", label)
         start, usable = self.data_area(label)
-        media = self.bank_of(label).media
+        bank = self.bank_of(label)
         label.writes += label.is_counting
         for part in (ranges[:1], ranges[1:]):
             for offset, length in part:
                 assert offset >= 0 and offset + length <= usable, "an erase past the end of the device"
-                overwritten = media.write(start + offset, length, None)
+                overwritten = bank.write(start + offset, length, None)
                 if overwritten:
                     self.watcher.overwriting(label, overwritten)
             self.tick("erase")

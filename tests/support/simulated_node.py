@@ -56,7 +56,7 @@ class SimulatedNode(SimulatedRam):
         """Differs after any change."""
         labels = [(n.dev, n.name, n.enabled, n.force_raw, n.driver, n.zones) for n in self.all_labels()]
         labels.append((self.policy, self.demotion))
-        regions = [(bank.picture, list(bank.media.runs), set(bank.media.bad)) for bank in self.banks]
+        regions = [(bank.picture, list(bank.media.runs), set(bank.bad)) for bank in self.banks]
         files = {path: text for path, text in self.files.items() if not path.startswith("/run/")}
         system = (files, self.links, self.device_owners, self.root_owners)
         return labels, regions, list(self.mounts), set(self.directories), set(self.sealed), [*map(dict, system)]
