@@ -15,7 +15,7 @@ from ...layout.declared import Layout
 from ...layout.values import is_consent_name
 from ...matching.binding import Binding
 from ...matching.numbering import number_regions
-from ...matching.targets import namespaces_meant
+from ...matching.targets import namespaces_named
 from ...model.contents import idle_volume, looks_blank
 from ...model.identity import is_own_filesystem, lasting_id, uuids_of
 from ...model.node import Namespace, Node, Region, Volume
@@ -44,7 +44,7 @@ class Permits:
 
     def __init__(self, node: Node, layout: Layout, asker: Asker) -> None:
         self._node, self._given, self._asker = node, layout.allow_destroy, asker
-        self._hosts_to_sanitize = layout.allow_sanitize
+        self._layout = layout
         self._indexes = number_regions(node, layout).indexes
         self._issued: list[Permit] = []
         self._used: set[str] = set()
@@ -121,11 +121,18 @@ class Permits:
 
     def to_sanitize(self, host: str) -> bool:
         """A permit to erase all the node's DIMMs. It is issued only if pmem_allow_sanitize lists the host."""
-        if host not in self._hosts_to_sanitize:
+        if host not in self._layout.allow_sanitize:
             return False
         subjects = (WHOLE_NODE, *(namespace.dev for namespace in self._node.namespaces))
         self._issued.extend(Permit("sanitize", subject, "consent", host) for subject in subjects)
         return True
+
+    def to_clear_errors(self, namespace: Namespace) -> Permit | None:
+        word = _word_for(self._node, self._layout.allow_clear_errors, namespace)
+        if not word:
+            return None
+        self._issued.append(Permit("clear-errors", namespace.dev, "consent", word))
+        return self._issued[-1]
 
     def forget(self, region: KnownRegion) -> bool:
         """Whether the operator has agreed to forget a missing region.
@@ -218,10 +225,18 @@ class Permits:
 
 def permit_to_clear_errors(node: Node, layout: Layout, namespace: Namespace) -> Permit | None:
     """Issued only if an item of pmem_allow_clear_errors matches this namespace and no other."""
-    for word in layout.allow_clear_errors:
-        if [meant.dev for meant in namespaces_meant(word, node)] == [namespace.dev]:
-            return Permit("clear-errors", namespace.dev, "consent", word)
-    return None
+    word = _word_for(node, layout.allow_clear_errors, namespace)
+    return Permit("clear-errors", namespace.dev, "consent", word) if word else None
+
+
+def permit_for_scratch(node: Node, words: Iterable[str], namespace: Namespace) -> Permit | None:
+    word = _word_for(node, words, namespace)
+    return Permit("scratch", namespace.dev, "consent", word) if word and namespace.mode == "devdax" else None
+
+
+def _word_for(node: Node, words: Iterable[str], namespace: Namespace) -> str | None:
+    """The first that names this namespace and no other."""
+    return next((word for word in words if [n.dev for n in namespaces_named(word, node)] == [namespace.dev]), None)
 
 
 def consent_to_forget(region: KnownRegion) -> str:
