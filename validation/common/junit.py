@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import lru_cache
 from html import escape
 from typing import Iterable, Mapping, NamedTuple, Sequence
 
@@ -46,8 +47,8 @@ def as_xml(name: str, suites: Iterable[Suite]) -> str:
 
 
 def _case(case: Case, host: str) -> str:
-    time = None if case.seconds is None else f"{case.seconds:.3f}"
-    xml = f"<testcase{_attributes(classname=host, name=case.name, time=time)}>"
+    time = "" if case.seconds is None else f' time="{case.seconds:.3f}"'
+    xml = f'<testcase classname="{_value(host)}" name="{_value(case.name)}"{time}>'
     if case.element:
         xml += f"<{case.element}{_attributes(type=case.type, message=case.message)}>{_text(case.text)}</{case.element}>"
     if case.output:
@@ -61,8 +62,14 @@ def _totals(counts: Counter[str]) -> str:
 
 
 def _attributes(**values: object) -> str:
-    return "".join([f' {key}="{escape(printable(str(value)))}"' for key, value in values.items() if value is not None])
+    return "".join(f' {key}="{_value(str(value))}"' for key, value in values.items() if value is not None)
 
 
+@lru_cache(maxsize=4096)  # a fleet's nodes say much the same
+def _value(text: str) -> str:
+    return escape(printable(text))
+
+
+@lru_cache(maxsize=4096)
 def _text(text: str) -> str:
     return escape(printable_lines(text), quote=False)

@@ -9,7 +9,7 @@ from .. import controller_files
 from .history import history_file
 from .history.changes import Changes
 from .history.earlier_report import read_earlier_run
-from .history.records import History, Run
+from .history.records import History, ReportRun
 from .host_files import as_text, file_stem
 from .junit import render_junit
 from .outcomes.fleet import Fleet
@@ -22,7 +22,7 @@ _JUNIT = "junit.xml"
 _WITHDRAWN = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark"><title>Withdrawn - daxready</title>
 <h1>This report was withdrawn</h1>
-<p>retire.yml has begun to erase one of its nodes. Run validate.yml for a new report.
+<p>retire.yml has begun to erase one of its nodes. ReportRun validate.yml for a new report.
 The other nodes' files and their history are kept.</p></html>
 """
 
@@ -82,7 +82,7 @@ def _load_history(fleet: Fleet, directory: Path) -> History:
     return history
 
 
-def _write_host_files(fleet: Fleet, directory: Path, history: History, run: Run) -> None:
+def _write_host_files(fleet: Fleet, directory: Path, history: History, run: ReportRun) -> None:
     # Worst first, so that a run cut short here has already withdrawn the certificates that no longer hold.
     for outcome in fleet.outcomes:
         record = history.nodes[outcome.host]

@@ -6,12 +6,11 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark_suites import DEFAULT_SUITES, SUITES
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.benchmark_wording import short
 from ansible_collections.daxready.pmem.plugins.plugin_utils.performance import judge
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import flame as charts_flame
-from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import lines as charts_svg
+from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import flame, lines
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts.section import node_section
 from benchmark_results import FOLDED, SSD, WORKSPACES, generated, server
 
-PEN = charts_svg.Pen(0)
+PEN = lines.Pen(0)
 
 
 def text_of(result):
@@ -26,19 +25,19 @@ def test_every_suite_is_drawn_beside_the_published_figures():
 
 
 def test_a_line_is_drawn_to_scale():
-    chart = ElementTree.fromstring(
-        charts_svg.lines("t", [(PEN, {1: 0, 2: 5, 3: 10})], "threads", {1: "", 3: ""}, "IOPS")
-    )
-    assert chart.find(".//path[@class='line']").get("d") == "M50 156L186 83L322 10"
+    plot = lines.plot([(PEN, {1: 0, 2: 5, 3: 10})], "threads", {1: "", 3: ""}, "IOPS")
+    assert plot.lines == [(PEN, ["50 156", "186 83", "322 10"])]
 
 
 @pytest.mark.parametrize("value", [1e-7, 0.3, 1, 1000, 57.8e6])
 @pytest.mark.parametrize("logarithmic", [False, True])
 def test_a_lone_point_of_any_size_lies_within_the_chart(value, logarithmic):
-    chart = ElementTree.fromstring(charts_svg.lines("t", [(PEN, {4: value})], "threads", {4: "4"}, "ns", logarithmic))
-    x, y = map(int, chart.find(".//path[@class='line']").get("d")[1:].split())
-    assert 0 < x < charts_svg.WIDTH
-    assert 0 < y < charts_svg.HEIGHT
+    ((_pen, (point,)),) = lines.plot([(PEN, {4: value})], "threads", {4: "4"}, "ns", logarithmic).lines
+    x, y = map(int, point.split())
+    view = ElementTree.fromstring(node_section(generated(chosen=["io-modes"]))).find(".//svg").get("viewBox")
+    _left, _top, width, height = map(int, view.split())
+    assert 0 < x < width
+    assert 0 < y < height
 
 
 def test_a_nodes_words_stay_text():
@@ -115,7 +114,7 @@ def test_a_time_is_written_in_its_own_unit(value, unit, text):
 
 
 def test_a_flame_graph_gives_each_function_its_share_above_its_caller():
-    graph = charts_flame.graph("t", FOLDED)
+    graph = flame.graph("t", FOLDED)
     assert (graph.samples, graph.fault_share, graph.depth) == (100, "50.0%", 3)
     assert graph.frames == [
         ("probe", 0, 0, 100, False),

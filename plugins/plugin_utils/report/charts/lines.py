@@ -1,15 +1,13 @@
-"""Line charts as inline SVG. Every text is escaped here."""
+"""Where the lines and labels of a line chart go. bench.html.j2 draws them."""
 
 from __future__ import annotations
 
 import math
-from html import escape
 from typing import Callable, Mapping, NamedTuple, Sequence
 
 from ....module_utils.contracts.benchmark_wording import short
 
-WIDTH, HEIGHT = 340, 190
-_LEFT, _RIGHT, _TOP, _BOTTOM = 42, 322, 10, 156
+_LEFT, _RIGHT, _TOP, _BOTTOM = 50, 322, 10, 156  # of the points, in the chart's viewBox
 _CLOSEST_LABELS = 36
 
 
@@ -20,37 +18,33 @@ class Pen(NamedTuple):
     dash: int = 0
 
 
-def lines(
-    title: str,
+class Plot(NamedTuple):
+    x_labels: dict[int, str]  # by position
+    y_labels: dict[int, str]
+    lines: list[tuple[Pen, list[str]]]  # each point as "x y"
+
+
+def plot(
     series: Sequence[tuple[Pen, Mapping[int, float]]],
     across: str,
     labels: Mapping[int, str],
     unit: str,
     logarithmic: bool = False,
-) -> str:
+) -> Plot:
     """Threads are spaced by value, anything else by its logarithm. `logarithmic` is for the vertical axis."""
     xs = sorted(labels)
     values = [value for _pen, points in series for value in points.values()]
     logarithmic = logarithmic and min(values) > 0
     ticks = _decades(min(values), max(values)) if logarithmic else _steps(max(values))
-    x_of = _scale(xs[0], xs[-1], _LEFT + 8, _RIGHT, across != "threads")
+    x_of = _scale(xs[0], xs[-1], _LEFT, _RIGHT, across != "threads")
     y_of = _scale(ticks[0], ticks[-1], _BOTTOM, _TOP, logarithmic)
 
-    parts = [f'<path class="grid" d="{"".join(f"M{_LEFT} {y_of(tick)}H{_RIGHT + 8}" for tick in ticks)}"/>']
-    parts += [f'<text class="end" x="{_LEFT - 5}" y="{y_of(tick) + 4}">{short(tick, unit)}</text>' for tick in ticks]
-    last_label = -_CLOSEST_LABELS
+    x_labels: dict[int, str] = {}
     for x in xs:
-        if x_of(x) - last_label >= _CLOSEST_LABELS:
-            last_label = x_of(x)
-            parts.append(f'<text class="mid" x="{last_label}" y="{_BOTTOM + 15}">{escape(labels[x])}</text>')
-    parts.append(f'<text class="mid" x="{(_LEFT + _RIGHT) // 2}" y="{HEIGHT - 3}">{escape(across)}</text>')
-    for pen, points in series:
-        spots = [f"{x_of(x)} {y_of(value)}" for x, value in sorted(points.items())]
-        parts.append(
-            f'<g class="d{pen.dash}" style="color:var(--s{pen.colour})">'
-            f'<path class="line" d="M{"L".join(spots)}"/><path class="dots" d="M{"h0M".join(spots)}h0"/></g>'
-        )
-    return f'<svg viewBox="0 0 {WIDTH} {HEIGHT}" role="img" aria-label="{escape(title)}">{"".join(parts)}</svg>'
+        if all(x_of(x) - taken >= _CLOSEST_LABELS for taken in x_labels):
+            x_labels[x_of(x)] = labels[x]
+    lines = [(pen, [f"{x_of(x)} {y_of(value)}" for x, value in sorted(points.items())]) for pen, points in series]
+    return Plot(x_labels, {y_of(tick): short(tick, unit) for tick in ticks}, lines)
 
 
 def _scale(low: float, high: float, start: int, end: int, logarithmic: bool) -> Callable[[float], int]:

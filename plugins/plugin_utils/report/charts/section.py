@@ -2,13 +2,9 @@
 
 from __future__ import annotations
 
-from functools import lru_cache
-from html import escape
-from pathlib import Path
 from typing import Any, Mapping, NamedTuple, Sequence, cast
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined, Template, TemplateError
-from markupsafe import Markup
+from jinja2 import TemplateError
 
 from .....validation.pmem_bench import published
 from ....module_utils.base.units import format_size
@@ -23,15 +19,13 @@ from ....module_utils.contracts.benchmark_wording import (
     short,
     unit_of,
 )
-from . import flame as charts_flame
-from . import lines as charts_svg
-from .lines import Pen
+from ..templating import render
+from . import flame
+from .lines import Pen, Plot, plot
 
 Row = Mapping[str, Any]
 Rows = Sequence[Row]
 
-_TEMPLATES = Path(__file__).parents[4] / "templates" / "report"
-STYLE = (_TEMPLATES / "bench.css").read_text(encoding="utf-8")
 _COLOURS, _DASHES = 12, 3  # as many as bench.css has
 
 
@@ -56,7 +50,7 @@ class _Drawn(NamedTuple):
     series: list[_Series]
     across: str
     headings: list[str]
-    svg: Markup | None  # with none, the table has bars
+    plot: Plot | None  # with none, the table has bars
 
 
 def node_section(result: dict[str, Any]) -> str:
@@ -65,7 +59,9 @@ def node_section(result: dict[str, Any]) -> str:
         # Worked out again, since release 1.0.0 stored the best region's figure alone.
         beside = {**result, "published": published.beside(cast(Results, result))}
         suites = [_suite(beside, name) for name in DESCRIPTIONS]
-        return _template().render(
+        return render(
+            "bench.html.j2",
+            error=None,
             result=result,
             regions=regions_by_index(result["hardware"]),
             caution=caution(result),
@@ -73,17 +69,7 @@ def node_section(result: dict[str, Any]) -> str:
             suites=[suite for suite in suites if suite["charts"] or suite["gaps"]],
         )
     except (ArithmeticError, AttributeError, LookupError, TemplateError, TypeError, ValueError) as error:
-        text = escape(f"The benchmark's results can't be drawn: {error!r}")
-        return f'<section class="bench"><p class="caution">{text}</p></section>'
-
-
-@lru_cache(maxsize=None)
-def _template() -> Template:
-    loader = FileSystemLoader(_TEMPLATES)
-    environment = Environment(
-        loader=loader, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
-    )
-    return environment.get_template("bench.html.j2")
+        return render("bench.html.j2", error=repr(error))
 
 
 def _suite(result: Row, name: str) -> dict[str, Any]:
@@ -97,9 +83,7 @@ def _suite(result: Row, name: str) -> dict[str, Any]:
         "name": name,
         "subject": DESCRIPTIONS[name].subject,
         "charts": [chart for chart in charts if chart],
-        "flame_graphs": [
-            charts_flame.graph(label(row), result["stacks"][row["stacks"]]) for row in rows if row.get("stacks")
-        ],
+        "flame_graphs": [flame.graph(label(row), result["stacks"][row["stacks"]]) for row in rows if row.get("stacks")],
         "published": entries("published"),
         "gaps": entries("not_measured"),
         "answers": entries("answers"),
@@ -157,5 +141,5 @@ def _chart(suite: str, chart: Chart, rows: Sequence[tuple[_Identity, Row]]) -> _
     if len(xs) == 1:  # as on a node with one core a socket
         return _Drawn(f"{title} ({across}: {headings[0]})" if chart.across else title, series, across, headings, None)
     drawn = [(identity.pen, points) for identity, points in lines.items()]
-    svg = charts_svg.lines(title, drawn, across, dict(zip(xs, headings)), unit, logarithmic=chart.column == "p99_ns")
-    return _Drawn(title, series, across, headings, Markup(svg))
+    placed = plot(drawn, across, dict(zip(xs, headings)), unit, logarithmic=chart.column == "p99_ns")
+    return _Drawn(title, series, across, headings, placed)

@@ -14,7 +14,7 @@ from . import wear
 from .changes import LABELS, Change
 from .failures import Failure
 from .module_history import KnownModule
-from .records import History, NodeRecord, Run
+from .records import History, NodeRecord, ReportRun
 
 HISTORY = "history.json.gz"
 # The same again, since a failure that a passive run didn't look at is written nowhere else.
@@ -68,13 +68,13 @@ def _read(document: Mapping[str, Any]) -> History:
     return History(runs, {host: _node(entry) for host, entry in document["nodes"].items()})
 
 
-def _run(entry: Mapping[str, Any]) -> Run:
+def _run(entry: Mapping[str, Any]) -> ReportRun:
     changes = [
         Change(kind, str(host), str(subject), str(text), int(seconds))
         for kind, host, subject, text, seconds in entry["changes"]
         if kind in LABELS
     ]
-    return Run(
+    return ReportRun(
         number=int(entry["number"]),
         id=str(entry["id"]),
         since=None if entry["since"] is None else _time(entry["since"]),

@@ -36,7 +36,7 @@ _EXAMPLES = 20
 
 
 @dataclass
-class Run:
+class ReportRun:
     number: int
     id: str
     since: int | None  # the time of the run before it
@@ -57,17 +57,17 @@ class NodeRecord:
     failures: list[Failure] = field(default_factory=list)
     modules: KnownModules = field(default_factory=dict)
 
-    def letter_in(self, run: Run) -> str:
+    def letter_in(self, run: ReportRun) -> str:
         position = run.number - self.first_run
         return self.letters[position] if 0 <= position < len(self.letters) else _NOT_IN_RUN
 
-    def verdict_in(self, run: Run) -> HostVerdict | None:
+    def verdict_in(self, run: ReportRun) -> HostVerdict | None:
         return _VERDICT_OF_LETTER.get(self.letter_in(run).lower())
 
-    def was_partial_in(self, run: Run) -> bool:
+    def was_partial_in(self, run: ReportRun) -> bool:
         return self.letter_in(run).isupper()
 
-    def note(self, run: Run, outcome: Outcome) -> None:
+    def note(self, run: ReportRun, outcome: Outcome) -> None:
         letter = _LETTERS[outcome.verdict]
         if run.number < self.first_run:
             self.letters = _NOT_IN_RUN * (self.first_run - run.number) + self.letters
@@ -79,15 +79,19 @@ class NodeRecord:
 
 @dataclass
 class History:
-    runs: list[Run] = field(default_factory=list)  # oldest first
+    runs: list[ReportRun] = field(default_factory=list)  # oldest first
     nodes: dict[str, NodeRecord] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)  # about reading and writing it; not kept
 
-    def add(self, fleet: Fleet) -> Run:
+    def add(self, fleet: Fleet) -> ReportRun:
         """Adding a run again, with the hosts of its next batch, extends it."""
         run = next((run for run in self.runs if fleet.run and run.id == fleet.run), None)
         if run is None:
-            run = Run(self.runs[-1].number + 1, fleet.run, self.runs[-1].time) if self.runs else Run(1, fleet.run, None)
+            run = (
+                ReportRun(self.runs[-1].number + 1, fleet.run, self.runs[-1].time)
+                if self.runs
+                else ReportRun(1, fleet.run, None)
+            )
             self.runs.append(run)
         run.time = seconds_of(fleet.time)
         run.verdicts = {str(verdict): count for verdict, count in fleet.counts.items()}
@@ -98,7 +102,7 @@ class History:
             run.change_counts = dict(Counter(run.change_counts) + Counter(change.kind for change in changes))
         return run
 
-    def _add_outcome(self, run: Run, outcome: Outcome, time: str) -> list[Change]:
+    def _add_outcome(self, run: ReportRun, outcome: Outcome, time: str) -> list[Change]:
         record = self.nodes.setdefault(outcome.host, NodeRecord(run.number))
         is_new_to_run = record.verdict_in(run) is None
         if not is_new_to_run and record.writer != run.number:
@@ -116,7 +120,7 @@ class History:
             record.observed = _own_time(outcome)
         return changes
 
-    def forget(self, fleet: Fleet, run: Run, keep: int, has_file: Callable[[str], bool]) -> None:
+    def forget(self, fleet: Fleet, run: ReportRun, keep: int, has_file: Callable[[str], bool]) -> None:
         """Drops old runs, and nodes that have left the inventory. One with a failure goes only with its file."""
         newest = self.runs[-keep:]
         self.runs = newest if any(each is run for each in newest) else [run, *newest]
@@ -131,7 +135,7 @@ class History:
             if host not in inventory and not ((record.failures or record.letters) and has_file(host)):
                 del self.nodes[host]
 
-    def changes(self, fleet: Fleet, run: Run) -> Changes:
+    def changes(self, fleet: Fleet, run: ReportRun) -> Changes:
         return Changes(run.since, run.changes, list(self._standing(fleet)), self.notices)
 
     def _standing(self, fleet: Fleet) -> Iterator[Standing]:

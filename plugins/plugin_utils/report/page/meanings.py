@@ -9,7 +9,6 @@ from ...explanations import catalogue
 from ...explanations.entry import Explanation
 from ..next_steps import ErrorKind
 from ..outcomes.fleet import Cause, Fleet
-from .markup import text
 
 
 class Meaning(NamedTuple):
@@ -46,9 +45,3 @@ def meanings_in(fleet: Fleet) -> list[Meaning]:
     of_checks = {(check.status, check.id, check.cause) for outcome in fleet.outcomes for check in outcome.checks}
     causes = [*(Cause(*each) for each in of_checks), *(group.cause for group in fleet.groups)]
     return sorted(set(filter(None, map(meaning_of, causes))))
-
-
-def link(cause: Cause, words: str = "") -> str:
-    """HTML: the code, or these words, as a link to its entry. Empty if it has none."""
-    meaning = meaning_of(cause)
-    return f'<a class="meaning" href="#{meaning.anchor}">{text(words or meaning.code)}</a>' if meaning else ""

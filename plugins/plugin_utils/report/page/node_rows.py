@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from typing import Any, Iterator, Mapping, NamedTuple, Sequence
+from typing import Any, Mapping, NamedTuple, Sequence
+
+from markupsafe import Markup
 
 from .....validation.common.text import printable_lines
-from ..charts import section as charts
+from ..charts import section
 from ..history.changes import Change
 from ..history.records import History
 from ..host_files import file_stem
-from ..outcomes.fleet import Fleet, worst_statuses
-from ..outcomes.outcome import Outcome, in_words
+from ..outcomes.fleet import Cause, Fleet, worst_statuses
+from ..outcomes.outcome import DRIFT_REMEDY, Outcome, in_words
+from ..templating import macros
 from ..text import shorten
-from . import node_details
-from .markup import SIGNS, badge, text
+from .meanings import meaning_of
+from .node_details import details_of
 from .packing import BLOCK_NODES, Table, pack
 
 _PLAIN_BYTES = 600_000  # for readers without scripts, such as a CI server's viewer
 _ROOM_FOR_A_NODE = 850  # charts give way first, so that every node can have its findings
-_NO_CHARTS = '<p class="quiet">This page has no room for more charts. The results are in the folder benchmarks.</p>'
 
 
 class Row(NamedTuple):
@@ -35,6 +37,10 @@ class NodeRows:
     def __init__(self, fleet: Fleet, history: History, changes: Sequence[Change]) -> None:
         self._fleet, self._history = fleet, history
         self.columns = fleet.columns
+        self._rows = macros("rows.html.j2", columns=self.columns)
+        self._node = macros("node.html.j2", Cause=Cause, meaning_of=meaning_of, drift_remedy=DRIFT_REMEDY)
+        # Most nodes of a fleet have the same.
+        self._marks, self._cells = map(lru_cache(maxsize=None), (self._rows.marks, self._rows.cells))
         changes_of: dict[str, list[Change]] = {}
         for change in changes:
             changes_of.setdefault(change.host, []).append(change)
@@ -45,11 +51,11 @@ class NodeRows:
     def _row(self, outcome: Outcome, changes: Sequence[Change]) -> Row:
         is_fine = outcome.verdict in ("certified", "ok")
         has_standing = any(change.kind == "standing" for change in changes)
-        marks = "".join(f' <span class="mark">{mark.label}</span>' for mark in outcome.hardware.marks)
-        if has_standing:
-            marks += ' <span class="mark standing">earlier failure</span>'
+        marks = self._marks(tuple(outcome.hardware.marks), has_standing)
+        statuses = tuple(map(worst_statuses(outcome).get, self.columns)) if outcome.checks else ()
+        cells = self._cells(outcome.verdict, statuses, "" if statuses else shorten(outcome.reason, 120))
         heading = "An earlier failure was not checked again" if is_fine and has_standing else self._heading(outcome)
-        return Row(outcome, heading, marks, self._cells(outcome), changes, has_standing or not is_fine)
+        return Row(outcome, heading, marks, cells, changes, has_standing or not is_fine)
 
     def _heading(self, outcome: Outcome) -> str:
         verdict = in_words(outcome.verdict).capitalize()
@@ -64,43 +70,22 @@ class NodeRows:
         is_stop = cause.kind == outcome.verdict and cause.code
         return f"{verdict} \N{MIDDLE DOT} {shorten(cause.code, 60)}" if is_stop else verdict
 
-    def _cells(self, outcome: Outcome) -> str:
-        cells = f"<td>{badge(outcome.verdict)}</td>"
-        if outcome.checks:
-            statuses = worst_statuses(outcome)
-            return cells + "".join(_cell(column, statuses.get(column)) for column in self.columns)
-        if self.columns:
-            cells += f'<td class="stopped" colspan="{len(self.columns)}">{text(shorten(outcome.reason, 120))}</td>'
-        return cells
-
-    def _details(self, row: Row, with_charts: bool = True) -> Iterator[str]:
+    def _details(self, row: Row, with_charts: bool = True) -> str:
         outcome = row.outcome
-        yield from node_details.findings(outcome, row.changes)
-        yield from node_details.inventory(outcome, self._history.nodes[outcome.host], self._history.runs)
-        if outcome.benchmark:
-            yield printable_lines(charts.node_section(outcome.benchmark)) if with_charts else _NO_CHARTS
-        yield from node_details.footer(outcome)
+        node = details_of(outcome, self._history.nodes[outcome.host], self._history.runs)
+        charts = Markup(section.node_section(outcome.benchmark)) if outcome.benchmark and with_charts else None
+        return printable_lines(str(self._node.details(node, row.changes, charts)))
 
-    def plain_html(self) -> str:
-        """The first nodes. The script builds rows of the same form."""
-        html, heading, width = "", None, len(self.columns) + 2
+    def plain_html(self) -> Markup:
+        """The first nodes."""
+        html, heading = "", None
         for row in self.rows:
             if len(html) > _PLAIN_BYTES:
                 break
-            if row.heading != heading:
-                heading = row.heading
-                cell = f'<th scope="rowgroup" colspan="{width}">{text(heading)}</th>'
-                html += f'<tbody class="section"><tr>{cell}</tr></tbody>\n'
-            name, details = text(row.outcome.host), "".join(self._details(row))
-            # A browser that runs scripts keeps what is in noscript as text, and so opens the page quickly.
-            html += (
-                f'<tbody class="node" id="node-{file_stem(row.outcome.host)}" data-name="{name}"><tr class="row">'
-                f'<th scope="row"><button type="button">{name}</button>{row.marks}</th>{row.cells}</tr>'
-                f'<tr class="details"><td colspan="{width}"><noscript>{details}</noscript></td></tr>'
-                "</tbody>\n"
-            )
+            html += str(self._rows.plain_row(row, Markup(self._details(row)), row.heading != heading))
+            heading = row.heading
             self.plain_count += 1
-        return html
+        return Markup(html)
 
     def index(self, tags_of: Mapping[str, Sequence[int]]) -> dict[str, Any]:
         """All that the script needs to filter and to draw closed rows."""
@@ -127,10 +112,3 @@ class NodeRows:
                 break
             blocks.append(block)
         return blocks
-
-
-@lru_cache(maxsize=1024)
-def _cell(column: str, status: str | None) -> str:
-    if not status:
-        return '<td class="cell"></td>'
-    return f'<td class="cell {status}"><i role="img" title="{text(column)}: {status}">{SIGNS[status]}</i></td>'

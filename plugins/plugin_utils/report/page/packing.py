@@ -10,18 +10,18 @@ from typing import Any, Iterable
 BLOCK_NODES = 100
 
 
-def pack(nodes: Iterable[Iterable[str]]) -> str:
-    """Each node is a list of pieces of HTML. A piece that came before is given by its number."""
+def pack(nodes: Iterable[str]) -> str:
+    """Each node's HTML becomes a list of its lines. A line that came before is given by its number."""
     numbers: dict[str, int] = {}
     block = []
-    for pieces in nodes:
+    for html in nodes:
         node: list[str | int] = []
-        for piece in pieces:
-            if piece in numbers:
-                node.append(numbers[piece])
+        for line in html.splitlines(keepends=True):
+            if line in numbers:
+                node.append(numbers[line])
             else:
-                numbers[piece] = len(numbers)
-                node.append(piece)
+                numbers[line] = len(numbers)
+                node.append(line)
         block.append(node)
     return base64.b64encode(zlib.compress(json.dumps(block, separators=(",", ":")).encode())).decode()
 

@@ -5,24 +5,20 @@ from __future__ import annotations
 import base64
 import hashlib
 from collections import Counter
-from pathlib import Path
-from typing import Callable, NamedTuple, Sequence
+from typing import NamedTuple, Sequence
 
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from .....validation.common.text import printable_lines
 from ....module_utils.contracts.checks import STATUSES
-from ..charts import section as charts
-from ..history.changes import LABELS, ChangeGroup, Changes, group_changes
+from ..history.changes import ChangeGroup, Changes, group_changes
 from ..history.records import History, examples_of
-from ..host_files import file_stem
 from ..outcomes.fleet import Fleet, Group
-from ..outcomes.outcome import HOST_VERDICTS, in_words
-from ..text import counted, shorten
-from ..times import minute_of
-from . import markup, meanings
+from ..outcomes.outcome import HOST_VERDICTS
+from ..templating import asset, render
+from ..text import counted
 from .firmware_levels import Level, firmware_levels
+from .meanings import meaning_of, meanings_in
 from .node_rows import NodeRows
 from .packing import BLOCK_NODES, script_data
 
@@ -30,7 +26,6 @@ MOST_BYTES = 9_900_000
 _MOST_GROUPS = 100  # of each list; a node's own row has all that concerns it
 _MOST_RUNS = 100
 _CLOSING_TAGS = 100
-_TEMPLATES = Path(__file__).parents[4] / "templates" / "report"
 _SCRIPTS = ("nodes.js", "address.js", "copying.js", "page.js")
 
 
@@ -64,28 +59,33 @@ def render_page(fleet: Fleet, history: History, changes: Changes) -> str:
         "absent": [printable_lines(host) for host in (*fleet.left_out, *fleet.not_reached)],
         "blockNodes": BLOCK_NODES,
     }
-    script = "".join(map(_asset, _SCRIPTS))
-    frame = (
-        _environment()
-        .get_template("page.html.j2")
-        .render(
-            fleet=fleet,
-            headline=_headline(fleet, index["attention"], changes),
-            changes=changes,
-            change_groups=change_groups,
-            levels=levels,
-            meanings=meanings.meanings_in(fleet),
-            runs=history.runs[: -_MOST_RUNS - 1 : -1],
-            filters=filters,
-            columns=rows.columns,
-            plain_rows=Markup(plain_rows),
-            other_rows=rows.rows[rows.plain_count :],
-            mark_counts=Counter(mark for outcome in fleet.outcomes for mark in outcome.hardware.marks),
-            index=Markup(script_data(index)),
-            style=Markup(_asset("page.css") + charts.STYLE),
-            script=Markup(script),
-            script_hash="sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        )
+    script = "".join(map(asset, _SCRIPTS))
+    frame = render(
+        "page.html.j2",
+        fleet=fleet,
+        headline=_headline(fleet, index["attention"], changes),
+        changes=changes,
+        change_groups=change_groups,
+        levels=levels,
+        meanings=meanings_in(fleet),
+        runs=history.runs[: -_MOST_RUNS - 1 : -1],
+        filters=filters,
+        columns=rows.columns,
+        plain_rows=plain_rows,
+        other_rows=rows.rows[rows.plain_count :],
+        mark_counts=Counter(mark for outcome in fleet.outcomes for mark in outcome.hardware.marks),
+        index=Markup(script_data(index)),
+        style=asset("page.css") + asset("bench.css"),
+        script=Markup(script),
+        script_hash="sha256-" + base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        most=_MOST_GROUPS,
+        statuses=STATUSES,
+        verdicts=HOST_VERDICTS,
+        cause_filter=_of_cause,
+        change_filter=_of_change,
+        level_filter=_of_level,
+        examples_of=examples_of,
+        meaning_of=meaning_of,
     )
     before, end = printable_lines(frame).rsplit("</body>", 1)
     blocks = rows.packed_details(MOST_BYTES - len(before.encode()) - _CLOSING_TAGS)
@@ -124,39 +124,3 @@ def _of_this_run(fleet: Fleet, troubled: int) -> str:
     if not troubled:
         return f"None of {total:,} nodes has drifted" if fleet.is_drift_report else f"All {total:,} nodes are certified"
     return f"{troubled:,} of {total:,} nodes {'needs' if troubled == 1 else 'need'} attention"
-
-
-def _asset(name: str) -> str:
-    return (_TEMPLATES / name).read_text(encoding="utf-8")
-
-
-def _as_markup(make: Callable[..., str]) -> Callable[..., Markup]:
-    return lambda *arguments: Markup(make(*arguments))
-
-
-def _environment() -> Environment:
-    environment = Environment(
-        loader=FileSystemLoader(_TEMPLATES),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals.update(
-        badge=_as_markup(markup.badge), labels=LABELS, most=_MOST_GROUPS, statuses=STATUSES, verdicts=HOST_VERDICTS
-    )
-    environment.filters.update(
-        cause_filter=_of_cause,
-        change_filter=_of_change,
-        counted=counted,
-        examples=examples_of,
-        file_stem=file_stem,
-        in_words=in_words,
-        level_filter=_of_level,
-        meaning_link=_as_markup(meanings.link),
-        minute=minute_of,
-        shorten=shorten,
-        thousands="{:,}".format,
-        with_commands=_as_markup(markup.with_commands),
-    )
-    return environment
