@@ -7,23 +7,26 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ..plugin_utils import on_node
+from ..plugin_utils import on_node, polling
 
 _DAY = 86_400
 
 
 class ActionModule(on_node.ActionModule):
     def call(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        host, started = task_vars.get("inventory_hostname"), time.monotonic()
-        result = self.call_once(name, arguments, task_vars)
-        while arguments.get("step") == "wait" and result.get("scrubbing"):
-            seconds = time.monotonic() - started
-            still_running = f"The scrub is still running after {seconds / 60:.0f} min."
-            if seconds >= float(arguments.get("scrub_timeout", _DAY)):
-                remedy = "Nothing was cleared. Run again to continue waiting, or raise pmem_scrub_timeout."
-                return {"failed": True, "outcome": "error", "msg": f"{still_running} {remedy}"}
-            Display().display(f"{host}: {still_running}")
-            result = self.call_once(name, arguments, task_vars)
+        host, started = str(task_vars.get("inventory_hostname")), time.monotonic()
+
+        def ask() -> dict[str, Any]:
+            answer, seconds = self.call_once(name, arguments, task_vars), time.monotonic() - started
+            if answer.get("progress") and seconds >= float(arguments.get("scrub_timeout", _DAY)):
+                message = (
+                    f"The scrub is still running after {seconds / 60:.0f} min. Nothing was cleared. Run again to "
+                    "continue waiting, or raise pmem_scrub_timeout."
+                )
+                return {"failed": True, "outcome": "error", "msg": message}
+            return answer
+
+        result = polling.follow(host, ask)
         if result.get("can_scrub") is False:
             Display().display(
                 f"{host}: This platform has no scrub (a scan for media errors). daxready sees only the errors that "

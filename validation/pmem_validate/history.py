@@ -10,7 +10,7 @@ from ...plugins.module_utils.contracts.certificate import HistoryEntry
 from ...plugins.module_utils.contracts.health import ModuleReading
 from ...plugins.module_utils.model.damage import LostData
 from ...plugins.module_utils.model.node import Module, Namespace, Node
-from ...plugins.module_utils.operations.repair import notes as repair_notes
+from ...plugins.module_utils.operations.repair.notes import NOTES
 from ...plugins.module_utils.regions import health
 
 
@@ -96,7 +96,7 @@ def handed_on(history: History, node: Node) -> HistoryEntry:
 
 def with_losses(history: History) -> History:
     try:
-        return history._replace(losses=repair_notes.read().losses)
+        return history._replace(losses=NOTES.read().losses)
     except NodeError as error:
         return history._replace(losses_problem=str(error))
 

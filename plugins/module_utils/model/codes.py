@@ -21,7 +21,7 @@ RefusalCode = Literal[
     "cxl-device-missing", "cxl-unusable", "cxl-no-window", "cxl-not-ours", "cxl-geometry-unknown", "cxl-wrong-geometry",
     "cxl-not-erasable",
     "too-movable", "ram-unsupported", "media-errors", "ram-not-at-boot",
-    "cannot-clear", "damage-unrecorded",
+    "cannot-clear", "repair-unfinished", "damage-unrecorded",
     "sanitize-consent", "module-frozen", "module-key", "module-busy", "memory-mode", "erasure-unfinished",
     "differs", "namespace-missing", "not-absent", "namespace-disabled", "namespace-unused", "filesystem-missing",
     "not-mounted", "mounted-over", "read-only", "filesystem-dead", "filesystem-errors", "selinux-unlabelled",

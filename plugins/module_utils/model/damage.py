@@ -5,14 +5,16 @@ Offsets count from the first byte of the namespace's device. Its own metadata li
 
 from __future__ import annotations
 
-from typing import Iterable, Literal, NamedTuple, Sequence, get_args
+from typing import Iterable, Literal, Mapping, NamedTuple, Sequence, get_args
 
 from ..base.units import KIB, format_size, round_down, round_up
-from .node import BadRange, Namespace, Region
+from .identity import lasting_id
+from .node import BadRange, FstabLine, Namespace, Node, Region, Volume
 
 Kind = Literal["file", "metadata", "unknown", "unwritten", "free", "namespace-metadata"]  # worst first
 KINDS: tuple[Kind, ...] = get_args(Kind)
 LOSING_KINDS: tuple[Kind, ...] = ("file", "metadata", "unknown")
+REPAIR_COMMANDS = {"xfs": "xfs_repair", **dict.fromkeys(("ext2", "ext3", "ext4"), "e2fsck -f")}
 
 _INFO_BLOCK_START, _INFO_BLOCK_END = 4 * KIB, 8 * KIB
 _SECTOR = 512
@@ -116,6 +118,60 @@ class LostData(NamedTuple):
     id: str
     time: str
     damage: Damage
+
+
+class Remount(NamedTuple):
+    """A mount that was taken away for a clearing."""
+
+    start: int  # Volume.start
+    path: str
+    filesystem: str
+    options: str
+
+
+class TakenDown(NamedTuple):
+    """How a namespace was before its clearing began. It counts for one boot, since a reboot restores it as well."""
+
+    boot_id: str
+    identity: str  # identity.lasting_id
+    region: str | None  # Region.key, if it has no label; empty if release 1.1.0 did not note it
+    mode: str
+    mounts: tuple[Remount, ...]
+
+
+class Unchecked(NamedTuple):
+    """A volume whose filesystems may have lost metadata. Nothing mounts them until their check has passed."""
+
+    identity: str
+    start: int  # Volume.start
+    kind: str  # Signature.type, from before the clearing
+    held: Mapping[str, str] = {}  # by mount point, the device that the boot doesn't mount there
+    mounts: tuple[Remount, ...] = ()
+
+
+class Notes(NamedTuple):
+    """What repair.yml keeps on a node."""
+
+    found: tuple[Damage, ...] = ()  # by the last search
+    losses: tuple[LostData, ...] = ()
+    taken_down: tuple[TakenDown, ...] = ()
+    unchecked: tuple[Unchecked, ...] = ()
+
+
+class BootMount(NamedTuple):
+    line: FstabLine  # of fstab, or with the number 0 of a mount unit
+    source: str  # as a path in /dev
+
+
+def namespace_with(identity: str, node: Node) -> Namespace | None:
+    return next((n for region in node.regions for n in region.namespaces if lasting_id(region, n) == identity), None)
+
+
+def volume_at(start: int, namespace: Namespace) -> Volume | None:
+    """If a partition is gone, a filesystem on the whole device has replaced it."""
+    there = [volume for volume in reversed(namespace.volumes) if volume.start == start]
+    whole = [volume for volume in namespace.volumes[:1] if volume.signature and volume.signature.is_filesystem]
+    return next(iter(there + whole), None)
 
 
 def as_spans(ranges: Iterable[BadRange]) -> list[Span]:

@@ -1,13 +1,18 @@
-"""Which errors may be cleared, and that a failed or killed clearing is put back."""
-
-import errno
+"""Which errors may be cleared, and which filesystems are held until their check has passed."""
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
-from ansible_collections.daxready.pmem.plugins.module_utils.model.damage import Damage, Hit, Span
-from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
-from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import clearing, notes
+from ansible_collections.daxready.pmem.plugins.module_utils.model.damage import (
+    BootMount,
+    Damage,
+    Hit,
+    Notes,
+    Span,
+    Unchecked,
+)
+from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, FstabLine, Signature
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import restoring
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair.actions import Check, Clear, Hold
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair.planning import plan_repair
 from pictured_node import MOUNT, NAMESPACE, REGION, UUID, VOLUME, facts
 
@@ -21,26 +26,32 @@ def record(*hits):
     return [Damage(UUID, "data0", "/dev/pmem0", hits)]
 
 
-def plan(namespace=DATA, region=DAMAGED, recorded=None, **variables):
+def plan(namespace=DATA, region=DAMAGED, recorded=None, at_boot=(), **variables):
     layout = parse(variables or {"pmem_allow_clear_errors": ["data0"]})
-    return plan_repair(facts(namespace=namespace, region=region).node, layout, recorded or record(IN_FILE))
+    return plan_repair(
+        facts(namespace=namespace, region=region).node, layout, recorded or record(IN_FILE), Notes(), at_boot
+    )
+
+
+def of_kind(kind, planned):
+    return [step.action for step in planned.steps if isinstance(step.action, kind)]
 
 
 @pytest.mark.parametrize("word", ["data0", UUID, "/mnt/data0"])
 def test_consent_names_the_namespace(word):
     planned = plan(pmem_allow_clear_errors=[word])
-    assert ([step.damage.hits for step in planned.steps], planned.refusals) == ([(IN_FILE,)], [])
+    assert ([step.damage.hits for step in of_kind(Clear, planned)], planned.refusals) == ([(IN_FILE,)], ())
 
 
 def test_consent_for_other_verbs_clears_nothing():
-    assert plan(pmem_allow_destroy=["all", "data0"], pmem_allow_sanitize=["n1", "data0"]).steps == []
+    assert plan(pmem_allow_destroy=["all", "data0"], pmem_allow_sanitize=["n1", "data0"]).steps == ()
 
 
 def test_a_name_that_two_namespaces_have_covers_neither():
     twins = (DATA, DATA._replace(dev="namespace0.1", label_uuid="other"))
     node = facts().node._replace(regions=(DAMAGED._replace(namespaces=twins),))
-    planned = plan_repair(node, parse({"pmem_allow_clear_errors": "data0"}), record(IN_FILE))
-    assert (planned.steps, [refusal.code for refusal in planned.refusals]) == ([], ["ambiguous-name"])
+    planned = plan_repair(node, parse({"pmem_allow_clear_errors": "data0"}), record(IN_FILE), Notes(), ())
+    assert (planned.steps, [refusal.code for refusal in planned.refusals]) == ((), ["ambiguous-name"])
 
 
 def with_volume(**changes):
@@ -51,6 +62,7 @@ def with_volume(**changes):
     ("given", "code"),
     [
         ({"pmem_allow_clear_errors": "data1"}, "no-match"),
+        ({"pmem_allow_clear_errors": "/dev/pmem0"}, "device-number"),
         ({"region": REGION._replace(bad_ranges=(BadRange(3 * MIB, 1024),))}, "damage-unrecorded"),
         ({"recorded": [record(IN_FILE)[0]._replace(identity="another")]}, "damage-unrecorded"),
         ({"namespace": with_volume(mount_users=("postgres",))}, "in-use"),
@@ -74,150 +86,56 @@ def test_refusals(given, code):
 
 
 def test_a_recorded_range_that_is_good_again_is_left_alone():
-    (step,) = plan(recorded=record(IN_FILE, Hit(Span(0, 512), "free"))).steps
+    (step,) = of_kind(Clear, plan(recorded=record(IN_FILE, Hit(Span(0, 512), "free"))))
     assert step.damage.hits == (IN_FILE,)
     healed = plan(region=REGION)
-    assert (healed.steps, len(healed.warnings)) == ([], 1)
+    assert (healed.steps, len(healed.warnings)) == ((), 1)
 
 
-class Killed(BaseException):
-    pass
+IN_METADATA = record(Hit(IN_FILE.span, "metadata", "inodes"))
+LVM = VOLUME._replace(signature=Signature("LVM2_member"), mounts=())
 
 
-class Kernel:
-    """One namespace, behind the adapters that the clearing uses. It can be killed after any of its changes."""
-
-    def __init__(self, monkeypatch, tmp_path):
-        self.mounted, self.enabled, self.forced, self.is_raw = True, True, False, False
-        self.bad, self.listed_by_bus, self.is_sound, self.users = True, True, True, ()
-        self.zeroed, self.changes_left = [], None
-        monkeypatch.setattr(notes, "NOTES", str(tmp_path / "damage.json"))
-        for target, replacement in {
-            "_read_again": lambda dev: self.picture(),
-            "Usage": lambda table: None,
-            "require_nobody_holds": lambda *arguments: None,
-            "udev.settle": lambda: None,
-            "sysfs.device_names": lambda dev: [dev],
-            "sysfs.raw_device": lambda dev: "/dev/pmem0",
-            "sysfs.force_raw": lambda dev, forced: self.change(forced=forced),
-            "ndctl.disable_namespace": lambda dev: self.change(enabled=False),
-            "ndctl.enable_namespace": lambda dev: self.enable(),
-            "mounts.unmount": lambda path: self.change(mounted=False),
-            "mounts.mount": lambda *arguments: self.change(mounted=True),
-            "mounts.is_mounted": lambda path: self.mounted,
-            "filesystem_check.is_sound": lambda *arguments: self.is_sound,
-            "blocks.zero_ranges": lambda device, ranges: self.zero(ranges),
-        }.items():
-            monkeypatch.setattr(f"{clearing.__name__}.{target}", replacement)
-
-    def change(self, **changes):
-        vars(self).update(changes)
-        if self.changes_left is not None:
-            self.changes_left -= 1
-            if self.changes_left <= 0:
-                raise Killed
-
-    def enable(self):
-        self.change(enabled=True, is_raw=self.forced, bad=self.bad and self.listed_by_bus)
-
-    def zero(self, ranges):
-        assert not self.mounted
-        assert notes.read().losses or not self.loses_data
-        self.zeroed += [(offset + (0 if self.is_raw else 2 * MIB), length) for offset, length in ranges]
-        self.change(bad=False)
-
-    def picture(self):
-        namespace = with_volume(mounts=(MOUNT,) if self.mounted else ())._replace(
-            enabled=self.enabled,
-            users=self.users,
-            mode="raw" if self.is_raw or not self.enabled else "fsdax",
-            bad_ranges=(BadRange(MIB, 512),) if self.bad else (),
-        )
-        return DAMAGED if self.bad and self.listed_by_bus else REGION, namespace
-
-    def step(self, hit=IN_FILE):
-        self.loses_data = hit.kind != "free"
-        region, namespace = self.picture()
-        return plan(namespace, region, record(hit)).steps[0]
-
-    @property
-    def is_as_before(self):
-        return (self.mounted, self.enabled, self.forced, self.is_raw) == (True, True, False, False)
+def line(device, options=("nofail",), path="/srv", source="/dev/vg/lv"):
+    return BootMount(FstabLine(7, source, path, "ext4", options, device), source)
 
 
-@pytest.fixture
-def kernel(monkeypatch, tmp_path):
-    return Kernel(monkeypatch, tmp_path)
+def test_only_the_partition_that_may_lose_metadata_is_held():
+    table = VOLUME._replace(signature=Signature("gpt partition table"), mounts=())
+    first = VOLUME._replace(device="/dev/pmem0p1", start=MIB, size=MIB, mounts=())
+    second = first._replace(device="/dev/pmem0p2", start=2 * MIB)
+    at_boot = [line(first.device), line(second.device, path="/other")]
+    planned = plan(DATA._replace(volumes=(table, first, second)), recorded=IN_METADATA, at_boot=at_boot)
+    assert [(hold.note.start, [*hold.note.held]) for hold in of_kind(Hold, planned)] == [(MIB, ["/srv"])]
+    assert of_kind(Hold, plan()) == []
 
 
-@pytest.mark.parametrize("listed_by_bus", [True, False])
-def test_just_the_recorded_bytes_are_zeroed_after_the_loss_is_noted(kernel, listed_by_bus):
-    kernel.listed_by_bus = listed_by_bus
-    clearing.clear(kernel.step())
-    stored = notes.read()
-    assert (kernel.zeroed, kernel.is_as_before, stored.unfinished) == ([(3 * MIB, 512)], True, None)
-    assert [loss.damage.hits for loss in stored.losses] == [(IN_FILE,)]
+def test_an_inactive_stack_is_taken_to_hold_what_the_boot_cannot_find():
+    at_boot = [line(None), line("/dev/sda1", path="/home"), line(None, ("noauto",), "/media/usb")]
+    (hold,) = of_kind(Hold, plan(DATA._replace(volumes=(LVM,)), recorded=IN_METADATA, at_boot=at_boot))
+    assert hold.note.held == {"/srv": "/dev/vg/lv"}
 
 
-def test_clearing_free_space_loses_nothing(kernel):
-    clearing.clear(kernel.step(Hit(IN_FILE.span, "free")))
-    assert (kernel.bad, notes.read().losses) == (False, ())
+def test_a_line_that_could_stop_the_boot_must_get_nofail_first():
+    at_boot = [line(VOLUME.device, ("defaults",))]
+    assert [refusal.code for refusal in plan(recorded=IN_METADATA, at_boot=at_boot).refusals] == ["needed-at-boot"]
+    assert not plan(at_boot=at_boot).refusals
 
 
-@pytest.mark.parametrize("changes", range(1, 11))
-def test_a_killed_run_is_put_back_by_the_next(kernel, changes):
-    kernel.listed_by_bus, kernel.changes_left = False, changes
-    with pytest.raises(Killed):
-        clearing.clear(kernel.step())
-    kernel.changes_left = None
-    clearing.put_back()
-    assert kernel.is_as_before
-    assert kernel.bad or notes.read().losses
+ACTIVE = LVM._replace(devices_above=("/dev/dm-0", "/dev/dm-1"))
 
 
-def test_a_permit_for_another_verb_is_not_taken(kernel):
-    step = kernel.step()
-    with pytest.raises(NodeError, match="no permit"):
-        clearing.clear(step._replace(permit=step.permit._replace(verb="destroy")))
-    assert kernel.zeroed == []
-
-
-def test_data_written_since_the_plan_is_not_zeroed(kernel):
-    step = kernel.step()
-    kernel.bad = False
-    clearing.clear(step)
-    assert (kernel.zeroed, kernel.is_as_before) == ([], True)
-
-
-def test_a_user_who_came_since_the_plan_stops_it(kernel):
-    step = kernel.step()
-    kernel.users = ("dd",)
-    with pytest.raises(NodeError, match="in use by dd"):
-        clearing.clear(step)
-    assert (kernel.zeroed, kernel.is_as_before) == ([], True)
-
-
-def test_the_mount_comes_back_if_the_platform_cannot_clear(kernel):
-    def refuse(ranges):
-        raise OSError(errno.EIO, "Input/output error")
-
-    kernel.zero = refuse
-    with pytest.raises(NodeError, match="could not be cleared"):
-        clearing.clear(kernel.step())
-    assert kernel.is_as_before
-
-
-def test_errors_that_stay_listed_are_a_failure(kernel):
-    kernel.zero = lambda ranges: None
-    with pytest.raises(NodeError, match="still lists them"):
-        clearing.clear(kernel.step())
-
-
-def test_a_filesystem_that_lost_metadata_is_mounted_only_once_it_is_sound(kernel):
-    kernel.is_sound = False
-    with pytest.raises(clearing.NeedsRepair):
-        clearing.clear(kernel.step(Hit(IN_FILE.span, "metadata", "inodes")))
-    assert not kernel.mounted
-    kernel.is_sound = True
-    clearing.put_back()
-    assert kernel.is_as_before
+@pytest.mark.parametrize(
+    ("volume", "device", "checked"),
+    [
+        (LVM, None, []),
+        (ACTIVE, None, []),
+        (ACTIVE._replace(mounts_above=(MOUNT,)), "/dev/dm-0", []),
+        (ACTIVE, "/dev/dm-0", [(("ext4", "/dev/dm-0"), ("xfs", "/dev/dm-1"))]),
+    ],
+)
+def test_a_stack_is_checked_once_all_of_it_is_active_and_none_is_mounted(volume, device, checked):
+    notes = Notes(unchecked=(Unchecked(UUID, 0, "LVM2_member", {"/srv": "/dev/vg/lv"}),))
+    node = facts(namespace=DATA._replace(volumes=(volume,))).node
+    actions = restoring.checks(node, notes, [line(device)], {"/dev/dm-0": None, "/dev/dm-1": Signature("xfs")})
+    assert [action.filesystems for action in actions if isinstance(action, Check)] == checked

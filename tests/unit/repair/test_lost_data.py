@@ -4,9 +4,9 @@ import json
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.damage import file_search
-from ansible_collections.daxready.pmem.plugins.module_utils.model.damage import Damage, Hit, LostData, Span
+from ansible_collections.daxready.pmem.plugins.module_utils.model.damage import Damage, Hit, LostData, Notes, Span
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
-from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import notes as repair_notes
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair.notes import NOTES
 from ansible_collections.daxready.pmem.plugins.plugin_utils import damage_record
 from ansible_collections.daxready.pmem.validation.pmem_validate.checks import bad_blocks
 from ansible_collections.daxready.pmem.validation.pmem_validate.history import (
@@ -24,7 +24,7 @@ FOUND = {"namespaces": [{"namespace": "data0"}], "unallocated": []}
 
 @pytest.fixture(autouse=True)
 def notes(monkeypatch, tmp_path):
-    monkeypatch.setattr(repair_notes, "NOTES", str(tmp_path / "damage.json"))
+    monkeypatch.setattr(NOTES, "path", str(tmp_path / "damage.json"))
     return tmp_path / "damage.json"
 
 
@@ -55,7 +55,7 @@ def test_errors_in_no_namespace_are_told_beside_the_others():
 
 
 def test_lost_data_is_a_warning_until_it_is_acknowledged_and_a_new_loss_warns_again():
-    repair_notes.update(losses=(LOSS,))
+    NOTES.write(Notes(losses=(LOSS,)))
     result = judged(after_a_kept_run(History()))
     assert (result.status, result.cause, IN_FILE.path in result.summary) == ("warn", "data-lost", True)
 
@@ -63,12 +63,12 @@ def test_lost_data_is_a_warning_until_it_is_acknowledged_and_a_new_loss_warns_ag
     later = after_a_kept_run(after_a_kept_run(acknowledging))
     assert [judged(history).status for history in (acknowledging, later)] == ["pass", "pass"]
 
-    repair_notes.update(losses=(LOSS, LOSS._replace(id="second")))
+    NOTES.write(Notes(losses=(LOSS, LOSS._replace(id="second"))))
     assert judged(later).cause == "data-lost"
 
 
 def test_the_warning_goes_with_its_namespace():
-    repair_notes.update(losses=(LOSS,))
+    NOTES.write(Notes(losses=(LOSS,)))
     assert judged(namespace=NAMESPACE._replace(label_uuid="another")).status == "pass"
 
 

@@ -19,7 +19,8 @@ def test_a_running_scrub_is_joined_and_a_bus_without_one_is_passed_over(monkeypa
 
 
 def waited(timeout):
-    answers = iter([{"scrubbing": True}, {"scrubbing": True}, {"scrubbing": False}])
+    running = {"progress": {"activity": "The scrub is still running", "done": 0, "total": 0}}
+    answers = iter([running, running, {"scrubbing": False}])
     action = ActionModule.__new__(ActionModule)
     action.call_once = lambda *arguments: next(answers)
     return action.call("pmem_repair", {"step": "wait", "scrub_timeout": timeout}, {"inventory_hostname": "n7"})

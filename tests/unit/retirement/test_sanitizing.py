@@ -16,7 +16,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refused
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.locking import locked
-from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair import notes as repair_notes
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair.notes import NOTES as DAMAGE_NOTES
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire import notes, sanitizing
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.following import follow
 
@@ -124,7 +124,7 @@ def files(tmp_path, monkeypatch):
     ):
         for name in names:
             monkeypatch.setattr(module, name, str(tmp_path / name))
-    monkeypatch.setattr(repair_notes, "NOTES", str(tmp_path / "NOTES"))
+    monkeypatch.setattr(DAMAGE_NOTES, "path", str(tmp_path / "NOTES"))
     monkeypatch.setattr(os, "fsync", lambda _descriptor: None)
 
 
@@ -239,13 +239,13 @@ def test_when_ndctl_fails_the_modules_state_says_whether_it_took_the_command(
 
 
 def test_the_nodes_certificate_and_damage_notes_go_when_an_erasure_begins(tmp_path):
-    (tmp_path / "CERTIFICATE").touch()
-    (tmp_path / "NOTES").touch()
+    (tmp_path / "CERTIFICATE").write_text("{}")
+    (tmp_path / "NOTES").write_text("{}")
     notes.begin(Journal("crypto", "then", only_reads=True))
     assert os.path.exists(state.CERTIFICATE)
     notes.begin(Journal("crypto", "then"))
     assert not os.path.exists(state.CERTIFICATE)
-    assert not os.path.exists(repair_notes.NOTES)
+    assert not os.path.exists(DAMAGE_NOTES.path)
 
 
 def test_other_work_is_refused_until_the_erasure_has_finished():

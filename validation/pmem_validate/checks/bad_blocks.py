@@ -7,9 +7,10 @@ from typing import Iterator, Sequence
 from ....plugins.module_utils.base.units import format_size
 from ....plugins.module_utils.contracts.checks import Result
 from ....plugins.module_utils.contracts.damage import hit_to_json
+from ....plugins.module_utils.matching.targets import lasting_name
 from ....plugins.module_utils.model.damage import KINDS, Damage, Hit, unallocated_spans
 from ....plugins.module_utils.model.identity import lasting_id
-from ....plugins.module_utils.model.node import Region
+from ....plugins.module_utils.model.node import Node, Region
 from ..facts import Facts
 from ..result import missing_tool, passed, unprivileged
 from .regions import enable_remedy
@@ -49,7 +50,9 @@ def _media_errors(region: Region, facts: Facts, seconds: float) -> Result:
     places = places or [(region.dev, bad) for bad in region.bad_ranges]
     ranges = [{"in": name, **bad._asdict()} for name, bad in places[:_MOST_RECORDED]]
     evidence = {"count": len(places), "ranges": ranges, "hits": _as_evidence(hits)}
-    return Result("fail", "bad-blocks", f"media errors: {_first_of(said)}", " ".join(_repairs(region)), evidence)
+    return Result(
+        "fail", "bad-blocks", f"media errors: {_first_of(said)}", " ".join(_repairs(region, facts.node)), evidence
+    )
 
 
 def _lost_data(region: Region, facts: Facts) -> Result | None:
@@ -81,10 +84,10 @@ def _as_evidence(hits: list[tuple[Damage, Hit]]) -> list[dict[str, object]]:
     return [{"in": found.name, **hit_to_json(hit)} for found, hit in hits[:_MOST_RECORDED]]
 
 
-def _repairs(region: Region) -> Iterator[str]:
+def _repairs(region: Region, node: Node) -> Iterator[str]:
     yield "The data in those blocks is lost, and reading it raises SIGBUS or EIO."
     damaged = [namespace for namespace in region.namespaces if region.is_damaged_in(namespace)]
-    repairable = [n.name or n.uuid or n.dev for n in damaged if n.mode != "sector"]
+    repairable = list(filter(None, (lasting_name(n, node) for n in damaged if n.mode != "sector")))
     if repairable:
         yield (
             f"Run repair.yml with -e pmem_allow_clear_errors={','.join(repairable)}: it records every damaged file, "

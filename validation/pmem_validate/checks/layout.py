@@ -13,7 +13,8 @@ from ....plugins.module_utils.layout.certifying import suggestion
 from ....plugins.module_utils.layout.declared import SYSTEM_RAM, Layout
 from ....plugins.module_utils.matching.audit import Expectation
 from ....plugins.module_utils.model.cxl import cxl_of, describe_geometry
-from ....plugins.module_utils.model.node import FstabLine, Namespace, Volume, asks_for_dax
+from ....plugins.module_utils.model.node import FstabLine, Namespace, Node, Volume, asks_for_dax
+from ....plugins.module_utils.model.unfinished import Unfinished
 from ....plugins.module_utils.regions.health import region_shortfalls
 from ..declared_ram import NOT_AT_BOOT
 from ..facts import Facts
@@ -30,6 +31,7 @@ _FIND_MODULE = "Look for a DIMM that is absent, locked or disabled: `ndctl list 
 def blocking_errors(facts: Facts, scope: Scope) -> Iterator[Finding]:
     """Reasons why no certificate can be given. No option leaves these out, and no waiver covers them."""
     node = facts.node
+    yield from (_as_finding(work, node) for work in _taken_away(node))
     if node.unknown:
         remedy = (
             "Fix the error in the message, and run again."
@@ -37,6 +39,8 @@ def blocking_errors(facts: Facts, scope: Scope) -> Iterator[Finding]:
             else "Run pmem-validate as root, with sudo."
         )
         yield Finding(CHECK, NODE, Result("error", "node-unreadable", "; ".join(node.unknown), remedy))
+    elif _taken_away(node):
+        return
     elif not node.regions and not facts.has_cxl_ram and not (facts.declares_none and scope.whole_node):
         yield Finding(CHECK, NODE, _no_memory(facts))
     elif not scope.whole_node:
@@ -45,6 +49,17 @@ def blocking_errors(facts: Facts, scope: Scope) -> Iterator[Finding]:
         remedy = "Provision the node with site.yml, or mount its filesystems."
         summary = "no namespace is mounted or in devdax mode, so there is nothing to certify"
         yield Finding(CHECK, NODE, Result("error", "nothing-to-certify", summary, remedy))
+
+
+def _taken_away(node: Node) -> list[Unfinished]:
+    return [work for work in node.unfinished if work.operation in ("repair", "retire")]
+
+
+def _as_finding(work: Unfinished, node: Node) -> Finding:
+    """The error counts if the failure is waived."""
+    failure = Result("fail", work.refusal.code, work.refusal.found, work.refusal.remedy)
+    target = next((node.title_of(n) for n in node.namespaces if n.dev == work.namespace), NODE)
+    return Finding(CHECK, target, failure._replace(unseen=failure._replace(status="error")))
 
 
 def _no_memory(facts: Facts) -> Result:
@@ -82,8 +97,14 @@ def _unusable_targets(facts: Facts, scope: Scope) -> Iterator[Finding]:
 
 
 def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
-    if facts.node.unknown:
+    """Says nothing of what a repair or an erasure has taken down: advice to mount or replace it would be harmful."""
+    held = {work.namespace for work in _taken_away(facts.node)}
+    if facts.node.unknown or None in held:
         return
+    scope = scope._replace(
+        expectations=tuple(e for e in scope.expectations if not e.namespace or e.namespace.dev not in held),
+        targets=tuple(target for target in scope.targets if target.namespace.dev not in held),
+    )
     # Having no memory at all is among the blocking errors.
     expectations = scope.expectations if facts.node.regions or facts.has_cxl_ram else ()
     findings = [Finding(CHECK, expected.name, _as_declared(expected, facts, scope)) for expected in expectations]
@@ -226,7 +247,9 @@ def _unmet_boot_entries(facts: Facts) -> Iterator[FstabLine]:
     node = facts.node
     volumes = [volume for namespace in node.namespaces for volume in namespace.volumes]
     mounted = {mount.path for mount in node.mounts if mount.filesystem != "autofs"}
-    applications = [
+    held = {work.namespace for work in _taken_away(node)}
+    left_alone = [volume for namespace in node.namespaces if namespace.dev in held for volume in namespace.volumes]
+    left_alone += [
         volume
         for expected in facts.audit.expectations
         if expected.filesystem == "none" and not expected.certify and expected.namespace
@@ -236,7 +259,7 @@ def _unmet_boot_entries(facts: Facts) -> Iterator[FstabLine]:
         options, under = set(line.options), [volume for volume in volumes if _rests_on(line, volume)]
         if not starts_at_boot(line.options) or line.filesystem not in ("xfs", "ext4", "ext2", "auto"):
             continue
-        if under and all(volume in applications for volume in under):
+        if under and all(volume in left_alone for volume in under):
             continue
         if under:
             is_mounted = any(

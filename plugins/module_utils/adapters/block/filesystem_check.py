@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from ...base.commands import attempt
 
-_CHECKS = {"xfs": ("xfs_repair", "-n"), "ext4": ("e2fsck", "-f", "-n")}
-REPAIR_COMMANDS = {"xfs": "xfs_repair", "ext4": "e2fsck -f"}
 _SECONDS = 3600
 
 
 def is_sound(filesystem: str, device: str) -> bool:
-    return attempt([*_CHECKS[filesystem], device], _SECONDS).status == 0
+    """For one of model.damage.REPAIR_COMMANDS."""
+    check = ["xfs_repair", "-n"] if filesystem == "xfs" else ["e2fsck", "-f", "-n"]
+    return attempt([*check, device], _SECONDS).status == 0

@@ -3,56 +3,143 @@
 from __future__ import annotations
 
 import time
-from typing import Any, Mapping
+from typing import Any, Iterable, Mapping
 
 from ...adapters import reader
+from ...adapters.block import blocks
+from ...adapters.boot import held_mounts
+from ...adapters.mounts import search_mounts
 from ...adapters.nvdimm import scrub
-from ...base.errors import NodeError
+from ...apply.inquiry import with_quick_answers
+from ...base.errors import NodeError, Paused
 from ...base.units import format_size
 from ...contracts import damage
-from ...contracts.changes import as_change
-from ...contracts.refusals import refused
 from ...layout.declared import Layout
-from ...model.damage import unallocated_spans
-from ...model.node import Node
-from ...model.refusal import Refusal
-from ...planner.permits.consent import permit_to_clear_errors
-from ..entry import enter
-from . import clearing, examining, notes
-from .planning import obstacles_to_repair, plan_repair
+from ...model.damage import Damage, Notes, bad_spans, inside, namespace_with, unallocated_spans
+from ...model.identity import lasting_id
+from ...model.node import Node, Signature
+from ...model.refusal import Refusal, Refused
+from ...planner.draft import Draft
+from ...planner.plan import Action, Step
+from .. import unfinished
+from ..entry import enter, enter_unlocked
+from ..performing import Work
+from . import clearing, examining, planning, restoring
+from .actions import Clear
+from .notes import NOTES
 
 _WAIT_SECONDS, _POLL_SECONDS = 60, 2
 _MOST_SHOWN = 100
-_PUT_BACK = "restore the namespace that an interrupted repair left unmounted or disabled"
 
 
 def run_step(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
     if parameters["step"] == "wait":  # without the lock: it changes nothing, and may go on for hours
-        return _wait_for_scrub()
-    done: list[str] = []
-    result = enter("repair", parameters, lambda layout: _run(parameters, layout, check_mode, done))
-    return {**result, "done": done, **as_change(done)}
+        return enter_unlocked(parameters, lambda _layout: _wait_for_scrub())
+    repair = _Repair(check_mode)
+    return repair.work.added_to(enter("repair", parameters, lambda layout: repair.run(parameters, layout)))
 
 
-def _run(parameters: Mapping[str, Any], layout: Layout, check_mode: bool, done: list[str]) -> dict[str, Any]:
-    step = parameters["step"]
-    try:
-        is_unfinished = clearing.is_unfinished()
-        if not check_mode:
-            examining.remove_own_mounts()
-            clearing.put_back()
-        done += [_PUT_BACK] if is_unfinished else []
-        node = reader.read_node(find_users=step != "scrub")
-        obstacles = obstacles_to_repair(node, layout)
-        if obstacles:
-            return refused(obstacles)
+class _Repair:
+    def __init__(self, check_mode: bool) -> None:
+        self.work, self._check_mode = Work("repair", clearing.HANDLERS), check_mode
+
+    def run(self, parameters: Mapping[str, Any], layout: Layout) -> dict[str, Any]:
+        step = parameters["step"]
+        node = self._restore(may_check=step == "examine")
+        _refuse(planning.obstacles_in_consent(node, layout))
         if step == "scrub":
-            return _start_scrub(check_mode)
+            return _start_scrub(self._check_mode)
         if step == "examine":
-            return _examine(node, layout, parameters["search_timeout"], check_mode)
-        return _clear(node, layout, parameters["recorded"], check_mode, done)
-    except clearing.NeedsRepair as error:
-        return refused([Refusal("damaged-filesystem", str(error), error.remedy)])
+            return _examine(node, layout, parameters["search_timeout"], self._check_mode)
+        return self._clear(node, layout, parameters["recorded"])
+
+    def _restore(self, may_check: bool) -> Node:
+        """After the clearing, a failure, or a killed run. Returns the node as it is then."""
+        if search_mounts.read():
+            self.work.done.append(f"remove the mounts that an interrupted search left in {search_mounts.DIRECTORY}")
+            if not self._check_mode:
+                search_mounts.remove_all()
+        node = _read()
+        node = self._do(node, restoring.modes(node, NOTES.read()))
+        notes, problems = NOTES.read(), []
+        if notes.unchecked and may_check:  # not in every step, since a check can take an hour
+            try:
+                node = self._do(
+                    node, restoring.checks(node, notes, held_mounts.read(node), _signatures_above(node, notes))
+                )
+            except (NodeError, OSError) as error:
+                problems.append(str(error))
+        for action in restoring.mounts(node, NOTES.read()):
+            try:
+                node = self._do(node, [action])
+            except NodeError as error:
+                problems.append(f"{error} Fix that, and then run site.yml, or mount it yourself.")
+        if not self._check_mode:  # also after a failure, which must not lock the other playbooks out
+            NOTES.update(lambda notes: notes._replace(taken_down=()))
+        if problems:
+            raise NodeError(" ".join(problems))
+        return node
+
+    def _do(self, node: Node, actions: Iterable[Action]) -> Node:
+        steps = [Step(planning.STAGE, action) for action in actions]
+        if self._check_mode:
+            self.work.done += [step.action.describe() for step in steps]
+        elif steps:
+            self.work.perform(node, steps)
+            return _read()
+        return node
+
+    def _clear(self, node: Node, layout: Layout, stored: list[Any]) -> dict[str, Any]:
+        try:
+            recorded = [damage.from_json(each) for each in stored]
+        except ValueError as error:
+            raise NodeError(f"`recorded` can't be read: {error}.") from None
+        given = layout, recorded, NOTES.read(), held_mounts.read(node)
+        node = with_quick_answers(node, planning.plan_repair(node, *given).questions)
+        plan = planning.plan_repair(node, *given)
+        _refuse(plan.refusals)
+        cleared = [step.action.damage for step in plan.steps if isinstance(step.action, Clear)]
+        if self._check_mode:
+            self._do(node, (step.action for step in plan.steps))
+        elif plan.steps:
+            try:
+                self.work.perform(node, plan.steps)
+            except NodeError as error:
+                try:
+                    self._restore(may_check=True)
+                except (NodeError, OSError) as second:
+                    raise NodeError(f"{error} The namespaces could not be restored either: {second}") from error
+                raise
+            node = self._restore(may_check=True)
+            _require_gone(node, cleared)
+        held = [str(work.refusal) for work in node.unfinished if work.refusal.code == "damaged-filesystem"]
+        return {"cleared": {"namespaces": list(map(damage.to_json, cleared))}, "notices": [*plan.warnings, *held]}
+
+
+def _read() -> Node:
+    """Without the region back ends: a repair must not depend on their tools."""
+    node = reader.read_node()
+    _refuse(planning.obstacles_to_seeing(node))
+    return node._replace(unfinished=unfinished.read(node))
+
+
+def _refuse(refusals: Iterable[Refusal]) -> None:
+    if refusals := tuple(refusals):
+        raise Refused(*refusals)
+
+
+def _signatures_above(node: Node, notes: Notes) -> dict[str, Signature | None]:
+    namespaces = filter(None, (namespace_with(work.identity, node) for work in notes.unchecked))
+    return {dev: blocks.read_signature(dev) for n in namespaces for volume in n.volumes for dev in volume.devices_above}
+
+
+def _require_gone(node: Node, cleared: Iterable[Damage]) -> None:
+    bad = {lasting_id(region, n): bad_spans(region, n) for region in node.regions for n in region.namespaces}
+    names = ", ".join(each.name for each in cleared if inside(each.spans, bad.get(each.identity, ())))
+    if names:
+        raise NodeError(
+            f"The media errors of {names} were overwritten, but the kernel still lists them. Replace the DIMM."
+        )
 
 
 def _start_scrub(check_mode: bool) -> dict[str, Any]:
@@ -66,16 +153,16 @@ def _wait_for_scrub() -> dict[str, Any]:
     deadline = time.monotonic() + _WAIT_SECONDS
     while any(map(scrub.is_running, scrub.capable_buses())):
         if time.monotonic() >= deadline:
-            return {"scrubbing": True}
+            raise Paused("The scrub is still running")
         time.sleep(_POLL_SECONDS)
     return {"scrubbing": False}
 
 
 def _examine(node: Node, layout: Layout, seconds: float, check_mode: bool) -> dict[str, Any]:
-    to_clear = [namespace for namespace in node.namespaces if permit_to_clear_errors(node, layout, namespace)]
-    found = examining.examine(node, () if check_mode else to_clear, seconds)
+    to_clear = list(filter(Draft(node, layout, "repair").permits.to_clear_errors, node.namespaces))
+    found = examining.examine(node, NOTES.read(), () if check_mode else to_clear, seconds)
     if not check_mode:
-        notes.update(found=tuple(found))
+        NOTES.update(lambda notes: notes._replace(found=tuple(found)))
     unallocated = [(region.dev, span) for region in node.regions for span in unallocated_spans(region)]
     summary = [each.describe(hit) for each in found for hit in each.hits]
     summary += [
@@ -96,18 +183,3 @@ def _examine(node: Node, layout: Layout, seconds: float, check_mode: bool) -> di
         "summary": summary or ["No media errors are known."],
         "has_consent": bool(to_clear),
     }
-
-
-def _clear(node: Node, layout: Layout, stored: list[Any], check_mode: bool, done: list[str]) -> dict[str, Any]:
-    try:
-        recorded = [damage.from_json(each) for each in stored]
-    except ValueError as error:
-        raise NodeError(f"`recorded` can't be read: {error}.") from None
-    plan = plan_repair(node, layout, recorded)
-    if plan.refusals:
-        return refused(plan.refusals)
-    for step in plan.steps:
-        if not check_mode:
-            clearing.clear(step)
-        done.append(step.describe())
-    return {"cleared": {"namespaces": [damage.to_json(step.damage) for step in plan.steps]}, "notices": plan.warnings}

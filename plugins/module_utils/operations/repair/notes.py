@@ -2,80 +2,67 @@
 
 from __future__ import annotations
 
-import json
-from typing import Any, NamedTuple
+from typing import Any
 
-from ...base.atomic import replace_text
-from ...base.errors import NodeError
-from ...base.files import read_text
-from ...base.json_text import of_type, parse_json
+from ...base.fields import Fields, plain
+from ...base.stored import StoredFile
 from ...contracts import damage
-from ...model import paths
-from ...model.damage import Damage, LostData
-
-NOTES = f"{paths.STATE_DIRECTORY}/damage.json"
+from ...model.damage import Damage, LostData, Notes, Remount, TakenDown, Unchecked
+from ...model.paths import DAMAGE_NOTES
 
 
-class TakenDown(NamedTuple):
-    """A filesystem that was unmounted for the clearing."""
-
-    start: int  # Volume.start
-    path: str
-    filesystem: str
-    options: str
-    needs_check: bool
-
-
-class Unfinished(NamedTuple):
-    """How a namespace was before its clearing began. A reboot puts it back as well."""
-
-    boot_id: str
-    dev: str
-    label_uuid: str | None
-    mode: str
-    mounts: tuple[TakenDown, ...]
+def _decode(fields: Fields) -> Notes:
+    fields = fields.with_defaults(taken_down=[], unchecked=[])
+    found = tuple(damage.from_json(row.as_stored()) for row in fields.rows("found"))
+    losses = tuple(
+        LostData(row.text("id"), row.text("time"), damage.from_json(row.mapping("damage")))
+        for row in fields.rows("losses")
+    )
+    of_old_release = fields.optional("unfinished", fields.inner)
+    if of_old_release:
+        return Notes(found, losses, *_work_of_1_1_0(of_old_release, found))
+    taken_down, unchecked = map(_taken_down, fields.rows("taken_down")), map(_unchecked, fields.rows("unchecked"))
+    return Notes(found, losses, tuple(taken_down), tuple(unchecked))
 
 
-class Notes(NamedTuple):
-    found: tuple[Damage, ...] = ()
-    losses: tuple[LostData, ...] = ()
-    unfinished: Unfinished | None = None
+def _remount(row: Fields) -> Remount:
+    return Remount(row.number("start"), row.path("path"), row.text("filesystem"), row.text("options"))
 
 
-def read() -> Notes:
-    text = read_text(NOTES)
-    try:
-        return _from_json(parse_json(text)) if text else Notes()
-    except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise NodeError(
-            f"{NOTES} can't be read ({error!r}). Check in HOST.damage.json on the controller whether files have lost "
-            "data. Then remove the unreadable file."
-        ) from error
+def _taken_down(row: Fields) -> TakenDown:
+    region, mounts = row.optional("region", row.text), tuple(map(_remount, row.rows("mounts")))
+    return TakenDown(row.text("boot_id"), row.text("identity"), region, row.text("mode"), mounts)
 
 
-def _from_json(stored: Any) -> Notes:
-    if stored["format"] != damage.FORMAT:
-        raise ValueError("it is in a later release's format")
-    losses = [
-        LostData(of_type(str, loss["id"]), of_type(str, loss["time"]), damage.from_json(loss["damage"]))
-        for loss in stored["losses"]
-    ]
-    work = stored["unfinished"]
-    unfinished = work and Unfinished(**{**work, "mounts": tuple(TakenDown(**mount) for mount in work["mounts"])})
-    return Notes(tuple(map(damage.from_json, stored["found"])), tuple(losses), unfinished)
+def _unchecked(row: Fields) -> Unchecked:
+    place = row.text("identity"), row.number("start"), row.text("kind")
+    return Unchecked(*place, row.texts_by_name("held"), tuple(map(_remount, row.rows("mounts"))))
 
 
-def update(**changes: Any) -> None:
-    """Replaces those fields of the notes. The caller holds the node's lock."""
-    before = read()
-    notes = before._replace(**changes)
-    if notes == before:
-        return
-    work = notes.unfinished
-    stored = {
-        "format": damage.FORMAT,
-        "found": [damage.to_json(found) for found in notes.found],
-        "losses": [{**loss._asdict(), "damage": damage.to_json(loss.damage)} for loss in notes.losses],
-        "unfinished": work and {**work._asdict(), "mounts": [mount._asdict() for mount in work.mounts]},
-    }
-    replace_text(NOTES, json.dumps(stored, indent=2) + "\n")
+def _work_of_1_1_0(work: Fields, found: tuple[Damage, ...]) -> tuple[tuple[TakenDown, ...], tuple[Unchecked, ...]]:
+    """That release gave only a device number for a namespace without a label. The same run's findings have its UUID."""
+    named = (each.identity for each in found if each.name == work.text("dev"))
+    label_uuid = work.optional("label_uuid", work.text)
+    identity, rows = label_uuid or next(named, ""), work.rows("mounts")
+    sound = tuple(_remount(row) for row in rows if not row.flag("needs_check"))
+    in_doubt = [_remount(row) for row in rows if row.flag("needs_check")]
+    return (
+        (TakenDown(work.text("boot_id"), identity, None if label_uuid else "", work.text("mode"), sound),),
+        tuple(Unchecked(identity, mount.start, mount.filesystem, mounts=(mount,)) for mount in in_doubt),
+    )
+
+
+def _encode(notes: Notes) -> dict[str, Any]:
+    losses = [{**loss._asdict(), "damage": damage.to_json(loss.damage)} for loss in notes.losses]
+    return {**plain(notes), "found": [damage.to_json(each) for each in notes.found], "losses": losses}
+
+
+NOTES = StoredFile(
+    DAMAGE_NOTES,
+    damage.FORMAT,
+    _decode,
+    Notes(),
+    "Look in HOST.damage.json on the controller for lost data, and check each filesystem that it names. Then remove "
+    "the unreadable file.",
+    _encode,
+)

@@ -2,91 +2,116 @@
 
 from __future__ import annotations
 
-from typing import Iterator, NamedTuple, Sequence
+from typing import Iterator, Sequence
 
-from ...base.quoting import quoted
-from ...base.units import format_size
 from ...layout.declared import Layout
-from ...matching.targets import namespaces_meant
-from ...model.damage import Damage, bad_spans, info_block, inside
+from ...matching.targets import to_overwrite
+from ...model.damage import (
+    REPAIR_COMMANDS,
+    BootMount,
+    Damage,
+    Notes,
+    Remount,
+    Span,
+    TakenDown,
+    Unchecked,
+    bad_spans,
+    info_block,
+    inside,
+)
 from ...model.identity import lasting_id
-from ...model.node import Namespace, Node, Region
-from ...model.refusal import Refusal
-from ...planner.effects import Loss
-from ...planner.namespaces.removal import in_use
-from ...planner.permits.consent import Permit, permit_to_clear_errors
+from ...model.node import Namespace, Node, Region, Volume
+from ...model.refusal import Refusal, Refused
+from ...planner import hardware
+from ...planner.draft import Draft
+from ...planner.namespaces.removal import in_use, unmounts_of
+from ...planner.plan import Plan, Stage
+from .actions import Clear, Hold, TakeDown
+from .restoring import STACKS, mounts_at_boot
 
+STAGE: Stage = "namespaces"
 _MAKE_AGAIN = "Copy the readable data to another place, remove the namespace with state: absent, and declare it again."
 
 
-class Clear(NamedTuple):
-    region: Region
-    namespace: Namespace
-    damage: Damage  # as recorded, without what is no longer bad
-    permit: Permit
-
-    @property
-    def loss(self) -> Loss:
-        return Loss("clear-errors", self.region, self.namespace)
-
-    def describe(self) -> str:
-        size = format_size(sum(span.length for span in self.damage.spans))
-        paths = " and ".join(mount.path for mount in self.namespace.mounts)
-        return f"clear {size} of media errors in {self.damage.name}" + (f", with {paths} unmounted" if paths else "")
-
-
-class RepairPlan(NamedTuple):
-    steps: list[Clear]
-    refusals: list[Refusal]
-    warnings: list[str]
-
-
-def obstacles_to_repair(node: Node, layout: Layout) -> list[Refusal]:
-    """What can be seen before the scrub, which may take hours."""
+def obstacles_to_seeing(node: Node) -> list[Refusal]:
     if "ndctl" not in node.host.tools:
         return [Refusal("missing-tools", "Media errors can't be listed without ndctl.", "Install the package ndctl.")]
-    if node.unknown:
-        return [Refusal("unknown", f"{problem}.", "Fix that, and run again.") for problem in node.unknown]
-    return [refusal for word in layout.allow_clear_errors for refusal in _unclear_consent(word, node)]
+    draft = Draft(node, Layout(), "repair")
+    hardware.check_readable(draft)
+    return draft.refusals
 
 
-def _unclear_consent(word: str, node: Node) -> Iterator[Refusal]:
-    meant = namespaces_meant(word, node)
-    if not meant:
-        names = ", ".join(node.title_of(namespace) for namespace in node.namespaces) or "none"
-        found = f"pmem_allow_clear_errors lists {quoted(word)}, but this node has no such namespace. It has: {names}."
-        yield Refusal("no-match", found, "Correct the name, or choose the node with --limit.")
-    elif len(meant) > 1:
-        found = f"pmem_allow_clear_errors lists {quoted(word)}, but {len(meant)} namespaces have that name."
-        yield Refusal("ambiguous-name", found, f"List a UUID instead: {' or '.join(n.uuid or n.dev for n in meant)}.")
+def obstacles_in_consent(node: Node, layout: Layout) -> Iterator[Refusal]:
+    """These can be seen before the scrub, which may take hours."""
+    for word in layout.allow_clear_errors:
+        try:
+            to_overwrite(word, node, "pmem_allow_clear_errors")
+        except Refused as error:
+            yield from error.refusals
 
 
-def plan_repair(node: Node, layout: Layout, recorded: Sequence[Damage]) -> RepairPlan:
-    plan = RepairPlan([], obstacles_to_repair(node, layout), [])
+def plan_repair(
+    node: Node, layout: Layout, recorded: Sequence[Damage], notes: Notes, at_boot: Sequence[BootMount]
+) -> Plan:
+    draft = Draft(node, layout, "repair")
+    draft.refusals.extend(obstacles_in_consent(node, layout))
     for region in node.regions:
         for namespace in region.namespaces:
-            permit = permit_to_clear_errors(node, layout, namespace)
-            if permit:
-                _plan_namespace(plan, region, namespace, permit, recorded)
-    return plan
+            permit = draft.permits.to_clear_errors(namespace)
+            bad, identity = bad_spans(region, namespace), lasting_id(region, namespace)
+            damage = next((each.cut_to(bad) for each in recorded if each.identity == identity), None)
+            if permit and not bad:
+                draft.warnings.append(
+                    f"pmem_allow_clear_errors lists {permit.consent}, which has no media errors. Remove it from the "
+                    "list."
+                )
+            elif permit and damage and damage.spans == bad:
+                _plan_clearing(draft, Clear(region, namespace, damage), notes, at_boot)
+            elif permit:
+                found = f"{namespace.title} has media errors that are not in the damage record on the controller yet."
+                draft.refuse("damage-unrecorded", found, "Run repair.yml again, which records them first.")
+    hardware.check_files(draft)
+    return draft.plan()
 
 
-def _plan_namespace(
-    plan: RepairPlan, region: Region, namespace: Namespace, permit: Permit, recorded: Sequence[Damage]
-) -> None:
-    bad, identity = bad_spans(region, namespace), lasting_id(region, namespace)
-    if not bad:
-        plan.warnings.append(
-            f"pmem_allow_clear_errors lists {permit.consent}, which has no media errors. Remove it from the list."
+def _plan_clearing(draft: Draft, clear: Clear, notes: Notes, at_boot: Sequence[BootMount]) -> None:
+    """Both notes come before any other change, so a run may be killed at any step."""
+    region, namespace, damage = clear
+    draft.refusals.extend(_why_not_clear(region, namespace, damage))
+    mounts = tuple(mount for volume in namespace.volumes for mount in _remounts(volume))
+    key = None if namespace.label_uuid else region.key
+    note = TakenDown(draft.node.host.boot_id, damage.identity, key, namespace.mode, mounts)
+    draft.add(STAGE, TakeDown(damage.name, note))
+    for volume in namespace.volumes:
+        _plan_hold(draft, volume, damage, notes, mounts_at_boot(volume, at_boot))
+    draft.add(STAGE, *unmounts_of(damage.name, namespace), clear)
+
+
+def _remounts(volume: Volume) -> tuple[Remount, ...]:
+    return tuple(Remount(volume.start, m.path, m.filesystem, ",".join(m.options)) for m in volume.mounts)
+
+
+def _plan_hold(draft: Draft, volume: Volume, damage: Damage, notes: Notes, on_it: Sequence[BootMount]) -> None:
+    in_doubt = [hit.span for hit in damage.hits if hit.kind in ("metadata", "unknown")]
+    is_hit = inside(in_doubt, [Span(volume.start, volume.start + volume.size)])
+    # A bad superblock hides the signature.
+    kinds = [volume.signature.type] if volume.signature else [mount.filesystem for mount in volume.mounts]
+    kind = next(iter([*kinds, *(mount.line.filesystem for mount in on_it)]), "")
+    if not is_hit or kind not in (*REPAIR_COMMANDS, *STACKS):
+        return
+    for line in (
+        mount.line for mount in on_it if mount.line.number and not {"nofail", "noauto"} & set(mount.line.options)
+    ):
+        found = (
+            f"The filesystem on {damage.name} may lose metadata, and line {line.number} of /etc/fstab ({line.path}) "
+            "could then stop the boot."
         )
-        return
-    damage = next((each.cut_to(bad) for each in recorded if each.identity == identity), None)
-    if not damage or damage.spans != bad:
-        found = f"{namespace.title} has media errors that are not in the damage record on the controller yet."
-        plan.refusals.append(Refusal("damage-unrecorded", found, "Run repair.yml again, which records them first."))
-        return
-    plan.refusals.extend(_why_not_clear(region, namespace, damage))
-    plan.steps.append(Clear(region, namespace, damage, permit))
+        draft.refuse("needed-at-boot", found, "Add the option nofail to that line, and run again.")
+    note = Unchecked(damage.identity, volume.start, kind, {m.line.path: m.source for m in on_it}, _remounts(volume))
+    for earlier in notes.unchecked:
+        if (earlier.identity, earlier.start) == (note.identity, note.start):
+            note = note._replace(held={**earlier.held, **note.held}, mounts=note.mounts or earlier.mounts)
+    draft.add(STAGE, Hold(volume.device, note))
 
 
 def _why_not_clear(region: Region, namespace: Namespace, damage: Damage) -> list[Refusal]:

@@ -15,7 +15,7 @@ from ...base.job import Job
 from ...base.json_text import parse_json
 from ...contracts.erasure import FORMAT, journal_from_json, journal_to_json
 from ...model.erasure import Journal, Progress
-from ..repair import notes as repair_notes
+from ..repair.unfinished import forget_everything
 
 RECORD = f"{state.DIRECTORY}/erasure.json"
 JOURNAL = f"{state.DIRECTORY}/erasing.json"
@@ -44,9 +44,10 @@ def write_journal(journal: Journal) -> None:
 
 def begin(journal: Journal) -> None:
     """The node's last certificate, and its list of damaged files, describe storage that is about to be erased."""
-    for path in (state.CERTIFICATE, repair_notes.NOTES):
-        if not journal.only_reads and os.path.exists(path):
-            remove_file(path)
+    if not journal.only_reads:
+        forget_everything()
+        if read_text(state.CERTIFICATE):
+            remove_file(state.CERTIFICATE)
     write_journal(journal)
 
 
