@@ -4,6 +4,7 @@ It keeps the traps: the kernel or a udev rule may bring new memory online as not
 media, and one pinned page keeps a block online until the next boot.
 """
 
+import uuid
 from typing import NamedTuple
 
 from support.formats import GIB
@@ -27,6 +28,10 @@ class SimulatedRam(SimulatedMemory):
         self.policy_names_zones = True  # since Linux 5.7
         self.udev_onlines = False
         self.demotion = False  # None before Linux 5.15
+
+    def new_uuid(self):
+        """Of version 4, as ndctl's are."""
+        return str(uuid.UUID(super().new_uuid(), version=4))
 
     def blocks_of(self, label):
         """The numbers of its whole blocks."""

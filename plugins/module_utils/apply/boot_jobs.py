@@ -16,8 +16,7 @@ def store(job: BootJob, wishes: Any, wait: int) -> None:
     jobs.write_wishes(job, wishes)
     program.install()
     jobs.install_unit(job, wait)
-    if job == "ram":
-        jobs.start_unit(job)
+    jobs.start_unit(job)
 
 
 def remove(job: BootJob, kept_wishes: Any = None) -> None:

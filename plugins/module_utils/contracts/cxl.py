@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Sequence
 
+from ..base.fields import plain
 from ..base.json_text import of_type
 from ..model.cxl import GRANULARITIES, SHARE_UNIT, WAYS, Assembly
 
@@ -13,7 +14,7 @@ _LARGEST_SHARE = (SHARE_UNIT << 21) - 1
 
 def to_json(assemblies: Sequence[Assembly]) -> dict[str, Any] | None:
     """Serial numbers are text, because many readers of JSON round a number of 64 bits."""
-    rows = [{**a._asdict(), "serials": [f"{serial:#x}" for serial in a.serials]} for a in assemblies]
+    rows = [{**plain(a), "serials": [f"{serial:#x}" for serial in a.serials]} for a in assemblies]
     return {"regions": rows} if rows else None
 
 
@@ -33,6 +34,8 @@ def _assembly(row: dict[str, Any]) -> Assembly:
         mode=row.get("mode"),
         movable=None if row.get("movable") is None else of_type(bool, row["movable"]),
         has_old_pages=of_type(bool, row.get("has_old_pages", False)),
+        phase=of_type(int, row.get("phase", 0)),
+        seen=tuple(of_type(str, uuid) for uuid in of_type(list, row.get("seen", []))),
     )
     has_devices = len(assembly.serials) in WAYS and len(set(assembly.serials)) == len(assembly.serials)
     has_size = 0 < assembly.share <= _LARGEST_SHARE and not assembly.share % SHARE_UNIT

@@ -58,6 +58,7 @@ class Window(NamedTuple):
     granularity: int
     types: tuple[str, ...]  # of the regions that it takes, and that this kernel can make
     uses_xor: bool = False  # high bits of an address help to pick its bridge
+    xor_maps: tuple[int, ...] = ()  # which bits those are
 
 
 class CxlRegion(NamedTuple):
@@ -86,6 +87,8 @@ class Assembly(NamedTuple):
     mode: str | None = None  # of a ram region: system-ram or devdax
     movable: bool | None = None  # of system RAM
     has_old_pages: bool = False  # a devdax that was RAM, and that daxready has not zeroed yet
+    phase: int = 0  # see addresses.phase_of
+    seen: tuple[str, ...] = ()  # namespaces that ran with this geometry, and whose UUIDs don't hold it
 
     @property
     def size(self) -> int:

@@ -2,11 +2,40 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 MOVABLE_ZONE = "Movable"
 RAM_DRIVER = "kmem"
 RAM_USER = "the kernel, as system RAM"  # among a namespace's users
+
+# The UUID of a namespace's info block says whether it is RAM, or has been and is zeroed. No tool makes a UUID of the
+# version 9 or c, so those stand for the usual versions 1 and 4, and one bit of the variant tells the two marks apart.
+# This is an on-media format.
+RamMark = Literal["ram", "zeroed"]
+_MARKED_VERSIONS = {"1": "9", "4": "c"}
+_VERSION_AT, _VARIANT_AT = 14, 19
+_VARIANTS: dict[RamMark | None, str] = {None: "89ab", "ram": "89ab", "zeroed": "cdef"}
+
+
+def mark_in(uuid: str | None) -> RamMark | None:
+    if not uuid or len(uuid) <= _VARIANT_AT or uuid[_VERSION_AT] not in _MARKED_VERSIONS.values():
+        return None
+    return next((mark for mark, digits in _VARIANTS.items() if mark and uuid[_VARIANT_AT] in digits), None)
+
+
+def with_mark(uuid: str, mark: RamMark | None) -> str:
+    """Given None, the UUID as it was before any mark, so a namespace's identity outlasts them all."""
+    if not mark and not mark_in(uuid):
+        return uuid
+    plain_version = "1" if uuid[_VERSION_AT] in "19" else "4"
+    version = _MARKED_VERSIONS[plain_version] if mark else plain_version
+    variant = _VARIANTS[mark][int(uuid[_VARIANT_AT], 16) % 4]
+    return f"{uuid[:_VERSION_AT]}{version}{uuid[_VERSION_AT + 1 : _VARIANT_AT]}{variant}{uuid[_VARIANT_AT + 1 :]}"
+
+
+def spellings(uuid: str) -> set[str]:
+    """All the forms in which somebody may have seen an info block's UUID."""
+    return {with_mark(uuid, mark) for mark in _VARIANTS} if mark_in(uuid) else {uuid}
 
 
 class MemoryBlock(NamedTuple):

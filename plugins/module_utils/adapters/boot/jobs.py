@@ -41,7 +41,7 @@ WantedBy={wanted_by}
 """
 _DESCRIPTIONS = {"cxl": "Assemble daxready's CXL regions", "ram": "Bring daxready's system RAM online"}
 _ORDERINGS = {
-    "cxl": "Before=local-fs.target",
+    "cxl": "Wants=local-fs-pre.target\nBefore=local-fs-pre.target",
     "ram": f"After={unit_name('cxl')}\nBefore=basic.target",
 }
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 _CHANGE_ZONE = "Run site.yml. If Linux can't take the memory offline, site.yml says that the node needs a reboot."
 
@@ -65,7 +65,7 @@ FAMILY = Family(
             "Add the NUMA node to that cpuset (in systemd: `AllowedMemoryNodes`), or run pmem-validate outside it.",
         ),
     },
-    checks=("ram-tier",),
+    checks=(Check("ram-tier", order=140),),
     risk="No stored data is, because system RAM keeps none. The node may have less memory than you planned, or use it "
     "less well.",
 )
