@@ -16,10 +16,8 @@ def volume_ranges(volume: Volume) -> list[tuple[int, int]]:
     return [(volume.start + offset, SAMPLE) for offset in sample_offsets(volume.size)]
 
 
-def raw_ranges(namespace: Namespace, wipe: str) -> list[tuple[int, int]]:
+def raw_ranges(namespace: Namespace) -> list[tuple[int, int]]:
     """As offsets into the raw namespace. The info block comes first, so that nothing half erased is ever mounted."""
-    if wipe == "zero":
-        return [(0, namespace.size)]
     default_usable = sizes.usable(namespace.size, _DEFAULT_SHAPE)
     views = [(0, namespace.size), (namespace.size - default_usable, default_usable)]
     if namespace.enabled:

@@ -6,6 +6,9 @@ count at its time, and holds for as long as the count stays. It never outlasts a
 
 from __future__ import annotations
 
+from contextlib import contextmanager
+from typing import Iterator
+
 from ..adapters import state
 from ..adapters.block import write_counter
 from ..model.node import Namespace, Node
@@ -13,6 +16,7 @@ from ..model.questions import FullRead, History
 from ..model.record import Watch
 
 _CLOSED = "closed"  # the mark of a devdax, whose stores aren't counted
+_AS_LEFT = "as left"  # stands for the mark that was taken when daxready's zeroing stopped
 
 
 def watch_of(namespace: Namespace) -> Watch | None:
@@ -37,7 +41,8 @@ def history_of(namespace: Namespace) -> History | None:
     mark = write_counter.mark(watch.device)
     if not mark:
         return None
-    return "untouched" if mark == watch.made_mark else "written"
+    made_mark = write_counter.last_mark(watch.device) if watch.made_mark == _AS_LEFT else watch.made_mark
+    return "untouched" if mark == made_mark else "written"
 
 
 def note_own_write(namespace: Namespace) -> None:
@@ -73,11 +78,36 @@ def is_still_zero(namespace: Namespace, read: FullRead) -> bool:
     return watch.zero_until >= namespace.volumes[0].size and write_counter.mark(watch.device) == watch.read_mark
 
 
+def zeroed_until(namespace: Namespace) -> int:
+    """Where to go on. If the kernel doesn't count writes, that says nothing of the bytes before it."""
+    watch = watch_of(namespace)
+    if not watch or not watch.zeroed_until:
+        return 0
+    if not write_counter.is_counting(watch.device):
+        return watch.zeroed_until
+    mark = write_counter.mark(watch.device)
+    return watch.zeroed_until if mark and mark == write_counter.last_mark(watch.device) else 0
+
+
+@contextmanager
+def zeroing(namespace: Namespace, is_unused: bool) -> Iterator[None]:
+    """The writes within the block are daxready's own, however it ends."""
+    position = zeroed_until(namespace)
+    watch = _begin(namespace, may_count=True)
+    with write_counter.marking_at_any_end(watch.device):
+        _store(namespace, watch._replace(made_mark=_AS_LEFT if is_unused else None, zeroed_until=position))
+        yield
+
+
+def note_zeroed_until(namespace: Namespace, offset: int) -> None:
+    _store(namespace, _begin(namespace, may_count=False)._replace(zeroed_until=offset))
+
+
 def void(namespace: Namespace) -> None:
     """Before daxready itself writes: if it is killed then, the count can't tell its writes from others'."""
     watch = watch_of(namespace)
-    if watch and watch.made_mark != _CLOSED:  # that mark ends when a driver takes the device
-        _store(namespace, Watch(watch.uuid, watch.device, watch.counting_was_on))
+    if watch and watch.made_mark not in (_CLOSED, _AS_LEFT):  # those two end by themselves
+        _store(namespace, Watch(watch.uuid, watch.device, watch.counting_was_on, zeroed_until=watch.zeroed_until))
 
 
 def end(namespace: Namespace) -> None:
@@ -87,7 +117,7 @@ def end(namespace: Namespace) -> None:
 def forget_readings() -> None:
     """Every run reads for itself: a hypervisor, for one, writes without being counted."""
     made = {dev: watch for dev, watch in state.read_watches().items() if watch.made_mark}
-    _keep_only({dev: watch._replace(zero_until=0) for dev, watch in made.items()})
+    _keep_only({dev: watch._replace(zero_until=0, zeroed_until=0) for dev, watch in made.items()})
 
 
 def forget_all() -> None:

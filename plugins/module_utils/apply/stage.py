@@ -8,7 +8,7 @@ from ..base.errors import NodeError
 from ..layout.declared import Layout
 from ..model.node import Node
 from ..planner.plan import STAGES, Plan, RegionPlanner, Stage, Step
-from . import evidence
+from . import evidence, zeroing
 from .full_read import ReadLimits
 from .inquiry import plan_with_regions_known, settle
 
@@ -54,7 +54,8 @@ def run_stage(
         if described == previous:
             break
         previous = described
-        perform(node, steps)
+        with zeroing.pausing_after(limits.pause_after):
+            perform(node, steps)
     raise NodeError(f"These steps were carried out, but did not take effect: {'; '.join(previous)}. See `dmesg`.")
 
 

@@ -28,7 +28,7 @@ from ..planner.namespaces.actions import (
 )
 from ..planner.permits import claims
 from ..planner.ram.ram_actions import Reenable, ZeroPages
-from . import erasing, evidence, ram
+from . import erasing, evidence, ram, zeroing
 
 
 @contextmanager
@@ -104,7 +104,15 @@ def enable_region(action: EnableRegion) -> None:
 
 def destroy(action: Destroy) -> None:
     region, namespace = action.region, action.namespace
-    _erase_raw(namespace, erasing.raw_ranges(namespace, action.wipe))
+    with zeroing.beneath_mode(namespace) as raw:
+        if action.wipe != "zero":
+            blocks.zero_ranges(str(raw.device), erasing.raw_ranges(namespace))
+        elif action.permit.consent:
+            zeroing.zero_with_notice(raw)
+        else:
+            # Its permit rests on what it showed, so a second call could not get another.
+            with zeroing.pausing_after(None):
+                zeroing.zero_block_device(raw)
     if action.wipe == "zero":
         ram.forget(region, namespace)
     if region.labels != "present":
@@ -125,8 +133,7 @@ def zero_pages(action: ZeroPages) -> None:
     if namespace.name != action.name:  # a raw namespace hides the UUID by which its entry may name it
         state.RECORD.update(lambda record: record._replace(adopted={**record.adopted, action.name: uuid}))
     with _noted_as_begun(uuid):
-        start = namespace.data_offset or namespace.size - namespace.usable
-        _erase_raw(namespace, [(start, namespace.size - start)])
+        zeroing.zero_beneath_mode(namespace)
         ram.forget(action.region, namespace)
         ndctl.enable_namespace(namespace.dev)
 
@@ -136,19 +143,6 @@ def reenable(action: Reenable) -> None:
     ndctl.disable_namespace(namespace.dev)
     enable(Enable(namespace))
     state.RECORD.update(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key != namespace.uuid)))
-
-
-def _erase_raw(namespace: Namespace, ranges: list[tuple[int, int]]) -> None:
-    """Beneath the mode: a devdax can't be written to, and writing to a sector device leaves the old blocks behind."""
-    if namespace.enabled:
-        ndctl.disable_namespace(namespace.dev)
-    sysfs.force_raw(namespace.dev, True)
-    try:
-        ndctl.enable_namespace(namespace.dev)
-        blocks.zero_ranges(sysfs.raw_device(namespace.dev), ranges)
-        ndctl.disable_namespace(namespace.dev)
-    finally:
-        sysfs.force_raw(namespace.dev, False)
 
 
 def make_filesystem(action: Format) -> None:

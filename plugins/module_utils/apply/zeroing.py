@@ -1,13 +1,108 @@
-"""The passes over one region's bytes: the test pattern, the zeros, and reading back."""
+"""Zeroes a whole namespace or dax device. It pauses to show progress, and goes on after a pause or a kill."""
 
 from __future__ import annotations
 
-from contextlib import suppress
+import time
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Callable, Iterator
 
+from ..adapters.block import blocks, devices, write_counter
 from ..adapters.block.blocks import SAMPLE, sample_offsets
-from ..adapters.nvdimm.raw_region import LARGEST_TRANSFER, RawDevice
-from ..base.units import SMALL_PAGE
+from ..adapters.block.devices import LARGEST_TRANSFER, Device
+from ..adapters.block.devices import BlockDevice as RawDevice
+from ..adapters.nvdimm import ndctl, sysfs
+from ..base.errors import NodeError, Paused
+from ..base.units import SMALL_PAGE, format_size
+from ..model.node import Namespace
+from . import evidence, sweep
+
+_pause_at: ContextVar[float | None] = ContextVar("pause_at", default=None)
+
+
+@contextmanager
+def pausing_after(seconds: float | None) -> Iterator[None]:
+    """Zeroing within the block raises Paused once that time has passed."""
+    before = _pause_at.set(None if seconds is None else time.monotonic() + seconds)
+    try:
+        yield
+    finally:
+        _pause_at.reset(before)
+
+
+def as_raw(namespace: Namespace) -> Namespace:
+    """Enables it as one block device that shows all its bytes. One that does so already keeps its count of writes."""
+    if not namespace.enabled or namespace.usable != namespace.size:
+        if namespace.enabled:
+            ndctl.disable_namespace(namespace.dev)
+        sysfs.force_raw(namespace.dev, True)
+        ndctl.enable_namespace(namespace.dev)
+    return namespace._replace(mode="raw", info_uuid=None, device=sysfs.raw_device(namespace.dev))
+
+
+@contextmanager
+def beneath_mode(namespace: Namespace) -> Iterator[Namespace]:
+    """A devdax has no write call, and a write to a sector device leaves the old block behind. It ends disabled."""
+    try:
+        yield as_raw(namespace)
+        ndctl.disable_namespace(namespace.dev)
+    except (NodeError, OSError):  # after Paused it stays raw, so that the next call can go on
+        sysfs.force_raw(namespace.dev, False)
+        raise
+    sysfs.force_raw(namespace.dev, False)
+
+
+def zero_beneath_mode(namespace: Namespace, is_unused: bool = False) -> None:
+    """Of an fsdax or devdax namespace. It keeps its info block, and is left disabled."""
+    with beneath_mode(namespace) as raw:
+        zero_block_device(raw, blocks.HEAD, is_unused)
+
+
+def zero_with_notice(namespace: Namespace) -> None:
+    """Until the rest is zero, its first bytes say that it isn't. So no run mounts it, or hands it over."""
+    path = str(namespace.device)
+    if not evidence.zeroed_until(namespace):
+        blocks.write_zeroing_notice(path)
+    zero_block_device(namespace, blocks.HEAD)
+    blocks.zero_ranges(path, [(0, blocks.HEAD)])
+
+
+def zero_block_device(namespace: Namespace, start: int = 0, is_unused: bool = False) -> None:
+    """`is_unused`: daxready made it, and the evidence that nobody else has written to it is to last."""
+    with devices.open_block(str(namespace.device), writable=True) as device:
+        _zero(namespace, device, start, is_unused)
+
+
+def zero_dax(path: str, size: int) -> None:
+    """For volatile memory, which has no block device."""
+    with devices.open_dax(path, size, writable=True) as device:
+        _zero(Namespace(path, "devdax", size, size, device=path), device, 0, is_unused=False)
+
+
+def _zero(namespace: Namespace, device: Device, start: int, is_unused: bool) -> None:
+    resume_at = max(start, evidence.zeroed_until(namespace))
+    is_trusted = write_counter.is_counting(str(namespace.device))
+    with evidence.zeroing(namespace, is_unused):
+        for position in _positions(namespace, device, resume_at):
+            evidence.note_zeroed_until(namespace, position)
+            pause_at = _pause_at.get()
+            if position < device.size and pause_at is not None and time.monotonic() >= pause_at:
+                raise Paused(f"zeroing {namespace.title}", position, device.size)
+        if resume_at > start and not is_trusted:  # anybody may have written during a pause
+            list(_positions(namespace, device, start))
+    evidence.end(namespace)
+
+
+def _positions(namespace: Namespace, device: Device, start: int) -> Iterator[int]:
+    zeroing = sweep.Zeroing(device, start)
+    for _round in sweep.rounds([zeroing]):
+        if zeroing.not_zero:
+            raise NodeError(
+                f"{namespace.title} can't be zeroed at {format_size(zeroing.not_zero[0].start)} from its start. "
+                "Look for the cause in `dmesg` and `ndctl list --media-errors`."
+            )
+        yield zeroing.position
+
 
 PATTERN_BYTES = 32  # less than any interleave takes from one module, so each module gets whole copies
 _ZEROS = bytes(LARGEST_TRANSFER)

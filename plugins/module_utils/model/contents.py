@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ..base.units import format_size
-from .node import Namespace, Region, Volume
+from .node import Namespace, Region, Signature, Volume
 
 _MOST_SAMPLES = 90  # of the 95 or so that are taken
+BEING_ZEROED = Signature("half-zeroed data")  # what daxready's notice at the start of a device counts as
 
 
 def idle_volume(namespace: Namespace) -> Volume | None:

@@ -72,6 +72,7 @@ class Watch(NamedTuple):
     read_mark: str | None = None  # when daxready began to read it
     zero_until: int = 0
     apart_from_mkfs: str | None = None  # as in FullRead
+    zeroed_until: int = 0  # by daxready's own writes
 
 
 def without_extent(released: tuple[Released, ...], region: str, start: int, end: int) -> tuple[Released, ...]:

@@ -10,8 +10,9 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.record import 
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Format, RecordLayout
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits.consent import Permit
 from support.formats import GIB, KIB, MIB
+from support.machine import Killed
 from support.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME, pictured
-from support.stories import UNSAMPLED, calls_of, failed_in, killed_in
+from support.stories import UNSAMPLED, after, calls_of, failed_in, killed_in
 
 PARTITION = Volume("/dev/pmem0p1", 301 * MIB, 101 * MIB)
 DISABLED = BLANK._replace(enabled=False, mode="raw", volumes=(), data_offset=0, usable=SIZE)
@@ -26,23 +27,22 @@ def covers(ranges, start, size):
 def test_an_erase_covers_the_samples_of_the_device_and_of_each_partition():
     start, usable = 130 * MIB, SIZE - 130 * MIB
     for volumes in ((), (VOLUME._replace(size=usable), PARTITION)):
-        ranges = erasing.raw_ranges(BLANK._replace(data_offset=start, usable=usable, volumes=volumes), "signatures")
+        ranges = erasing.raw_ranges(BLANK._replace(data_offset=start, usable=usable, volumes=volumes))
         assert covers(ranges, start, usable)
     assert covers(ranges, start + PARTITION.start, PARTITION.size)
     assert covers(erasing.volume_ranges(PARTITION), PARTITION.start, PARTITION.size)
 
 
 def test_an_erase_covers_what_a_raw_sector_or_default_namespace_would_show_there():
-    ranges = erasing.raw_ranges(DISABLED, "signatures")
+    ranges = erasing.raw_ranges(DISABLED)
     assert covers(ranges, 0, SIZE) and covers(ranges, DATA_OFFSET, SIZE - DATA_OFFSET)
     assert covers(ranges, 8 * KIB, MIB)
 
 
 def test_an_erase_begins_with_the_info_block_and_ends_with_the_namespace():
-    ranges = erasing.raw_ranges(BLANK, "signatures")
+    ranges = erasing.raw_ranges(BLANK)
     assert ranges[0][0] == 0 and max(offset + length for offset, length in ranges) == SIZE
     assert sum(length for _, length in ranges) < 32 * MIB
-    assert erasing.raw_ranges(BLANK, "zero") == [(0, SIZE)]
 
 
 def test_a_removal_gives_up_the_space_of_that_namespace_and_no_more(small):
@@ -109,7 +109,10 @@ def test_a_removal_that_is_killed_is_finished_under_consent_for_the_erased_files
 def test_consent_for_a_label_less_namespace_ends_with_its_erase(new_machine):
     machine = new_machine({"labels": "unsupported"}, {"labels": "unsupported"})
     machine.provision()
-    killed_in(machine, "erase", 4, teardown=True, allow_destroy="all")
+    after(machine, "DESTROY", lambda: setattr(machine, "kill_at", 0))
+    with pytest.raises(Killed):
+        machine.provision(teardown=True, allow_destroy="all")
+    machine.clear_faults()
     erased, waiting = (region.key for region in machine.read(machine.layout()).regions)
     assert erased not in machine.record.removing and machine.record.removing[waiting] == "all"
 

@@ -4,12 +4,13 @@ from itertools import count
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks, mkfs_footprint
-from ansible_collections.daxready.pmem.plugins.module_utils.apply import full_read
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import mkfs_footprint
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import full_read, sweep
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.full_read import Outcome, ReadLimits
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError, Paused
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import filesystem_uuid
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import FullRead
+from support.bytes_binding import OpenDevice
 from support.formats import MIB
 from support.stories import calls_of
 
@@ -21,8 +22,8 @@ def made(small, monkeypatch):
     """Makes namespaces of four pieces each, on a node where a round of reading takes a second."""
 
     def make(number=1, cpus=1):
-        monkeypatch.setattr(full_read, "PIECE", PIECE)
-        monkeypatch.setattr(full_read, "os", SimpleNamespace(cpu_count=lambda: cpus))
+        monkeypatch.setattr(sweep, "PIECE", PIECE)
+        monkeypatch.setattr(sweep, "os", SimpleNamespace(cpu_count=lambda: cpus))
         monkeypatch.setattr(full_read, "time", SimpleNamespace(monotonic=count(100).__next__))
         return [small.by_hand(0, 64 * MIB, name=f"n{n}", plant=False) for n in range(number)]
 
@@ -38,7 +39,7 @@ def outcomes(namespaces, apart_from_mkfs=None, **limits):
 @pytest.mark.parametrize("cpus", [None, 3, 64])
 def test_every_byte_is_read_once(made, monkeypatch, cpus):
     (namespace,) = made(cpus=cpus)
-    read = calls_of(monkeypatch, blocks, "first_data")
+    read = calls_of(monkeypatch, OpenDevice, "scan")
     assert outcomes([namespace]) == [Outcome(None, True)]
     assert [call[1:3] for call in read] == [(at, min(at + PIECE, SIZE)) for at in range(0, SIZE, PIECE)]
 
@@ -72,7 +73,7 @@ def test_a_device_that_cannot_be_read_is_not_zero(small, made):
 )
 def test_devices_are_read_side_by_side_and_within_a_time_limit(made, monkeypatch, devices, cpus, pieces, threads):
     namespaces = made(devices, cpus)
-    rounds = calls_of(monkeypatch, full_read, "map_in_threads")
+    rounds = calls_of(monkeypatch, sweep, "map_in_threads")
     outcomes(namespaces)
     _, first_pieces, most_threads, seconds = rounds[0]
     assert (len(first_pieces), most_threads) == (pieces, threads) and seconds > 0

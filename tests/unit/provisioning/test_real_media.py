@@ -6,6 +6,7 @@ import os
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import (
     blocks,
+    devices,
     mkfs,
     mkfs_footprint,
     write_counter,
@@ -29,20 +30,25 @@ def poke(device, offset, content=b"\1"):
         file.write(content)
 
 
+def first_data(path, start, end, ignored=()):
+    with devices.open_block(path) as device:
+        return next((found.first_data for found in device.scan(start, end, ignored)), None)
+
+
 @pytest.mark.parametrize("offset", [0, 8 * MIB - 1, 8 * MIB, 12345678, 20 * MIB + 4 * KIB - 1])
 def test_one_byte_anywhere_is_found(tmp_path, offset):
     size = 20 * MIB + 4 * KIB
     device = sparse(tmp_path / "device", size)
-    assert blocks.first_data(device, 0, size) is None
+    assert first_data(device, 0, size) is None
     poke(device, offset)
-    assert blocks.first_data(device, 0, size) == offset
-    assert blocks.first_data(device, 0, size, [(offset, offset + 1)]) is None
-    assert blocks.first_data(device, 0, size, [(0, offset), (offset + 1, size)]) == offset
+    assert first_data(device, 0, size) == offset
+    assert first_data(device, 0, size, [(offset, offset + 1)]) is None
+    assert first_data(device, 0, size, [(0, offset), (offset + 1, size)]) == offset
 
 
 def test_a_device_that_ends_early_is_not_zero(tmp_path):
-    with pytest.raises(OSError, match="short read"):
-        blocks.first_data(sparse(tmp_path / "device", MIB), 0, 2 * MIB)
+    with devices.open_block(sparse(tmp_path / "device", MIB)) as device:
+        assert list(device.scan(0, 2 * MIB)) == [devices.Stretch(0, 2 * MIB, None)]
 
 
 @pytest.mark.parametrize(("filesystem", "size"), [("xfs", 520 * MIB), ("ext4", 200 * MIB)])
@@ -50,12 +56,12 @@ def test_all_that_mkfs_writes_and_little_else_is_in_its_footprint(tmp_path, file
     device = sparse(tmp_path / "device", size)
     mkfs.make(filesystem, device, UUID)
     footprint = mkfs_footprint.read(filesystem, device, size, UUID)
-    assert blocks.first_data(device, 0, size, footprint) is None
+    assert first_data(device, 0, size, footprint) is None
     assert sum(end - start for start, end in footprint) < 256 * KIB
     poke(device, 3 * MIB + 777)
-    assert blocks.first_data(device, 0, size, footprint) == 3 * MIB + 777
+    assert first_data(device, 0, size, footprint) == 3 * MIB + 777
     poke(device, 0, b"precious")
-    assert blocks.first_data(device, 0, size, mkfs_footprint.read(filesystem, device, size, UUID)) == 0
+    assert first_data(device, 0, size, mkfs_footprint.read(filesystem, device, size, UUID)) == 0
 
 
 @pytest.mark.parametrize(

@@ -1,20 +1,20 @@
-"""What a namespace's block device holds, and erasing it."""
+"""What a namespace's block device holds, and writes to a few fixed places in it."""
 
 from __future__ import annotations
 
-import bisect
 import errno
 import fcntl
-import mmap
 import os
 import re
-from typing import Iterable, Mapping, Sequence
+from typing import Iterable, Mapping
 
 from ...base.commands import attempt
 from ...base.errors import NodeError
 from ...base.files import list_directory, read_attribute
 from ...base.units import KIB, MIB, round_down
+from ...model.contents import BEING_ZEROED
 from ...model.node import Signature, Volume
+from . import devices
 
 BLOCK_DEVICES = "/sys/class/block"
 SAMPLE = 64 * KIB
@@ -28,7 +28,8 @@ _XFS_REFLINK = 0x04
 # Offsets from the start of an ext4 filesystem, and for each feature the offset and mask of its byte.
 _EXT4_BLOCK_SIZE_SHIFT = 1048
 _EXT4_FEATURES = {"inline_data": (1121, 0x80), "quota": (1125, 0x01), "project": (1125, 0x20)}
-_LARGE_READ = 8 * MIB
+HEAD = 8 * KIB  # a namespace's info block ends here, and so does the first superblock of XFS and ext4
+_ZEROING_NOTICE = b"daxready has begun to zero this device.\n"  # part of the on-media format: never change it
 
 
 def sample_offsets(size: int) -> list[int]:
@@ -60,7 +61,9 @@ def _read_volume(name: str) -> Volume:
 
 def read_signature(device: str) -> Signature | None:
     # blkid exits alike for "nothing there" and "can't read", so read first.
-    (head,) = _read(device, [0])
+    head = _read_head(device)
+    if head.startswith(_ZEROING_NOTICE):
+        return BEING_ZEROED
     return parse_signature(read_tags(device), head)
 
 
@@ -96,49 +99,18 @@ def _word(head: bytes, offset: int) -> int:
 
 
 def _written_samples(volume: Volume) -> tuple[int, ...]:
-    offsets, zeros = sample_offsets(volume.size), bytes(SAMPLE)
-    return tuple(offset for offset, sample in zip(offsets, _read(volume.device, offsets)) if sample != zeros)
+    with devices.open_block(volume.device) as device:
+        return written_samples(device)
 
 
-def _read(device: str, offsets: Iterable[int]) -> Iterable[bytes]:
-    """Past the page cache, which knows nothing of stores through a DAX mapping."""
-    descriptor = os.open(device, os.O_RDONLY | os.O_DIRECT)
-    try:
-        with mmap.mmap(-1, SAMPLE) as aligned:
-            for offset in offsets:
-                if os.preadv(descriptor, [aligned], offset) != SAMPLE:
-                    raise OSError(errno.EIO, "short read")
-                yield aligned[:]
-    finally:
-        os.close(descriptor)
+def written_samples(device: devices.Device) -> tuple[int, ...]:
+    zeros = bytes(SAMPLE)
+    return tuple(offset for offset in sample_offsets(device.size) if bytes(device.read(offset, SAMPLE)) != zeros)
 
 
-def first_data(device: str, start: int, end: int, ignored: Sequence[tuple[int, int]] = ()) -> int | None:
-    """The offset of the first byte from start to end that isn't zero, outside the sorted (start, end) ranges."""
-    zeros = bytes(_LARGE_READ)
-    descriptor = os.open(device, os.O_RDONLY | os.O_DIRECT)
-    try:
-        with mmap.mmap(-1, _LARGE_READ, flags=mmap.MAP_PRIVATE) as aligned:
-            for offset in range(start, end, _LARGE_READ):
-                with memoryview(aligned) as whole, whole[: end - offset] as chunk:
-                    if os.preadv(descriptor, [chunk], offset) != len(chunk):
-                        raise OSError(errno.EIO, "short read")
-                    _blank_out(chunk, offset, ignored)
-                    # startswith is a memcmp without a copy; == on a memoryview goes byte by byte.
-                    if not zeros.startswith(chunk):
-                        return offset + len(chunk) - len(bytes(chunk).lstrip(b"\0"))
-    finally:
-        os.close(descriptor)
-    return None
-
-
-def _blank_out(chunk: memoryview, offset: int, ranges: Sequence[tuple[int, int]]) -> None:
-    first = max(0, bisect.bisect_left(ranges, (offset,)) - 1)
-    last = bisect.bisect_left(ranges, (offset + len(chunk),))
-    for start, end in ranges[first:last]:
-        low, high = max(start - offset, 0), min(end - offset, len(chunk))
-        if low < high:
-            chunk[low:high] = bytes(high - low)
+def _read_head(path: str) -> bytes:
+    with devices.open_block(path) as device:
+        return bytes(device.read(0, SAMPLE))
 
 
 def flush_and_read(device: str) -> None:
@@ -148,7 +120,7 @@ def flush_and_read(device: str) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
-    list(_read(device, [0]))
+    _read_head(device)
 
 
 def is_claimed(device: str) -> bool:
@@ -160,19 +132,19 @@ def is_claimed(device: str) -> bool:
     return False
 
 
-def zero_ranges(device: str, ranges: Iterable[tuple[int, int]]) -> None:
-    """Zero (offset, length) ranges, failing if anything has claimed the device."""
-    descriptor = os.open(device, os.O_WRONLY | os.O_EXCL | os.O_DIRECT)
-    try:
-        with mmap.mmap(-1, 16 * MIB) as zeros:
-            for offset, length in ranges:
-                position, end = offset, offset + length
-                while position < end:
-                    with memoryview(zeros) as whole, whole[: end - position] as part:
-                        position += os.pwrite(descriptor, part, position)
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+def zero_ranges(path: str, ranges: Iterable[tuple[int, int]]) -> None:
+    """Writes to (offset, length) ranges without reading them. apply/sweep.py zeroes whole devices."""
+    with devices.open_block(path, writable=True) as device:
+        for offset, length in ranges:
+            for start, end in devices.pieces(offset, offset + length, devices.LARGEST_TRANSFER):
+                device.zero(start, end - start)
+        device.flush()
+
+
+def write_zeroing_notice(path: str) -> None:
+    with devices.open_block(path, writable=True) as device:
+        device.write(0, _ZEROING_NOTICE.ljust(HEAD, b"\0"))
+        device.flush()
 
 
 def forget_partitions(device: str) -> None:

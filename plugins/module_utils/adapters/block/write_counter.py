@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from typing import Iterator
 
+from ...base.commands import run_at_any_end
 from ...base.files import read_attribute
 from . import blocks
 
 _SECTORS_READ, _SECTORS_WRITTEN = 2, 6  # columns of the device's stat file
+_LAST_COUNTS = "/run/daxready-writes-"
 
 
 def _directory(device: str) -> str:
@@ -39,3 +42,16 @@ def mark(device: str) -> str | None:
     if len(counts) <= _SECTORS_WRITTEN or counts[_SECTORS_READ] == "0":
         return None
     return f"{incarnation}:{counts[_SECTORS_WRITTEN]}"
+
+
+@contextmanager
+def marking_at_any_end(device: str) -> Iterator[None]:
+    """Keeps the mark that the device has when the block ends, also if this process is killed in it."""
+    script = 'echo $(stat -L -c %i "$1") $(cat "$1/stat") > "$2"'
+    with run_at_any_end(["sh", "-c", script, "sh", _directory(device), _LAST_COUNTS + os.path.basename(device)]):
+        yield
+
+
+def last_mark(device: str) -> str | None:
+    words = (read_attribute(_LAST_COUNTS + os.path.basename(device)) or "").split()
+    return f"{words[0]}:{words[1 + _SECTORS_WRITTEN]}" if len(words) > 1 + _SECTORS_WRITTEN else None

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import errno
-import mmap
 import os
 import threading
 from contextlib import contextmanager
@@ -12,43 +10,17 @@ from typing import Iterator
 from ...base.commands import run
 from ...base.errors import NodeError
 from ...base.files import read_attribute
-from ...base.units import MIB, SMALL_PAGE
+from ...base.units import SMALL_PAGE
 from ...model.node import Region
+from ..block import devices
+from ..block.devices import BlockDevice
 from . import ndctl, sysfs
 
-LARGEST_TRANSFER = 8 * MIB
 _NAME = "daxready-erasure"
 _ONE_AT_A_TIME = threading.Lock()  # regions may share modules, and so their labels
 
 
-class RawDevice:
-    """Reads and writes go past the page cache. Each raises OSError, and takes at most LARGEST_TRANSFER."""
-
-    def __init__(self, descriptor: int) -> None:
-        self._descriptor = descriptor
-        self.size = os.lseek(descriptor, 0, os.SEEK_END)
-        self._buffer = memoryview(mmap.mmap(-1, LARGEST_TRANSFER, flags=mmap.MAP_PRIVATE))
-        self._zeros = memoryview(mmap.mmap(-1, LARGEST_TRANSFER, flags=mmap.MAP_PRIVATE))
-
-    def read(self, offset: int, length: int) -> memoryview:
-        """The bytes hold until the next call."""
-        _require_whole(os.preadv(self._descriptor, [self._buffer[:length]], offset), length)
-        return self._buffer[:length]
-
-    def write(self, offset: int, data: bytes) -> None:
-        self._buffer[: len(data)] = data
-        _require_whole(os.pwrite(self._descriptor, self._buffer[: len(data)], offset), len(data))
-
-    def zero(self, offset: int, length: int) -> None:
-        _require_whole(os.pwrite(self._descriptor, self._zeros[:length], offset), length)
-
-    def flush(self) -> None:
-        os.fsync(self._descriptor)
-
-
-def _require_whole(transferred: int, length: int) -> None:
-    if transferred != length:
-        raise OSError(errno.EIO, "short transfer")
+RawDevice = BlockDevice
 
 
 def disable(dev: str) -> None:
@@ -56,15 +28,12 @@ def disable(dev: str) -> None:
 
 
 @contextmanager
-def opened(region: Region) -> Iterator[RawDevice]:
+def opened(region: Region) -> Iterator[BlockDevice]:
     """Exclusively, so that nothing can mount it meanwhile. Its modules' labels must have been zeroed."""
     with _ONE_AT_A_TIME:
         device = sysfs.raw_device(_raw_namespace(region))
-    descriptor = os.open(device, os.O_RDWR | os.O_EXCL | os.O_DIRECT)
-    try:
-        yield RawDevice(descriptor)
-    finally:
-        os.close(descriptor)
+    with devices.open_block(device, writable=True) as whole:
+        yield whole
 
 
 def _raw_namespace(region: Region) -> str:
