@@ -11,7 +11,9 @@ description:
     so that a misspelt name is noticed.
 options:
   _terms:
-    description: With the term C(layout), it gives only the variables that describe the layout.
+    description:
+      - With the term C(layout), it gives only the variables that describe the layout.
+      - With C(benchmark), it gives the C(settings) of M(daxready.pmem.pmem_run_benchmark).
 author: The daxready maintainers (!UNKNOWN)
 """
 
@@ -33,10 +35,13 @@ from typing import Any, Mapping
 from ansible.plugins.lookup import LookupBase
 
 from ..module_utils.layout.variables import DESCRIBE_LAYOUT, VARIABLES
+from ..plugin_utils.benchmark_settings import PREFIX, Settings
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[str], variables: Mapping[str, Any], **_options: Any) -> list[dict[str, Any]]:
+        if "benchmark" in terms:
+            return [{name: self._templar.template(variables.get(PREFIX + name)) for name in Settings._fields}]
         names = [name for name in variables if str(name).startswith("pmem_")]
         if "layout" in terms:
             names = [name for name in names if name in DESCRIBE_LAYOUT]

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from typing import Any, Collection, Mapping, NamedTuple
+from typing import Any, Callable, Mapping, NamedTuple
 
-from ..module_utils.base.json_text import check_limits
 from ..module_utils.base.quoting import quoted
 from ..module_utils.contracts.benchmark import PROFILES, FigureName
 from ..module_utils.contracts.benchmark_suites import DEFAULT_SUITES, SUITES
-from ..module_utils.layout.values import suggestion, words
+from ..module_utils.layout import values
+from ..module_utils.layout.declaration import declares, optional, setting
+from ..module_utils.layout.variables import read_fields
 
-DEFAULT_TOLERANCE = 15.0
-_MOST_PROBLEMS = 50
+PREFIX = "pmem_benchmark_"
+DEFAULT_TOLERANCE = 15
+_SLOW_SUITES = [suite for suite in SUITES if suite not in DEFAULT_SUITES]
 
 
 class Figure(NamedTuple):
@@ -40,74 +42,123 @@ class SettingsError(Exception):
     """Says everything that is wrong, at once."""
 
 
+def _amount(unit: str, below: float = float("inf")) -> Callable[[Any], float]:
+    def read(value: Any) -> float:
+        match = re.fullmatch(rf"([0-9]{{1,15}}(?:\.[0-9]*)?)\s*(?:{unit})?", str(value).strip(), re.IGNORECASE)
+        if not match or not 0 < float(match[1]) < below:
+            bounds = "above 0" if below == float("inf") else f"between 0 and {below:g}"
+            raise ValueError(f"write a number {bounds}, in {unit}")
+        return float(match[1])
+
+    return read
+
+
+def _words(value: Any) -> list[str]:
+    return list(values.words(value or []))
+
+
+def _suites(value: Any) -> list[str]:
+    named = values.list_of(values.choice(*SUITES))(value or [])
+    return [suite for suite in SUITES if suite in (named or DEFAULT_SUITES)]
+
+
+def _directories(value: Any) -> list[str]:
+    for directory in _words(value):
+        if not directory.startswith("/"):
+            raise ValueError(f"{quoted(directory)} is relative; write an absolute path on the node")
+    return _words(value)
+
+
+def _floors(given: Any) -> dict[str, float]:
+    if not isinstance(given or {}, Mapping):
+        raise ValueError("write figures and their limits, such as {read_gb_s: 30}")
+    floors, problems = {}, []
+    for key, limit in (given or {}).items():
+        try:
+            name = values.choice(*FIGURES)(key)
+            floors[name] = _amount(FIGURES[name].unit)(limit)
+        except ValueError as error:
+            problems.append(f"for {quoted(key)}, {error}")
+    if problems:
+        raise ValueError("; ".join(problems[: len(FIGURES)]))
+    return floors
+
+
+@declares(PREFIX)
 class Settings(NamedTuple):
-    profile: str
-    suites: list[str]
-    scratch: list[str]
-    targets: list[str]
-    compare: list[str]
-    floors: dict[str, float]
-    tolerance: float
-    seconds: float | None
-    progress_seconds: float
-    reconnect_seconds: float
+    profile: str = setting(
+        values.choice(*PROFILES),
+        """How long to measure. C(quick) takes about a minute. C(full) uses the parameters of the published
+        experiments, and takes hours. C(tiny) only shows that the benchmark runs.""",
+        default="quick",
+        roles=["benchmark"],
+    )
+    suites: list[str] = setting(
+        _suites,
+        f"""The suites to run. An empty list runs C({"), C(".join(DEFAULT_SUITES)}).
+
+        These run only if you list them: C({"), C(".join(_SLOW_SUITES)}).""",
+        default=[],
+        roles=["benchmark"],
+    )
+    targets: list[str] = setting(
+        _words,
+        "The mounts to measure, by mount point, namespace name or UUID. With an empty list, the benchmark chooses.",
+        default=[],
+        roles=["benchmark"],
+    )
+    compare: list[str] = setting(
+        _directories,
+        """Directories on other filesystems, such as an SSD's, to measure for comparison. Give absolute paths on the
+        node.""",
+        default=[],
+        roles=["benchmark"],
+    )
+    scratch: list[str] = setting(
+        lambda names: sorted(_words(names)),
+        """The devdax namespaces that the benchmark may overwrite. Their contents are lost. Give each by name, UUID or
+        link in C(/dev/daxready), never by device number.""",
+        default=[],
+        roles=["benchmark"],
+    )
+    floors: dict[str, float] = setting(
+        _floors,
+        """Limits that every region must meet, such as C({read_gb_s: 30}). C(read_gb_s) and C(write_gb_s) are the
+        lowest bandwidth in GB/s. C(read_latency_ns) and C(write_latency_ns) are the highest latency in nanoseconds.""",
+        default={},
+        roles=["benchmark"],
+    )
+    tolerance: float = setting(
+        _amount("%", below=100),
+        "By how many percent a node may be slower than the median of the nodes with the same hardware.",
+        default=DEFAULT_TOLERANCE,
+        roles=["benchmark"],
+    )
+    seconds: float | None = optional(
+        lambda seconds: None if seconds == "" else _amount("s")(seconds),
+        "Seconds for each measurement. Left out, the profile decides.",
+        roles=["benchmark"],
+    )
+    progress_seconds: float = setting(
+        _amount("s"),
+        """Seconds between two progress messages. Each one is a call to the node, which can disturb a short
+        measurement.""",
+        default=120,
+        roles=["benchmark"],
+    )
+    reconnect_seconds: float = setting(
+        _amount("s"),
+        """Seconds to keep trying to reconnect after the connection to a node is lost. The benchmark keeps running
+        meanwhile.""",
+        default=300,
+        roles=["benchmark"],
+    )
 
 
 def parse(given: Mapping[str, Any]) -> Settings:
+    """`given` has the variables without their prefix."""
     problems: list[str] = []
-    for variable, value in given.items():
-        try:
-            check_limits(value)
-        except ValueError as error:
-            raise SettingsError(f"pmem_benchmark_{variable} can't be read: {error}.") from None
-
-    def listed(variable: str) -> tuple[str, ...]:
-        try:
-            return words(given.get(variable) or [])
-        except ValueError as error:
-            problems.append(f"pmem_benchmark_{variable} is {quoted(given[variable])}: {error}.")
-            return ()
-
-    def choice(variable: str, value: Any, known: Collection[str]) -> str:
-        word = str(value).strip().lower()
-        if word not in known:
-            close = suggestion(word, known)
-            hint = f"Did you mean {close}?" if close else f"Use one of {', '.join(known)}."
-            problems.append(f"pmem_benchmark_{variable} has {quoted(str(value))}, which is unknown. {hint}")
-        return word
-
-    def amount(variable: str, value: Any, unit: str, below: float = float("inf")) -> float:
-        match = re.fullmatch(rf"([0-9]{{1,15}}(?:\.[0-9]*)?)\s*(?:{unit})?", str(value).strip(), re.IGNORECASE)
-        if match and 0 < float(match[1]) < below:
-            return float(match[1])
-        bounds = "above 0" if below == float("inf") else f"between 0 and {below:g}"
-        problems.append(f"pmem_benchmark_{variable} is {quoted(str(value))}. Set it to a number {bounds}, in {unit}.")
-        return 0
-
-    floors = {}
-    if isinstance(given["floors"] or {}, Mapping):
-        for key, value in (given["floors"] or {}).items():
-            name = choice("floors", key, FIGURES)
-            if name in FIGURES:
-                floors[name] = amount(f"floors.{name}", value, FIGURES[name].unit)
-    else:
-        problems.append("pmem_benchmark_floors must map figures to limits, such as {read_gb_s: 30}.")
-    suites = {choice("suites", suite, SUITES) for suite in listed("suites")}
-    settings = Settings(
-        profile=choice("profile", given["profile"], PROFILES),
-        suites=[suite for suite in SUITES if suite in (suites or DEFAULT_SUITES)],
-        scratch=sorted(listed("scratch")),
-        targets=list(listed("targets")),
-        compare=list(listed("compare")),
-        floors=floors,
-        tolerance=amount("tolerance", given["tolerance"], "%", below=100),
-        seconds=None if given["seconds"] in (None, "") else amount("seconds", given["seconds"], "s"),
-        progress_seconds=amount("progress_seconds", given["progress_seconds"], "s"),
-        reconnect_seconds=amount("reconnect_seconds", given["reconnect_seconds"], "s"),
-    )
-    for directory in settings.compare:
-        if not directory.startswith("/"):
-            problems.append(f"pmem_benchmark_compare has {quoted(directory)}. Use an absolute path on the node.")
+    fields = read_fields(Settings, {f"{PREFIX}{name}": value for name, value in given.items()}, problems)
     if problems:
-        raise SettingsError("\n".join(problems[:_MOST_PROBLEMS]))
-    return settings
+        raise SettingsError("\n".join(problems))
+    return Settings(**fields)

@@ -1,4 +1,4 @@
-"""python -m scripts.reference [DIRECTORY]: writes the generated files that are out of date, or only those there."""
+"""python -m scripts.reference: writes the generated files that are out of date."""
 
 from __future__ import annotations
 
@@ -26,18 +26,18 @@ def stale_files(root: Path) -> dict[Path, str]:
     return {path: text for path, text in generated_files(root).items() if not path.exists() or path.read_text() != text}
 
 
-def main(directory: str = ".") -> int:
+def main() -> int:
     try:
         stale = stale_files(ROOT)
     except (roles.SpecError, OSError, yaml.YAMLError) as error:
         print(error, file=sys.stderr)
         return 1
     for path, text in stale.items():
-        if ROOT / directory in path.parents:
-            path.write_text(text)
-            print(f"Wrote {path.relative_to(ROOT)}")
+        path.parent.mkdir(exist_ok=True)
+        path.write_text(text)
+        print(f"Wrote {path.relative_to(ROOT)}")
     return 0
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:2]))
+    sys.exit(main())

@@ -1,4 +1,4 @@
-"""The options of an argument spec, as Markdown."""
+"""The declared variables and keys, as the options of an argument spec and as Markdown."""
 
 from __future__ import annotations
 
@@ -6,7 +6,39 @@ import json
 import re
 from typing import Any, Iterable, Iterator, Mapping, Sequence
 
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import Declaration, declarations_of
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES
+from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_settings
+from ansible_collections.daxready.pmem.plugins.plugin_utils.controller_settings import ControllerSettings
+
 Option = Mapping[str, Any]
+DECLARED = {**VARIABLES, **declarations_of(benchmark_settings.Settings), **declarations_of(ControllerSettings)}
+
+
+def variable_option(variable: Declaration) -> Option:
+    """The type is `raw`, because daxready takes more spellings than Ansible's types do."""
+    option = _option(variable, "raw")
+    if variable.keys:
+        keys = declarations_of(variable.keys)
+        option["options"] = {name: _option(key, _type_of(key, variable.keys)) for name, key in keys.items()}
+    return option
+
+
+def _option(declared: Declaration, kind: str) -> dict[str, Any]:
+    option = {
+        "type": kind,
+        "required": declared.is_required or None,
+        "choices": list(declared.choices) or None,
+        "default": declared.default,
+        "description": [" ".join(paragraph.split()) for paragraph in declared.help.split("\n\n")],
+    }
+    return {name: value for name, value in option.items() if value is not None}
+
+
+def _type_of(key: Declaration, record: type) -> str:
+    if isinstance(key.default, int):
+        return type(key.default).__name__
+    return "list" if "tuple[" in str(record.__annotations__[key.field]) else "str"
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

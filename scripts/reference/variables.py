@@ -5,13 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Mapping
 
-import yaml
-
-from .options import Option, default, key_sections, meaning, table
+from .options import DECLARED, Option, default, key_sections, meaning, table, variable_option
 from .roles import options_by_role
 
 _INTRODUCTION = """\
-<!-- `make reference` writes this file from roles/*/meta/argument_specs.yml. -->
+<!-- `make reference` writes this file from the declarations in plugins/. -->
 
 # Variables
 
@@ -28,12 +26,11 @@ the roles that take the variable. `site.yml` and the role `site` run `preflight`
 def documented_variables(root: Path) -> dict[str, Option]:
     """Each variable's option, with `used_by` added."""
     by_role = options_by_role(root / "roles")
-    variables: dict[str, Option] = yaml.safe_load((root / "scripts/reference/other_variables.yml").read_text())
-    for options in by_role.values():
-        for name, option in options.items():
-            roles = [role for role in by_role if role != "site" and name in by_role[role]]
-            variables.setdefault(name, {**option, "used_by": ", ".join(roles)})
-    return dict(sorted(variables.items()))
+    variables: dict[str, Option] = {}
+    for name in sorted(DECLARED):
+        roles = ", ".join(role for role in by_role if role != "site" and name in by_role[role])
+        variables[name] = {**variable_option(DECLARED[name]), "used_by": roles or "playbooks"}
+    return variables
 
 
 def page(variables: Mapping[str, Option]) -> str:

@@ -4,23 +4,19 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from typing import Any, Callable, Iterator, Mapping
+from typing import Any, Iterator, Literal, NamedTuple, get_args
 
-from ..base.json_text import check_limits, parse_json
-from ..base.quoting import quoted, shortened
+from ..base.quoting import quoted
 from ..model.cxl import GRANULARITIES, WAYS
 from . import naming, values
-from .declared import SYSTEM_RAM, CxlEntry
-from .keys import key_name, read_keys
+from .declaration import declares, optional, setting
+from .keys import items_of, read_entries
 
+RamMode = Literal["system-ram", "devdax"]
+
+_TYPES = ("pmem", "ram")
 _MOST_REGIONS = 256
-_HOW_TO_WRITE = "such as `- {name: fast, type: pmem, serials: [0x1001, 0x1002]}`"
-_OTHER_WORDS = {
-    "serial": "serials",
-    "devices": "serials",
-    "memdevs": "serials",
-    "interleave_granularity": "granularity",
-}
+_EXAMPLE = "- {name: fast, type: pmem, serials: [0x1001, 0x1002]}"
 
 
 def serial(value: Any) -> int:
@@ -81,52 +77,69 @@ def _name(value: Any) -> str:
     return name
 
 
-KEYS: Mapping[str, Callable[[Any], Any]] = {
-    "name": _name,
-    "type": values.choice("pmem", "ram"),
-    "serials": _serials,
-    "granularity": _granularity,
-    "mode": values.choice(SYSTEM_RAM, "devdax"),
-    "movable": values.boolean,
-    "state": values.choice("present", "absent"),
-}
-_REQUIRED = ("name", "type", "serials")
+@declares()
+class CxlEntry(NamedTuple):
+    name: str = setting(
+        _name, "The region's name. Messages use it, and consent for a C(ram) region is given by it.", is_required=True
+    )
+    type: str = setting(
+        values.choice(*_TYPES),
+        """C(pmem) uses the devices' persistent capacity. Declare its namespaces in C(pmem_namespaces), as for any
+        region.
+
+        C(ram) uses their volatile capacity, which keeps no data.""",
+        is_required=True,
+        choices=_TYPES,
+    )
+    serials: tuple[int, ...] = setting(
+        _serials,
+        """The devices' serial numbers, as C(cxl list -Mu) shows them, in the order in which they are interleaved.
+
+        Changing the devices or their order loses the region's data. It needs consent for each namespace of a C(pmem)
+        region, or for the name of a C(ram) region.""",
+        is_required=True,
+        other_names=["serial", "devices", "memdevs"],
+    )
+    granularity: int | None = optional(
+        _granularity,
+        """How many bytes go to one device before the next device's turn. It is a power of two from 256 to 16384.
+
+        Left out, a region keeps the granularity that it has. Changing it needs the same consent as changing
+        C(serials).""",
+        other_names=["interleave_granularity"],
+    )
+    mode: RamMode | None = optional(
+        values.choice(*get_args(RamMode)),
+        """Only for a C(ram) region. C(system-ram) gives it to Linux as more RAM. C(devdax) makes it a character
+        device that one program maps, with the link C(/dev/daxready-cxl/NAME).
+
+        Left out, an existing region keeps its mode. Changing it needs consent.""",
+        default="system-ram",
+        choices=get_args(RamMode),
+    )
+    movable: bool | None = optional(
+        values.boolean,
+        "Only for a C(ram) region that is system RAM. It means the same as for a namespace.",
+        default=True,
+    )
+    absent: bool = setting(
+        values.is_absent,
+        """C(absent) removes the region, with the same consent as a change. daxready never removes a region that the
+        firmware made.""",
+        default="present",
+        name="state",
+        choices=values.STATES,
+    )
 
 
 def parse_cxl_regions(declared: Any, problems: list[str]) -> tuple[CxlEntry, ...]:
-    try:
-        check_limits(declared)
-        if isinstance(declared, str) and declared.lstrip().startswith(("[", "{")):  # as `-e name=[]` arrives
-            declared = parse_json(declared)
-    except ValueError as error:
-        problems.append(f"pmem_cxl_regions can't be read: {error}. Write a list of entries, {_HOW_TO_WRITE}.")
-        return ()
-    items = list(declared) if isinstance(declared, (list, tuple)) else [declared]
+    items = items_of("pmem_cxl_regions", declared, _EXAMPLE, problems)
     if len(items) > _MOST_REGIONS:
         problems.append(f"pmem_cxl_regions has {len(items):,} entries; a node can have at most {_MOST_REGIONS}.")
         return ()
-    parsed = (_parse_entry(position, item, problems) for position, item in enumerate(items, start=1))
-    entries = tuple(entry for entry in parsed if entry)
+    entries = read_entries("pmem_cxl_regions", items, _EXAMPLE, CxlEntry, _contradictions, problems)
     problems.extend(f"pmem_cxl_regions: {clash}" for clash in _clashes(entries))
     return entries
-
-
-def _parse_entry(position: int, item: Any, problems: list[str]) -> CxlEntry | None:
-    where = f"pmem_cxl_regions, entry {position}"
-    if not isinstance(item, Mapping):
-        problems.append(f"{where}: {quoted(item)} is not a mapping. Write an entry {_HOW_TO_WRITE}.")
-        return None
-    where += f" ({shortened(str(item['name']))})" if item.get("name") else ""
-    fields, found = read_keys(item, KEYS, _OTHER_WORDS)
-    typed = set(map(key_name, item))
-    found += [f"it has no {key}. Write an entry {_HOW_TO_WRITE}." for key in _REQUIRED if key not in typed]
-    entry = None
-    if all(key in fields for key in _REQUIRED):
-        absent = fields.pop("state", None) == "absent"
-        entry = CxlEntry(**fields, absent=absent)
-        found.extend(_contradictions(entry))
-    problems.extend(f"{where}: {problem}" for problem in found)
-    return entry
 
 
 def _contradictions(entry: CxlEntry) -> Iterator[str]:

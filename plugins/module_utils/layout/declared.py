@@ -1,57 +1,23 @@
-"""What the operator declared, after checking. None means that the key was left out, and isn't enforced."""
+"""The variables that declare a layout and give consent, and what they hold after checking."""
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple
+from typing import Any, Callable, Literal, Mapping, NamedTuple, TypeVar, get_args
 
-MAX_NAMESPACES = 1024
-SYSTEM_RAM = "system-ram"  # a mode: to ndctl, such a namespace is a devdax
+from ..base.errors import InputError
+from . import values
+from .cxl_regions import CxlEntry as CxlEntry
+from .cxl_regions import parse_cxl_regions
+from .declaration import declares, optional, setting
+from .entries import parse_entries
+from .namespace_keys import MAX_NAMESPACES as MAX_NAMESPACES
+from .namespace_keys import SYSTEM_RAM as SYSTEM_RAM
+from .namespace_keys import Entry as Entry
 
-
-class Size(NamedTuple):
-    amount: int  # bytes, or millionths of the region
-    is_share: bool = False
-
-    def of(self, region_size: int) -> int:
-        return region_size * self.amount // 1_000_000 if self.is_share else self.amount
-
-
-class Entry(NamedTuple):
-    """One item of pmem_namespaces."""
-
-    name: str
-    mode: str | None = None
-    size: Size | None = None
-    per_region: int | None = None  # the key `count`
-    sockets: tuple[int, ...] | None = None
-    regions: tuple[int, ...] | None = None
-    uuid: str | None = None
-    map: str | None = None
-    align: int | None = None
-    filesystem: str | None = None  # xfs, ext4 or none
-    mount: str | None = None
-    default_mount: str = "/mnt/{name}"
-    mount_options: tuple[str, ...] | None = None
-    dax: bool | None = None
-    owner: str | int | None = None
-    group: str | int | None = None
-    permissions: int | None = None
-    certify: bool | None = None
-    adopt: bool = False
-    absent: bool = False
-    movable: bool | None = None
-
-
-class CxlEntry(NamedTuple):
-    """One item of pmem_cxl_regions."""
-
-    name: str
-    type: str  # pmem or ram
-    serials: tuple[int, ...]  # in the order of the interleave
-    granularity: int | None = None
-    mode: str | None = None  # of a ram region: system-ram or devdax
-    movable: bool | None = None
-    absent: bool = False
+T = TypeVar("T")
+Wipe = Literal["signatures", "zero"]
+Reboot = Literal["yes", "no", "deferred"]
+Sanitize = Literal["crypto", "overwrite"]
 
 
 class PerSocket(NamedTuple):
@@ -64,22 +30,186 @@ class PerSocket(NamedTuple):
         return self.by_socket.get(socket, self.everywhere)
 
 
+def _per_socket(read: Callable[[Any], Any]) -> Callable[[Any], PerSocket]:
+    def read_setting(value: Any) -> PerSocket:
+        if not isinstance(value, Mapping):
+            return PerSocket(read(value))
+        return PerSocket(None, {values.whole_number(0, 1023)(socket): read(item) for socket, item in value.items()})
+
+    return read_setting
+
+
+def _reboot(value: Any) -> Reboot:
+    if str(value).strip().lower() == "deferred":
+        return "deferred"
+    try:
+        return "yes" if values.boolean(value) else "no"
+    except ValueError:
+        raise ValueError("write true, false or deferred") from None
+
+
+def _entries(parse: Callable[[Any, list[str]], T]) -> Callable[[Any], T]:
+    def read(value: Any) -> T:
+        problems: list[str] = []
+        entries = parse(value, problems)
+        if problems:
+            raise InputError(problems)
+        return entries
+
+    return read
+
+
+@declares("pmem_")
 class Layout(NamedTuple):
-    entries: tuple[Entry, ...] = ()
-    region_mode: PerSocket = PerSocket()  # appdirect, appdirect_not_interleaved or existing
-    memory_percent: PerSocket = PerSocket()
-    reserved_percent: PerSocket = PerSocket()
-    allow_destroy: tuple[str, ...] = ()  # names, lower-case UUIDs, socket:N, all
-    wipe: str = "signatures"
-    allow_reboot: str = "no"  # or yes, or deferred
-    install_packages: bool = True
-    lock_timeout: int = 300
-    boot_wait: int | None = None  # seconds; left out, it grows with the node's capacity
-    allow_clear_errors: tuple[str, ...] = ()  # words that each name one namespace
-    allow_sanitize: tuple[str, ...] = ()  # inventory host names
-    sanitize: str | None = None  # crypto or overwrite
-    demotion: bool | None = None
-    cxl_regions: tuple[CxlEntry, ...] | None = None
+    entries: tuple[Entry, ...] = setting(
+        _entries(parse_entries),
+        """The namespaces that the node should have, as a list of entries. An entry applies to every region that it
+        selects. An empty list declares no namespace.
+
+        Left out, each region gets one fsdax namespace with XFS, mounted at C(/mnt/pmem0), C(/mnt/pmem1) and so on.
+
+        A key's default applies when daxready creates the namespace or the mount. Later, a key that you leave out
+        keeps its last value.
+
+        Other spellings are accepted if their meaning is clear, such as C(FSDAX), C(256 gb), C(yes), or one value
+        instead of a list.""",
+        roles=["namespaces"],
+        name="namespaces",
+        keys=Entry,
+        left_out=(),
+        may_be_empty=True,
+        describes_layout=True,
+    )
+    region_mode: PerSocket = setting(
+        _per_socket(values.choice("appdirect", "appdirect_not_interleaved", "existing")),
+        """How Optane DIMMs form regions. C(appdirect) gives each socket one region over all its DIMMs.
+        C(appdirect_not_interleaved) gives each DIMM a region of its own. C(existing) keeps the regions as they are.
+
+        Give one value, or one for each socket, as in C({0: appdirect, 1: existing}).
+
+        Left out, daxready configures only sockets that are not configured yet, so a server in Memory Mode keeps its
+        RAM.""",
+        roles=["regions"],
+        left_out=PerSocket(),
+        describes_layout=True,
+    )
+    memory_percent: PerSocket = setting(
+        _per_socket(values.percentage),
+        """The percentage of each socket's Optane capacity that the BIOS uses as RAM (Memory Mode). Give one value,
+        or one for each socket, as in C({0: 50, 1: 25}).
+
+        Left out, an existing share is accepted as it is, and a socket that has no App Direct yet gets 0.""",
+        roles=["regions"],
+        left_out=PerSocket(),
+        describes_layout=True,
+    )
+    reserved_percent: PerSocket = setting(
+        _per_socket(values.percentage),
+        """The percentage of each socket's Optane capacity to leave unused. Give one value, or one for each socket.
+
+        Left out, an existing share is accepted as it is, and a socket that has no App Direct yet gets 0.""",
+        roles=["regions"],
+        left_out=PerSocket(),
+        describes_layout=True,
+    )
+    demotion: bool | None = optional(
+        values.boolean,
+        """With C(true), Linux moves rarely used pages from DRAM to the slower system RAM when DRAM is full. It needs
+        Linux 5.15 or later.
+
+        daxready sets it again at every boot. Left out, it keeps the value that daxready last applied.""",
+        roles=["namespaces"],
+        describes_layout=True,
+    )
+    cxl_regions: tuple[CxlEntry, ...] | None = optional(
+        _entries(parse_cxl_regions),
+        """The CXL regions that the node should have, as a list of entries such as C({name: fast, type: pmem,
+        serials: [0x1001, 0x1002]}).
+
+        Linux forgets CXL regions at a reboot, so daxready assembles them again at every boot. A region that you no
+        longer list is kept.""",
+        roles=["regions"],
+        keys=CxlEntry,
+        describes_layout=True,
+    )
+    allow_destroy: tuple[str, ...] = setting(
+        values.list_of(values.consent),
+        """Your consent to lose data. It lists what daxready may destroy or format, as namespaces' full names, UUIDs,
+        names of CXL C(ram) regions, C(region:N), C(socket:N) or C(all). There are no patterns or exclusions.
+
+        Listing a namespace doesn't delete it. It only lets daxready delete it when the layout requires that.
+
+        C(missing:N) loses no data. It lets daxready forget the missing region with that index.""",
+        default=[],
+        roles=["preflight"],
+    )
+    wipe: Wipe = setting(
+        values.choice(*get_args(Wipe)),
+        """How much daxready erases when it removes a namespace. C(signatures) erases what makes the old contents
+        recognisable, and C(zero) erases every byte. Neither is a secure erase; C(retire.yml) does that.""",
+        default="signatures",
+        roles=["preflight"],
+    )
+    allow_reboot: Reboot = setting(
+        _reboot,
+        """Whether daxready may reboot the node. New regions on Optane need a reboot, and so does the acceptance
+        test. With C(false), such a run is refused. With C(true), daxready reboots the node once.
+
+        With C(deferred), it prepares the node, sets the fact C(pmem_reboot_required), and leaves the reboot to you.
+        An acceptance test has stored its patterns by then: reboot the node or cut its power, and run it again.
+
+        System RAM that the kernel can't take offline also needs a reboot. Without C(true), that run stops and waits
+        for you.""",
+        default=False,
+        roles=["regions", "acceptance"],
+    )
+    install_packages: bool = setting(
+        values.boolean,
+        """Whether daxready installs missing tools, such as ndctl, or fio for the benchmark. With C(false), it
+        refuses a node that lacks one that it needs.""",
+        default=True,
+        roles=["preflight", "benchmark", "retire"],
+    )
+    lock_timeout: int = setting(
+        values.whole_number(0, 86_400),
+        "Seconds to wait if another daxready run is working on the same node.",
+        default=300,
+        roles=["preflight", "retire"],
+    )
+    boot_wait: int | None = optional(
+        values.whole_number(1, 3600),
+        """Seconds that a boot waits for the memory to appear, from 1 to 3600. After that, the node boots without
+        those mounts.
+
+        Left out, it is 90, plus 60 for each whole 256 GiB on the node, and never less than systemd's own wait for a
+        device.""",
+        roles=["filesystems"],
+    )
+    allow_clear_errors: tuple[str, ...] = setting(
+        values.list_of(values.one_by_name("namespace")),
+        """Your consent to clear media errors. It lists namespaces by name, UUID or mount point. There is no C(all).
+
+        Clearing replaces the damaged bytes with zeros. Give it for one run, with C(-e).""",
+        default=[],
+        roles=["repair"],
+    )
+    allow_sanitize: tuple[str, ...] = setting(
+        values.list_of(values.one_by_name("host")),
+        """Your consent to erase whole nodes. It lists hosts by their names in the inventory, and any other host is
+        refused.
+
+        There is no C(all) and no pattern. C(pmem_allow_destroy) doesn't count for this.""",
+        default=[],
+        roles=["retire"],
+    )
+    sanitize: Sanitize | None = optional(
+        values.choice(*get_args(Sanitize)),
+        """Which of the DIMMs' own erase commands to use. C(crypto) replaces the encryption key. C(overwrite) writes
+        every cell, and takes hours.
+
+        Left out, it is C(crypto). A run that finishes or rechecks an earlier erasure uses that erasure's method.""",
+        roles=["retire"],
+    )
     teardown: bool = False
     on_controller: bool = False  # the node is the machine that Ansible runs on
     declared: Mapping[str, Any] = {}  # the variables that describe the layout, as given, for the node's record

@@ -3,106 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
-from typing import Any, Callable, Iterator, Mapping
+from typing import Any, Iterator
 
-from ..base.json_text import check_limits, parse_json
-from ..base.quoting import quoted, shortened
-from . import naming, values
-from .declared import MAX_NAMESPACES, SYSTEM_RAM, Entry
-from .keys import key_name, read_keys
+from . import naming
+from .keys import items_of, read_entries
+from .namespace_keys import MAX_NAMESPACES, SYSTEM_RAM, Entry
 
 DEFAULT_ENTRY = Entry("data", default_mount="/mnt/pmem{index}")
-_NAME_PLACEHOLDERS = ("index", "socket", "n")
-
-
-def _template(read: Callable[[Any], str], placeholders: tuple[str, ...]) -> Callable[[Any], str]:
-    def read_template(value: Any) -> str:
-        template = naming.PLACEHOLDER.sub(lambda match: match[0].lower(), read(value))
-        if set("{}") & set(naming.fill(template, **dict.fromkeys(placeholders, ""))):
-            raise ValueError(f"the placeholders are {', '.join(f'{{{name}}}' for name in placeholders)}")
-        return template
-
-    return read_template
-
-
-def _indexes(value: Any) -> tuple[int, ...]:
-    indexes = values.list_of(values.whole_number(0, 1023))(value)
-    if not indexes:
-        raise ValueError("an empty list selects nothing; leave the key out to select all")
-    return tuple(sorted(indexes))
-
-
-def _filesystem(value: Any) -> str:
-    return "none" if value is None else values.choice("xfs", "ext4", "none")(value)
-
-
-KEYS: Mapping[str, Callable[[Any], Any]] = {
-    "name": _template(values.text, _NAME_PLACEHOLDERS),
-    "mode": values.choice("sector", "fsdax", "devdax", SYSTEM_RAM),
-    "size": values.size,
-    "count": values.whole_number(1, MAX_NAMESPACES),
-    "sockets": _indexes,
-    "regions": _indexes,
-    "uuid": values.uuid,
-    "map": values.choice("dev", "mem"),
-    "align": values.alignment,
-    "filesystem": _filesystem,
-    "mount": _template(values.mount_point, (*_NAME_PLACEHOLDERS, "name")),
-    "mount_options": values.list_of(values.mount_option),
-    "dax": values.boolean,
-    "owner": values.account,
-    "group": values.account,
-    "permissions": values.permissions,
-    "movable": values.boolean,
-    "certify": values.boolean,
-    "adopt": values.boolean,
-    "state": values.choice("present", "absent"),
-}
-# What other Ansible modules call the same things.
-_OTHER_WORDS = {"fstype": "filesystem", "fs": "filesystem", "fs_type": "filesystem", "type": "mode", "user": "owner"}
-_OTHER_WORDS.update(path="mount", mount_point="mount", opts="mount_options", options="mount_options", label="name")
+_EXAMPLE = "- name: data"
 
 
 def parse_entries(declared: Any, problems: list[str]) -> tuple[Entry, ...]:
     if declared is None:
         problems.append("pmem_namespaces is empty. Write [] to declare none, or remove it for the default layout.")
         return ()
-    try:
-        check_limits(declared)
-        if isinstance(declared, str) and declared.lstrip().startswith(("[", "{")):  # as `-e pmem_namespaces=[]` arrives
-            declared = parse_json(declared)
-    except ValueError as error:
-        problems.append(f"pmem_namespaces can't be read: {error}. Write a list of entries, such as `- name: data`.")
-        return ()
-    items = list(declared) if isinstance(declared, (list, tuple)) else [declared]
+    items = items_of("pmem_namespaces", declared, _EXAMPLE, problems)
     if len(items) > MAX_NAMESPACES:
         problems.append(too_many(len(items)))
         return ()
-    parsed = (_parse_entry(position, item, problems) for position, item in enumerate(items, start=1))
-    entries = tuple(entry for entry in parsed if entry)
+    entries = read_entries("pmem_namespaces", items, _EXAMPLE, Entry, _contradictions, problems)
     problems.extend(_clashes(entries))
     return entries
 
 
 def too_many(count: int) -> str:
     return f"pmem_namespaces asks for {count:,} namespaces or more; a node can have at most {MAX_NAMESPACES:,}."
-
-
-def _parse_entry(position: int, item: Any, problems: list[str]) -> Entry | None:
-    if not isinstance(item, Mapping):
-        problems.append(f"pmem_namespaces, entry {position}: {quoted(item)} is not a mapping. Write `- name: data`.")
-        return None
-    where = f"pmem_namespaces, entry {position}" + (f" ({shortened(str(item['name']))})" if item.get("name") else "")
-    fields, found = read_keys(item, KEYS, _OTHER_WORDS, may_be_empty=("filesystem",))
-    entry = None
-    if "name" in fields:
-        per_region, absent = fields.pop("count", None), fields.pop("state", None) == "absent"
-        entry = Entry(**fields, per_region=per_region, absent=absent)
-        found.extend(_contradictions(entry))
-    elif "name" not in map(key_name, item):
-        found.append("it has no name. Add one, such as `name: data`.")
-    problems.extend(f"{where}: {problem}" for problem in found)
-    return entry
 
 
 def _contradictions(entry: Entry) -> Iterator[str]:

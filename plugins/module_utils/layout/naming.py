@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from typing import TYPE_CHECKING
 
-from .declared import Entry
+if TYPE_CHECKING:  # whose readers use this module
+    from .namespace_keys import Entry
 
 LABEL_BYTES = 63
 UNFINISHED = ".new"

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any, Callable, Iterable, TypeVar
+from typing import Any, Callable, Iterable, NamedTuple, TypeVar
 
 from ..base.quoting import quoted
 from ..base.units import GIB, HUGE_PAGE, KIB, MIB, SMALL_PAGE, TIB
-from .declared import Size
 from .mount_options import boot_problem
 from .naming import LABEL_BYTES
 
 T = TypeVar("T")
+Word = TypeVar("Word", bound=str)
 
+STATES = ("present", "absent")
 _UNITS = {"": 1, "k": KIB, "m": MIB, "g": GIB, "t": TIB, "p": KIB * TIB}
 _UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _DIGITS = r"[0-9]+"
@@ -34,6 +35,14 @@ _SYSTEM_DIRECTORIES = (
 )
 
 
+class Size(NamedTuple):
+    amount: int  # bytes, or millionths of the region
+    is_share: bool = False
+
+    def of(self, region_size: int) -> int:
+        return region_size * self.amount // 1_000_000 if self.is_share else self.amount
+
+
 def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
     import difflib  # only on the way to an error
 
@@ -50,8 +59,8 @@ def text(value: Any) -> str:
     return str(value).strip().strip("\ufeff\u200b")
 
 
-def choice(*choices: str) -> Callable[[Any], str]:
-    def read(value: Any) -> str:
+def choice(*choices: Word) -> Callable[[Any], Word]:
+    def read(value: Any) -> Word:
         word = re.sub(r"[\s_-]", "", text(value)).lower()
         for candidate in choices:
             if word == re.sub(r"[_-]", "", candidate):
@@ -60,6 +69,10 @@ def choice(*choices: str) -> Callable[[Any], str]:
         raise ValueError(f"{f'did you mean {close}? ' if close else ''}Write one of: {', '.join(choices)}")
 
     return read
+
+
+def is_absent(state: Any) -> bool:
+    return choice(*STATES)(state) == "absent"
 
 
 def boolean(value: Any) -> bool:

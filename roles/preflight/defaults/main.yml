@@ -1,5 +1,5 @@
 ---
-# pmem_namespaces has no default here: left out, it means one fsdax namespace on each region.
+# `make reference` writes this file. A variable that isn't here has a meaning when it is left out.
 pmem_allow_destroy: []
 pmem_wipe: signatures
 pmem_install_packages: true

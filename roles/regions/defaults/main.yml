@@ -1,6 +1,5 @@
 ---
-# pmem_region_mode, pmem_memory_percent and pmem_reserved_percent have no default: left out, they are not enforced.
-# pmem_cxl_regions has none either: left out, CXL regions stay as they are.
+# `make reference` writes this file. A variable that isn't here has a meaning when it is left out.
 pmem_allow_reboot: false
 pmem_reboot_batch: 1
 pmem_reboot_timeout: 1800

@@ -1,6 +1,6 @@
 ---
-# pmem_sanitize has no default here: left out, an unfinished erasure keeps its method.
-pmem_allow_sanitize: []
+# `make reference` writes this file. A variable that isn't here has a meaning when it is left out.
 pmem_install_packages: true
 pmem_lock_timeout: 300
+pmem_allow_sanitize: []
 pmem_report_dir: reports

@@ -1,4 +1,5 @@
 ---
+# `make reference` writes this file. A variable that isn't here has a meaning when it is left out.
 pmem_waive: []
 pmem_acknowledge: []
 pmem_thresholds: {}

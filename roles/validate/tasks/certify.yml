@@ -11,7 +11,7 @@
     passive: "{{ pmem_validate_passive }}"
     acceptance: "{{ __pmem_acceptance | default(false) }}"
     timeout: "{{ pmem_validate_timeout }}"
-    lock_timeout: "{{ pmem_lock_timeout | default(300) }}"
+    lock_timeout: "{{ pmem_lock_timeout | default(omit) }}"
   register: __pmem_result
 
 - name: Set pmem_certificate

@@ -117,7 +117,7 @@ def test_settings_as_people_type_them():
 
 
 def test_every_wrong_setting_is_reported_at_once():
-    wrong = {"profile": "quik", "suites": ["nuna"], "tolerance": 100, "floors": {"read_gbs": 1, "write_gb_s": "3 MB/s"}}
+    wrong = {"profile": "quik", "suites": ["nuna"], "tolerance": 100, "floors": {"read_gb": 1, "write_gb_s": "3 MB/s"}}
     with pytest.raises(benchmark_settings.SettingsError) as raised:
         benchmark_settings.parse({**DEFAULTS, **wrong})
     for hint in ("mean quick?", "mean numa?", "mean read_gb_s?", "between 0 and 100", "in GB/s"):

@@ -7,7 +7,8 @@ from functools import reduce
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError, NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.base.json_text import parse_json
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.entries import KEYS
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.benchmark import session as benchmark_session
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record
@@ -50,7 +51,7 @@ def refusal(error, work, *arguments):
 def test_in_any_variable_or_key(kind):
     for name in VARIABLES:
         assert name in refusal(InputError, parse, {name: VALUES[kind]})
-    for key in KEYS:
+    for key in declarations_of(Entry):
         assert "pmem_namespaces" in refusal(InputError, parse, {"pmem_namespaces": {"name": "a", key: VALUES[kind]}})
 
 

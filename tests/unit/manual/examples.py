@@ -15,7 +15,6 @@ from scripts.reference.variables import documented_variables
 # daxready sets these. An example may show them, and the operator doesn't write them.
 FACTS = {"pmem_benchmark", "pmem_certificate", "pmem_devices", "pmem_failure", "pmem_reboot_required", "pmem_verdicts"}
 DOCUMENTED = documented_variables(ROOT)
-BENCHMARK_DEFAULTS = yaml.safe_load((ROOT / "roles/benchmark/defaults/main.yml").read_text())
 PLACES = {"role": "roles/{}/tasks/main.yml", "playbook": "playbooks/{}.yml", "module": "plugins/modules/{}.py"}
 
 
@@ -79,8 +78,7 @@ def _problems_of_variables(mapping, example):
 
 
 def _benchmark_settings(given):
-    values = {**BENCHMARK_DEFAULTS, **given}
-    return {name: values[f"pmem_benchmark_{name}"] for name in benchmark_settings.Settings._fields}
+    return {name: given.get(f"pmem_benchmark_{name}") for name in benchmark_settings.Settings._fields}
 
 
 def _names_in(mapping):

@@ -8,14 +8,17 @@ from typing import get_args
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import StopState
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.checks import CHECKS, CONTROLLER_CHECKS
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES
 from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import RefusalCode
+from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_settings
 from ansible_collections.daxready.pmem.plugins.plugin_utils.explanations import catalogue
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.next_steps import ErrorKind
 from manual.examples import DOCUMENTED, FACTS
 from manual.pages import ROOT, Page, name_of
 
 from scripts.reference.__main__ import stale_files
+from scripts.reference.options import DECLARED
 from tests.lab.matrix.setups import all_setups
 
 NODE_CODE = ROOT / "plugins/module_utils"
@@ -47,16 +50,16 @@ def test_the_generated_files_are_current():
     assert list(map(name_of, stale_files(ROOT))) == [], "Run `make reference`."
 
 
-def test_a_changed_spec_or_an_edited_page_is_stale(tmp_path):
+def test_a_changed_declaration_or_an_edited_page_is_stale(tmp_path, monkeypatch):
     for directory in ("docs", "plugins", "roles", "scripts"):
         shutil.copytree(ROOT / directory, tmp_path / directory)
     for path, text in stale_files(tmp_path).items():
         path.write_text(text)
-    spec = tmp_path / "roles/repair/meta/argument_specs.yml"
-    spec.write_text(spec.read_text().replace("default: 86400", "default: 86399"))
+    monkeypatch.setitem(DECLARED, "pmem_scrub_timeout", DECLARED["pmem_scrub_timeout"]._replace(default=86399))
     (tmp_path / "docs/causes.md").write_text("Edited by hand.\n")
     stale = {str(path.relative_to(tmp_path)) for path in stale_files(tmp_path)}
-    assert stale == {"roles/repair/README.md", "docs/variables.md", "docs/causes.md"}
+    of_role = {f"roles/repair/{name}" for name in ("README.md", "defaults/main.yml", "meta/argument_specs.yml")}
+    assert stale == {*of_role, "docs/variables.md", "docs/causes.md"}
 
 
 def test_a_refusal_that_the_check_layout_passes_on_is_explained_as_a_cause():
@@ -108,7 +111,7 @@ def test_an_explanation_has_whole_sentences_and_names_only_variables_that_exist(
 
 
 def test_the_table_has_the_variables_that_the_code_reads_and_no_others():
-    assert variables_named_in(ROOT) | set(VARIABLES) == set(DOCUMENTED)
+    assert variables_named_in(ROOT) | {*VARIABLES, *declarations_of(benchmark_settings.Settings)} == set(DOCUMENTED)
     assert set(DOCUMENTED) <= Page(ROOT / "docs/variables.md").anchors
 
 

@@ -1,11 +1,8 @@
-from pathlib import Path
-
 import pytest
-import yaml
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry
 
-SPEC = Path(__file__).resolve().parents[3] / "roles/namespaces/meta/argument_specs.yml"
-KEYS = yaml.safe_load(SPEC.read_text())["argument_specs"]["main"]["options"]["pmem_namespaces"]["options"]
-DEFAULTS = {key: option["default"] for key, option in KEYS.items() if "default" in option}
+DEFAULTS = {key: declared.default for key, declared in declarations_of(Entry).items() if declared.default is not None}
 
 
 # Written out, `certify: false` is refused beside a mount, because it goes only with `filesystem: none`.

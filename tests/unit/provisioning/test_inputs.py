@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Size
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.entries import KEYS
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import ROLE_DEFAULTS, VARIABLES, parse
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.values import Size
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
 
 ROOT = Path(__file__).parents[3]
 UUID = "aaaaaaaa-0000-4000-8000-00000000000b"
@@ -125,7 +126,7 @@ def test_a_bad_name_is_refused(name, advice):
         ("pmem_namespace: []", "Did you mean pmem_namespaces?"),
         ("pmem_allow_destory: all", "Did you mean pmem_allow_destroy?"),
         ("pmem_namespaces:", "Write [] to declare none"),
-        ("pmem_namespaces: data", "Write `- name: data`"),
+        ("pmem_namespaces: data", "such as `- name: data`"),
         ("pmem_namespaces: {mode: fsdax}", "has no name"),
         ("pmem_namespaces: {name: a, count: 1024, regions: [0, 1]}", "at most 1,024"),
         ("pmem_namespaces: [{name: a, size: 60%}, {name: b, size: 25%, count: 2, sockets: 1}]", "110%"),
@@ -161,21 +162,12 @@ def test_a_bad_variable_says_what_to_write(text, advice):
         "{pmem_namespaces_db: [], pmem_namespaces: []}",
         "{pmem_namespace: data, pmem_namespaces: [{name: data}]}",
         "{pmem_allow_destroy_db: [data0], pmem_allow_destroy: []}",
-        "{pmem_wipes: [zero], pmem_wipe: zero}",
+        "{pmem_lock_timeouts: [5], pmem_lock_timeout: 5}",
     ],
 )
 def test_a_variable_of_the_operators_own_is_passed_over(text):
     variables = yaml.safe_load(text)
     assert parse(variables) == parse({name: value for name, value in variables.items() if name in VARIABLES})
-
-
-def test_the_parser_knows_the_roles_defaults():
-    defaults = {}
-    for path in ROOT.glob("roles/*/defaults/main.yml"):
-        defaults.update(yaml.safe_load(path.read_text()))
-    assert {name: value for name, value in defaults.items() if name in VARIABLES and value not in ([], {}, None)} == {
-        **ROLE_DEFAULTS
-    }
 
 
 def test_all_problems_are_reported_at_once():
@@ -224,8 +216,8 @@ def test_each_example_plans_alike_as_windows_saves_it(machine, example):
 
 def test_every_variable_and_key_is_documented_and_no_role_variable_looks_misspelt():
     specs = [yaml.safe_load(path.read_text()) for path in ROOT.glob("roles/*/meta/argument_specs.yml")]
-    options = {name for spec in specs for name in spec["argument_specs"]["main"].get("options", {})}
+    options = {name for spec in specs for name in spec["argument_specs"]["variables"].get("options", {})}
     assert options >= set(VARIABLES)
     assert parse(dict.fromkeys({*options, "pmem_export_dir", "pmem_reboot_required"} - {"pmem_namespaces"})).entries
     reference = (ROOT / "docs/layout.md").read_text()
-    assert [key for key in KEYS if f"| `{key}`" not in reference] == []
+    assert [key for key in declarations_of(Entry) if f"| `{key}`" not in reference] == []

@@ -1,4 +1,4 @@
-"""The roles' argument specs only document. These tests hold them to the parser and to the roles' defaults."""
+"""The roles' argument specs only document. These tests hold what they say to what the parser does."""
 
 import json
 import os
@@ -12,16 +12,19 @@ import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import LASTING
-from ansible_collections.daxready.pmem.plugins.module_utils.layout import cxl_regions
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.certifying import Thresholds
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.entries import KEYS
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import SETTINGS, VARIABLES, parse
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import CxlEntry, Entry
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
+
+from scripts.reference.options import DECLARED
 
 ROOT = Path(__file__).resolve().parents[3]
 SPECS = {
-    path.parents[1].name: yaml.safe_load(path.read_text())["argument_specs"]["main"].get("options") or {}
+    path.parents[1].name: yaml.safe_load(path.read_text())["argument_specs"]["variables"].get("options") or {}
     for path in sorted(ROOT.glob("roles/*/meta/argument_specs.yml"))
 }
+KEYS = {name: key.read for name, key in declarations_of(Entry).items()}
 DOCUMENTED_KEYS = SPECS["namespaces"]["pmem_namespaces"]["options"]
 LOOSELY_SPELT = {
     "pmem_namespaces": [
@@ -34,11 +37,6 @@ LOOSELY_SPELT = {
     "pmem_validate_passive": "No",
     "pmem_thresholds": "media-celsius=75",
 }
-
-
-def defaults_of(role):
-    path = ROOT / "roles" / role / "defaults" / "main.yml"
-    return (yaml.safe_load(path.read_text()) if path.exists() else None) or {}
 
 
 def ansible(program, *arguments, cwd=ROOT):
@@ -57,10 +55,6 @@ def choices_in_error(read):
     return None
 
 
-def test_the_documented_keys_are_the_parsers():
-    assert set(DOCUMENTED_KEYS) == set(KEYS)
-
-
 @pytest.mark.parametrize("key", KEYS)
 def test_a_keys_documented_choices_are_the_parsers(key):
     documented = DOCUMENTED_KEYS[key].get("choices")
@@ -71,9 +65,8 @@ def test_a_keys_documented_choices_are_the_parsers(key):
 
 def test_the_documented_keys_of_a_cxl_region_are_the_parsers():
     documented = SPECS["regions"]["pmem_cxl_regions"]["options"]
-    assert set(documented) == set(cxl_regions.KEYS)
-    for key, read in cxl_regions.KEYS.items():
-        assert set(documented[key].get("choices", ())) == (choices_in_error(read) or set())
+    for key, declared in declarations_of(CxlEntry).items():
+        assert set(documented[key].get("choices", ())) == (choices_in_error(declared.read) or set())
     required = {key for key, option in documented.items() if option.get("required")}
     least = {"name": "fast", "type": "ram", "serials": [1]}
     assert required == set(least)
@@ -90,10 +83,12 @@ def test_only_the_name_is_required():
         parse({"pmem_namespaces": [{"mode": "fsdax"}]})
 
 
-@pytest.mark.parametrize("name", [name for name, read in SETTINGS.items() if choices_in_error(read)])
+@pytest.mark.parametrize(
+    "name", [name for name, variable in VARIABLES.items() if not variable.keys and choices_in_error(variable.read)]
+)
 def test_a_variables_description_names_each_choice(name):
     described = [str(options[name]["description"]) for options in SPECS.values() if name in options]
-    assert all(f"C({choice})" in text for text in described for choice in choices_in_error(SETTINGS[name]))
+    assert all(f"C({choice})" in text for text in described for choice in choices_in_error(VARIABLES[name].read))
 
 
 @pytest.mark.parametrize("name, words", [("pmem_acknowledge", LASTING), ("pmem_thresholds", Thresholds._fields)])
@@ -101,12 +96,13 @@ def test_a_validator_variables_description_names_each_word_that_it_takes(name, w
     assert [word for word in words if f"C({word})" not in str(SPECS["validate"][name]["description"])] == []
 
 
-@pytest.mark.parametrize("role", SPECS)
-def test_a_roles_defaults_are_documented_as_they_are(role):
-    defaults = {name: value for name, value in defaults_of(role).items() if not name.startswith("_")}
-    documented_anywhere = {name: option for options in SPECS.values() for name, option in options.items()}
-    documented = {**documented_anywhere, **SPECS[role]}
-    assert {name: documented[name].get("default") for name in defaults} == defaults
+def test_a_fallback_in_a_task_is_the_declared_default():
+    """A playbook has no defaults, so it has to repeat one."""
+    plays = "".join(path.read_text() for path in (*ROOT.glob("playbooks/*.yml"), *ROOT.glob("roles/*/tasks/*.yml")))
+    fallbacks = set(re.findall(r"\b(pmem_\w+) \| default\(([^,)]+)\)", plays))
+    repeated = {(name, text) for name, text in fallbacks if name in DECLARED and text not in ("omit", "none")}
+    assert ("pmem_hosts", "'pmem'") in repeated
+    assert [name for name, text in repeated if yaml.safe_load(text) != DECLARED[name].default] == []
 
 
 def test_a_documented_default_means_the_same_as_leaving_the_variable_out():

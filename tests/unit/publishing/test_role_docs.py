@@ -3,33 +3,21 @@ from pathlib import Path
 import pytest
 import yaml
 
-from scripts.reference.roles import COPY_MARK, SpecError, generated_files
+from scripts.reference.roles import MARK, SpecError, generated_files
 
 ROLES = Path(__file__).resolve().parents[3] / "roles"
-SPEC = """\
+HEAD = """\
 argument_specs:
-  main:
+  variables:
     short_description: Do a thing
-    description: Sets C(a_fact).
-    options:
-"""
-SIZE = """\
-      pmem_size:
-        description: Either C(a|b).
-        default: []
+    description: Sets C(a|b).
 """
 
 
-def write_roles(roles, **options):
-    for name, text in options.items():
-        (roles / name / "meta").mkdir(parents=True, exist_ok=True)
-        (roles / name / "meta" / "argument_specs.yml").write_text(SPEC + text)
-
-
-def test_each_roles_readme_and_copied_variables_are_current():
-    files = generated_files(ROLES)
-    stale = [str(path) for path, content in files.items() if not path.exists() or path.read_text() != content]
-    assert stale == [], "Run `make role-docs`."
+def files_of(roles, role, rest):
+    (roles / role / "meta").mkdir(parents=True)
+    (roles / role / "meta/argument_specs.yml").write_text(HEAD + rest)
+    return {str(path.relative_to(roles / role)): text for path, text in generated_files(roles).items()}
 
 
 def test_every_role_has_what_galaxy_wants():
@@ -38,26 +26,26 @@ def test_every_role_has_what_galaxy_wants():
         assert yaml.safe_load((role / "meta" / "main.yml").read_text())["galaxy_info"]["description"]
 
 
-def test_a_readme_has_a_row_for_each_variable(tmp_path):
-    write_roles(tmp_path, first=SIZE)
-    readme = generated_files(tmp_path)[tmp_path / "first" / "README.md"]
-    assert "Sets `a_fact`." in readme
-    assert "| `pmem_size` | `[]` | Either `a\\|b`. |" in readme.splitlines()
+def test_a_role_gets_its_own_variables_in_its_readme_and_its_defaults(tmp_path):
+    files = files_of(tmp_path, "report", f"{MARK} pmem_scrub\n")
+    assert "Sets `a|b`." in files["README.md"]
+    assert "| `pmem_report_keep` | `30` | How many runs the report's history keeps. |" in files["README.md"]
+    assert yaml.safe_load(files["defaults/main.yml"]) == {"pmem_report_dir": "reports", "pmem_report_keep": 30}
 
 
-@pytest.mark.parametrize("word", ["first", "pmem_size", "first pmem_size"])
-def test_a_copied_variable_follows_its_original(tmp_path, word):
-    write_roles(tmp_path, first=SIZE, second=f"{COPY_MARK} {word}\n{SIZE.replace('Either', 'Stale')}")
-    spec = generated_files(tmp_path)[tmp_path / "second" / "meta" / "argument_specs.yml"]
-    assert spec == f"{SPEC}{COPY_MARK} {word}\n{SIZE}"
+@pytest.mark.parametrize("words", ["report", "pmem_report_keep pmem_report_dir", "report pmem_report_keep"])
+def test_the_variables_of_other_roles_replace_what_stood_after_the_mark(tmp_path, words):
+    files = files_of(tmp_path, "new", f"{MARK} {words}\n    options: {{pmem_stale: {{}}}}\n")
+    options = yaml.safe_load(files["meta/argument_specs.yml"])["argument_specs"]["variables"]["options"]
+    assert list(options) == ["pmem_report_keep", "pmem_report_dir"]
+    assert "defaults/main.yml" not in files
 
 
-def test_copying_what_no_role_has_is_an_error(tmp_path):
-    write_roles(tmp_path, first=SIZE, second=f"{COPY_MARK} pmem_sise\n")
-    with pytest.raises(SpecError, match="second copies pmem_sise"):
-        generated_files(tmp_path)
+@pytest.mark.parametrize(("rest", "problem"), [(f"{MARK} pmem_sise\n", "new names pmem_sise"), ("", "lacks the line")])
+def test_a_spec_that_cannot_be_completed_is_an_error(tmp_path, rest, problem):
+    with pytest.raises(SpecError, match=problem):
+        files_of(tmp_path, "new", rest)
 
 
 def test_a_private_role_keeps_its_own_readme(tmp_path):
-    write_roles(tmp_path, _common=SIZE, first=SIZE)
-    assert {path.relative_to(tmp_path).parts[0] for path in generated_files(tmp_path)} == {"first"}
+    assert files_of(tmp_path, "_common", "") == {}
