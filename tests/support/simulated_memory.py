@@ -152,7 +152,7 @@ class SimulatedMemory:
         return self.serial
 
     def new_uuid(self):
-        return str(uuid.UUID(int=self.new_serial() * 0x9E3779B97F4A7C15F39CC0605CEDC835 % (1 << 128)))
+        return str(uuid.UUID(int=self.new_serial() * 0x9E3779B97F4A7C15F39CC0605CEDC835 % (1 << 128), version=4))
 
     def clear_faults(self):
         self.operations, self.failures, self.tools_run, self.looks = 0, 0, [], []

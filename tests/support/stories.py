@@ -5,6 +5,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import N
 from support.machine import Killed
 
 UNSAMPLED = (5 << 20) + 12345  # an offset at which no sample falls
+DEFAULT = {"name": "data", "mount": "/mnt/pmem{index}"}  # the default layout, for a node that has had another
 
 
 def refusal(machine, code, **variables):

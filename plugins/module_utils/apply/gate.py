@@ -63,6 +63,10 @@ class Gate:
     def _admit_loss(self, loss: Loss, permit: Permit | None) -> None:
         if not permit:
             raise NodeError(f"there is no permit to {loss.verb} what {loss.subject} holds")
+        if loss.dax:
+            _require_idle(
+                Usage(mounts.read()).add_to(Namespace(loss.subject, "devdax", 0, 0, device=f"/dev/{loss.dax}"))
+            )
         # Mutants `or -> and`, `or not loss.namespace -> nothing`, `loss.region or not -> nothing`: it has both or none.
         if not loss.region or not loss.namespace:
             return  # the back end looks at its own labels again

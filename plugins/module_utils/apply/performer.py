@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import Any, Callable, Mapping, Sequence
 
-from ..adapters.block import udev
+from ..adapters.block import filesystem_label, udev
 from ..adapters.mounts import fstab, mounts, selinux
-from ..base.errors import NeedsReboot, NodeError
+from ..base.errors import NeedsReboot, NodeError, Paused
 from ..model.node import Node
 from ..model.refusal import Refused
 from ..model.unfinished import Operation
 from ..planner.boot_jobs import SetBootJob
+from ..planner.marks import MarkName
 from ..planner.mounts import mount_actions
 from ..planner.namespaces import actions
 from ..planner.plan import Action, Step
@@ -51,6 +52,7 @@ class Performer:
             mount_actions.LabelForSelinux: lambda action: selinux.label_new_filesystem(action.path),
             mount_actions.SetOwner: lambda action: mounts.set_owner(*action),
             mount_actions.SetRule: self._set_rule,
+            MarkName: lambda action: filesystem_label.write(action.device, action.filesystem, action.label),
             SetBootJob: lambda action: boot_jobs.store(action.job, action.wishes, action.wait),
         }
 
@@ -60,6 +62,9 @@ class Performer:
         for position, step in enumerate(steps):
             try:
                 self._perform(step)
+            except Paused:
+                self._catch_up()
+                raise
             except (NodeError, OSError) as error:
                 unfinished = _unfinished_names(steps[position:])
                 outcome = self._undo.put_back(unfinished) if unfinished else ""

@@ -22,7 +22,14 @@ def record_layout(action: RecordLayout, node: Node) -> None:
             for namespace in region.namespaces:
                 start = namespace.start or 0
                 released = without_extent(released, region.key, start, start + namespace.size)
-        return Record(action.declared, action.regions, action.adopted, released, applied=action.applied)
+        return Record(
+            action.declared,
+            action.regions,
+            action.adopted,
+            released,
+            applied=action.applied,
+            is_torn_down=action.is_torn_down,
+        )
 
     evidence.forget_all()
     state.RECORD.update(recorded)

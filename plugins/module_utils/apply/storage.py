@@ -9,7 +9,7 @@ from typing import Any, Callable, Iterator, Mapping
 from ..adapters import state
 from ..adapters.block import blocks, dax_contents, mkfs
 from ..adapters.memory import system_ram
-from ..adapters.nvdimm import ndctl, sysfs
+from ..adapters.nvdimm import info_block, ndctl, sysfs
 from ..base.errors import NodeError
 from ..layout import naming
 from ..model.contents import looks_blank
@@ -59,7 +59,11 @@ def finish(action: Finish) -> None:
 def convert(action: Convert) -> None:
     (old,) = action.region.namespaces
     sysfs.force_raw(old.dev, False)  # a killed erase leaves it set
+    _note_created(action.region.key)  # until its UUID is known
     made = ndctl.convert_namespace(old, *action.shape)
+    if made.uuid and made.mode != "sector":
+        made = made._replace(info_uuid=stamped(ndctl.new_uuid(), action.mark))
+        info_block.replace_uuid(made, str(made.info_uuid))
     if not made.uuid:
         raise NodeError(f"ndctl gave {made.dev} no UUID")
     _note_created(made.uuid)
@@ -94,6 +98,7 @@ def _close_if_unused(region: Region, made: Namespace) -> None:
 
 
 def enable(action: Enable) -> None:
+    ndctl.disable_namespace(action.namespace.dev)  # one whose mode was half set up can't be enabled otherwise
     sysfs.force_raw(action.namespace.dev, False)
     ndctl.enable_namespace(action.namespace.dev)
 
@@ -140,7 +145,6 @@ def zero_pages(action: ZeroPages) -> None:
 
 def reenable(action: Reenable) -> None:
     namespace = action.namespace
-    ndctl.disable_namespace(namespace.dev)
     enable(Enable(namespace))
     state.RECORD.update(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key != namespace.uuid)))
 

@@ -13,7 +13,7 @@ FORMAT = 1
 
 
 def from_fields(stored: Fields) -> Record:
-    fields = stored.with_defaults(reformatting={}, created=[], applied=[])
+    fields = stored.with_defaults(reformatting={}, created=[], applied=[], is_torn_down=False)
     return Record(
         declared=fields.optional("declared", fields.mapping),
         regions=tuple(map(_known_region, fields.rows("regions"))),
@@ -24,6 +24,7 @@ def from_fields(stored: Fields) -> Record:
         reformatting=fields.texts_by_name("reformatting"),
         created=fields.texts("created"),
         applied=tuple(map(_applied, fields.rows("applied"))),
+        is_torn_down=fields.flag("is_torn_down"),
     )
 
 

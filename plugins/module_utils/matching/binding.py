@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from typing import Callable, Iterator, NamedTuple
 
 from ..layout import naming
 from ..layout.declared import MAX_NAMESPACES, SYSTEM_RAM, Entry, Layout
 from ..layout.entries import duplicate, too_many
 from ..model.identity import in_order, is_own_filesystem, uuids_of
+from ..model.marks import is_marked_as, mark_of
 from ..model.node import FstabLine, Namespace, Node, Region, Volume
 from ..model.refusal import Refusal
 from . import sizes
-from .numbering import Numbering
+from .numbering import Numbering, given_names
 
 
 class Binding(NamedTuple):
@@ -22,8 +23,9 @@ class Binding(NamedTuple):
     mount: str | None  # as declared
     default_mount: str
     namespace: Namespace | None = None
-    # Matched only by region, mode and size. Consent by name never reaches such a namespace.
+    # Matched only by region, mode or size. Consent by name never reaches such a namespace.
     guessed: bool = False
+    region_index: int = 0  # of the region that it is declared on
 
 
 class Resolution(NamedTuple):
@@ -101,11 +103,15 @@ def _spell_out(entry: Entry, region: Region, index: int, n: int, node: Node) -> 
     name = naming.fill(naming.name_template(entry), **values)
     mount = entry.mount and naming.fill(entry.mount, name=name, **values)
     default_mount = naming.fill(entry.default_mount, name=name, **values)
-    return Binding(name, entry, region, mount, default_mount, _by_uuid(entry, node) if entry.uuid else None)
+    return Binding(
+        name, entry, region, mount, default_mount, _by_uuid(entry, node) if entry.uuid else None, region_index=index
+    )
 
 
 def _name_refusals(wanted: list[Binding], node: Node) -> Iterator[Refusal]:
-    stored = Counter(namespace.name for namespace in node.namespaces)
+    stored, marked = defaultdict(list), [namespace for namespace in node.namespaces if mark_of(namespace)]
+    for namespace in node.namespaces:
+        stored[namespace.name].append(namespace)
     for name, uses in Counter(w.name for w in wanted).items():
         if uses > 1:
             yield Refusal("duplicate-name", f"On this node {duplicate('name', name, uses)}", "")
@@ -115,8 +121,9 @@ def _name_refusals(wanted: list[Binding], node: Node) -> Iterator[Refusal]:
             yield Refusal("no-socket", found, "Use {index} instead of {socket}.")
         elif naming.name_problem(w.name):
             yield Refusal("bad-name", f"{w.name}: {naming.name_problem(w.name)}.", "")
-        if stored[w.name] > 1 and not w.entry.uuid:
-            twins = ", ".join(f"{n.dev} (UUID {n.uuid})" for n in node.namespaces if n.name == w.name)
+        namesakes = [*stored[w.name], *(n for n in marked if is_marked_as(n, w.name))]
+        if len(namesakes) > 1 and not w.entry.uuid:
+            twins = ", ".join(f"{n.dev} (UUID {n.uuid})" for n in namesakes)
             yield Refusal("ambiguous-name", f"{twins} are all named {w.name}.", "Declare the one you mean by `uuid`.")
 
 
@@ -143,6 +150,15 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
     def by_name(w: Binding) -> list[Namespace]:
         return [namespace for namespace in node.namespaces if namespace.name == w.name]
 
+    def by_mark_here(w: Binding) -> list[Namespace]:
+        return [namespace for namespace in w.region.namespaces if is_marked_as(namespace, w.name)]
+
+    def by_mark(w: Binding) -> list[Namespace]:
+        return [namespace for namespace in node.namespaces if is_marked_as(namespace, w.name)]
+
+    def by_traces(w: Binding) -> list[Namespace]:
+        return [n for n in nameless(w) if w.name in given_names(n, node)]
+
     def by_record(w: Binding) -> list[Namespace]:
         uuid = node.record.adopted.get(w.name)
         return [namespace for namespace in node.namespaces if uuid and namespace.uuid == uuid]
@@ -152,13 +168,21 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
         return [n for n in nameless(w) if any(path in paths_of(volume, node) for volume in n.volumes)]
 
     def as_only_one(w: Binding) -> list[Namespace]:
-        return nameless(w) if w.region.labels != "present" else []
+        if w.region.labels == "present":
+            return []
+        return [n for n in nameless(w) if w.entry.adopt or not (mark_of(n) or given_names(n, node))]
+
+    def as_nobodys(w: Binding) -> list[Namespace]:
+        """What the kernel shows by itself, or an unfinished run has begun to make."""
+        return [n for n in as_only_one(w) if not n.uuid or {n.uuid, w.region.key} & set(node.record.created)]
 
     def by_size(w: Binding) -> list[Namespace]:
         size = w.entry.size
         return [n for n in by_mode(w) if size and sizes.has_size(n, w.region, size.of(w.region.size))]
 
     def by_mode(w: Binding) -> list[Namespace]:
+        if w.region.labels != "present":
+            return []
         usable = [n for n in nameless(w) if n.mode != "raw" or any(paths_of(v, node) for v in n.volumes)]
         # A guess never moves a mount that daxready keeps under another name.
         usable = [
@@ -170,9 +194,13 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
 
     rounds: list[tuple[Callable[[Binding], list[Namespace]], bool]] = [
         (by_name, False),
+        (by_mark_here, False),
         (by_record, False),
+        (by_mark, False),
+        (by_traces, False),
         (by_place, False),
-        (as_only_one, False),
+        (as_nobodys, False),
+        (as_only_one, True),
         (by_size, True),
         (lambda w: by_mode(w) if w.entry.mode and not w.entry.size else [], True),
         (lambda w: [] if w.entry.size else by_mode(w), True),

@@ -1,7 +1,7 @@
 """Gives each region its {index}.
 
-A region keeps the index that is in its namespaces' names, even if the hardware order changes. Without such names, it
-keeps the index in the node record. Any other region gets the lowest free index, in hardware order.
+A region keeps the index that is in its namespaces' names or marks, even if the hardware order changes. Without
+those, it keeps the index in the node record. Any other region gets the lowest free index, in hardware order.
 """
 
 from __future__ import annotations
@@ -11,8 +11,9 @@ from typing import Mapping, NamedTuple
 
 from ..layout import naming
 from ..layout.declared import Layout
-from ..model.identity import filesystem_uuid, in_order
-from ..model.node import Node, Region
+from ..model.identity import filesystem_uuid, in_order, uuids_of
+from ..model.marks import is_marked_as, mark_of, marked_index
+from ..model.node import Namespace, Node, Region
 from ..model.record import KnownRegion, Record
 
 
@@ -31,6 +32,10 @@ def number_regions(node: Node, layout: Layout, forgotten: frozenset[str] = froze
         if index is not None and region.dev not in indexes and index not in indexes.values():
             indexes[region.dev] = index
 
+    # Of two regions with the same mark, the one that this node has had keeps the index.
+    for region in sorted(regions, key=lambda region: region.key not in known):
+        for namespace in region.namespaces:
+            assign(region, marked_index(namespace))
     # A name with {index} in it is better evidence than the name of an entry that only selects that region.
     for spelt_out in (True, False):
         for region in regions:
@@ -51,18 +56,23 @@ def number_regions(node: Node, layout: Layout, forgotten: frozenset[str] = froze
 
 
 def _stored_names(region: Region, node: Node) -> list[str]:
-    """A namespace without a name in its label may have one in daxready's fstab line or link."""
-    unnamed = [namespace for namespace in region.namespaces if not namespace.name]
-    devices = {volume.device for namespace in unnamed for volume in namespace.volumes}
-    uuids = {namespace.info_uuid for namespace in unnamed}
+    return [name for n in region.namespaces for name in (n.name, *given_names(n, node))]
+
+
+def given_names(namespace: Namespace, node: Node) -> list[str]:
+    """What the root disk calls a namespace that has no name in its label, unless its mark says otherwise."""
+    if namespace.name:
+        return []
+    uuids, devices = uuids_of(namespace), {volume.device for volume in namespace.volumes}
     # The UUID in the line still tells when the superblock is gone.
-    sources = {f"UUID={filesystem_uuid(namespace.uuid)}" for namespace in unnamed if namespace.uuid}
-    own_lines = [line for line in node.fstab if line.device in devices or line.source in sources]
-    return [
-        *(namespace.name for namespace in region.namespaces),
-        *(line.owned_for for line in own_lines if line.owned_for),
+    source = namespace.uuid and f"UUID={filesystem_uuid(namespace.uuid)}"
+    lines = [line for line in node.fstab if line.device in devices or line.source == source]
+    names = [
+        *(line.owned_for for line in lines if line.owned_for),
         *(rule.name for rule in node.rules if rule.uuid in uuids),
+        *(applied.name for applied in node.record.applied if applied.namespace == namespace.uuid),
     ]
+    return [name for name in names if not mark_of(namespace) or is_marked_as(namespace, name)]
 
 
 def _index_from_names(names: list[str], layout: Layout, spelt_out: bool = True) -> int | None:

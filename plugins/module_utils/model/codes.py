@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Literal
 
 RefusalCode = Literal[
-    "bad-input", "needs-root", "python-version", "stage-order", "provisioning-unfinished", "missing-tools",
-    "unwritable",
-    "unknown", "locked", "disabled", "unaccounted", "region-missing", "unreadable",
+    "bad-input", "needs-root", "python-version", "stage-order", "provisioning-unfinished", "layout-missing",
+    "missing-tools", "unwritable",
+    "unknown", "locked", "disabled", "unaccounted", "region-missing", "unmarked", "unreadable",
     "no-regions", "no-match", "no-socket", "unknown-uuid", "unknown-account", "bad-name", "duplicate-name",
     "ambiguous-name", "device-number", "too-many", "too-small", "no-space", "not-enough-dram", "label-less",
     "read-only", "differs",

@@ -6,11 +6,12 @@ import re
 from typing import Iterable
 
 from .node import Namespace, Region, Volume
+from .ram import spellings
 
 _UUID_SALT = b"daxready filesystem "  # part of the on-media format: never change it
 _STAMP_SALT = b"daxready stamp "  # likewise
-STAMP_BYTES = 3
-_STAMP_AT, _CHECK_AT = 9, 12  # past a UUID's version and variant
+STAMP_BYTES, SHORT_STAMP_BYTES = 6, 3
+_REST_AT, _VERSION_AT, _STAMP_AT, _CHECK_AT = 3, 6, 9, 12  # a stamp lies around a UUID's version and variant
 
 
 def digest(content: bytes) -> bytes:
@@ -25,16 +26,20 @@ def format_uuid(content: bytes) -> str:
 
 
 def stamped(uuid: str, stamp: bytes) -> str:
-    """A random UUID whose end carries a few bytes, and a checksum that tells it from any other UUID."""
+    """A random UUID that carries a few bytes, and a checksum that tells it from any other UUID."""
     if not stamp:
         return uuid
-    start = bytes.fromhex(uuid.replace("-", ""))[:_STAMP_AT] + stamp
-    return format_uuid(start + digest(_STAMP_SALT + start))
+    content, rest = bytearray.fromhex(uuid.replace("-", ""))[:_STAMP_AT], stamp[SHORT_STAMP_BYTES:]
+    content[_REST_AT : _REST_AT + len(rest)] = rest
+    start = bytes(content) + stamp[:SHORT_STAMP_BYTES]
+    return format_uuid(start + digest(_STAMP_SALT + start + rest))
 
 
 def stamp_in(uuid: str) -> bytes | None:
-    stamp = bytes.fromhex(uuid.replace("-", ""))[_STAMP_AT:_CHECK_AT]
-    return stamp if stamped(uuid, stamp) == uuid else None
+    content = bytes.fromhex(uuid.replace("-", ""))
+    short = content[_STAMP_AT:_CHECK_AT]
+    candidates = (short + content[_REST_AT:_VERSION_AT], short)
+    return next((stamp for stamp in candidates if stamped(uuid, stamp) == uuid), None)
 
 
 def filesystem_uuid(namespace_uuid: str) -> str:
@@ -45,7 +50,8 @@ def filesystem_uuid(namespace_uuid: str) -> str:
 
 def uuids_of(namespace: Namespace) -> set[str]:
     of_filesystems = (volume.signature.uuid for volume in namespace.volumes if volume.signature)
-    return {uuid.lower() for uuid in (namespace.label_uuid, namespace.info_uuid, *of_filesystems) if uuid}
+    of_info_block = spellings(namespace.info_uuid) if namespace.info_uuid else ()
+    return {uuid.lower() for uuid in (namespace.label_uuid, *of_info_block, *of_filesystems) if uuid}
 
 
 def is_own_filesystem(namespace: Namespace, volume: Volume) -> bool:

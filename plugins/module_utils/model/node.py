@@ -10,7 +10,7 @@ from typing import Collection, Literal, Mapping, NamedTuple
 
 from .boot import Boot
 from .questions import FullRead, History, OptionTrial, TrialResult
-from .ram import Memory
+from .ram import Memory, with_mark
 from .record import Record
 from .unfinished import Unfinished
 
@@ -72,6 +72,7 @@ class Signature(NamedTuple):
     stripe_unit: int | None = None  # XFS only
     block_size: int | None = None  # ext4 only
     features: frozenset[str] = frozenset()  # those of ext4's that decide how it can be mounted, by mke2fs's names
+    label: str | None = None
 
 
 def asks_for_dax(options: Collection[str]) -> bool:
@@ -134,8 +135,8 @@ class Namespace(NamedTuple):
 
     @property
     def uuid(self) -> str | None:
-        """The lasting identity. A label-less namespace has only its info block's."""
-        return self.label_uuid or self.info_uuid
+        """The lasting identity. A label-less namespace has only its info block's, less any mark of RAM."""
+        return self.label_uuid or (self.info_uuid and with_mark(self.info_uuid, None))
 
     @property
     def listed_uuid(self) -> str | None:

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any, Mapping, NamedTuple
 
+NOTHING_DECLARED: Mapping[str, Any] = {"pmem_namespaces": []}
+
 
 class KnownRegion(NamedTuple):
     key: str
@@ -56,6 +58,7 @@ class Record(NamedTuple):
     reformatting: Mapping[str, str] = {}  # likewise, to format it
     created: tuple[str, ...] = ()  # the UUIDs of the namespaces that daxready set out to make
     applied: tuple[Applied, ...] = ()
+    is_torn_down: bool = False  # nothing is declared because of teardown.yml, and not by the operator
 
     @property
     def has_unfinished_work(self) -> bool:

@@ -12,7 +12,7 @@ from ..planner.plan import Action, Step
 from ..planner.unfinished import GiveUp
 from . import unfinished
 
-SHARED_HANDLERS: Handlers = {GiveUp: unfinished.give_up}
+HANDLERS: Handlers = {GiveUp: unfinished.give_up}
 
 
 class Work:
@@ -21,7 +21,7 @@ class Work:
     def __init__(self, operation: Operation, handlers: Handlers) -> None:
         self.done: list[str] = []
         self.warnings: list[str] = []
-        self._operation, self._handlers = operation, {**SHARED_HANDLERS, **handlers}
+        self._operation, self._handlers = operation, {**HANDLERS, **handlers}
 
     def perform(self, node: Node, steps: Sequence[Step]) -> None:
         Performer(node, self.note_done, self.warnings.append, self._handlers, self._operation).perform_all(steps)

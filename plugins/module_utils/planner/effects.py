@@ -19,6 +19,7 @@ class Loss(NamedTuple):
     namespace: Namespace | None = None
     socket: int | None = None
     named: str | None = None  # instead of those: something that only a region back end can see
+    dax: str | None = None  # the dax device of that, such as dax0.0
 
     @property
     def subject(self) -> str:

@@ -12,7 +12,7 @@ from ..model.cxl import cxl_of
 from ..model.identity import in_order
 from ..model.node import Node
 from ..model.record import KnownRegion
-from . import hardware
+from . import hardware, marks
 from .draft import Draft
 from .mounts.filesystems import plan_filesystems
 from .mounts.mount_actions import LabelForSelinux
@@ -23,7 +23,7 @@ from .namespaces.renumbering import check_renumbering
 from .plan import STAGES, Plan, Reason, RegionPlan, RegionPlanner, Stage
 from .ram.planning import plan_ram
 from .ram.ram_actions import needs_daxctl
-from .recording import note_removals, record_layout
+from .recording import note_removals, record_layout, require_layout
 
 _DEPEND_ON_REGIONS = ("no-regions", "no-match", "no-space", "too-small", "unknown-uuid")
 _FOR_A_GOAL = Reason(
@@ -34,6 +34,7 @@ _FOR_A_GOAL = Reason(
 def make_plan(node: Node, layout: Layout, backends: Sequence[RegionPlanner] = ()) -> Plan:
     draft = Draft(node._replace(regions=in_order(node.regions)), layout)
     hardware.check_visibility(draft)
+    require_layout(draft)
     if draft.refusals:
         return Plan(refusals=tuple(draft.refusals))
     goals = _together([backend.plan(node, layout, draft.permits) for backend in backends])
@@ -113,9 +114,11 @@ def _plan_storage(draft: Draft, goals: RegionPlan) -> None:
     if any(refusal.code in ("duplicate-name", "ambiguous-name", "too-many") for refusal in resolution.refusals):
         return
     present = plan_namespaces(draft, resolution.wanted)
+    marks.refuse_unproven(draft, present)
     plan_ram(draft, present, bool(numbering.missing), goals.ram)
     note_removals(draft, "namespaces", resolution.wanted)
     plan_filesystems(draft, sorted(present, key=lambda w: (numbering.indexes[w.region.dev], w.name)))
+    marks.plan_marks(draft, present, numbering)
     check_renumbering(draft)
     hardware.check_writable(draft)
     hardware.check_missing(draft, numbering.missing)

@@ -6,11 +6,31 @@ from typing import Sequence
 
 from ..matching.binding import Binding
 from ..matching.numbering import Numbering
+from ..model.contents import looks_new
 from ..model.identity import lasting_id
-from ..model.record import Applied, KnownRegion
+from ..model.node import Namespace, Region
+from ..model.record import NOTHING_DECLARED, Applied, KnownRegion
 from .draft import Draft
 from .namespaces.actions import Destroy, NoteRemovals, RecordLayout
 from .plan import Stage, Step
+
+
+def require_layout(draft: Draft) -> None:
+    """Safety rule 12. A file of variables that Ansible didn't load would otherwise mean the default layout."""
+    record, declared = draft.node.record, draft.layout.declared
+    recorded = record.declared or {}
+    # After retire.yml, and a teardown by release 1.1.0, the record has none of the node's regions.
+    has_regions = any(known.key == region.key for known in record.regions for region in draft.node.regions)
+    if recorded == NOTHING_DECLARED and (record.is_torn_down or not has_regions):
+        return
+    lacking = [name for name in recorded if name not in declared and (name == "pmem_namespaces" or not declared)]
+    if lacking:
+        found = f"This node was set up with {' and '.join(lacking)}, which this run doesn't have."
+        remedy = (
+            "Check that Ansible loads the file with the variables: it must have the name of the host or its group. If "
+            "they are lost, export.yml writes them again."
+        )
+        draft.refuse("layout-missing", found, remedy)
 
 
 def note_removals(draft: Draft, stage: Stage, wanted: Sequence[Binding]) -> None:
@@ -35,13 +55,22 @@ def record_layout(draft: Draft, numbering: Numbering, present: Sequence[Binding]
     ]
     away = {name for region in numbering.missing for name in region.names}
     adopted = {**{name: uuid for name, uuid in record.adopted.items() if name in away}, **_adopted(present)}
-    regions = tuple(sorted((*numbering.missing, *([] if layout.teardown else known)), key=lambda region: region.key))
-    declared = {"pmem_namespaces": []} if layout.teardown else layout.declared
-    wanted = RecordLayout(declared, regions, adopted, _applied(draft, bool(numbering.missing), present))
-    is_recorded = wanted == (record.declared, record.regions, record.adopted, record.applied)
+    if layout.teardown:  # a region that still holds something keeps its index, or consent could reach the wrong one
+        held = {r.key for r in draft.node.regions for n in r.namespaces if not _is_gone(draft, r, n)}
+        known = [region for region in known if region.key in held]
+    regions = tuple(sorted((*numbering.missing, *known), key=lambda region: region.key))
+    declared = NOTHING_DECLARED if layout.teardown else layout.declared
+    wanted = RecordLayout(
+        declared, regions, adopted, _applied(draft, bool(numbering.missing), present), layout.teardown
+    )
+    is_recorded = wanted == (record.declared, record.regions, record.adopted, record.applied, record.is_torn_down)
     destroys = any(step.action.effects().destroys for step in draft.steps)
     if not is_recorded or record.has_unfinished_work or destroys:
         draft.add("filesystems", wanted)
+
+
+def _is_gone(draft: Draft, region: Region, namespace: Namespace) -> bool:
+    return namespace.dev in draft.removed or looks_new(region, namespace)
 
 
 def _adopted(wanted: Sequence[Binding]) -> dict[str, str]:

@@ -18,6 +18,7 @@ from hypothesis import strategies as st
 from support.formats import GIB, MIB
 from support.simulated_memory import CommandFailed, Killed
 from support.simulated_node import BOOT_WISHES
+from support.stories import DEFAULT
 
 HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "100"))
 SEED = int(os.environ.get("DAXREADY_SEED", "0"))
@@ -85,7 +86,7 @@ class History:
     def _play(self, consent=()):
         has_pmem = any(entry["type"] == "pmem" and entry.get("state") != "absent" for entry in self.declared)
         variables = {"pmem_cxl_regions": self.declared, "pmem_allow_destroy": list(consent)}
-        return self.release.run_playbook(self.node, variables if has_pmem else {**variables, "pmem_namespaces": []})
+        return self.release.run_playbook(self.node, {**variables, "pmem_namespaces": [DEFAULT] * has_pmem})
 
     def run(self, declared, consent, fault):
         node, was_settled = self.node, self.is_settled and declared is None

@@ -291,8 +291,9 @@ def test_firmwares_region_is_used_and_never_destroyed(machine):
 
 @pytest.mark.parametrize("regions", [None, []])
 def test_a_region_that_is_no_longer_listed_is_kept(machine, data, regions):
-    converges(machine, cxl_regions=regions)
-    assert ("state: absent" in " ".join(machine.plan(cxl_regions=regions).warnings)) == (regions == [])
+    variables = {"cxl_regions": regions, "namespaces": {"name": "data"}}
+    converges(machine, **variables)
+    assert ("state: absent" in " ".join(machine.plan(**variables).warnings)) == (regions == [])
     machine.reboot()
     assert byte_of(machine) == data
 

@@ -1,24 +1,21 @@
 """What happens between a plan and its steps."""
 
 import inspect
+from importlib import import_module
+from pkgutil import walk_packages
 from types import SimpleNamespace
 
 import pytest
+from ansible_collections.daxready.pmem.plugins import module_utils as node_code
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import evidence, gate, undo
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.gate import Gate
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.performer import Performer
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Node
-from ansible_collections.daxready.pmem.plugins.module_utils.planner import boot_jobs
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Effects, Loss
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.mounts import mount_actions
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces import actions
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits.consent import Permit
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import Step
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.ram import ram_actions
 from ansible_collections.daxready.pmem.plugins.module_utils.regions import backends
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import actions as cxl_actions
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import actions as goal_actions
 from support.stories import UNSAMPLED, after, calls_of, killed_in
 
 
@@ -30,10 +27,15 @@ def two_empty(machine):
 
 
 def test_every_action_declares_its_effects_and_has_its_code():
-    modules = (actions, mount_actions, goal_actions, cxl_actions, ram_actions, boot_jobs)
-    classes = [kind for module in modules for _, kind in inspect.getmembers(module)]
-    declared = {kind for kind in classes if inspect.isclass(kind) and hasattr(kind, "effects")}
-    assert declared == {*Performer(Node(), print, print, {}).handlers, *backends.handlers()}
+    modules = [import_module(found.name) for found in walk_packages(node_code.__path__, f"{node_code.__name__}.")]
+    classes = {kind for module in modules for _, kind in inspect.getmembers(module, inspect.isclass)}
+    declared = {kind for kind in classes if issubclass(kind, tuple) and hasattr(kind, "effects")}
+    handled = {kind for module in modules for kind in getattr(module, "HANDLERS", ())}
+    handled |= {*Performer(Node(), print, print, {}).handlers, *backends.handlers()}
+    assert len(declared) > 30 and all(hasattr(kind, "describe") for kind in declared)
+    # Those of an operation may be carried out by the operation itself, once the gate has admitted them.
+    assert {kind for kind in declared - handled if ".operations." not in kind.__module__} == set()
+    assert handled <= declared
 
 
 @pytest.mark.parametrize("change", [None, {"subject": "namespace7.7"}, {"verb": "sanitize"}])

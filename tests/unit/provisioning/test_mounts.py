@@ -185,7 +185,7 @@ def test_a_copy_of_daxreadys_line_for_another_disk_is_kept(small, source, lost, 
     assert not small.provision(namespaces={**DATA, "mount": "/moved"})
     assert copy in small.fstab and mounted(small) == {"/moved": "data0"}
     for _ in range(2):
-        assert not small.provision(teardown=True, allow_destroy="all")
+        assert not small.provision(namespaces=DATA, teardown=True, allow_destroy="all")
         assert small.fstab == root + copy
 
 
@@ -220,10 +220,10 @@ def test_a_mount_point_must_not_tie_the_boot_to_the_memory_or_the_network(small,
 def test_a_label_less_rename_that_is_killed_keeps_the_mount_point(new_machine, nth):
     machine = new_machine({"labels": "unsupported"})
     machine.provision(namespaces={"name": "old"})
-    killed_in(machine, "write", min(nth, 4), namespaces={"name": "new"})
+    killed_in(machine, "write", min(nth, 4), namespaces={"name": "new", "adopt": True})
     if nth > 4:
         machine.reboot()
-    assert not machine.provision(namespaces={"name": "new"})
+    assert not machine.provision(namespaces={"name": "new", "adopt": True})
     assert [mount.path for mount in machine.mounts] == ["/mnt/old0"] and machine.fstab.count("x-daxready") == 1
 
 

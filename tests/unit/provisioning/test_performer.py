@@ -98,7 +98,7 @@ def test_a_new_namespace_is_noted_and_watched_until_it_is_formatted(new_machine,
     machine = new_machine({"labels": labels})
     failed_in(machine, "mkfs")
     namespace = machine.namespace(machine.all_labels()[0].dev)
-    assert machine.record.created == (namespace.uuid,) and evidence.history_of(namespace) == "untouched"
+    assert machine.record.created[-1] == namespace.uuid and evidence.history_of(namespace) == "untouched"
     killed_in(machine, "mount", 1)
     assert not machine.all_labels()[0].is_counting
 

@@ -9,7 +9,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.record import 
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits import consent
 from support.formats import IN_PROGRESS, IN_PROGRESS_AT
 from support.machine import GIB
-from support.stories import UNSAMPLED, after, failed_in, killed_in, mounted, refusal
+from support.stories import DEFAULT, UNSAMPLED, after, failed_in, killed_in, mounted, refusal
 
 NONE = {"name": "data", "filesystem": "none"}
 DEVDAX = {"name": "heap", "mode": "devdax"}
@@ -180,19 +180,19 @@ def test_consent_that_was_withdrawn_after_a_failure_is_not_remembered(small):
 def test_consent_for_the_old_name_carries_a_killed_run_through_and_no_further(small):
     small.provision(namespaces=DEVDAX)
     small.plant("heap0", UNSAMPLED)
-    killed_in(small, "mkfs", 2, allow_destroy="heap0")
-    refusal(small, "foreign-data")
-    assert not small.provision(allow_destroy="heap0")
+    killed_in(small, "mkfs", 2, namespaces=DEFAULT, allow_destroy="heap0")
+    refusal(small, "foreign-data", namespaces=DEFAULT)
+    assert not small.provision(namespaces=DEFAULT, allow_destroy="heap0")
     small.mounts.clear()
     small.zero("data0")
-    refusal(small, "damaged-filesystem", allow_destroy="heap0")
+    refusal(small, "damaged-filesystem", namespaces=DEFAULT, allow_destroy="heap0")
 
 
 def test_consent_for_the_old_name_does_not_cover_what_is_known_to_be_written_since(small):
     small.provision(namespaces=DEVDAX)
-    failed_in(small, "mkfs", allow_destroy="heap0")
+    failed_in(small, "mkfs", namespaces=DEFAULT, allow_destroy="heap0")
     small.plant("data0", UNSAMPLED)
-    refusal(small, "foreign-data", allow_destroy="heap0")
+    refusal(small, "foreign-data", namespaces=DEFAULT, allow_destroy="heap0")
 
 
 @pytest.mark.parametrize("released", [False, True])

@@ -22,7 +22,7 @@ OF_FIRST_RELEASE = {
 
 def test_a_record_of_the_first_release_opens_whole_and_keeps_its_keys():
     written = json.loads(json.dumps(state.RECORD.to_json(state.RECORD.from_json(OF_FIRST_RELEASE))))
-    assert written == {**OF_FIRST_RELEASE, "applied": [], "created": [], "reformatting": {}}
+    assert written == {**OF_FIRST_RELEASE, "applied": [], "created": [], "reformatting": {}, "is_torn_down": False}
 
 
 def damaged(**changes):
@@ -63,5 +63,5 @@ def test_an_earlier_declaration_that_makes_no_sense_does_not_stop_a_run(in_servi
     in_service.record = in_service.record._replace(declared={"pmem_namespaces": declared}, applied=())
     in_service.fstab = in_service.fstab.replace(",dax,", ",")
     in_service.reboot()
-    assert not in_service.provision()
+    assert not in_service.provision(namespaces={"name": "data"})
     assert all(mount.dax for mount in in_service.mounts)

@@ -418,7 +418,7 @@ def test_a_line_that_lost_nofail_is_made_harmless_before_its_filesystem_is_erase
 def test_an_application_that_was_removed_has_no_claim_on_a_new_namespace_of_its_name(small):
     small.provision(namespaces={"name": "data", "filesystem": "none", "state": "absent"})
     small.by_hand(0, name="data0", plant=False)
-    assert not small.provision()
+    assert not small.provision(namespaces={"name": "data"})
 
 
 def test_a_guess_does_not_move_a_mount_that_is_kept_under_another_name(small):

@@ -85,6 +85,7 @@ def parse_signature(fields: Mapping[str, str], head: bytes) -> Signature | None:
     return Signature(
         type=fields["TYPE"],
         uuid=fields.get("UUID"),
+        label=fields.get("LABEL"),
         is_filesystem=fields.get("USAGE") == "filesystem",
         unfinished=is_xfs and head[_XFS_IN_PROGRESS] == 1,
         reflink=is_xfs and bool(head[_XFS_READ_ONLY_FEATURES] & _XFS_REFLINK),

@@ -11,7 +11,7 @@ from ...contracts.refusals import refused
 from ...layout.declared import Layout
 from ...matching.devices import devices
 from ...model.node import Node
-from ...model.refusal import Refusal
+from ...model.refusal import Refusal, Refused
 from ...planner.plan import STAGES, Plan, Stage
 from ..entry import enter
 from ..reading import read_node, with_surroundings
@@ -34,6 +34,10 @@ def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str,
         try:
             return work(layout)
         except NeedsReboot as error:
+            unfinished = read_node(find_users=False, with_sensors=False).unfinished
+            harmed = [work.refusal for work in unfinished if "reboot" in work.forbids]
+            if harmed:
+                raise Refused(*harmed) from error
             return _awaiting_reboot(str(error), layout.allow_reboot, layout.on_controller)
 
     return enter("provision", parameters, or_reboot)

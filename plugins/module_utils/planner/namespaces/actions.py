@@ -102,6 +102,7 @@ class Convert(NamedTuple):
     region: Region
     name: str
     shape: Shape
+    mark: bytes
     for_ram: bool = False
 
     def describe(self) -> str:
@@ -165,6 +166,7 @@ class RecordLayout(NamedTuple):
     regions: tuple[KnownRegion, ...]
     adopted: Mapping[str, str]
     applied: tuple[Applied, ...]
+    is_torn_down: bool = False
 
     def describe(self) -> str:
         return f"record the layout in {STATE_DIRECTORY}"

@@ -9,6 +9,7 @@ from ...layout.declared import SYSTEM_RAM
 from ...matching import drift, ram, sizes
 from ...matching.binding import Binding
 from ...model.contents import contents_of, looks_blank, looks_new
+from ...model.marks import mark_for
 from ...model.node import Namespace, Region, Volume
 from ..draft import Draft
 from ..permits import claims
@@ -188,8 +189,10 @@ def _fill_label_less(draft: Draft, region: Region, requests: list[space.Request]
     else:
         for namespace in region.namespaces:
             if namespace.dev not in draft.removed:
-                clear_away(draft, region, namespace, _IN_THE_WAY)
-        draft.add(STAGE, Convert(region, request.wanted.name, request.shape, _is_for_ram(request)))
+                keeping = f"To keep it under the name {request.wanted.name}, set adopt: true." if namespace.uuid else ""
+                clear_away(draft, region, namespace, _IN_THE_WAY, otherwise=keeping)
+        mark = mark_for(request.wanted.name, request.wanted.region_index)
+        draft.add(STAGE, Convert(region, request.wanted.name, request.shape, mark, _is_for_ram(request)))
         return [_expected(request, region.size)]
     return []
 

@@ -14,7 +14,7 @@ from typing import Iterable, Literal, NamedTuple
 from ...layout.declared import Layout
 from ...layout.values import is_consent_name
 from ...matching.binding import Binding
-from ...matching.numbering import number_regions
+from ...matching.numbering import given_names, number_regions
 from ...matching.targets import namespaces_named
 from ...model.contents import idle_volume, looks_blank
 from ...model.identity import is_own_filesystem, lasting_id, uuids_of
@@ -152,6 +152,7 @@ class Permits:
         return self._first_given(
             [
                 namespace.name,
+                *([] if binding else given_names(namespace, self._node)),
                 binding.name if binding and not binding.guessed else None,
                 *sorted(uuids_of(namespace)),
                 # Consent given as a filesystem's UUID must still count after that filesystem is erased.

@@ -12,7 +12,8 @@ from __future__ import annotations
 from typing import Iterable, NamedTuple, Sequence
 
 from ...model.cxl import GRANULARITIES, SHARE_UNIT, Assembly, Cxl, CxlDevice, Label, LabelArea
-from ...model.identity import STAMP_BYTES, digest, stamp_in
+from ...model.identity import SHORT_STAMP_BYTES as STAMP_BYTES
+from ...model.identity import digest, stamp_in
 from .label_area import NOTE_BYTES, cookie_of
 
 _NOTE_SIGNATURE = b"daxready note 1\0"  # part of the on-media format: never change it

@@ -31,6 +31,12 @@ FAMILY = Family(
             "finished, nothing else may write to the namespace.",
             "Run the same playbook again, with the same variables.",
         ),
+        "layout-missing": Explanation(
+            "The node has a layout recorded, but this run has no `pmem_namespaces`, or none of the layout's variables. "
+            "Usually a file in `group_vars` or `host_vars` has the wrong name.",
+            "Make Ansible load the variables, or write them again with `export.yml`. To change to the default layout, "
+            'declare it: `pmem_namespaces: [{name: data, mount: "/mnt/pmem{index}"}]`.',
+        ),
         "missing-tools": Explanation(
             "The node lacks a program that the run needs, such as ndctl, and `pmem_install_packages` is false. "
             "`repair.yml` needs ndctl, and never installs it. This code is also given if the installed `cxl` is too "

@@ -34,6 +34,12 @@ FAMILY = Family(
             "Check the region's DIMMs, the BIOS and `dmesg`. If the region is gone for good, add the `missing:N` that "
             "the message gives to `pmem_allow_destroy`. That only makes daxready forget the region.",
         ),
+        "unmarked": Explanation(
+            "A region without a label area holds a namespace, and neither the media nor the root disk says which name "
+            "it has. daxready doesn't go by the order of the DIMMs, which may have changed.",
+            "Look at what the namespace holds. If it is the declared one, set `adopt: true` for one run. Otherwise "
+            "give each entry the `uuid` of its namespace.",
+        ),
         "unreadable": Explanation(
             "Reading the namespace's device failed, so daxready can't tell what it holds, and won't write to it.",
             "Look for the reason in `dmesg` and `ndctl list --media-errors`. For media errors, run `repair.yml`.",
