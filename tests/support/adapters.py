@@ -3,11 +3,13 @@
 import errno
 import os
 from contextlib import nullcontext
+from unittest.mock import patch
 
 from support import boot, formats
-from support.binding import Binding
+from support.binding import Binding, Result
 from support.formats import SECTOR, Superblock
 from support.simulated_memory import CommandFailed
+from support.simulated_node import BOOT_PROGRAM, SimulatedNode
 
 BOOT_ID = "/proc/sys/kernel/random/boot_id"
 
@@ -16,6 +18,22 @@ class Adapters(Binding):
     def __init__(self, package):
         super().__init__(package, model="model.node", errors="base.errors", commands="base.commands")
         self.questions = self.module("model.questions")
+
+    def install(self, monkeypatch):
+        """The node runs the boot program that is on its root disk, which may be another release's."""
+        others = SimulatedNode.run_boot_program
+
+        def run_boot_program(node, arguments):
+            if others and not self.has_installed(node.files[BOOT_PROGRAM]):
+                return others(node, arguments)
+            with patch.object(self, "node", node):
+                return self.run_boot_program(arguments)
+
+        monkeypatch.setattr(SimulatedNode, "run_boot_program", run_boot_program)
+        return super().install(monkeypatch)
+
+    def has_installed(self, program):
+        return program == self.package
 
     def stand_ins(self):
         stand_ins = super().stand_ins()
@@ -26,6 +44,7 @@ class Adapters(Binding):
         return {
             **stand_ins,
             "adapters.ndctl": {"new_uuid": lambda: self.node.new_uuid()},
+            "adapters.file_search": {"search": self.search_files},
             "adapters.kernel_log": {"following": lambda: nullcontext(str)},
             "adapters.mkfs_footprint": {"read": self.mkfs_footprint},
             "adapters.mount_trial": {"try_options": self.try_options},
@@ -56,6 +75,30 @@ class Adapters(Binding):
             },
             "base.threads": {"map_in_threads": lambda work, items, *_limits, **_options: [*map(work, items)]},
         }
+
+    def run_repair(self, node, variables, pause=lambda: None):
+        """The role's steps, without the scrub."""
+        self.node, done = node, []
+        parameters = {"variables": variables, "search_timeout": 60}
+        returned, calls = self.call_repair({**parameters, "step": "examine"}, lambda step: pause()), 1
+        if returned.get("has_consent"):
+            done += returned["done"]
+            pause()
+            recorded = returned["damage"]["namespaces"]
+            returned, calls = (
+                self.call_repair({**parameters, "step": "clear", "recorded": recorded}, lambda step: pause()),
+                2,
+            )
+        return Result.of(returned, [*done, *returned.get("done", ())], calls)
+
+    def search_files(self, mount, spans, *_limits):
+        hit, label = self.module("model.damage").Hit, self.label_with(mount.source)
+        if self.node.superblock(label) in self.node.damaged_filesystems:
+            return [hit(span, "metadata", "a directory") for span in spans]
+        return [hit(span, "file", "", f"{mount.path}/file", 0) for span in spans]
+
+    def device_names(self, prefix):
+        return [label.dev for label in self.node.visible_labels() if label.dev == prefix]
 
     def region(self, bank):
         return super().region(bank)._replace(bad_ranges=self._bad_ranges(sorted(bank.bad)))
@@ -156,5 +199,6 @@ class Adapters(Binding):
         return f"boot {self.node.boots}" if path == BOOT_ID else self.node.files.get(path, "").strip() or None
 
     def list_directory(self, path):
-        inside = [name[len(path) + 1 :] for name in self.node.files if name.startswith(f"{path}/")]
+        names = (*self.node.files, *self.node.directories)
+        inside = [name[len(path) + 1 :] for name in names if name.startswith(f"{path}/")]
         return sorted({name.partition("/")[0] for name in inside})

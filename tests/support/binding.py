@@ -29,6 +29,12 @@ class Result(NamedTuple):
     devices: tuple = ()  # the fact pmem_devices
     calls: int = 1  # of modules; 1 means that only the first plan was made
 
+    @classmethod
+    def of(cls, returned, done, calls=1):
+        """From what the last module returned."""
+        outcome = returned["outcome"] if returned.get("failed") else "ok"
+        return cls(outcome, returned.get("msg", ""), tuple(done), tuple(returned.get("devices", ())), calls)
+
 
 class Binding:
     """A subclass says where its release keeps things, and how its modules plan and apply."""
@@ -67,8 +73,7 @@ class Binding:
                 pause()
                 calls += 1
                 returned = self.call_apply({**parameters, "stage": stage}, after_step)
-        outcome = returned["outcome"] if returned.get("failed") else "ok"
-        return Result(outcome, returned.get("msg", ""), tuple(done), tuple(returned.get("devices", ())), calls)
+        return Result.of(returned, done, calls)
 
     def install(self, monkeypatch):
         for name, stand_ins in self.stand_ins().items():
@@ -151,6 +156,8 @@ class Binding:
             geteuid=lambda: 0,
             umask=lambda mask: 0o022,
             unlink=lambda path: replace_file(path, None),
+            makedirs=lambda path, **_options: self.system_call("make_directory")(path),
+            rmdir=self.system_call("remove_directory"),
             chown=set_owner,
             chmod=lambda path, permissions: set_owner(path, permissions=permissions),
         )

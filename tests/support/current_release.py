@@ -11,7 +11,6 @@ from unittest.mock import patch
 
 from support.adapters import Adapters
 from support.binding import cached
-from support.simulated_node import SimulatedNode
 
 PACKAGE = "ansible_collections.daxready.pmem.plugins.module_utils"
 SUBJECTS = sorted(path.name.partition("_")[0] for path in Path(__file__).parent.glob("*_binding.py"))
@@ -29,9 +28,11 @@ class CurrentRelease(Adapters):
             binding = getattr(import_module(f"support.{subject}_binding"), f"{subject.title()}Binding")
             setattr(self, subject, binding(self))
 
-    def install(self, monkeypatch):
-        monkeypatch.setattr(SimulatedNode, "run_boot_program", lambda node, words: self.ram.run_program(node, words))
-        return super().install(monkeypatch)
+    def has_installed(self, program):
+        return not program.startswith("daxready_")
+
+    def run_boot_program(self, arguments):
+        return self.ram.run_program(self.node, arguments)
 
     # The modules.
 
@@ -49,6 +50,10 @@ class CurrentRelease(Adapters):
 
     def call_apply(self, parameters, after_step):
         return self.follow(self.module("operations.provision.applying").apply_stage, parameters, after_step)
+
+    def call_repair(self, parameters, after_step):
+        run_step = self.module("operations.repair.command").run_step
+        return self.follow(lambda given: run_step(given, False), parameters, after_step)
 
     def plan(self, layout):
         """The picture and the plan that pmem_plan makes. What goes wrong is raised."""
@@ -93,6 +98,7 @@ class CurrentRelease(Adapters):
             "base.lock": {"node_lock": self.node_lock},
             "base.stored": {"parse_json": cached(self.module("base.stored").parse_json)},
             "operations.entry": {"os": self.os()},
+            "adapters.search_mounts": {"os": self.os()},
         }
         return self._with_subjects(own, "stand_ins")
 

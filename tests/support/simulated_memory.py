@@ -4,6 +4,7 @@ It keeps what makes the real thing dangerous: media outlive labels, ndctl checks
 and a command can fail or be killed before, during and after its effect.
 """
 
+import pickle
 import uuid
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -48,6 +49,7 @@ class Label:
     uuid: object = None
     enabled: bool = True
     force_raw: bool = False
+    came_up_raw: object = None  # set if force_raw has changed since, which the kernel reads only as it enables
     users: tuple = ()  # who has the device open
     # Each time the namespace is enabled it gets a new device, for which the kernel doesn't count writes until asked.
     incarnation: int = 0
@@ -58,6 +60,10 @@ class Label:
     zones: tuple = ()
     has_been_online: bool = False
     is_pinned: bool = False
+
+    @property
+    def is_raw(self):
+        return self.force_raw if self.came_up_raw is None else self.came_up_raw
 
     @property
     def is_online(self):
@@ -147,6 +153,14 @@ class SimulatedMemory:
             for label, number in zip(bank.labels, [*numbers[1:], *numbers[:1]]):
                 label.dev = f"namespace{dev[6:]}.{number}"
 
+    def pickled(self):
+        """A copy that nobody watches."""
+        watcher, self.watcher = self.watcher, Unwatched()
+        try:
+            return pickle.dumps(self)
+        finally:
+            self.watcher = watcher
+
     def new_serial(self):
         self.serial += 1
         return self.serial
@@ -211,7 +225,7 @@ class SimulatedMemory:
         return block if isinstance(block, InfoBlock) and block.parent == label.uuid else bank.bare
 
     def info(self, label):
-        return self.stored_info(label) if label.enabled and not label.force_raw else RAW
+        return self.stored_info(label) if label.enabled and not label.is_raw else RAW
 
     def data_area(self, label, info=None):
         """Where in the region the device starts, and its size."""
@@ -260,6 +274,9 @@ class SimulatedMemory:
         self.bank_of(label).bad.add(self.data_area(label)[0] + offset // SECTOR * SECTOR)
         if in_metadata and self.superblock(label):
             self.damaged_filesystems.add(self.superblock(label))
+
+    def has_errors(self, label):
+        return any(label.start <= at < label.start + label.size for at in self.bank_of(label).bad)
 
     def bad_sectors(self, label):
         """As offsets into the device."""
@@ -385,7 +402,7 @@ class SimulatedMemory:
 
     def _probe(self, label):
         label.enabled, label.is_counting, label.writes = True, False, 0
-        label.driver, label.zones = "device_dax", ()
+        label.driver, label.zones, label.came_up_raw = "device_dax", (), None
         label.incarnation += 1
         if self.info(label).map == "dev":
             self._write_beneath(label, label.start + formats.INFO_BLOCK_END, label.size // 64, "page structures")
@@ -421,7 +438,8 @@ class SimulatedMemory:
 
     def force_raw(self, dev, forced):
         self.tick("sysfs")
-        self.locate(dev)[1].force_raw = forced
+        label = self.locate(dev)[1]
+        label.came_up_raw, label.force_raw = label.is_raw, forced
 
     def devices_changed(self):
         """For whatever follows the kernel's events."""

@@ -54,7 +54,7 @@ class SimulatedNode(SimulatedRam):
 
     def fingerprint(self):
         """Differs after any change."""
-        labels = [(n.dev, n.name, n.enabled, n.force_raw, n.driver, n.zones) for n in self.all_labels()]
+        labels = [(n.dev, n.name, n.enabled, n.force_raw, n.is_raw, n.driver, n.zones) for n in self.all_labels()]
         labels.append((self.policy, self.demotion))
         regions = [(bank.picture, list(bank.media.runs), set(bank.bad)) for bank in self.banks]
         files = {path: text for path, text in self.files.items() if not path.startswith("/run/")}
@@ -226,6 +226,13 @@ class SimulatedNode(SimulatedRam):
                 paths_up.add(line.path)
         return outcome
 
+    def is_passed_over(self, line):
+        """A drop-in may give the mount unit the condition that a device doesn't exist."""
+        unit = line.path.strip("/").replace("-", r"\x2d").replace("/", "-")
+        texts = [text for path, text in self.files.items() if path.startswith(f"{UNITS}/{unit}.mount.d/")]
+        absent = re.findall(r"(?m)^ConditionPathExists=!(.*)", "\n".join(texts))
+        return any(self.label_behind(path.replace("/dev/disk/by-uuid/", "UUID=")) for path in absent)
+
     def reboot(self, is_clean=True):
         """Someone at the console sees the node past any line that stops its boot."""
         self.power_off(is_clean)
@@ -242,6 +249,7 @@ class SimulatedNode(SimulatedRam):
         self.mounts.clear()
         self.busy.clear()
         self.files = {path: text for path, text in self.files.items() if not path.startswith("/run/")}
+        self.directories = {path for path in self.directories if not path.startswith("/run/")}
 
     def power_on(self):
         for bank in self.banks:
@@ -252,7 +260,8 @@ class SimulatedNode(SimulatedRam):
         self.reload_rules()
         for line, comes_up in self.next_boot().items():
             label = self.label_behind(line.source)
-            if comes_up and label and self.superblock(label).is_filesystem and not self.mount_at(line.path):
+            is_wanted = comes_up and label and not self.is_passed_over(line) and not self.mount_at(line.path)
+            if is_wanted and self.superblock(label).is_filesystem:
                 self.directories.add(line.path)
                 self.mount(label.device, line)
 
