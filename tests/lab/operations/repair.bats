@@ -79,11 +79,7 @@ expect_zeroed() {
 }
 
 @test "a run that is killed with the namespace in raw mode is finished by the next, and the node certifies" {
-  lab shell "$NODE" 'install /dev/stdin /usr/local/sbin/ndctl' <<'SHELL'
-#!/bin/sh
-/usr/bin/ndctl "$@" || exit
-[ "$1" != enable-namespace ] || { rm "$0"; kill -KILL $PPID; }
-SHELL
+  kill_when_raw
   run playbook repair -e pmem_allow_clear_errors=table,index -e pmem_scrub=false
   expect_status 2
   on_node '! mountpoint -q /mnt/table'
@@ -122,7 +118,7 @@ SHELL
   mark_bad "$disk" "$(sector_of /mnt/index/a/deep 0)" 1
   run playbook repair -e pmem_allow_clear_errors=index -e pmem_scrub=false
   expect_status 2
-  expect_words "is damaged, so it was not mounted at /mnt/index again" "e2fsck -f /dev/$disk"
+  expect_words "no check has passed" "e2fsck -f /dev/$disk"
   on_node '! mountpoint -q /mnt/index'
 
   on_node "e2fsck -f -y /dev/$disk || [ \$? = 1 ]"

@@ -32,6 +32,15 @@ mark_bad() {
   on_node "echo $2 $3 >/sys/block/$1/badblocks"
 }
 
+# The next run is killed as soon as it has enabled a namespace in raw mode.
+kill_when_raw() {
+  lab shell "$NODE" 'install /dev/stdin /usr/local/sbin/ndctl' <<'SHELL'
+#!/bin/sh
+/usr/bin/ndctl "$@" || exit
+[ "$1" != enable-namespace ] || { rm "$0"; kill -KILL $PPID; }
+SHELL
+}
+
 # Prints the hits of bad-blocks, one a line: namespace, kind, path, offset in the file, length and note.
 hits() {
   on_node "pmem-validate --passive --only bad-blocks --format json $* || true" | python3 -c '
