@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import time
 from pathlib import Path
-from typing import Any, Mapping
+from typing import Any
 
-from ansible.errors import AnsibleConnectionFailure
 from ansible.utils.display import Display
 
 from ..module_utils.base.errors import InputError
-from ..module_utils.base.units import describe_progress, format_size
 from ..module_utils.contracts.refusals import bad_input, refused
 from ..module_utils.layout.variables import parse
 from ..module_utils.model.refusal import Refusal
-from ..plugin_utils import erasure_records, on_node
+from ..plugin_utils import erasure_records, on_node, polling
 
 _ARGUMENTS = {
     "step": {"type": "str", "required": True, "choices": ["plan", "start", "follow"]},
@@ -22,20 +19,11 @@ _ARGUMENTS = {
     "directory": {"type": "path", "default": "reports"},
 }
 _RECONNECT_SECONDS = 600
-_PAUSE_SECONDS = 10
+_GOES_ON = "The erasure continues on the node without the connection. Run retire.yml again to see its result."
 
 
-def describe(progress: Mapping[str, Any]) -> str:
-    done, total, seconds = progress["done"], progress["total"], progress["seconds"]
-    gained = done - progress["done_before"]
-    if not total or gained <= 0:
-        return f"{progress['activity']}: {seconds / 60:.0f} min so far"
-    left = seconds * (total - done) / gained
-    return f"{progress['activity']}: {describe_progress(format_size(done), format_size(total), left)}"
-
-
-def _failure(message: str, outcome: str = "error") -> dict[str, Any]:
-    return {"failed": True, "outcome": outcome, "msg": message}
+def _failure(message: str) -> dict[str, Any]:
+    return {"failed": True, "outcome": "error", "msg": message}
 
 
 class ActionModule(on_node.ActionModule):
@@ -64,32 +52,12 @@ class ActionModule(on_node.ActionModule):
         self._show_new_warnings(result, task_vars)
         return self._keep_record(result)
 
-    def _ask_for_progress(self) -> dict[str, Any]:
-        try:
-            return self.call_once(self._name, {"step": "follow"}, self._task_vars)
-        except AnsibleConnectionFailure as error:
-            self._connection._shell.tmpdir = None  # a reboot may take it away
-            return _failure(str(error).strip(), "unreachable")
-
     def _follow(self) -> dict[str, Any]:
-        answered = time.monotonic()
-        while True:
-            result = self._ask_for_progress()
-            if "progress" in result:
-                answered = time.monotonic()
-                Display().display(f"{self._host}: {describe(result['progress'])}")
-            elif "record" in result:
-                return self._judge(self._keep_record(result))
-            elif result.get("outcome") == "error":
-                return result
-            elif time.monotonic() - answered > _RECONNECT_SECONDS:
-                advice = (
-                    "The erasure continues on the node without the connection. Run retire.yml again to see its result."
-                )
-                return _failure(f"{result.get('msg')} {advice}", result.get("outcome", "error"))
-            else:  # the connection was lost, or the call was killed with it
-                Display().display(f"{self._host}: no answer; trying again")
-                time.sleep(_PAUSE_SECONDS)
+        def ask() -> dict[str, Any]:
+            return self.call_once(self._name, {"step": "follow"}, self._task_vars)
+
+        result = polling.follow(self._host, ask, _RECONNECT_SECONDS, _GOES_ON)
+        return self._judge(self._keep_record(result)) if "record" in result else result
 
     def _keep_record(self, result: dict[str, Any]) -> dict[str, Any]:
         if "record" not in result:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from typing import Any, Iterator, Literal, Mapping
+from typing import Any, Iterator, Literal, get_args
 
+from ..base.fields import Fields
 from ..base.units import GIB, format_size
-from ..model.erasure import Attempt, Erasable, Journal, RegionResult, Results, Sanitized
+from ..model.erasure import Attempt, Erasable, Journal, Method, RegionResult, Results, Sanitized
 
 FORMAT = 1
 Result = Literal["erased", "not-confirmed", "unfinished"]
@@ -157,28 +158,29 @@ def _region(region: RegionResult) -> dict[str, Any]:
     }
 
 
-def journal_to_json(journal: Journal) -> dict[str, Any]:
-    return {
-        "format": FORMAT,
-        **journal._asdict(),
-        "modules": [module._asdict() for module in journal.modules],
-        "attempt": journal.attempt._asdict() if journal.attempt else None,
-        "sanitized": {key: sanitized._asdict() for key, sanitized in journal.sanitized.items()},
-    }
+def journal_from_fields(fields: Fields) -> Journal:
+    method: Any = fields.text("method")
+    if method not in get_args(Method):
+        raise ValueError("it has an unknown method")
+    attempt, regions, sanitized = (
+        fields.optional("attempt", fields.inner),
+        fields.inner("regions"),
+        fields.mapping("sanitized"),
+    )
+    return Journal(
+        method=method,
+        started=fields.text("started"),
+        modules=tuple(Erasable(**row.as_stored()) for row in fields.rows("modules")),
+        namespaces=fields.texts("namespaces"),
+        regions={key: regions.number(key) for key in regions.as_stored()},
+        missing_regions=fields.texts("missing_regions"),
+        bad_bytes=fields.number("bad_bytes"),
+        attempt=_attempt(attempt) if attempt else None,
+        sanitized={key: Sanitized(**stored) for key, stored in sanitized.items()},
+        runs=fields.number("runs"),
+        only_reads=fields.flag("only_reads"),
+    )
 
 
-def journal_from_json(stored: Mapping[str, Any]) -> Journal:
-    """Raises ValueError for anything but a journal in a known format."""
-    try:
-        if stored["format"] != FORMAT or stored["method"] not in ("crypto", "overwrite"):
-            raise ValueError("it has an unknown format")
-        attempt = stored["attempt"]
-        return Journal(**{name: stored[name] for name in Journal._fields})._replace(
-            modules=tuple(Erasable(**module) for module in stored["modules"]),
-            namespaces=tuple(stored["namespaces"]),
-            missing_regions=tuple(stored["missing_regions"]),
-            attempt=Attempt(**{**attempt, "planted": tuple(attempt["planted"])}) if attempt else None,
-            sanitized={key: Sanitized(**fields) for key, fields in stored["sanitized"].items()},
-        )
-    except (KeyError, TypeError, AttributeError) as error:
-        raise ValueError(f"it is incomplete ({error!r})") from error
+def _attempt(fields: Fields) -> Attempt:
+    return Attempt(fields.text("boot_id"), fields.text("pattern"), fields.texts("planted"), fields.mapping("errors"))

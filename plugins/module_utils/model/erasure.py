@@ -100,7 +100,5 @@ class Progress(NamedTuple):
     activity: str = "starting"
     done: int = 0  # bytes
     total: int = 0  # zero if the work can't be measured
-    seconds: float = 0  # spent on this activity
-    done_before: int = 0  # by an earlier run
     is_finished: bool = False
     error: str | None = None

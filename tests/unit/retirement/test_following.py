@@ -6,16 +6,16 @@ from unittest.mock import Mock
 import pytest
 from ansible.errors import AnsibleConnectionFailure
 from ansible_collections.daxready.pmem.plugins.action import pmem_retire
-from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import Progress
+from ansible_collections.daxready.pmem.plugins.plugin_utils import polling
 
-PROGRESS = {"progress": Progress("waiting")._asdict()}
+PROGRESS = {"progress": {"activity": "waiting", "done": 0, "total": 0}}
 LOST = AnsibleConnectionFailure("no route to host")
 ERASED = {"result": "erased", "modules": [], "not_confirmed": []}
 
 
 @pytest.fixture
 def call(tmp_path, monkeypatch):
-    monkeypatch.setattr(pmem_retire, "_PAUSE_SECONDS", 0)
+    monkeypatch.setattr(polling, "_RETRY_SECONDS", 0)
 
     def call(step, *answers, directory=tmp_path, **task):
         action = object.__new__(pmem_retire.ActionModule)
@@ -34,7 +34,7 @@ def kept(directory):
 
 
 def test_it_shows_progress_and_outlasts_a_lost_connection(call, tmp_path, capsys):
-    result = call("follow", PROGRESS, LOST, {"failed": True, "msg": "MODULE FAILURE"}, {"record": ERASED})
+    result = call("follow", PROGRESS, LOST, {"failed": True, "module_stdout": "", "rc": 137}, {"record": ERASED})
     assert (result.get("failed"), result["changed"], kept(tmp_path)) == (None, True, "erased")
     assert "n1: waiting: 0 min so far" in capsys.readouterr().out
 

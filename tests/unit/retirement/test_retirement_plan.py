@@ -17,9 +17,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Signature,
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.actions import Enable, LoadKeys, Unlock
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.planning import (
-    LoadKeys,
-    Reveal,
     Situation,
     plan_retirement,
     record_after,
@@ -124,7 +123,7 @@ def test_a_node_without_memory_is_not_called_erased():
         (MODULE._replace(security="unlocked"), (), "module-key"),
         (LOCKED._replace(key_place="nowhere"), (), "module-key"),
         (LOCKED._replace(key_place="file"), (LoadKeys(),), "module-key"),
-        (LOCKED, (Reveal("nmem0", is_locked=True),), "module-key"),
+        (LOCKED, (Unlock("nmem0", ()),), "module-key"),
     ],
 )
 def test_an_obstacle_on_a_module_is_refused(module, tried, code):
@@ -139,18 +138,27 @@ def test_an_overwrite_is_refused_where_the_system_may_run_on_the_module(memory_m
     assert refusals(plan(node, module, {"pmem_sanitize": "crypto"})) == []
 
 
-def test_optane_needs_ipmctl():
-    node = NODE._replace(modules=(Module("nmem0", is_optane=True),))
-    assert plan(node).missing_tools == ("ipmctl",)
-    assert refusals(plan(node, variables={"pmem_install_packages": False})) == ["missing-tools"]
+def test_nobody_may_use_a_namespace_whose_module_is_to_be_unlocked():
+    first, second = plan(module=LOCKED).steps[:2]
+    assert (first.action.effects().interrupts, second.action.effects().regions) == (MOUNTED, NODE.regions)
+
+
+def test_the_tools_of_a_back_end_are_needed():
+    tools = frozenset({"ipmctl"})
+    assert plan(tools=tools).missing_tools == ("ipmctl",)
+    assert refusals(plan(tools=tools, variables={"pmem_install_packages": False})) == ["missing-tools"]
 
 
 def test_what_is_hidden_is_shown_first_and_tried_only_once():
     hidden = with_region(enabled=False, namespaces=())
     planned = plan(hidden, LOCKED._replace(key_place="file"))
-    assert [step.action for step in planned.steps[:3]] == [LoadKeys(), Reveal("nmem0", True), Reveal("region0")]
-    again = plan(hidden, tried=(Reveal("region0"),))
-    assert "Reveal" not in steps(again)
+    assert [step.action for step in planned.steps[:3]] == [
+        LoadKeys(),
+        Unlock("nmem0", hidden.regions),
+        Enable("region0", *hidden.regions),
+    ]
+    again = plan(hidden, tried=(Enable("region0"),))
+    assert "Enable" not in steps(again)
     assert "region0 can't be enabled" in again.warnings[0]
 
 

@@ -4,6 +4,7 @@ import errno
 import fcntl
 import os
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
@@ -11,13 +12,19 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm impo
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import zeroing
 from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.base.job import Job
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.erasure import final_record
 from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import Erasable, Journal, Results
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refused
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.locking import locked
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.repair.notes import NOTES as DAMAGE_NOTES
-from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire import notes, sanitizing
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire import (
+    command,
+    following,
+    notes,
+    sanitizing,
+)
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.following import follow
 
 KIB, MIB = 1 << 10, 1 << 20
@@ -107,7 +114,7 @@ class Server:
         return sanitizing.Erasure(node, MODULES, journal)
 
     def run(self, method="crypto"):
-        erasure = self.erasure(notes.read_journal() or Journal(method, "then", MODULES))
+        erasure = self.erasure(notes.JOURNAL.read() or Journal(method, "then", MODULES))
         results = Results(MODULES, *erasure.erase())
         return final_record(erasure.journal, results, "now")
 
@@ -117,13 +124,14 @@ class Server:
 
 @pytest.fixture(autouse=True)
 def files(tmp_path, monkeypatch):
-    for module, names in (
-        (state, ("CERTIFICATE",)),
-        (lock, ("LOCK",)),
-        (notes, ("JOURNAL", "RECORD", "PROGRESS", "PID_FILE")),
-    ):
-        for name in names:
-            monkeypatch.setattr(module, name, str(tmp_path / name))
+    monkeypatch.setattr(state, "DIRECTORY", str(tmp_path))
+    monkeypatch.setattr(state, "CERTIFICATE", str(tmp_path / "CERTIFICATE"))
+    monkeypatch.setattr(lock, "LOCK", str(tmp_path / "LOCK"))
+    for name in ("JOURNAL", "RECORD", "PROGRESS"):
+        monkeypatch.setattr(getattr(notes, name), "path", str(tmp_path / name))
+    for module in (notes, following):
+        monkeypatch.setattr(module, "JOB", Job(str(tmp_path / "PID")))
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
     monkeypatch.setattr(DAMAGE_NOTES, "path", str(tmp_path / "NOTES"))
     monkeypatch.setattr(os, "fsync", lambda _descriptor: None)
 
@@ -166,7 +174,7 @@ def test_one_module_that_keeps_its_data_is_seen_through_the_interleave(server, f
 def test_killed_at_any_point_the_next_run_finishes_and_claims_no_more(server, method, firmware, reboots):
     server.run(method)
     for kill_at in range(1, server.calls + 1):
-        os.remove(notes.JOURNAL)
+        os.remove(notes.JOURNAL.path)
         server.__init__(server.path)
         server.kill_at, server.firmware = kill_at, dict.fromkeys(DEVS, firmware)
         with pytest.raises(Killed):
@@ -181,7 +189,7 @@ def test_killed_at_any_point_the_next_run_finishes_and_claims_no_more(server, me
 
 def test_the_journal_saves_writing_and_never_reading(server):
     server.run()
-    assert notes.read_journal().zeroed == {REGION.key: SIZE}
+    assert notes.JOURNAL.read().zeroed == {REGION.key: SIZE}
     with open(server.path, "r+b") as file:
         os.pwrite(file.fileno(), b"x", 12345)
     assert not server.erasure(Journal("crypto", "then")).check_again()
@@ -241,15 +249,23 @@ def test_when_ndctl_fails_the_modules_state_says_whether_it_took_the_command(
 def test_the_nodes_certificate_and_damage_notes_go_when_an_erasure_begins(tmp_path):
     (tmp_path / "CERTIFICATE").write_text("{}")
     (tmp_path / "NOTES").write_text("{}")
-    notes.begin(Journal("crypto", "then", only_reads=True))
+    (tmp_path / ".daxready.0123").write_text("a killed write")
+    command._begin(Journal("crypto", "then", only_reads=True))
     assert os.path.exists(state.CERTIFICATE)
-    notes.begin(Journal("crypto", "then"))
-    assert not os.path.exists(state.CERTIFICATE)
-    assert not os.path.exists(DAMAGE_NOTES.path)
+    command._begin(Journal("crypto", "then"))
+    assert os.listdir(tmp_path) == ["JOURNAL"]
+
+
+def test_a_journal_of_release_1_1_0_is_read():
+    with open(notes.JOURNAL.path, "w") as file:
+        file.write((Path(__file__).parent / "erasing-1.1.0.json").read_text())
+    journal = notes.JOURNAL.read()
+    assert (journal.modules, journal.attempt.errors, journal.runs) == (MODULES, {"nmem1": None}, 2)
+    assert journal.sanitized["nmem0"].effect == "confirmed"
 
 
 def test_other_work_is_refused_until_the_erasure_has_finished():
-    notes.write_journal(Journal("crypto", "then"))
+    notes.JOURNAL.write(Journal("crypto", "then"))
     with pytest.raises(Refused, match="has begun to erase"), locked("provision", 0):
         pass
     with locked("retire", 0):
@@ -264,7 +280,7 @@ def test_the_background_process_keeps_the_lock_and_an_old_record_does_not_speak_
         os.read(waiting, 1)
         raise NodeError("The module is on fire.")
 
-    notes.write_journal(Journal("crypto", "then"))
+    notes.JOURNAL.write(Journal("crypto", "then"))
     notes.finish({"format": 1, "result": "erased"})
     waiting, release = os.pipe()
     with locked("retire", 0):
@@ -275,8 +291,8 @@ def test_the_background_process_keeps_the_lock_and_an_old_record_does_not_speak_
             fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     finally:
         os.write(release, b".")
-        with open(notes.PID_FILE) as pid:
+        with open(notes.JOB.pid_file) as pid:
             os.waitpid(int(pid.read()), 0)
     assert "The module is on fire. The node is NOT erased." in follow(0)["msg"]
     with locked("provision", 0):
-        assert not notes.is_running()
+        assert not notes.JOB.is_running

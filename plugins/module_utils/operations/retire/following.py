@@ -2,36 +2,30 @@
 
 from __future__ import annotations
 
-import time
 from typing import Any
 
-from ...base.errors import NodeError
+from ...base.errors import Paused
 from ...contracts.erasure import unfinished_record
-from . import notes
+from ..entry import enter_unlocked
+from .notes import JOB, JOURNAL, PROGRESS, RECORD
 
 
 def follow(seconds: float) -> dict[str, Any]:
     """Returns `progress` if the erasure still runs after that long, and else its `record`."""
-    deadline = time.monotonic() + seconds
-    try:
-        while notes.is_running():
-            if time.monotonic() >= deadline:
-                return {"progress": notes.read_progress()._asdict()}
-            time.sleep(1)
-        return _ending()
-    except (NodeError, OSError) as error:
-        return {"failed": True, "outcome": "error", "msg": str(error)}
+    return enter_unlocked({}, lambda _layout: _follow(seconds))
 
 
-def _ending() -> dict[str, Any]:
-    progress, record = notes.read_progress(), notes.read_record()
-    # The record on the node may be that of an earlier erasure.
-    if progress.is_finished and record:
+def _follow(seconds: float) -> dict[str, Any]:
+    has_ended, progress = JOB.has_ended_within(seconds), PROGRESS.read()
+    if not has_ended:
+        raise Paused(progress.activity, progress.done, progress.total)
+    record = RECORD.read()
+    if progress.is_finished and record:  # the record alone may be that of an earlier erasure
         return {"record": record}
-    cause = "The erasure was killed, or the node rebooted."
-    if progress.error:
-        cause = f"The erasure stopped: {progress.error}"
-    journal = notes.read_journal()
+    cause = (
+        f"The erasure stopped: {progress.error}" if progress.error else "The erasure was killed, or the node rebooted."
+    )
+    journal = JOURNAL.read()
     return {
         "failed": True,
         "outcome": "error",

@@ -10,19 +10,17 @@ from ...matching.numbering import number_regions
 from ...model.boot import RamWishes
 from ...model.contents import contents_of, looks_new
 from ...model.erasure import Erasable, Journal, Method
-from ...model.node import Node, Region
-from ...model.paths import RECORD
+from ...model.node import Node
 from ...model.record import Record
 from ...model.refusal import Refusal
 from ...planner import hardware
 from ...planner.draft import Draft
-from ...planner.effects import Effects, Loss
 from ...planner.namespaces.removal import drop_traces, obstacles_to_loss, unmounts_of
 from ...planner.plan import Action, Plan, Stage
 from ...planner.ram import ram_leaving, ram_wishes
+from .actions import Disable, Enable, LoadKeys, Sanitize, Unlock
 
 _STAGE: Stage = "namespaces"
-_COMMANDS = {"crypto": "crypto erase", "overwrite": "overwrite"}
 
 
 class Situation(NamedTuple):
@@ -35,52 +33,10 @@ class Situation(NamedTuple):
     last_record: Mapping[str, Any] | None = None
     tried: Collection[Action] = ()  # the steps that this run has taken to see more
     obstacles: tuple[Refusal, ...] = ()  # that only a region back end can see
+    tools: frozenset[str] = frozenset()  # that the back ends need to describe the modules
 
-
-class LoadKeys(NamedTuple):
-    def describe(self) -> str:
-        return "load the DIMMs' keys with `ndctl load-keys`"
-
-    def effects(self) -> Effects:
-        return Effects(reveals=True)
-
-
-class Reveal(NamedTuple):
-    """Unlock or enable a module, or enable a region."""
-
-    dev: str
-    is_locked: bool = False
-
-    def describe(self) -> str:
-        return f"{'unlock' if self.is_locked else 'enable'} {self.dev}, read what it holds, and plan again"
-
-    def effects(self) -> Effects:
-        return Effects(reveals=True)
-
-
-class Sanitize(NamedTuple):
-    """Begin the erasure, or go on with it. Once its journal is written, there is no way back."""
-
-    journal: Journal
-    regions: tuple[Region, ...]
-
-    def describe(self) -> str:
-        journal = self.journal
-        capacity = format_size(sum(region.size for region in self.regions))
-        if journal.only_reads:
-            return f"read all {capacity} to confirm the earlier erasure; ERASE it again if any data is found"
-        able = ", ".join(module.title for module in journal.modules if module.can_sanitize)
-        unable = ", ".join(module.title for module in journal.modules if not module.can_sanitize)
-        parts = [f"remove {', '.join(journal.namespaces)}"] if journal.namespaces else []
-        parts += [f"run the built-in {_COMMANDS[journal.method]} of {able}"] if able else []
-        parts += [f"write zeros to all {capacity} and to the labels, and read them back"]
-        parts += [f"only write zeros to {unable} (no built-in sanitize command)"] if unable else []
-        begin = f"continue the erasure that began at {journal.started}" if journal.runs > 1 else "ERASE EVERYTHING"
-        return f"{begin}: {'; '.join(parts)}"
-
-    def effects(self) -> Effects:
-        namespaces = (Loss("sanitize", region, n) for region in self.regions for n in region.namespaces)
-        return Effects(self.regions, (RECORD,), destroys=(Loss("sanitize"), *namespaces))
+    def has_tried(self, kind: type[Unlock] | type[Enable], dev: str) -> bool:
+        return any(isinstance(action, kind) and action.dev == dev for action in self.tried)
 
 
 def plan_retirement(node: Node, layout: Layout, situation: Situation) -> Plan:
@@ -93,19 +49,14 @@ def plan_retirement(node: Node, layout: Layout, situation: Situation) -> Plan:
     draft.refusals.extend(situation.obstacles)
     journal = _journal(draft, situation)
     missing_tools = _check_node(draft, situation)
+    draft.estimated = bool(missing_tools)
     for module in situation.modules:
         _check_module(draft, module, journal, situation)
     _plan_reveals(draft, situation)
     _plan_removals(draft)
     draft.add(_STAGE, Sanitize(journal, node.regions))
     hardware.check_files(draft)
-    return Plan(
-        steps=() if draft.refusals else tuple(draft.steps),
-        refusals=tuple(dict.fromkeys(draft.refusals)),
-        warnings=tuple(draft.warnings),
-        missing_tools=missing_tools,
-        questions=draft.asker.open,
-    )
+    return draft.plan(missing_tools)
 
 
 def record_after(record: Record, journal: Journal) -> Record:
@@ -156,12 +107,7 @@ def _looks_as_erased(node: Node, journal: Journal, last: Mapping[str, Any]) -> b
 def _check_node(draft: Draft, situation: Situation) -> tuple[str, ...]:
     """Returns the tools that are missing."""
     node = draft.node
-    for reason in node.unknown:
-        draft.refuse(
-            "unknown",
-            f"The node can't be read: {reason}.",
-            "Fix that, and run again. daxready changes nothing on a node that it can't read.",
-        )
+    hardware.check_readable(draft)
     if not (node.regions or situation.modules or node.unknown or situation.unfinished):
         remedy = "If it should have some, check the BIOS's settings, and that the driver nfit is loaded."
         draft.refuse("no-regions", "This node shows no persistent memory, so nothing can be erased.", remedy)
@@ -169,12 +115,10 @@ def _check_node(draft: Draft, situation: Situation) -> tuple[str, ...]:
         if region.read_only:
             remedy = f"To erase it, run `echo 0 > /sys/bus/nd/devices/{region.dev}/read_only`, and run again."
             draft.refuse("read-only", f"{region.dev} is read-only, so it can't be overwritten.", remedy)
-    needed = {"ndctl", "chattr", *(["ipmctl"] if any(module.is_optane for module in node.modules) else [])}
+    needed = {"ndctl", "chattr", *situation.tools}
     needed |= {"daxctl"} if any(namespace.system_ram for namespace in node.namespaces) else set()
     missing = tuple(sorted(needed - node.host.tools))
-    if missing and not draft.layout.install_packages:
-        found = f"This node lacks {', '.join(missing)}, and pmem_install_packages is false."
-        draft.refuse("missing-tools", found, "Install them, or set it to true.")
+    hardware.check_tools(draft, missing)
     return missing
 
 
@@ -188,7 +132,7 @@ def _check_module(draft: Draft, module: Erasable, journal: Journal, situation: S
         needs_key = module.security == "locked"
     else:
         needs_key = module.has_passphrase
-        _check_command(draft, module, journal.method)
+        _check_command(draft, module, journal.method, situation)
     if needs_key and (module.key_place == "nowhere" or (module.key_place == "file" and LoadKeys() in situation.tried)):
         found = f"The DIMM {module.title} has a passphrase, but its key is not in the keyring and can't be loaded."
         remedy = (
@@ -196,12 +140,12 @@ def _check_module(draft: Draft, module: Erasable, journal: Journal, situation: S
             "`ndctl load-keys`. If the BIOS manages the passphrase, remove it there."
         )
         draft.refuse("module-key", found, remedy)
-    elif module.security == "locked" and Reveal(module.dev, is_locked=True) in situation.tried:
+    elif module.security == "locked" and situation.has_tried(Unlock, module.dev):
         found = f"The DIMM {module.title} is locked, and its key did not unlock it."
         draft.refuse("module-key", found, "Load the right key, or erase the DIMM from the BIOS.")
 
 
-def _check_command(draft: Draft, module: Erasable, method: Method) -> None:
+def _check_command(draft: Draft, module: Erasable, method: Method, situation: Situation) -> None:
     if module.frozen:
         found = f"The security state of the DIMM {module.title} is frozen, so it accepts no sanitize command."
         remedy = (
@@ -209,8 +153,8 @@ def _check_command(draft: Draft, module: Erasable, method: Method) -> None:
             "power the server off and on, and run again. Too many wrong passphrases also freeze a DIMM."
         )
         draft.refuse("module-frozen", found, remedy)
-    awaits_ipmctl = module.memory_mode is None and "ipmctl" not in draft.node.host.tools
-    if method == "overwrite" and module.memory_mode != 0 and not awaits_ipmctl:
+    awaits_tools = module.memory_mode is None and situation.tools - draft.node.host.tools
+    if method == "overwrite" and module.memory_mode != 0 and not awaits_tools:
         found = (
             f"The DIMM {module.title} {'is' if module.memory_mode else 'may be'} in Memory Mode, so an overwrite "
             "would erase the running system's memory."
@@ -227,14 +171,16 @@ def _plan_reveals(draft: Draft, situation: Situation) -> None:
     if any(module.security == "busy" for module in situation.modules):
         return  # this erasure's own overwrite; its regions were looked at before it began
     locked = [module.dev for module in situation.modules if module.security == "locked"]
-    disabled = [module.dev for module in node.modules if not module.enabled and module.dev not in locked]
-    disabled += [region.dev for region in node.regions if not region.enabled]
-    wanted: list[Action] = []
-    if any(module.has_passphrase and module.key_place == "file" for module in situation.modules):
-        wanted.append(LoadKeys())
-    wanted += [*(Reveal(dev, is_locked=True) for dev in locked), *map(Reveal, disabled)]
-    draft.add(_STAGE, *(action for action in wanted if action not in situation.tried))
-    stuck = [dev for dev in disabled if Reveal(dev) in situation.tried]
+    if LoadKeys() not in situation.tried and any(m.has_passphrase and m.key_place == "file" for m in situation.modules):
+        draft.add(_STAGE, LoadKeys())
+    to_unlock = [dev for dev in locked if not situation.has_tried(Unlock, dev)]
+    behind = [region for region in node.regions if set(to_unlock) & set(region.modules)]
+    draft.add(_STAGE, *(Disable(n) for region in behind for n in region.namespaces if n.enabled))
+    draft.add(_STAGE, *(Unlock(dev, tuple(region for region in behind if dev in region.modules)) for dev in to_unlock))
+    disabled = [Enable(module.dev) for module in node.modules if not module.enabled and module.dev not in locked]
+    disabled += [Enable(region.dev, region) for region in node.regions if not region.enabled]
+    stuck = [action.dev for action in disabled if situation.has_tried(Enable, action.dev)]
+    draft.add(_STAGE, *(action for action in disabled if action.dev not in stuck))
     if stuck:
         draft.warnings.append(
             f"{', '.join(stuck)} can't be enabled. Memory that daxready can't read back is not recorded as erased."

@@ -46,8 +46,8 @@ class Meter:
 
     def __init__(self, activity: str, total: int = 0, done: dict[str, int] | None = None) -> None:
         self._done = dict(done or {})
-        self._progress = Progress(activity, total=total, done_before=sum(self._done.values()))
-        self._began = self._published = time.monotonic()
+        self._progress = Progress(activity, total=total)
+        self._published = time.monotonic()
         self._lock = threading.Lock()
         self.publish()
 
@@ -59,8 +59,7 @@ class Meter:
 
     def publish(self) -> None:
         self._published = time.monotonic()
-        done, seconds = sum(self._done.values()), self._published - self._began
-        notes.write_progress(self._progress._replace(done=done, seconds=seconds))
+        notes.PROGRESS.write(self._progress._replace(done=sum(self._done.values())))
 
 
 class Erasure:
@@ -96,7 +95,7 @@ class Erasure:
 
     def _note(self, **changes: object) -> None:
         self.journal = self.journal._replace(**changes)  # type: ignore[arg-type]
-        notes.write_journal(self.journal)
+        notes.JOURNAL.write(self.journal)
 
     def _wipe_signatures(self) -> None:
         """Or udev might start an LVM volume or an md array from them, each time that a region is enabled."""

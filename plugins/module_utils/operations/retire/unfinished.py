@@ -12,12 +12,12 @@ from . import notes
 
 
 def read(_node: Node) -> Iterator[Unfinished]:
-    """The memory is half erased, so no other work may use it."""
-    if read_text(notes.JOURNAL):
+    """The memory is half erased, so no other work may use it. A journal that can't be read counts too."""
+    if read_text(notes.JOURNAL.path):
         refusal = Refusal(
             "erasure-unfinished",
             "retire.yml has begun to erase this node, and has not finished.",
             "Run retire.yml again. To abandon the erasure instead, wait until it has stopped, and remove "
-            f"{notes.JOURNAL}.",
+            f"{notes.JOURNAL.path}.",
         )
-        yield Unfinished("retire", refusal, frozenset({"start"}), is_running=notes.is_running())
+        yield Unfinished("retire", refusal, frozenset({"start"}), is_running=notes.JOB.is_running)
