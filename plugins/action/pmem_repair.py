@@ -7,9 +7,8 @@ from typing import Any
 
 from ansible.utils.display import Display
 
+from ..module_utils.layout.role_settings import RoleSettings
 from ..plugin_utils import on_node, polling
-
-_DAY = 86_400
 
 
 class ActionModule(on_node.ActionModule):
@@ -18,7 +17,9 @@ class ActionModule(on_node.ActionModule):
 
         def ask() -> dict[str, Any]:
             answer, seconds = self.call_once(name, arguments, task_vars), time.monotonic() - started
-            if answer.get("progress") and seconds >= float(arguments.get("scrub_timeout", _DAY)):
+            if answer.get("progress") and seconds >= float(
+                arguments.get("scrub_timeout", RoleSettings().scrub_timeout)
+            ):
                 message = (
                     f"The scrub is still running after {seconds / 60:.0f} min. Nothing was cleared. Run again to "
                     "continue waiting, or raise pmem_scrub_timeout."

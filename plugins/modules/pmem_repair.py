@@ -9,6 +9,7 @@ short_description: Find and clear media errors
 description:
   - The role C(daxready.pmem.repair) runs the steps in order, and records the damage before it clears any.
   - Every step but V(wait) first restores a namespace that a killed run left unmounted or disabled.
+  - A filesystem that may have lost metadata stays unmounted until its check passes. V(examine) and V(clear) check it.
 author: The daxready maintainers (!UNKNOWN)
 attributes:
   check_mode:
@@ -75,7 +76,9 @@ cleared:
   returned: from clear
   type: dict
 notices:
-  description: A sentence for each item of C(pmem_allow_clear_errors) that wasn't needed.
+  description:
+    A sentence for each item of C(pmem_allow_clear_errors) that wasn't needed, and for each filesystem
+    that stays unmounted.
   returned: from clear
   type: list
 done:
@@ -90,6 +93,7 @@ from ..module_utils.base import payload
 
 payload.compile_sources_once()
 
+from ..module_utils.layout.role_settings import RoleSettings
 from ..module_utils.operations.repair import command as repair
 
 
@@ -98,8 +102,8 @@ def main() -> None:
         argument_spec={
             "step": {"type": "str", "required": True, "choices": ["scrub", "wait", "examine", "clear"]},
             "variables": {"type": "dict", "default": {}},
-            "scrub_timeout": {"type": "float", "default": 86400},
-            "search_timeout": {"type": "float", "default": 600},
+            "scrub_timeout": {"type": "float", "default": RoleSettings().scrub_timeout},
+            "search_timeout": {"type": "float", "default": RoleSettings().search_timeout},
             "recorded": {"type": "list", "elements": "dict", "default": []},
         },
         supports_check_mode=True,

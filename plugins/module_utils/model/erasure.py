@@ -70,7 +70,6 @@ class Journal(NamedTuple):
     bad_bytes: int = 0
     attempt: Attempt | None = None
     sanitized: Mapping[str, Sanitized] = {}  # by Erasable.key
-    zeroed: Mapping[str, int] = {}  # how far, by Region.key
     runs: int = 1
     only_reads: bool = False  # the node was erased before, and is being checked again
 

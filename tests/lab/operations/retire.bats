@@ -88,7 +88,7 @@ PYTHON
 }
 
 @test "killed midway, it claims nothing, and site.yml is refused" {
-  on_node 'setsid sh -c "until grep -qs \"zeroed.: {\$\" /var/lib/daxready/erasing.json; do sleep 0.1; done
+  on_node 'setsid sh -c "until grep -qs writing.zeros /run/daxready-erasure.json; do sleep 0.1; done
     kill -9 \$(cat /run/daxready-erasure.pid)" >/dev/null 2>&1 &'
   run retire
   expect_status 2

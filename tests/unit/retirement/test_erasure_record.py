@@ -3,22 +3,19 @@
 import json
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.action.pmem_retire import describe
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.erasure import (
     final_record,
-    journal_from_json,
-    journal_to_json,
     unfinished_record,
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import (
     Attempt,
     Erasable,
     Journal,
-    Progress,
     RegionResult,
     Results,
     Sanitized,
 )
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire import notes
 from ansible_collections.daxready.pmem.plugins.plugin_utils import erasure_records
 
 GIB = 1 << 30
@@ -78,16 +75,16 @@ def test_whatever_was_not_read_back_is_named(changes, words):
 
 
 def test_the_journal_reads_back_as_it_was_written():
-    journal = JOURNAL._replace(attempt=Attempt("boot", "00", ("region0",), {"m": None}), zeroed={"r": 1})
-    assert journal_from_json(json.loads(json.dumps(journal_to_json(journal)))) == journal
+    journal = JOURNAL._replace(attempt=Attempt("boot", "00", ("region0",), {"m": None}))
+    assert notes.JOURNAL.from_json(json.loads(json.dumps(notes.JOURNAL.to_json(journal)))) == journal
 
 
 @pytest.mark.parametrize(
-    "stored", [[], {}, {"format": 1, "method": "crypto"}, {**journal_to_json(JOURNAL), "format": 2}]
+    "stored", [[], {}, {"format": 1, "method": "crypto"}, {**notes.JOURNAL.to_json(JOURNAL), "format": 2}]
 )
 def test_a_damaged_journal_is_an_error(stored):
-    with pytest.raises(ValueError, match=r"incomplete|unknown format"):
-        journal_from_json(stored)
+    with pytest.raises(ValueError, match=r"lacks|not a mapping|has format 2"):
+        notes.JOURNAL.from_json(stored)
 
 
 def test_the_controller_keeps_each_earlier_result(tmp_path):
@@ -116,9 +113,3 @@ def test_a_directory_that_cannot_take_the_record_is_seen_beforehand(tmp_path):
     assert "not a writable directory" in erasure_records.problem_with(tmp_path / "file" / "reports", "n1")
     (tmp_path / "n1.erasure.json").mkdir()
     assert "not a readable file" in erasure_records.problem_with(tmp_path, "n1")
-
-
-def test_progress_leaves_an_earlier_runs_work_out_of_the_estimate():
-    resumed = Progress("zeroing", done=6 * GIB, total=10 * GIB, seconds=60, done_before=5 * GIB)
-    assert describe(resumed._asdict()) == "zeroing: 6 GiB of 10 GiB done, about 4 min left"
-    assert describe(Progress("waiting", seconds=600)._asdict()) == "waiting: 10 min so far"

@@ -181,7 +181,7 @@ def test_a_missing_region_is_noted_and_stays_known():
 
 
 def test_an_unfinished_erasure_goes_on_unless_the_method_changes():
-    begun = Journal("overwrite", "then", sanitized={MODULE.key: Sanitized("confirmed", "then")}, zeroed={"r": 4096})
+    begun = Journal("overwrite", "then", sanitized={MODULE.key: Sanitized("confirmed", "then")})
     assert journal(plan(unfinished=begun)) == begun._replace(runs=2)
     assert journal(plan(module=MODULE._replace(frozen=True), unfinished=begun)) == begun._replace(runs=2)
     assert journal(plan(variables={"pmem_sanitize": "crypto"}, unfinished=begun)) == Journal("crypto", "then", runs=2)

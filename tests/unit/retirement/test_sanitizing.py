@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import devices
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, raw_region, security, sysfs
-from ansible_collections.daxready.pmem.plugins.module_utils.apply import zeroing
 from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.base.job import Job
@@ -38,7 +38,7 @@ class Killed(BaseException):
     pass
 
 
-class Device(raw_region.RawDevice):
+class Device(devices.BlockDevice):
     """One page may be unreadable, or ignore writes."""
 
     unreadable = stuck = -1
@@ -146,7 +146,7 @@ def server(tmp_path, monkeypatch):
     monkeypatch.setattr(security, "enable_module", lambda _dev: None)
     monkeypatch.setattr(ndctl, "enable_region", lambda _dev: server.tick())
     monkeypatch.setattr(sanitizing, "_POLL_SECONDS", 0)
-    monkeypatch.setattr(zeroing, "LARGEST_TRANSFER", 256 * KIB)
+    monkeypatch.setattr(devices, "LARGEST_TRANSFER", 256 * KIB)
     return server
 
 
@@ -187,9 +187,8 @@ def test_killed_at_any_point_the_next_run_finishes_and_claims_no_more(server, me
         assert server.is_zero()
 
 
-def test_the_journal_saves_writing_and_never_reading(server):
+def test_a_run_that_goes_on_reads_everything_again(server):
     server.run()
-    assert notes.JOURNAL.read().zeroed == {REGION.key: SIZE}
     with open(server.path, "r+b") as file:
         os.pwrite(file.fileno(), b"x", 12345)
     assert not server.erasure(Journal("crypto", "then")).check_again()

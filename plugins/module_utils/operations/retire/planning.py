@@ -79,7 +79,7 @@ def _journal(draft: Draft, situation: Situation) -> Journal:
     asked: Method = "overwrite" if draft.layout.sanitize == "overwrite" else "crypto"
     if unfinished and not unfinished.only_reads:
         if draft.layout.sanitize and asked != unfinished.method:
-            unfinished = unfinished._replace(method=asked, attempt=None, sanitized={}, zeroed={})
+            unfinished = unfinished._replace(method=asked, attempt=None, sanitized={})
         return unfinished._replace(runs=unfinished.runs + 1)
     journal = Journal(
         method=asked,

@@ -13,9 +13,10 @@ from contextlib import suppress
 from typing import Callable, Sequence, TypeVar
 
 from ...adapters.block import blocks
+from ...adapters.block.blocks import SAMPLE, sample_offsets
+from ...adapters.block.devices import BlockDevice
 from ...adapters.nvdimm import ndctl, raw_region, security
-from ...adapters.nvdimm.raw_region import RawDevice
-from ...apply import erasing, zeroing
+from ...apply import erasing, sweep
 from ...base.errors import NodeError
 from ...base.threads import map_in_threads
 from ...base.units import MIB
@@ -25,7 +26,7 @@ from . import notes
 
 T = TypeVar("T")
 
-_CHECKPOINT_BYTES = 256 * MIB
+_PATTERN_BYTES = 32  # less than any interleave takes from one module, so each module gets whole copies
 _SLOWEST_BYTES_A_SECOND = 5 * MIB
 _OVERWRITE_SECONDS = 48 * 3600
 _POLL_SECONDS = 2
@@ -44,8 +45,8 @@ def effect_on(error: str | None, pattern_is_left: Sequence[bool | None]) -> Effe
 class Meter:
     """Publishes how far one activity has got, over all regions."""
 
-    def __init__(self, activity: str, total: int = 0, done: dict[str, int] | None = None) -> None:
-        self._done = dict(done or {})
+    def __init__(self, activity: str, total: int = 0) -> None:
+        self._done: dict[str, int] = {}
         self._progress = Progress(activity, total=total)
         self._published = time.monotonic()
         self._lock = threading.Lock()
@@ -67,15 +68,14 @@ class Erasure:
         self.journal = journal
         self._node, self._modules = node, [module for module in modules if module.dev]
         self._capacity = sum(region.size for region in node.regions)
-        self._lock = threading.Lock()
 
     def check_again(self) -> bool:
         """Whether every byte still reads as zero. It writes nothing to the regions, and leaves the labels zero."""
         meter = Meter("reading again", self._capacity)
 
-        def is_zero(region: Region, device: RawDevice) -> bool:
+        def is_zero(region: Region, device: BlockDevice) -> bool:
             whole = device.size == region.size
-            return whole and zeroing.is_all_zero(device, lambda done: meter.advance(region.key, done))
+            return whole and sweep.is_zero(device, lambda done: meter.advance(region.key, done))
 
         self._clear_labels()
         answers = self._on_regions(is_zero, self._node.regions)
@@ -127,7 +127,7 @@ class Erasure:
                 ndctl.enable_region(region.dev)
         return label_problems
 
-    def _on_regions(self, work: Callable[[Region, RawDevice], T], regions: Sequence[Region]) -> list[T | Exception]:
+    def _on_regions(self, work: Callable[[Region, BlockDevice], T], regions: Sequence[Region]) -> list[T | Exception]:
         """Side by side. A region that fails gives its error."""
 
         def on_region(region: Region) -> T | Exception:
@@ -163,13 +163,13 @@ class Erasure:
             error = attempt.errors[module.key]
             effect = effect_on(error, [is_left.get(region.dev) for region in regions if module.dev in region.modules])
             sanitized[module.key] = Sanitized(effect, finished, error)
-        self._note(attempt=None, sanitized=sanitized, zeroed={})
+        self._note(attempt=None, sanitized=sanitized)
 
     def _plant_pattern(self, regions: Sequence[Region]) -> Attempt:
         Meter("writing a test pattern")
-        pattern = os.urandom(zeroing.PATTERN_BYTES)
+        pattern = os.urandom(_PATTERN_BYTES)
         self._clear_labels()
-        answers = self._on_regions(lambda r, device: device.size == r.size and zeroing.plant(device, pattern), regions)
+        answers = self._on_regions(lambda r, device: device.size == r.size and _plant(device, pattern), regions)
         planted = tuple(region.dev for region, answer in zip(regions, answers) if answer is True)
         attempt = Attempt(self._node.host.boot_id, pattern.hex(), planted)
         self._note(attempt=attempt)
@@ -178,8 +178,8 @@ class Erasure:
     def _look_for_pattern(self, attempt: Attempt, regions: Sequence[Region]) -> dict[str, bool]:
         """By Region.dev, for the regions in which it can be told."""
 
-        def look(region: Region, device: RawDevice) -> bool | None:
-            return zeroing.holds_pattern(device, bytes.fromhex(attempt.pattern)) if device.size == region.size else None
+        def look(region: Region, device: BlockDevice) -> bool | None:
+            return _holds_pattern(device, bytes.fromhex(attempt.pattern)) if device.size == region.size else None
 
         Meter("looking for the test pattern")
         planted = [region for region in regions if region.dev in attempt.planted]
@@ -198,21 +198,11 @@ class Erasure:
             meter.publish()
 
     def _zero_and_read_back(self) -> tuple[RegionResult, ...]:
-        regions = self._node.regions
-        starts = {region.key: self.journal.zeroed.get(region.key, 0) for region in regions}
-        meter = Meter("writing zeros and reading them back", 2 * self._capacity, starts)
+        """A run that goes on reads from the start: a killed one leaves the device open to anybody."""
+        regions, meter = self._node.regions, Meter("writing zeros and reading them back", self._capacity)
 
-        def erase(region: Region, device: RawDevice) -> tuple[int, list[tuple[int, int]]]:
-            def advance(done: int) -> None:
-                meter.advance(region.key, done)
-                if not done % _CHECKPOINT_BYTES or done == device.size:
-                    device.flush()
-                    with self._lock:
-                        self._note(zeroed={**self.journal.zeroed, region.key: done})
-
-            zeroing.write_zeros(device, starts[region.key], advance)
-            # Always from the start: a killed run leaves the device open to anybody.
-            return device.size, zeroing.read_back(device, lambda done: meter.advance(region.key, region.size + done))
+        def erase(region: Region, device: BlockDevice) -> tuple[int, list[tuple[int, int]]]:
+            return device.size, sweep.zero(device, lambda done: meter.advance(region.key, done))
 
         return tuple(map(self._result, regions, self._on_regions(erase, regions)))
 
@@ -223,6 +213,19 @@ class Erasure:
             return result._replace(error=str(answer))
         size, left = answer
         return result._replace(read_as_zero=size - sum(length for _offset, length in left), not_zero=tuple(left))
+
+
+def _plant(device: BlockDevice, pattern: bytes) -> bool:
+    """Whether the pattern can be read back from all over the device."""
+    sample, offsets = pattern * (SAMPLE // len(pattern)), sample_offsets(device.size)
+    for offset in offsets:
+        device.write(offset, sample)
+    device.flush()
+    return bool(offsets) and all(bytes(device.read(offset, SAMPLE)) == sample for offset in offsets)
+
+
+def _holds_pattern(device: BlockDevice, pattern: bytes) -> bool:
+    return any(pattern in bytes(device.read(offset, SAMPLE)) for offset in sample_offsets(device.size))
 
 
 def _clear_label_area(dev: str) -> str | None:
