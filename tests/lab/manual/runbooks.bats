@@ -28,6 +28,14 @@ expect_n7_certified() {
   grep -q '"verdict": "certified"' reports/n7.json
 }
 
+expect_private_copy() {
+  [ "$(on_node 'stat -c %a /var/backups/pmem /var/backups/pmem/*.tar | xargs')" = "700 600" ]
+}
+
+has_marker() {
+  [ "$(tr -s '\0' '\n' <"$1" | grep -c -a -F daxready-secret-marker)" -gt 0 ]
+}
+
 @test "the refusal to resize leads to moving the data, which ends with it in a larger namespace" {
   follow moving-data '# '
   on_controller 'ansible-playbook -i hosts.yml playbooks/site.yml'
@@ -53,11 +61,12 @@ expect_n7_certified() {
   remedy=$(on_node 'pmem-validate --only huge-pages /mnt/pmem0 || true' | sed -n 's/.*remedy: .*`\(.*\)`.*/\1/p')
   [[ $remedy == *mkfs.xfs* ]]
   follow reformatting '## 1.'
+  expect_private_copy
   on_node "$remedy; test ! -e /mnt/pmem0/b"
-  follow reformatting '## 3.'
+  for step in 3 4; do follow reformatting "## $step."; done
 
   expect_n7_certified
-  on_node 'sha256sum --quiet -c /root/pmem0.sums'
+  on_node 'sha256sum --quiet -c /root/pmem0.sums; test ! -e /var/backups/pmem'
 }
 
 @test "after replacing a module, the node certifies with all its data" {
@@ -65,18 +74,25 @@ expect_n7_certified() {
   fill /mnt/pmem0
   fill /mnt/pmem1
 
-  for step in 1 2 3; do follow replacing-a-module "## $step."; done
+  on_node 'echo daxready-secret-marker >/mnt/pmem1/secret; sync -f /mnt/pmem1'
+  media=$(lab list | awk -v node="$NODE" '$1 == node { print $NF }')/module1.img
+  has_marker "$media"
+
+  for step in 1 2; do follow replacing-a-module "## $step."; done
+  expect_private_copy
+  for step in 3 4; do follow replacing-a-module "## $step."; done
   for _ in $(seq 120); do
     if lab list | grep -q "^$NODE off"; then break; fi
     sleep 1
   done
+  run ! has_marker "$media"
   lab replace-module "$NODE" 1
   lab start "$NODE"
   write_inventory
-  follow replacing-a-module '## 4.'
-  on_node 'test ! -e /mnt/pmem1/b'
   follow replacing-a-module '## 5.'
+  on_node 'test ! -e /mnt/pmem1/b'
+  for step in 6 7; do follow replacing-a-module "## $step."; done
 
   expect_n7_certified
-  on_node 'sha256sum --quiet -c /root/pmem0.sums /root/pmem1.sums'
+  on_node 'sha256sum --quiet -c /root/pmem0.sums /root/pmem1.sums; test ! -e /var/backups/pmem'
 }
