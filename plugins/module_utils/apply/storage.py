@@ -98,6 +98,7 @@ def _close_if_unused(region: Region, made: Namespace) -> None:
 
 
 def enable(action: Enable) -> None:
+    ndctl.disable_namespace(action.namespace.dev)  # a kill may have left it half disabled
     ndctl.disable_namespace(action.namespace.dev)  # one whose mode was half set up can't be enabled otherwise
     sysfs.force_raw(action.namespace.dev, False)
     ndctl.enable_namespace(action.namespace.dev)

@@ -13,7 +13,7 @@ FORMAT = 1
 
 
 def from_fields(stored: Fields) -> Record:
-    fields = stored.with_defaults(reformatting={}, created=[], applied=[], is_torn_down=False)
+    fields = stored.with_defaults(reformatting={}, created=[], renewed=[], applied=[], is_torn_down=False)
     return Record(
         declared=fields.optional("declared", fields.mapping),
         regions=tuple(map(_known_region, fields.rows("regions"))),
@@ -23,6 +23,7 @@ def from_fields(stored: Fields) -> Record:
         removing=fields.texts_by_name("removing"),
         reformatting=fields.texts_by_name("reformatting"),
         created=fields.texts("created"),
+        renewed=fields.texts("renewed"),
         applied=tuple(map(_applied, fields.rows("applied"))),
         is_torn_down=fields.flag("is_torn_down"),
     )

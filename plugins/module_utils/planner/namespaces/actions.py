@@ -126,7 +126,7 @@ class Enable(NamedTuple):
         return f"enable namespace {title}, read what it holds, and plan again"
 
     def effects(self) -> Effects:
-        return Effects(reveals=True)
+        return Effects(interrupts=self.namespace if self.namespace.enabled else None, reveals=True)
 
 
 class EnableRegion(NamedTuple):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...model.identity import index_at_boot
 from ...model.node import Namespace, Region
 from ..draft import Draft
-from .actions import Create
+from .space import planned_starts
 
 
 def check_renumbering(draft: Draft) -> None:
@@ -24,24 +24,10 @@ def check_renumbering(draft: Draft) -> None:
 
 def _renumbered(draft: Draft, region: Region) -> list[Namespace]:
     staying = [namespace for namespace in region.namespaces if namespace.dev not in draft.removed]
-    actions = [step.action for step in draft.steps]
-    sizes = [action.size for action in actions if isinstance(action, Create) and action.region.dev == region.dev]
-    before, after = [namespace.start or 0 for namespace in region.namespaces], _starts_with(staying, sizes)
+    before = [namespace.start or 0 for namespace in region.namespaces]
+    after = [*(namespace.start or 0 for namespace in staying), *planned_starts(draft, region).values()]
     return [
         namespace
         for namespace in staying
         if index_at_boot(region, namespace.start or 0, before) != index_at_boot(region, namespace.start or 0, after)
     ]
-
-
-def _starts_with(staying: list[Namespace], sizes: list[int]) -> list[int]:
-    """The kernel puts each new namespace into the first gap that holds it."""
-    taken = [(namespace.start or 0, namespace.size) for namespace in staying]
-    for size in sizes:
-        place = 0
-        for start, length in sorted(taken):
-            if start - place >= size:
-                break
-            place = start + length
-        taken.append((place, size))
-    return [start for start, _length in taken]

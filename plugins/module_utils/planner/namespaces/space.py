@@ -8,6 +8,8 @@ from ...base.units import format_size, round_down, round_up
 from ...matching import sizes
 from ...matching.binding import Binding
 from ...model.node import Namespace, Region
+from ..draft import Draft
+from .actions import Create
 
 
 class Request(NamedTuple):
@@ -30,35 +32,52 @@ def request_for(wanted: Binding) -> Request:
     return Request(wanted, shape, size, sizes.smallest(region, shape, filesystem))
 
 
-def free_gaps(region: Region, staying: Sequence[Namespace]) -> list[int]:
-    if any(namespace.start is None for namespace in staying):
-        return [max(0, region.size - sum(namespace.size for namespace in staying))]
-    gaps, position = [], 0
-    for start, size in [*sorted((n.start or 0, n.size) for n in staying), (region.size, 0)]:
-        gaps.append(max(0, round_down(start, region.align) - round_up(position, region.align)))
-        position = start + size
-    return gaps
+class FreeSpace:
+    """A region's gaps, from which the kernel takes each new namespace."""
+
+    def __init__(self, region: Region, staying: Sequence[Namespace]) -> None:
+        if any(namespace.start is None for namespace in staying):
+            taken = [(0, sum(namespace.size for namespace in staying))]
+        else:
+            taken = sorted((namespace.start or 0, namespace.size) for namespace in staying)
+        self._starts = [round_up(start + size, region.align) for start, size in [(0, 0), *taken]]
+        ends = [round_down(start, region.align) for start, _size in [*taken, (region.size, 0)]]
+        self.gaps = [max(0, end - start) for start, end in zip(self._starts, ends)]
+
+    def take(self, size: int) -> int | None:
+        """Returns the start, in the first gap that holds it. None if there is no such gap."""
+        gap = next((at for at, length in enumerate(self.gaps) if length >= size), None)
+        if gap is None:
+            return None
+        self.gaps[gap] -= size
+        self._starts[gap] += size
+        return self._starts[gap] - size
 
 
 def place(region: Region, requests: Sequence[Request], staying: Sequence[Namespace]) -> list[Placement] | None:
     """None if they don't fit. If a run stops after creating some of them, the next run places the rest the same way."""
-    gaps = free_gaps(region, staying)
+    free = FreeSpace(region, staying)
     # Large alignments go first, while the gaps' starts are still aligned.
     ordered = sorted(requests, key=lambda r: (r.size is None, -(r.shape.align or 0), -(r.size or 0), r.wanted.name))
     placements = []
     for position, request in enumerate(ordered):
-        share = min(max(gaps), sum(gaps) // (len(ordered) - position))
+        share = min(max(free.gaps), sum(free.gaps) // (len(ordered) - position))
         size = request.size or round_down(share, sizes.granule(region, request.shape.align))
-        gap = next((at for at, length in enumerate(gaps) if length >= size), None)
-        if gap is None or size < request.smallest:
+        if size < request.smallest or free.take(size) is None:
             return None
-        gaps[gap] -= size
         placements.append(Placement(request, size))
     return placements
 
 
+def planned_starts(draft: Draft, region: Region) -> dict[str, int]:
+    """By name, where in the region each namespace that the plan creates will start."""
+    free = FreeSpace(region, [namespace for namespace in region.namespaces if namespace.dev not in draft.removed])
+    actions = [step.action for step in draft.steps]
+    return {a.name: free.take(a.size) or 0 for a in actions if isinstance(a, Create) and a.region.dev == region.dev}
+
+
 def describe_shortage(region: Region, requests: Sequence[Request], staying: Sequence[Namespace]) -> str:
-    gaps = free_gaps(region, staying)
+    gaps = FreeSpace(region, staying).gaps
     needs = ", ".join(
         f"{r.wanted.name} ({format_size(r.size) if r.size else f'at least {format_size(r.smallest)}'})"
         for r in requests

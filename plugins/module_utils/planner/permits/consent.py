@@ -224,10 +224,9 @@ class Permits:
         return permit
 
 
-def permit_to_clear_errors(node: Node, layout: Layout, namespace: Namespace) -> Permit | None:
-    """Issued only if an item of pmem_allow_clear_errors matches this namespace and no other."""
-    word = _word_for(node, layout.allow_clear_errors, namespace)
-    return Permit("clear-errors", namespace.dev, "consent", word) if word else None
+def permit_for_ram_at_boot(loss: Loss) -> Permit:
+    """The permit that made it RAM lasts for as long as the boot's settings and the mark on the media agree."""
+    return Permit("destroy", loss.subject, "consent", "an earlier run")
 
 
 def permit_for_scratch(node: Node, words: Iterable[str], namespace: Namespace) -> Permit | None:
