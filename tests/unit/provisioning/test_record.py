@@ -23,7 +23,8 @@ OF_FIRST_RELEASE = {
 def test_a_record_of_the_first_release_opens_whole_and_keeps_its_keys():
     written = json.loads(json.dumps(state.RECORD.to_json(state.RECORD.from_json(OF_FIRST_RELEASE))))
     assert written == {**OF_FIRST_RELEASE, "applied": [], "created": [], "reformatting": {}, "is_torn_down": False} | {
-"renewed": []}
+        "renewed": []
+    }
 
 
 def damaged(**changes):

@@ -20,9 +20,6 @@ _NAME = "daxready-erasure"
 _ONE_AT_A_TIME = threading.Lock()  # regions may share modules, and so their labels
 
 
-RawDevice = BlockDevice
-
-
 def disable(dev: str) -> None:
     run(["ndctl", "disable-region", dev], ndctl.CREATE_SECONDS)
 
