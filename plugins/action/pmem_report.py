@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import json
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Mapping
 
 from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
-from ...validation.common.text import printable, printable_lines
+from ...validation.common.text import printable, printable_lines, timestamp
 from ..module_utils.layout.variables import read_report_keep
 from ..plugin_utils.failures import failure_of, said_once
 from ..plugin_utils.play_hosts import PlayHosts, play_hosts
@@ -61,7 +60,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         outcomes = _outcomes(facts, arguments["drift"], may_write)
         # A node of which a run has neither a certificate nor a failure keeps the files that it has.
         filed = [outcome for outcome in outcomes if may_write and (arguments["drift"] or outcome.verdict != "ok")]
-        now = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+        now = timestamp()
         left_out = self._all_nodes(task_vars).difference(outcome.host for outcome in filed)
 
         def fleet_of(members: list[Outcome]) -> Fleet:

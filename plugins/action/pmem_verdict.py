@@ -18,8 +18,7 @@ def judge(certificate: Certificate | None) -> dict[str, Any]:
         return {"failed": True, "outcome": "incomplete", "msg": "The node has no certificate from this run."}
     verdict = verdict_of((check["status"] for check in certificate["checks"]), certificate["verdict"])
     if verdict == "certified":
-        unmeasured: Any = certificate.get("unmeasured")  # an older validator doesn't say
-        gaps = ", ".join(each["mount"] for each in unmeasured or ())
+        gaps = ", ".join(each["mount"] for each in certificate["unmeasured"])
         apart_from = f", but these mounts were not measured: {gaps}" if gaps else ""
         return {"changed": False, "msg": f"Certified{apart_from}. {certificate['memory']['note']}"}
     problems = [check for check in certificate["checks"] if check["status"] in BLOCKING_STATUSES]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any, Mapping
 
+from ...validation.common.text import timestamp
 from ..module_utils.base.json_text import of_type, parse_json
 from ..module_utils.contracts.damage import FORMAT
 from . import controller_files
@@ -36,7 +36,7 @@ def add(path: Path, host: str, event: str, damage: Mapping[str, Any], check_mode
     if entries and {key: value for key, value in entries[-1].items() if key != "time"} == entry:
         return False
     if not check_mode:
-        entries.append({"time": datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ"), **entry})
+        entries.append({"time": timestamp(), **entry})
         text = json.dumps({"format": FORMAT, "host": host, "entries": entries}, indent=2) + "\n"
         controller_files.write(path, text, durable=True)
     return True

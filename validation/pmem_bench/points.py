@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 import zlib
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from ...plugins.module_utils.contracts.benchmark import Column, NotMeasured, Suite
 from ...plugins.module_utils.contracts.benchmark_suites import DESCRIPTIONS, LATENCIES, MAPPING
@@ -83,10 +83,4 @@ class Skipped(NamedTuple):
     failed: bool = False  # it was tried
 
     def as_entry(self) -> NotMeasured:
-        return {
-            "suite": self.suite,
-            "series": self.series,
-            "reason": self.reason,
-            "remedy": self.remedy,
-            "failed": self.failed,
-        }
+        return cast(NotMeasured, self._asdict())

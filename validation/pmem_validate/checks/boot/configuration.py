@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import cached_property
 from typing import Mapping, NamedTuple
 
 from .....plugins.module_utils.adapters.boot import units
@@ -25,26 +26,20 @@ class BootConfiguration:
 
     def __init__(self, node: Node) -> None:
         self._node = node
-        self._files: units.UnitFiles | None = None
-        self._started: Mapping[str, units.Settings] | None = None
-        self._scripts: list[str] | None = None
 
-    @property
+    @cached_property
     def files(self) -> units.UnitFiles:
-        self._files = self._files or units.UnitFiles(self._node.mounts)
-        return self._files
+        return units.UnitFiles(self._node.mounts)
 
-    @property
+    @cached_property
     def started(self) -> Mapping[str, units.Settings]:
-        self._started = self._started or units.started_units(self.files)
-        return self._started
+        return units.started_units(self.files)
 
-    @property
+    @cached_property
     def scripts(self) -> list[str]:
         from .....plugins.module_utils.adapters.boot import scripts  # only device-mapper needs it
 
-        self._scripts = self._scripts or scripts.read(self.started, self._node.mounts)
-        return self._scripts
+        return scripts.read(self.started, self._node.mounts)
 
     def entry_for(self, path: str, listed: FstabLine | None) -> BootEntry | None:
         """`listed` is the path's line in fstab."""

@@ -86,14 +86,14 @@ def _can_start(unit: str, boot: BootConfiguration) -> bool:
 def _changes(target: Target, mount: Mount, entry: BootEntry) -> Iterator[str]:
     """What the next boot would take from the application."""
     given = mount_options.counting(entry.line.options)
-    wishes = mount_options.counting(target.declared.mount_options) if target.declared and target.is_provisioned else []
-    if "ro" in given and "ro" not in mount.options and "ro" not in wishes:
+    wanted = mount_options.counting(target.declared.mount_options) if target.declared and target.is_provisioned else []
+    if "ro" in given and "ro" not in mount.options and "ro" not in wanted:
         yield "has ro, so the next boot mounts it read-only"
     if "noalign" in given and "noalign" not in mount.options and target.wants_dax:
         yield "has noalign, so huge pages will be lost after a reboot"
     if asks_for_dax(given) and target.declared and target.declared.dax is False:
         yield "has dax, but dax: false is declared"
-    lacking = [option for option in wishes if option not in given]
+    lacking = [option for option in wanted if option not in given]
     if lacking:
         yield f"lacks {', '.join(lacking)} of the declared mount_options"
 
