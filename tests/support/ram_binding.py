@@ -33,13 +33,13 @@ class RamBinding:
             },
             "adapters.dax_contents": {
                 "written_samples": lambda device, size: self.release.written_samples(self.opened(device), size),
-                "first_data": self.first_data,
             },
             "adapters.dax_lookup": {
                 "device_with": self.device_with,
-                "is_ready": lambda uuid: True,
-                "has_media_errors": lambda uuid: False,
+                "is_ready": lambda uuids: True,
             },
+            "adapters.taken_back": {"os": self.release.os()},
+            "operations.boot.boot_ram": {"_POLL_SECONDS": 0},
             "adapters.boot.jobs": {"os": self.release.os()},
             "adapters.boot.program": {
                 "is_current": lambda: self.node.files.get(BOOT_PROGRAM) == _PROGRAM_TEXT,
@@ -99,9 +99,5 @@ class RamBinding:
             raise OSError(f"{device}: No such device or address")
         return label
 
-    def first_data(self, device, size, start, end):
-        self.opened(device)
-        return self.release.first_data(device, start, end)
-
-    def device_with(self, uuid):
-        return next((label.dev for label in self.node.dax_labels() if self.node.info(label).uuid == uuid), None)
+    def device_with(self, uuids):
+        return next((label.dev for label in self.node.dax_labels() if self.node.info(label).uuid in uuids), None)

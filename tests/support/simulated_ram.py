@@ -4,7 +4,7 @@ It keeps the traps: the kernel or a udev rule may bring new memory online as not
 media, and one pinned page keeps a block online until the next boot.
 """
 
-import uuid
+import re
 from typing import NamedTuple
 
 from support.formats import GIB
@@ -12,6 +12,7 @@ from support.simulated_memory import SimulatedMemory
 
 BLOCK = 2 * GIB
 _ZONE_OF_POLICY = {"offline": None, "online": "Normal", "online_kernel": "Normal", "online_movable": "Movable"}
+_NOTING_RULE = re.compile(r'ACTION=="bind\|unbind", SUBSYSTEM=="dax".* TEST=="(?P<test>[^"]+)".*="(?P<note>/[^"$]+)\$attr')
 
 
 class Page(NamedTuple):
@@ -26,12 +27,8 @@ class SimulatedRam(SimulatedMemory):
         self.dram, self.other_movable = 256 * GIB, 0
         self.policy = self.policy_at_boot = "online"  # auto_online_blocks
         self.policy_names_zones = True  # since Linux 5.7
-        self.udev_onlines = False
+        self.udev_onlines, self.udev_runs_programs = False, True
         self.demotion = False  # None before Linux 5.15
-
-    def new_uuid(self):
-        """Of version 4, as ndctl's are."""
-        return str(uuid.UUID(super().new_uuid(), version=4))
 
     def blocks_of(self, label):
         """The numbers of its whole blocks."""
@@ -73,7 +70,19 @@ class SimulatedRam(SimulatedMemory):
             self.fail(f"daxctl: {dev}: memory must be offline first")
         self.watcher.changing("disable", label)
         label.driver, label.zones, label.users = None, (), ()
+        self._tell_udev(label)
         self.tick("daxctl")
+
+    def _probe(self, label):
+        super()._probe(label)
+        self._tell_udev(label)
+
+    def _tell_udev(self, label):
+        """A dax device has lost its driver, or got device_dax. A rule may touch a file for that."""
+        rule = _NOTING_RULE.search("".join(text for path, text in self.files.items() if path.endswith(".rules")))
+        info = self.info(label)
+        if rule and rule["test"] in self.files and info.mode == "devdax" and info.uuid and self.udev_runs_programs:
+            self.files[rule["note"] + info.uuid] = ""
 
     def make_devdax(self, dev):
         self.close_dax(dev)

@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 from typing import Any, Callable, Mapping
 
+from ..adapters import reader, state
 from ..adapters.boot import jobs
-from ..adapters.memory import memory_blocks, system_ram
+from ..adapters.memory import memory_blocks, system_ram, taken_back
+from ..adapters.nvdimm import info_block, ndctl, sysfs
 from ..base.errors import NodeError
-from ..contracts.boot import ram_from_json, ram_to_json
+from ..contracts.boot import ram_to_json
 from ..model.boot import RamWish, RamWishes
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Region
-from ..planner.ram.ram_actions import BringOnline, LeaveRam, MakeRam, RestorePolicy, SetDemotion, SetRamAtBoot
-from . import boot_jobs, evidence
+from ..model.ram import RamMark, mark_in, with_mark
+from ..planner.ram.ram_actions import BringOnline, LeaveRam, MakeRam, Reenable, RestorePolicy, SetDemotion, SetRamAtBoot, ZeroPages
+from . import boot_jobs, evidence, zeroing
 
 
 def set_at_boot(action: SetRamAtBoot) -> None:
@@ -21,23 +24,37 @@ def set_at_boot(action: SetRamAtBoot) -> None:
         boot_jobs.store("ram", ram_to_json(action.wishes), action.wait)
     else:
         boot_jobs.remove("ram", kept_wishes=ram_to_json(action.wishes))
+    taken_back.watch(action.wishes)
 
 
 def make_ram(action: MakeRam) -> None:
-    """The note that it holds pages comes before the first page. No boot makes it RAM until it has been RAM."""
-    namespace, before = action.namespace, _stored()
-    wish = RamWish(action.name, lasting_id(action.region, namespace), namespace.info_uuid or "", action.movable)
-    _write(before.with_wish(wish._replace(at_boot=False)))
+    """No boot makes it RAM until it has been RAM."""
+    namespace, before = action.namespace, jobs.read_ram()
+    uuid = with_mark(namespace.info_uuid or "", "ram")
+    entry = RamWish(action.name, lasting_id(action.region, namespace._replace(info_uuid=uuid)), uuid, action.movable)
+    _write(before.with_wish(entry._replace(at_boot=False)))
     try:
-        system_ram.bring_online(_dev(namespace), action.movable)
+        give_to_kernel(namespace, action.movable)
     except (NodeError, OSError):
-        if not memory_blocks.read_device(_dev(namespace)).is_ram:
-            _write(before)
+        if memory_blocks.read_device(_dev(namespace)).is_ram:
+            set_at_boot(SetRamAtBoot(before.with_wish(entry), action.wait))  # a reboot puts it in the right zone
         else:
-            set_at_boot(SetRamAtBoot(before.with_wish(wish), action.wait))  # a reboot puts it in the right zone
+            info_block.replace_uuid(namespace, namespace.info_uuid or "")
+            _write(before)
         raise
     evidence.end(namespace)
-    set_at_boot(SetRamAtBoot(before.with_wish(wish), action.wait))
+    set_at_boot(SetRamAtBoot(before.with_wish(entry), action.wait))
+
+
+def give_to_kernel(namespace: Namespace, movable: bool) -> None:
+    """The mark comes before the first page."""
+    if not memory_blocks.read_device(_dev(namespace)).is_ram and mark_in(namespace.info_uuid) != "ram":
+        _mark(namespace, "ram")
+    system_ram.bring_online(_dev(namespace), movable)
+
+
+def _mark(namespace: Namespace, mark: RamMark) -> None:
+    info_block.replace_uuid(namespace, with_mark(namespace.info_uuid or "", mark))
 
 
 def bring_online(action: BringOnline) -> None:
@@ -48,17 +65,50 @@ def leave(action: LeaveRam) -> None:
     system_ram.release(_dev(action.namespace))
 
 
+def zero_pages(action: ZeroPages) -> None:
+    """The new mark comes last. With it, the UUID is not what any root disk lists as RAM, however old that disk is."""
+    namespace = action.namespace
+    if namespace.label_uuid or action.region.is_damaged_in(namespace):
+        namespace = _zero_as_raw(namespace, action.name)
+    else:  # as raw, nothing would tell the next call which namespace this is
+        if namespace.lacks_driver or namespace.system_ram:
+            system_ram.take_back(_dev(namespace))
+        zeroing.zero_dax(str(namespace.device), namespace.usable)
+    _mark(namespace, "zeroed")
+    forget(action.region, namespace)
+
+
+def _zero_as_raw(namespace: Namespace, name: str) -> Namespace:
+    """The block device flushes the CPU's caches, as a mapping can't. Returns the namespace as a devdax again."""
+    uuid = namespace.uuid or ""
+    # A raw namespace hides the UUID by which its entry may name it.
+    adopted = {name: uuid} if namespace.name != name else {}
+    state.RECORD.update(
+        lambda r: r._replace(adopted={**r.adopted, **adopted}, formatting=tuple(sorted({*r.formatting, uuid})))
+    )
+    zeroing.zero_beneath_mode(namespace)
+    _enable(namespace)
+    return next(n for region in reader.read_topology()[1] for n in region.namespaces if n.dev == namespace.dev)
+
+
+def reenable(action: Reenable) -> None:
+    ndctl.disable_namespace(action.namespace.dev)
+    sysfs.force_raw(action.namespace.dev, False)
+    _enable(action.namespace)
+
+
+def _enable(namespace: Namespace) -> None:
+    ndctl.enable_namespace(namespace.dev)
+    state.RECORD.update(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key != namespace.uuid)))
+
+
 def forget(region: Region, namespace: Namespace) -> None:
     """Once every page of it is zero."""
-    _write(_stored().without(lasting_id(region, namespace)))
+    _write(jobs.read_ram().without(lasting_id(region, namespace)))
 
 
 def _dev(namespace: Namespace) -> str:
     return os.path.basename(namespace.device or namespace.dev)
-
-
-def _stored() -> RamWishes:
-    return ram_from_json(jobs.read_wishes().get("ram"))
 
 
 def _write(wishes: RamWishes) -> None:
@@ -70,6 +120,8 @@ HANDLERS: Mapping[type, Callable[[Any], None]] = {
     MakeRam: make_ram,
     BringOnline: bring_online,
     LeaveRam: leave,
+    ZeroPages: zero_pages,
+    Reenable: reenable,
     SetDemotion: lambda action: system_ram.set_demotion(action.enabled),
     RestorePolicy: lambda _action: system_ram.restore_policy(),
 }

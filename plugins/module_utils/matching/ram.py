@@ -8,6 +8,7 @@ from ..layout.declared import SYSTEM_RAM, Layout
 from ..model.boot import RamWish, unit_name
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Node, Region
+from ..model.ram import mark_in
 from ..model.refusal import Refusal
 from .binding import Binding
 from .intent import applied_to
@@ -18,12 +19,25 @@ _RUN_SITE = "Run site.yml."
 def wish_for(node: Node, region: Region, namespace: Namespace) -> RamWish | None:
     """A namespace that is disabled or raw doesn't show its info block. One with another info block was made again."""
     wish = node.boot.ram.of(lasting_id(region, namespace))
-    return wish if wish and namespace.info_uuid in (None, wish.uuid) else None
+    return wish if wish and namespace.info_uuid in (None, *wish.uuids) else None
 
 
 def holds_pages(node: Node, region: Region, namespace: Namespace) -> bool:
     """Whether programs' pages may be on it, which its next owner must not see."""
-    return namespace.system_ram or wish_for(node, region, namespace) is not None
+    is_marked = mark_in(namespace.info_uuid) == "ram"
+    return namespace.system_ram or is_marked or wish_for(node, region, namespace) is not None
+
+
+def is_being_zeroed(node: Node, region: Region, namespace: Namespace) -> bool:
+    """It shows as raw meanwhile."""
+    is_begun = namespace.uuid in node.record.formatting and holds_pages(node, region, namespace)
+    return is_begun and namespace.enabled and namespace.mode == "raw"
+
+
+def is_still_to_be_zeroed(binding: Binding, namespace: Namespace, node: Node) -> bool:
+    """Of one that is being zeroed: whether it is still meant as a devdax."""
+    as_devdax = namespace._replace(mode="devdax")
+    return binding.entry.mode in (None, "devdax") and not is_meant_as_ram(binding, as_devdax, node)
 
 
 def is_meant_as_ram(binding: Binding, namespace: Namespace, node: Node) -> bool:
@@ -61,7 +75,7 @@ def boot_shortfalls(binding: Binding, namespace: Namespace, node: Node) -> Itera
     if not wish or not wish.at_boot:
         yield Refusal("ram-not-at-boot", f"Nothing makes {binding.name} system RAM at the next boot.", _RUN_SITE)
     elif "ram" not in node.boot.ready:
-        found = f"{unit_name('ram')} is missing, changed or disabled, so {binding.name} is not RAM after a reboot."
+        found = f"{unit_name('ram')}, which makes {binding.name} RAM, or its udev rule is missing, changed or disabled."
         yield Refusal("ram-not-at-boot", found, _RUN_SITE)
     elif wish.movable != movable:
         found = (

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from typing import Any, Literal, Mapping, NamedTuple
 
+from .ram import with_mark
+
 BootJob = Literal["cxl", "ram"]
 BOOT_JOBS: tuple[BootJob, ...] = ("cxl", "ram")
+RAM_RULES = "/etc/udev/rules.d/90-daxready-ram.rules"
 
 
 class RamWish(NamedTuple):
@@ -13,9 +16,14 @@ class RamWish(NamedTuple):
 
     name: str
     namespace: str  # identity.lasting_id
-    uuid: str  # its info block's, by which a boot finds it; a devdax that is made again gets another
+    uuid: str  # its info block's; a devdax that is made again, or leaves RAM, gets another
     movable: bool = True
     at_boot: bool = True  # False: it may hold programs' old pages, and no boot makes it RAM
+
+    @property
+    def uuids(self) -> set[str]:
+        """RAM that was online when it was listed gets its mark at the next boot, since it can't be written till then."""
+        return {self.uuid, with_mark(self.uuid, "ram")}
 
 
 class RamWishes(NamedTuple):

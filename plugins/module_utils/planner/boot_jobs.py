@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-from ..model.boot import BootJob, unit_name
+from ..model.boot import RAM_RULES, BootJob, unit_name
 from ..model.node import Node
 from ..model.paths import BOOT_PROGRAM, BOOT_WISHES, UNIT_DIRECTORY
 from .effects import Effects
@@ -26,7 +26,7 @@ class SetBootJob(NamedTuple):
 
 
 def files_of(job: BootJob) -> tuple[str, ...]:
-    return BOOT_WISHES, BOOT_PROGRAM, f"{UNIT_DIRECTORY}/{unit_name(job)}"
+    return BOOT_WISHES, BOOT_PROGRAM, f"{UNIT_DIRECTORY}/{unit_name(job)}", *[RAM_RULES] * (job == "ram")
 
 
 def keep_at_boot(node: Node, job: BootJob, wishes: Any, what: str, wait: int) -> tuple[SetBootJob, ...]:

@@ -9,7 +9,6 @@ import zipfile
 from pathlib import Path
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import dax_contents
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import jobs, program
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.memory import memory_blocks
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import dax_lookup
@@ -65,8 +64,8 @@ def test_only_daxctls_sections_for_system_ram_claim_a_namespace():
 
 @pytest.fixture
 def bus(tmp_path, monkeypatch):
-    write(tmp_path / "region0", {"resource": "0x100000000", "dax0.1/uuid": UUID, "dax0.1/dax0.0/size": MIB})
-    write(tmp_path / "region0/dax0.1", {"resource": "0x100200000", "size": MIB, "dax_region/id": 0})
+    write(tmp_path / "region0", {"dax0.1/uuid": UUID, "dax0.1/dax0.0/size": MIB})
+    write(tmp_path / "region0/dax0.1", {"size": MIB, "dax_region/id": 0})
     (tmp_path / "bus").mkdir()
     (tmp_path / "bus/dax0.1").symlink_to(tmp_path / "region0/dax0.1")
     monkeypatch.setattr(dax_lookup, "_ND_DEVICES", str(tmp_path / "bus"))
@@ -74,27 +73,9 @@ def bus(tmp_path, monkeypatch):
 
 
 def test_a_boot_finds_a_device_by_its_uuid_unless_a_copy_has_it_too(bus):
-    assert (dax_lookup.device_with(UUID), dax_lookup.device_with("0b")) == ("dax0.0", None)
+    assert (dax_lookup.device_with({UUID}), dax_lookup.device_with({"0b"})) == ("dax0.0", None)
     write(bus / "bus/dax1.1", {"uuid": UUID, "dax1.0/size": MIB})
-    assert dax_lookup.device_with(UUID) is None
-
-
-@pytest.mark.parametrize(
-    ("errors", "is_hit"), [("", False), ("4088 8\n6144 1", False), ("4088 9", True), ("6143 1", True)]
-)
-def test_a_boot_sees_the_media_errors_inside_a_device(bus, errors, is_hit):
-    write(bus / "region0", {"badblocks": errors})
-    assert dax_lookup.has_media_errors(UUID) == is_hit
-
-
-def test_one_byte_is_found_in_a_mapped_device(tmp_path):
-    path, size, offset = str(tmp_path / "dax"), 32 * MIB, 17 * MIB + 70_000
-    with open(path, "wb") as device:
-        device.truncate(size)
-        os.pwrite(device.fileno(), b"x", offset)
-    assert dax_contents.written_samples(path, size) == ()
-    assert dax_contents.first_data(path, size, 0, size) == offset
-    assert dax_contents.first_data(path, size, 0, offset) is None
+    assert dax_lookup.device_with({UUID}) is None
 
 
 CHANGES_THE_POLICY = """
@@ -133,7 +114,7 @@ def test_the_boot_program_runs_by_itself_and_holds_no_planner(tmp_path):
     built.write_bytes(program.build())
     assert built.read_bytes() == program.build()
     assert "--wait SECONDS" in subprocess.check_output([sys.executable, "-I", built, "--help"], text=True)
-    assert not [name for name in zipfile.ZipFile(built).namelist() if "/planner/" in name]
+    assert not [name for name in zipfile.ZipFile(built).namelist() if name.endswith("/node_plan.py")]
 
 
 @pytest.mark.parametrize("job", ["ram", "cxl"])

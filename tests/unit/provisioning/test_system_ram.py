@@ -15,6 +15,7 @@ from support.stories import UNSAMPLED, after, failed_in, killed_in, refusal, tol
 
 TIER = {"name": "tier", "mode": "system-ram", "size": "16GiB"}
 RAM, DEVDAX = [TIER], [{**TIER, "mode": "devdax"}]
+RAM_RULES = "/etc/udev/rules.d/90-daxready-ram.rules"
 CONSENT = {"allow_destroy": ["tier0"]}
 
 
@@ -33,7 +34,7 @@ def zones(machine, name="tier0"):
 
 
 def own_files(machine):
-    return [path for path in machine.files if path in (BOOT_WISHES, BOOT_PROGRAM) or path.startswith(UNITS)]
+    return [path for path in machine.files if path.startswith((BOOT_PROGRAM, UNITS, "/etc/daxready/", RAM_RULES))]
 
 
 def by_hand(machine, policy, name="tier0"):
@@ -130,15 +131,15 @@ def test_keys_that_make_no_sense_for_ram_are_refused(small, keys):
         small.layout(namespaces=[{**TIER, **keys}])
 
 
-def test_a_devdax_needs_consent_even_if_it_is_all_zero_and_keeps_its_uuid(small):
+def test_a_devdax_needs_consent_even_if_it_is_all_zero_and_keeps_its_identity(small):
     assert not small.provision(namespaces=DEVDAX)
-    uuid = small.namespace("tier0").info_uuid
+    uuid = small.namespace("tier0").uuid
     assert 'add "tier0"' in refusal(small, "needs-consent", namespaces=RAM)
     label(small).users = ("process 9",)
     refusal(small, "in-use", namespaces=RAM, **CONSENT)
     label(small).users = ()
     assert not small.provision(namespaces=RAM, **CONSENT)
-    assert (zones(small), small.namespace("tier0").info_uuid, small.links) == ({"Movable"}, uuid, {})
+    assert (zones(small), small.namespace("tier0").uuid, small.links) == ({"Movable"}, uuid, {})
 
 
 def test_old_data_that_shows_through_a_new_namespace_needs_consent(small):
@@ -200,6 +201,7 @@ def test_demotion_is_turned_off_when_asked_and_otherwise_left_to_others(small):
         lambda machine: machine.systemctl("disable", RAM_UNIT),
         lambda machine: machine.files.update({f"{UNITS}/{RAM_UNIT}": ""}),
         lambda machine: machine.files.pop(BOOT_PROGRAM),
+        lambda machine: machine.files.pop(RAM_RULES),
         lambda machine: machine.files.pop(BOOT_WISHES),
     ],
 )

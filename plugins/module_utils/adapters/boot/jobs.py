@@ -13,8 +13,9 @@ from ...base.errors import NodeError
 from ...base.files import read_text
 from ...base.json_text import parse_json
 from ...contracts.boot import from_json, ram_from_json, to_json
-from ...model.boot import BOOT_JOBS, Boot, BootJob, unit_name
+from ...model.boot import BOOT_JOBS, RAM_RULES, Boot, BootJob, RamWishes, unit_name
 from ...model.paths import BOOT_PROGRAM, BOOT_WISHES, UNIT_DIRECTORY
+from ..memory import taken_back
 
 _WANTED_BY = "sysinit.target"
 # Wanted and never required, and with a time limit: a job that fails or hangs only delays the boot (safety rule 6).
@@ -50,7 +51,16 @@ def read() -> Boot:
     wishes = read_wishes()
     waits = {job: _wait_if_ready(job) for job in BOOT_JOBS if job in wishes}
     ready: dict[str, int] = {job: wait for job, wait in waits.items() if wait is not None}
-    return Boot(wishes, ready, ram_from_json(wishes.get("ram")))
+    return Boot(wishes, ready, read_ram())
+
+
+def read_ram() -> RamWishes:
+    """What the next boot will do."""
+    return taken_back.applied_to(read_ram_as_stored())
+
+
+def read_ram_as_stored() -> RamWishes:
+    return ram_from_json(read_wishes().get("ram"))
 
 
 def read_wishes() -> dict[str, Any]:
@@ -93,7 +103,7 @@ def _unit_path(job: BootJob) -> str:
 def _wait_if_ready(job: BootJob) -> int | None:
     text = read_text(_unit_path(job))
     wait = re.search(r" --wait (\d{1,6})$", text, re.MULTILINE)
-    if not wait or text != render_unit(job, int(wait[1])):
+    if not wait or text != render_unit(job, int(wait[1])) or (job == "ram" and read_text(RAM_RULES) != taken_back.RULE):
         return None
     is_enabled = os.path.exists(f"{UNIT_DIRECTORY}/{_WANTED_BY}.wants/{unit_name(job)}")
     return int(wait[1]) if is_enabled and os.access(BOOT_PROGRAM, os.X_OK) else None
@@ -101,6 +111,9 @@ def _wait_if_ready(job: BootJob) -> int | None:
 
 def install_unit(job: BootJob, wait: int) -> None:
     if _wait_if_ready(job) != wait:
+        if job == "ram":
+            replace_text(RAM_RULES, taken_back.RULE)
+            run(["udevadm", "control", "--reload"])
         attempt(["systemctl", "--no-reload", "unmask", unit_name(job)])
         replace_text(_unit_path(job), render_unit(job, wait))
         run(["systemctl", "enable", unit_name(job)])
@@ -112,6 +125,8 @@ def start_unit(job: BootJob) -> None:
 
 
 def remove_unit(job: BootJob) -> None:
+    if job == "ram" and read_text(RAM_RULES):
+        remove_file(RAM_RULES)
     if os.path.exists(_unit_path(job)):
         attempt(["systemctl", "--no-block", "stop", unit_name(job)])
         run(["systemctl", "--no-reload", "disable", unit_name(job)])

@@ -1,16 +1,24 @@
-"""The boot job `ram`: finds each namespace by its UUID, and brings it online as system RAM."""
+"""The boot job `ram`: brings each namespace online as system RAM, if the mark on the media says that it still is."""
 
 from __future__ import annotations
 
 import time
 from typing import Any
 
+from ...adapters import reader
 from ...adapters.boot import jobs
-from ...adapters.memory import memory_blocks, system_ram
+from ...adapters.memory import system_ram, taken_back
+from ...adapters.mounts import fstab
 from ...adapters.nvdimm import dax_lookup
+from ...apply import ram
+from ...apply.gate import Gate
 from ...base.errors import NodeError
-from ...contracts.boot import ram_from_json, ram_to_json
 from ...model.boot import RamWish, RamWishes
+from ...model.node import Node
+from ...planner.permits.consent import permit_for_ram_at_boot
+from ...planner.plan import Step
+from ...planner.ram.ram_actions import RestoreRam
+from .. import unfinished
 from ..locking import locked
 
 _POLL_SECONDS = 0.5
@@ -18,56 +26,63 @@ _LOCK_SECONDS = 30
 
 
 def start(_wishes: Any, wait: int) -> list[str]:
-    """The wishes are read again under the node's lock, because a run may have changed them while this job waited."""
+    """The settings are read again under the node's lock, because a run may have changed them while this job waited."""
     deadline = time.monotonic() + wait
     problems: list[str] = []
     tried: set[RamWish] = set()
     while True:
         with locked("boot", wait + _LOCK_SECONDS):
-            wishes = _stored()
+            settings = jobs.read_ram()
             is_late = time.monotonic() >= deadline
-            waiting = [wish for wish in wishes.namespaces if wish.at_boot and wish not in tried]
+            waiting = [entry for entry in settings.namespaces if entry.at_boot and entry not in tried]
             # Memory that the kernel may use goes first: the movable memory needs some of it.
-            for wish in sorted(waiting, key=lambda wish: wish.movable):
-                if is_late or dax_lookup.is_ready(wish.uuid):
-                    tried.add(wish)
-                    problems += _bring_online(wish)
+            for entry in sorted(waiting, key=lambda entry: entry.movable):
+                if is_late or dax_lookup.is_ready(entry.uuids):
+                    tried.add(entry)
+                    try:
+                        _restore(entry)
+                    except (NodeError, OSError) as error:
+                        problems.append(f"{entry.name} is not system RAM: {error}")
             if tried.issuperset(waiting):
-                return problems + _turn_on_demotion(wishes)
+                taken_back.watch(jobs.read_ram_as_stored())
+                return problems + _turn_on_demotion(settings)
         time.sleep(_POLL_SECONDS)
 
 
 def stop() -> None:
-    """Somebody who has taken a namespace back by hand may keep data on it, which the next boot must not destroy."""
+    """In case udev has missed that somebody took a namespace back."""
     with locked("boot", _LOCK_SECONDS):
-        wishes = _stored()
-        for wish in wishes.namespaces:
-            dev = dax_lookup.device_with(wish.uuid)
-            if dev and not memory_blocks.read_device(dev).is_ram:
-                wishes = wishes.with_wish(wish._replace(at_boot=False))
-        jobs.write_wishes("ram", ram_to_json(wishes))
+        taken_back.watch(jobs.read_ram_as_stored())
 
 
-def _stored() -> RamWishes:
-    return ram_from_json(jobs.read_wishes().get("ram"))
+def _restore(entry: RamWish) -> None:
+    node = _look()
+    found = [namespace for namespace in node.namespaces if namespace.info_uuid in entry.uuids]
+    if len(found) != 1 or found[0].mode != "devdax":  # of two copies, either could be the one that holds data
+        raise NodeError(f"the node has not exactly one devdax with the UUID {entry.uuid}.")
+    action = RestoreRam(node.region_of(found[0]), found[0], entry.movable)
+    if not action.namespace.system_ram and action.region.is_damaged_in(action.namespace):
+        raise NodeError("it has media errors, which could crash the node. Run repair.yml, and then site.yml.")
+    permits = tuple(map(permit_for_ram_at_boot, action.effects().destroys))
+    Gate(node, "boot").admit(Step("namespaces", action, permits=permits))
+    ram.give_to_kernel(action.namespace, action.movable)
 
 
-def _bring_online(wish: RamWish) -> list[str]:
-    dev = dax_lookup.device_with(wish.uuid)
-    if not dev:
-        return [f"{wish.name} is not system RAM: the node has no devdax with the UUID {wish.uuid}."]
-    if not memory_blocks.read_device(dev).is_ram and dax_lookup.has_media_errors(wish.uuid):
-        return [f"{wish.name} is not system RAM: it has media errors, which could crash the node. Run repair.yml."]
+def _look(attempts: int = 10) -> Node:
+    """As much as the gate needs. It opens no device."""
     try:
-        system_ram.bring_online(dev, wish.movable)
-    except (NodeError, OSError) as error:
-        return [f"{wish.name} could not be brought online as system RAM: {error}"]
-    return []
+        node = Node(regions=reader.read_topology()[1], fstab=fstab.read(()))
+    except NodeError:
+        if attempts == 1:
+            raise
+        time.sleep(_POLL_SECONDS)  # the kernel may have found more memory while ndctl was listing it
+        return _look(attempts - 1)
+    return node._replace(unfinished=unfinished.read(node))
 
 
-def _turn_on_demotion(wishes: RamWishes) -> list[str]:
+def _turn_on_demotion(settings: RamWishes) -> list[str]:
     try:
-        if wishes.demotion:
+        if settings.demotion:
             system_ram.set_demotion(True)
     except OSError as error:
         return [f"Demotion could not be turned on: {error.strerror}."]

@@ -9,7 +9,7 @@ from ...matching.binding import Binding
 from ...model.boot import RamWish, RamWishes
 from ...model.identity import lasting_id
 from ...model.node import Namespace
-from ...model.ram import RamChange
+from ...model.ram import RamChange, mark_in
 from ..draft import Draft
 from ..mounts.mount_actions import SetRule
 from ..namespaces.removal import obstacles_to_loss
@@ -61,15 +61,19 @@ def _is_left_closed(draft: Draft, w: Binding, namespace: Namespace, is_meant: bo
 def _is_in_use_as_ram(draft: Draft, w: Binding, namespace: Namespace) -> bool:
     """Memory that somebody else gave to the kernel, and never brought online, still holds its data."""
     device = draft.node.memory.device(namespace.device)
-    was_online = bool(device and device.online_blocks) or ram.wish_for(draft.node, w.region, namespace) is not None
-    return namespace.system_ram and was_online
+    listed = ram.wish_for(draft.node, w.region, namespace)
+    was_online = bool(device and device.online_blocks) or bool(listed and listed.at_boot)
+    # A boot must never trust the mark "zeroed", which the namespace gets again when it next holds data.
+    return namespace.system_ram and was_online and mark_in(namespace.info_uuid) != "zeroed"
 
 
 def _wish_if_ram(draft: Draft, w: Binding, namespace: Namespace) -> RamWish | None:
     if not _is_in_use_as_ram(draft, w, namespace):
         return None
     movable = ram.is_to_be_movable(w, namespace, draft.node)
-    return RamWish(w.name, lasting_id(w.region, namespace), namespace.info_uuid or "", movable)
+    listed = ram.wish_for(draft.node, w.region, namespace)
+    uuid = listed.uuid if listed else namespace.info_uuid or ""
+    return RamWish(w.name, lasting_id(w.region, namespace), uuid, movable)
 
 
 def _warn_of_undeclared(draft: Draft, wishes: RamWishes, leaving: set[str]) -> None:
@@ -135,7 +139,7 @@ def _plan_making(draft: Draft, w: Binding, namespace: Namespace, movable: bool, 
         return
     permit = draft.permits.to_make_ram(w.region, namespace, w)
     if not permit:
-        found = f"{w.name} is a devdax and not system RAM, so it may hold a program's data, which RAM would overwrite."
+        found = f"{w.name} has been a devdax, so it may hold a program's data, which RAM would overwrite."
         consent = draft.permits.how_to_consent(w.region, namespace, w)
         draft.refuse("needs-consent", found, f"To make it RAM, {consent}. To keep it, set mode: devdax.")
         return

@@ -74,6 +74,21 @@ class MakeRam(NamedTuple):
         return Effects((self.region,), files_of("ram"), destroys=(loss,), after_udev=True, awaits_namespace=is_new)
 
 
+class RestoreRam(NamedTuple):
+    """What a boot does to a namespace that bears the mark."""
+
+    region: Region
+    namespace: Namespace
+    movable: bool
+
+    def describe(self) -> str:
+        return f"make {self.namespace.title} {_kind(self.movable)} again"
+
+    def effects(self) -> Effects:
+        losses = () if self.namespace.system_ram else (Loss("destroy", self.region, self.namespace),)
+        return Effects((self.region,), destroys=losses)
+
+
 class BringOnline(NamedTuple):
     """Of a namespace that is RAM already, and is offline or in the other zone."""
 
@@ -107,7 +122,7 @@ class LeaveRam(NamedTuple):
 
 
 class ZeroPages(NamedTuple):
-    """Make a devdax that has been RAM fit for its next owner. Its UUIDs stay."""
+    """Make a devdax that has been RAM fit for its next owner."""
 
     region: Region
     namespace: Namespace

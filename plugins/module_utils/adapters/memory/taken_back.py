@@ -1,0 +1,52 @@
+"""Notes on system RAM that has become a devdax behind daxready's back. It may hold data, which no boot may overwrite.
+
+udev writes the note as the kernel lets go of the device, with no lock and no Python, because a crash may follow at once.
+"""
+
+from __future__ import annotations
+
+import os
+
+from ...base.atomic import remove_file, replace_text
+from ...base.files import list_directory
+from ...model.boot import RamWishes
+from ...model.paths import BOOT_WISHES
+from ...model.ram import with_mark
+from ..nvdimm import dax_lookup
+from . import memory_blocks
+
+_DIRECTORY, _PREFIX = os.path.dirname(BOOT_WISHES), "not-ram."
+_NOTE = f"{_DIRECTORY}/{_PREFIX}"
+_WATCHING = "/run/daxready-ram-watched"  # every boot begins with a devdax, which says nothing
+RULE = (
+    "# Written by daxready, which undoes any change. No boot makes RAM of a device that has been a devdax since.\n"
+    'ACTION=="bind|unbind", SUBSYSTEM=="dax", ATTRS{uuid}=="?*", '
+    f'TEST=="{_WATCHING}", TEST!="/sys/bus/dax/drivers/kmem/%k", ENV{{DAXREADY_NOTE}}="{_NOTE}$attr{{uuid}}", '
+    f"""RUN+="/bin/sh -c 'touch $env{{DAXREADY_NOTE}} && sync $env{{DAXREADY_NOTE}} {_DIRECTORY}'"\n"""
+)
+
+
+def applied_to(ram: RamWishes) -> RamWishes:
+    noted = {with_mark(uuid, None) for uuid in _noted()}
+    return ram._replace(
+        namespaces=tuple(n._replace(at_boot=n.at_boot and with_mark(n.uuid, None) not in noted) for n in ram.namespaces)
+    )
+
+
+def watch(stored: RamWishes) -> None:
+    """Has udev watch from now on, and brings the notes up to date. A namespace that is out of sight keeps its note."""
+    if stored.has_work and not os.path.exists(_WATCHING):
+        replace_text(_WATCHING, "", durable=False)
+    before, after = _noted(), set()
+    for entry in (entry for entry in stored.namespaces if entry.at_boot):
+        dev = dax_lookup.device_with(entry.uuids)
+        if not dev or not memory_blocks.read_device(dev).is_ram:
+            after |= (before & entry.uuids) or ({entry.uuid} if dev else set())
+    for uuid in sorted(after - before):
+        replace_text(_NOTE + uuid, "")
+    for uuid in sorted(before - after):
+        remove_file(_NOTE + uuid)
+
+
+def _noted() -> set[str]:
+    return {name[len(_PREFIX) :] for name in list_directory(_DIRECTORY) if name.startswith(_PREFIX)}

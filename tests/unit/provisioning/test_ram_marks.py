@@ -1,0 +1,153 @@
+"""The media say whether a namespace is RAM, whatever the root disk says."""
+
+import json
+import uuid
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import mark_in, with_mark
+from support.machine import GIB
+from support.simulated_node import BOOT_WISHES, RAM_UNIT
+from support.stories import UNSAMPLED, refusal
+
+RAM, DEVDAX = ([{"name": "tier", "mode": mode}] for mode in ("system-ram", "devdax"))
+CONSENT = {"allow_destroy": ["all"]}
+
+
+@pytest.fixture(params=["present", "unsupported"], ids=["labels", "no labels"])
+def node(new_machine, request):
+    return new_machine({"size": 16 * GIB, "labels": request.param})
+
+
+def tier(node):
+    return node.banks[0].labels[0]
+
+
+def info_uuid(node):
+    return node.info(tier(node)).uuid
+
+
+def set_up_as_release_1_1_did(node):
+    """RAM that is online, with the UUID that ndctl gave it, and that release's boot.json."""
+    assert not node.provision(namespaces=DEVDAX)
+    node.policy = "online_movable"
+    node.make_ram(tier(node).dev)
+    node.policy = node.policy_at_boot
+    entry = {"name": "tier0", "namespace": tier(node).uuid or info_uuid(node), "uuid": info_uuid(node)}
+    ram = {"namespaces": [{**entry, "movable": True, "at_boot": True}], "demotion": False}
+    node.files[BOOT_WISHES] = json.dumps({"format": 1, "ram": ram})
+
+
+def take_back_and_store(node):
+    node.offline_memory(tier(node).dev)
+    node.make_devdax(tier(node).dev)
+    node.plant(tier(node).dev, UNSAMPLED + 4 * GIB)
+    return node.planted()
+
+
+@pytest.mark.parametrize("plain", [str(uuid.UUID(int=n << 60 | 7, version=v)) for n in range(4) for v in (1, 4)])
+def test_each_mark_is_another_uuid_and_can_be_taken_off(plain):
+    ram, zeroed = with_mark(plain, "ram"), with_mark(plain, "zeroed")
+    assert [mark_in(each) for each in (plain, ram, zeroed)] == [None, "ram", "zeroed"]
+    assert {with_mark(each, None) for each in (plain, ram, zeroed)} == {plain}
+    assert with_mark(zeroed, "ram") == ram
+
+
+@pytest.mark.parametrize("is_from_1_1", [False, True])
+def test_a_root_disk_from_before_the_change_to_devdax_overwrites_nothing(node, is_from_1_1):
+    if is_from_1_1:
+        set_up_as_release_1_1_did(node)
+    assert not node.provision(namespaces=RAM)
+    backup, listed = dict(node.files), info_uuid(node)
+    assert not node.provision(namespaces=DEVDAX, **CONSENT)
+    assert info_uuid(node) != listed, "the boot program of 1.1.0 looks for nothing else"
+    node.plant(tier(node).dev, UNSAMPLED + 4 * GIB)
+    planted, node.files = node.planted(), backup
+    node.reboot(is_clean=False)
+    assert node.planted() == planted and tier(node).driver == "device_dax"
+    refusal(node, "needs-consent", namespaces=RAM)
+    assert not node.provision(namespaces=DEVDAX)
+    assert node.planted() == planted and node.links
+
+
+@pytest.mark.parametrize("ending", ["crash", "failed unit", "no udev"])
+def test_what_is_stored_after_taking_it_back_by_hand_stays(node, ending):
+    assert not node.provision(namespaces=RAM)
+    node.udev_runs_programs = ending != "no udev"
+    if ending == "failed unit":
+        node.active_units.remove(RAM_UNIT)
+    planted = take_back_and_store(node)
+    for _boot in range(2):
+        node.reboot(is_clean=ending != "crash")
+        assert node.planted() == planted and tier(node).driver == "device_dax"
+    refusal(node, "needs-consent", namespaces=RAM)
+    assert not node.provision(namespaces=RAM, **CONSENT)
+    node.reboot(is_clean=False)
+    assert tier(node).is_online
+
+
+def test_a_namespace_that_a_boot_left_as_a_devdax_is_left_alone_by_the_next(node):
+    assert not node.provision(namespaces=RAM)
+    node.broken_tool = "daxctl"
+    node.reboot()
+    node.clear_faults()
+    node.plant(tier(node).dev, UNSAMPLED + 4 * GIB)
+    node.reboot(is_clean=False)
+    assert node.planted()
+
+
+def test_power_cuts_bring_it_back(node):
+    assert not node.provision(namespaces=RAM)
+    for _boot in range(3):
+        node.reboot(is_clean=False)
+        assert tier(node).is_online and not node.plan(namespaces=RAM).steps
+
+
+def test_a_boot_leaves_alone_a_namespace_with_media_errors(node):
+    assert not node.provision(namespaces=RAM)
+    node.banks[0].bad.add(8 * GIB)
+    node.reboot()
+    assert not tier(node).is_online and RAM_UNIT not in node.active_units
+
+
+def test_a_program_that_has_it_open_stops_the_boot_job(node):
+    assert not node.provision(namespaces=RAM)
+    node.udev_runs_programs = False
+    planted = take_back_and_store(node)
+    tier(node).users = ("cache (7)",)
+    assert node.run_boot_program(["ram"]) == 1 and node.planted() == planted
+
+
+@pytest.mark.parametrize("is_from_1_1", [False, True])
+def test_old_pages_reach_nobody_after_a_reinstall(node, is_from_1_1):
+    if is_from_1_1:
+        set_up_as_release_1_1_did(node)
+        node.clear_faults()
+        assert not node.provision(namespaces=RAM)
+        assert "daxctl" not in node.tools_run
+        node.reboot()
+        assert tier(node).is_online
+    assert not node.provision(namespaces=RAM)
+    node.reinstall()
+    assert "has been system RAM" in refusal(node, "needs-consent", namespaces=DEVDAX)
+    assert not node.provision(namespaces=DEVDAX, **CONSENT)
+    assert node.links and not node.holds_pages(tier(node))
+    node.reinstall()
+    assert not node.provision(namespaces=DEVDAX)
+
+
+def test_an_entry_and_consent_may_name_it_by_the_uuid_that_it_had_at_first(small):
+    first = small.info(small.by_hand(0, 16 * GIB, "devdax", "")).uuid
+    for mode in ("system-ram", "devdax", "system-ram"):
+        entries = [{"name": "tier", "uuid": first, "mode": mode}]
+        assert not small.provision(namespaces=entries, allow_destroy=[first])
+        assert tier(small).is_online == (mode == "system-ram") and not small.plan(namespaces=entries).steps
+
+
+def test_a_zeroed_namespace_that_is_made_ram_by_hand_is_not_listed_without_its_mark(node):
+    assert not node.provision(namespaces=RAM)
+    assert not node.provision(namespaces=DEVDAX, **CONSENT)
+    node.policy = "online_movable"
+    node.make_ram(tier(node).dev)
+    refusal(node, "needs-consent", namespaces=RAM)
+    assert not node.provision(namespaces=RAM, **CONSENT)
+    assert mark_in(info_uuid(node)) == "ram" and tier(node).is_online
