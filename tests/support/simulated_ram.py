@@ -12,7 +12,9 @@ from support.simulated_memory import SimulatedMemory
 
 BLOCK = 2 * GIB
 _ZONE_OF_POLICY = {"offline": None, "online": "Normal", "online_kernel": "Normal", "online_movable": "Movable"}
-_NOTING_RULE = re.compile(r'ACTION=="bind\|unbind", SUBSYSTEM=="dax".* TEST=="(?P<test>[^"]+)".*="(?P<note>/[^"$]+)\$attr')
+_NOTING_RULE = re.compile(
+    r'ACTION=="bind\|unbind", SUBSYSTEM=="dax".* TEST=="(?P<test>[^"]+)".*="(?P<note>/[^"$]+)\$attr'
+)
 
 
 class Page(NamedTuple):

@@ -15,7 +15,16 @@ from ..model.boot import RamWish, RamWishes
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Region
 from ..model.ram import RamMark, mark_in, with_mark
-from ..planner.ram.ram_actions import BringOnline, LeaveRam, MakeRam, Reenable, RestorePolicy, SetDemotion, SetRamAtBoot, ZeroPages
+from ..planner.ram.ram_actions import (
+    BringOnline,
+    LeaveRam,
+    MakeRam,
+    Reenable,
+    RestorePolicy,
+    SetDemotion,
+    SetRamAtBoot,
+    ZeroPages,
+)
 from . import boot_jobs, evidence, zeroing
 
 

@@ -136,7 +136,7 @@ def test_old_pages_reach_nobody_after_a_reinstall(node, is_from_1_1):
 
 
 def test_an_entry_and_consent_may_name_it_by_the_uuid_that_it_had_at_first(small):
-    first = small.info(small.by_hand(0, 16 * GIB, "devdax", "")).uuid
+    first = small.by_hand(0, 16 * GIB, "devdax", "").info_uuid
     for mode in ("system-ram", "devdax", "system-ram"):
         entries = [{"name": "tier", "uuid": first, "mode": mode}]
         assert not small.provision(namespaces=entries, allow_destroy=[first])
