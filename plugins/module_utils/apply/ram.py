@@ -21,6 +21,7 @@ from ..planner.ram.ram_actions import (
     MakeRam,
     Reenable,
     RestorePolicy,
+    RestoreRam,
     SetDemotion,
     SetRamAtBoot,
     ZeroPages,
@@ -127,6 +128,7 @@ def _write(wishes: RamWishes) -> None:
 HANDLERS: Mapping[type, Callable[[Any], None]] = {
     SetRamAtBoot: set_at_boot,
     MakeRam: make_ram,
+    RestoreRam: lambda action: give_to_kernel(action.namespace, action.movable),
     BringOnline: bring_online,
     LeaveRam: leave,
     ZeroPages: zero_pages,

@@ -22,7 +22,7 @@ class RamWish(NamedTuple):
 
     @property
     def uuids(self) -> set[str]:
-        """RAM that was online when it was listed gets its mark at the next boot, since it can't be written till then."""
+        """RAM that was online when it was listed can't get its mark until the next boot."""
         return {self.uuid, with_mark(self.uuid, "ram")}
 
 

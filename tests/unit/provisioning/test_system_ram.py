@@ -5,7 +5,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import I
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.devices import devices
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
-from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import RamChange
+from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import RamChange, with_mark
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan, RegionPlanner
@@ -315,6 +315,8 @@ def test_ram_made_by_hand_is_exported_and_adopted_without_going_offline(small, p
     assert "daxctl" not in small.tools_run
     small.reboot()
     assert (zones(small, dev), small.demotion) == ({zone}, True)
+    for entry in exported["pmem_namespaces"]:
+        entry.update({"uuid": with_mark(entry["uuid"], "ram")} if "uuid" in entry else {})
     assert export_node(small.read(small.layout(namespaces=[]))).variables == exported
 
 

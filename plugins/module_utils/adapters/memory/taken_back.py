@@ -1,6 +1,6 @@
 """Notes on system RAM that has become a devdax behind daxready's back. It may hold data, which no boot may overwrite.
 
-udev writes the note as the kernel lets go of the device, with no lock and no Python, because a crash may follow at once.
+udev writes the note as the kernel lets go of the device, with no lock and no Python, since a crash may follow at once.
 """
 
 from __future__ import annotations
