@@ -26,6 +26,7 @@ _PROGRESS_SECONDS = 60
 
 class ActionModule(ActionBase):  # type: ignore[misc]
     _supports_async = True
+    _is_cut_off = False  # the last call lost the connection
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         name, arguments = self._task.action.rpartition(".")[2], dict(self._task.args)
@@ -39,17 +40,14 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             result = self.call(name, arguments, task_vars or {})
             if result.get("failed") and (refusal := node_python.refusal_for(self, result, task_vars or {})):
                 result = refused([refusal])
-            if not self.is_async:
-                self._remove_tmp_path(self._connection._shell.tmpdir)
         except AnsibleConnectionFailure as error:
-            self._connection._shell.tmpdir = None  # cleaning up would only wait for the same dead node
             result = {"failed": True, "outcome": "unreachable", "msg": str(error).strip()}
         return said_once(result)
 
     @property
     def is_async(self) -> bool:
         """Then a call returns only a job's id, and Ansible itself fetches the result."""
-        return bool(self._task.async_val) and not self._connection.has_native_async
+        return bool(self._task.async_val)
 
     def call(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         if name not in PLANNING_MODULES or self.is_async:
@@ -60,11 +58,21 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def call_once(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         module = f"daxready.pmem.{name}"
+        if self._is_cut_off:
+            super().cleanup()  # a reboot may have taken the temporary directory, which Ansible would use again
         try:
-            return dict(self._execute_module(module, dict(arguments), task_vars=task_vars, wrap_async=self.is_async))
+            result = dict(self._execute_module(module, dict(arguments), task_vars=task_vars, wrap_async=self.is_async))
+            super().cleanup()  # now, while losing the connection is still an ordinary failure
         except AnsibleConnectionFailure:
-            self._connection._shell.tmpdir = None  # cleaning up would only wait for the same dead node
+            self._is_cut_off = True
             raise
+        self._is_cut_off = False
+        return result
+
+    def cleanup(self, force: bool = False) -> None:
+        """Ansible calls this after run(). With a dead node it would fail, and drop the host from the play."""
+        if not self._is_cut_off:
+            super().cleanup(force)
 
     def _call_until_done(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
         steps: list[str] = []

@@ -1,6 +1,7 @@
 """A connection to nowhere. It answers daxready's modules as a node would that has one step in each stage.
 
-A host's name says how it behaves: one that starts with `refusing`, `failing` or `off` does that.
+A host's name says how it behaves: one that starts with `refusing`, `failing` or `off` does that. One that starts
+with `dying` is lost after Ansible has made its temporary directory, which Ansible does only without pipelining.
 """
 
 import json
@@ -28,6 +29,12 @@ class Connection(ConnectionBase):
         host = self._play_context.remote_addr
         if host.startswith("off"):
             raise AnsibleConnectionFailure("no route to host")
+        if host.startswith("dying"):
+            if made := re.search(r"ansible-tmp-[\d.-]+", cmd) if "mkdir" in cmd else None:
+                return 0, f"{made[0]}=/tmp/{made[0]}".encode(), b""
+            if "echo ~" in cmd:
+                return 0, b"/root", b""
+            raise AnsibleConnectionFailure("connection reset")
         payload = in_data.decode()
         module = re.search(r"plugins\.modules\.(pmem_\w+)", payload)[1]
         start = payload.index('{"ANSIBLE_MODULE_ARGS"')
@@ -41,7 +48,7 @@ class Connection(ConnectionBase):
         pass
 
     def put_file(self, in_path, out_path):
-        raise NotImplementedError
+        raise AnsibleConnectionFailure("connection reset")
 
     fetch_file = put_file
 
