@@ -42,6 +42,11 @@ codes:
   returned: when the plan is refused
   type: list
   elements: str
+msg_lengths:
+  description: How many characters each of those messages has. One line break stands between two messages.
+  returned: when there are several refusals
+  type: list
+  elements: int
 """
 
 from ansible.module_utils.basic import AnsibleModule

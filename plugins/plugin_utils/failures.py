@@ -6,6 +6,8 @@ from typing import Any, Mapping
 
 from ..module_utils.contracts.refusals import refusals_in
 
+# Private, but there is no public way: raising AnsibleActionFail would replace `msg`, and bypass `failed_when`.
+# An ansible-core without these names at worst prints the message twice.
 try:
     from ansible.module_utils._internal._messages import ErrorSummary, Event
 except ImportError:  # before ansible-core 2.19, which prints a failure only once anyway
@@ -23,7 +25,9 @@ def failure_of(facts: Mapping[str, Any]) -> Any:
     """The fact pmem_failure, or else the failure of the last task that a role ran on the host."""
     failure, last = facts.get("pmem_failure"), facts.get("__pmem_result")
     if not failure and isinstance(last, Mapping) and last.get("failed"):
-        failure = {"state": last.get("outcome", "error"), "message": last.get("msg"), "codes": last.get("codes")}
+        failure = {"state": last.get("outcome", "error"), "message": last.get("msg")}
+        failure.update(codes=last.get("codes"), msg_lengths=last.get("msg_lengths"))
     if isinstance(failure, Mapping) and failure.get("codes"):
-        return {**failure, "refusals": refusals_in(failure["codes"], str(failure.get("message")))}
+        refusals = refusals_in(str(failure.get("message")), failure["codes"], failure.get("msg_lengths"))
+        return {**failure, "refusals": refusals}
     return failure

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Any, Iterable, Sequence
 
 from ..base.errors import InputError
@@ -10,19 +9,21 @@ from ..model.refusal import Refusal
 
 
 def refused(refusals: Iterable[Refusal]) -> dict[str, Any]:
-    """Each refusal starts a line of `msg`, and has its code at the same place in `codes`."""
+    """Each refusal starts a line of `msg`. `codes` has its code, and `msg_lengths` its length if there are several."""
     listed = list(refusals)
-    lines = [str(refusal).strip().replace("\n", "\n  ") for refusal in listed]
-    return {"failed": True, "outcome": "refused", "msg": "\n".join(lines), "codes": [each.code for each in listed]}
+    messages = [str(refusal).strip().replace("\n", "\n  ") for refusal in listed]
+    result = {"failed": True, "outcome": "refused", "msg": "\n".join(messages), "codes": [each.code for each in listed]}
+    return {**result, "msg_lengths": list(map(len, messages))} if len(listed) > 1 else result
 
 
 def bad_input(error: InputError) -> dict[str, Any]:
     return refused(Refusal("bad-input", problem, "") for problem in error.problems)
 
 
-def refusals_in(codes: Sequence[object], msg: str) -> list[dict[str, str]]:
-    """Pairs the codes with their messages again."""
-    messages = re.split(r"\n(?! )", msg)
-    if len(codes) != len(messages):
-        return []
-    return [{"code": str(code), "message": message} for code, message in zip(codes, messages)]
+def refusals_in(msg: str, codes: Sequence[object], lengths: Sequence[int] | None) -> list[dict[str, str]]:
+    """Each code with its part of `msg`. Nothing if somebody has changed the one without the other."""
+    refusals, start = [], 0
+    for code, length in zip(codes, lengths or [len(msg)]):
+        refusals.append({"code": str(code), "message": msg[start : start + length]})
+        start += length + 1
+    return refusals if len(refusals) == len(codes) and start == len(msg) + 1 else []

@@ -79,3 +79,19 @@ def test_a_condition_that_passes_over_the_first_host_leaves_it_alone_and_reports
     roles = [{"role": f"daxready.pmem.{name}", "when": "inventory_hostname != 'a'"} for name in names]
     run = controller.play("a failing", roles=roles)
     assert (run.failed, controller.verdicts) == ({"failing"}, {"a": "earlier", "failing": "failed"})
+
+
+def test_a_node_that_is_lost_with_a_temporary_directory_on_it_is_reported(controller):
+    run = controller.playbook("dying", "site", "-e", "ansible_pipelining=false")
+    assert controller.verdicts == {"dying": "unreachable"}
+    assert "connection reset" in controller.page
+    assert "unreachable=0" in run.said
+
+
+@pytest.mark.parametrize("roles", [SITE, ["daxready.pmem.namespaces"]], ids=["rescued", "registered"])
+def test_several_refusals_are_each_said_once_and_reach_the_report_with_their_codes(controller, roles):
+    controller.earlier_report("node")
+    run = controller.play("node", "-e", "pmem_wipe=é pmem_lock_timeout=never", roles=roles)
+    failed_task = run.said.partition("fatal:")[0] + run.said.partition("fatal:")[2].partition("TASK [")[0]
+    assert failed_task.count("pmem_lock_timeout: ") == 1
+    assert "bad-input" in controller.page
