@@ -9,6 +9,7 @@ from ...plugins.module_utils.model.node import Node
 from .facts import Facts
 from .options import Options
 from .result import Finding
+from .setting_names import named
 from .targets import Target, all_filesystems, mounts_with_log_on
 
 _MEASURING = ("page-cache-bypass", "huge-pages", "nt-store")
@@ -38,7 +39,7 @@ def _why_left_out(target: Target) -> str:
 
 def _reason(target: Target, options: Options, findings: Sequence[Finding]) -> str | None:
     if options.passive:
-        return "--passive writes nothing"
+        return f"{named('--passive')} writes nothing"
     results = [finding.result for finding in findings if finding.id in _MEASURING and finding.target == target.title]
     if any(result.evidence for result in results):  # the probe's numbers
         return None

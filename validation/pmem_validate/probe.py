@@ -13,6 +13,7 @@ from ...plugins.module_utils.contracts.causes import Cause
 from ..common import probe_output
 from ..common.bundle import probe_path
 from .result import CouldNotRun, unprivileged
+from .setting_names import named
 
 
 class Cpu(NamedTuple):
@@ -67,9 +68,11 @@ def explain(step: str, number: int | None, path: str) -> CouldNotRun:
         return unprivileged(step)
     summary = f"could not {step}: {os.strerror(number)}"
     if number in (errno.ENOSPC, errno.EDQUOT):
-        return CouldNotRun("filesystem-full", summary, f"Free 128 MiB in {path}, or use --passive.")
+        return CouldNotRun("filesystem-full", summary, f"Free 128 MiB in {path}, or use {named('--passive')}.")
     if number == errno.EROFS:
-        return CouldNotRun("read-only", summary, f"Run `mount -o remount,rw {quote(path)}`, or use --passive.")
+        return CouldNotRun(
+            "read-only", summary, f"Run `mount -o remount,rw {quote(path)}`, or use {named('--passive')}."
+        )
     return CouldNotRun("io-error", summary, f"Look in `dmesg` for messages about {path}.")
 
 

@@ -9,8 +9,12 @@ from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes imp
 
 ROOT = Path(__file__).parents[3]
 SOURCES = [
-    # role_words.py rewords the others' remedies, and has none of its own.
-    *(path for path in ROOT.glob("validation/pmem_validate/**/*.py") if path.name != "role_words.py"),
+    # setting_names.py words a part of the others' remedies, and has none of its own.
+    *(
+        path
+        for path in ROOT.glob("validation/pmem_validate/**/*.py")
+        if path.stem not in ("setting_names", "role_words")
+    ),
     *ROOT.glob("plugins/module_utils/matching/*.py"),
     *ROOT.glob("plugins/module_utils/**/health.py"),
 ]
@@ -33,6 +37,8 @@ class Sources:
         for node, parent in self._parent.items():
             if isinstance(node, ast.Constant) and "`" in str(node.value) and not isinstance(parent, ast.Expr):
                 yield f"{self._file[node]}:{node.lineno}", self._causes(node, set())
+            elif isinstance(node, ast.Call) and self._reads(node.func, "acknowledging"):
+                yield f"{self._file[node]}:{node.lineno}", self._causes_given_to(node)
 
     def _causes(self, node, seen):
         if node in seen:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Final, Iterator, NamedTuple, Sequence
 
 from ....plugins.module_utils.contracts.checks import NODE, Result
@@ -10,7 +11,11 @@ from ....plugins.module_utils.model.firmware import is_older, number_of
 from ....plugins.module_utils.model.node import Module
 from ....plugins.module_utils.regions.health import reading_of
 from ..facts import Facts
+from ..jobs import Job
+from ..options import Options
 from ..result import Finding, missing_tool, passed, skipped, unprivileged
+from ..setting_names import named
+from ..targets import Scope
 from .health import tool_for
 
 CHECK: Final = "firmware"
@@ -24,6 +29,11 @@ class Fitted(NamedTuple):
     name: str
     version: str | None
     tool: str  # that reads the version
+
+
+def jobs(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
+    if options.wants(CHECK):
+        yield Job([(CHECK, NODE)], partial(findings, scope.modules, facts, options.min_firmware), options.timeout)
 
 
 def findings(modules: Sequence[Module], facts: Facts, minimums: MinimumFirmware) -> Iterator[Finding]:
@@ -60,13 +70,16 @@ def _judge(kind: str | None, fitted: Sequence[Fitted], facts: Facts, minimums: M
         yield unprivileged("ask the DIMMs for their firmware").result
     elif unread and minimum:
         summary = f"the minimum is {minimum}, but the version of {_names(unread)} can't be read"
-        yield Result("error", "firmware-unknown", summary, f"{_READ} Or leave this kind out of --min-firmware.")
+        yield Result(
+            "error", "firmware-unknown", summary, f"{_READ} Or leave this kind out of {named('--min-firmware')}."
+        )
     elif incomparable:
         summary = (
             f"the minimum, {minimum}, is in another format than the DIMMs' versions, and can't be compared: "
             f"{_by_version(incomparable)}"
         )
-        remedy = "In --min-firmware, write the version as pmem-status shows it. For Optane DIMMs, install ipmctl."
+        remedy = f"In {named('--min-firmware')}, write the version as pmem-status shows it. "
+        remedy += "For Optane DIMMs, install ipmctl."
         yield Result("error", "firmware-unknown", summary, remedy)
     elif minimums.by_kind and not kind and not minimum:
         summary = f"the kind of {_names(fitted)} can't be read, so it isn't known which minimum applies"
@@ -74,7 +87,7 @@ def _judge(kind: str | None, fitted: Sequence[Fitted], facts: Facts, minimums: M
             "error",
             "firmware-unknown",
             summary,
-            "In --min-firmware, add a version without a kind, which applies to all DIMMs.",
+            f"In {named('--min-firmware')}, add a version without a kind, which applies to all DIMMs.",
         )
     elif unread and read and kind:
         yield Result("warn", "firmware-unknown", f"the version of {_names(unread)} can't be read", _READ)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Iterator, Mapping
 
 from ....plugins.module_utils.contracts.causes import Cause
-from ....plugins.module_utils.contracts.checks import Result, Status
+from ....plugins.module_utils.contracts.checks import NODE, Result, Status
 from ....plugins.module_utils.contracts.health import RESEAT_MODULE, ModuleReading
 from ....plugins.module_utils.layout.certifying import Thresholds
 from ....plugins.module_utils.model.node import Health, Module, Node
@@ -13,7 +14,11 @@ from ....plugins.module_utils.regions import health as backends
 from ..cxl_topology import device_of, is_in_declared_region, name_of
 from ..facts import Facts
 from ..history import is_flagged_dirty
+from ..jobs import Job, single
+from ..options import Options
 from ..result import Finding, missing_tool, passed, skipped, unprivileged, worst_of
+from ..setting_names import acknowledging
+from ..targets import Scope
 
 _REPLACE = "Copy the data in the DIMM's region to another place, and replace the DIMM."
 _PLAN_TO_REPLACE = "Keep a backup, and plan to replace the DIMM."
@@ -40,6 +45,15 @@ _ALARMS = {
     ),
     "spares": Result("warn", "spares-alarm", "its alarm for low spare capacity is raised", _REPLACE),
 }
+
+
+def jobs(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
+    if options.wants("health"):
+        for module in scope.modules:
+            work = partial(judge, module, facts, options.thresholds)
+            yield single("health", title_of(module, facts.node), work, options.timeout)
+        if scope.whole_node:
+            yield Job([("health", NODE)], partial(unseen_by_kernel, facts), options.timeout)
 
 
 def title_of(module: Module, node: Node) -> str:
@@ -145,7 +159,7 @@ def _shutdowns(module: Module, reading: ModuleReading, facts: Facts) -> Iterator
     if summary:
         remedy = (
             "The last writes before that shutdown may have been lost. Verify the applications' data with their own "
-            "tools. Then run `pmem-validate --acknowledge dirty-shutdown`."
+            f"tools. Then run {acknowledging('dirty-shutdown')}."
         )
         yield Result("warn", "dirty-shutdown", summary, remedy)
 

@@ -2,11 +2,21 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Iterator
 
+from ....plugins.module_utils.contracts.checks import NODE
 from ....plugins.module_utils.regions import health as backends
 from ..facts import Facts
+from ..jobs import Job
+from ..options import Options
 from ..result import Finding, worst_of
+from ..targets import Scope
+
+
+def jobs(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
+    if options.wants("interleave") and scope.whole_node:
+        yield Job([("interleave", NODE)], partial(findings, facts), options.timeout)
 
 
 def findings(facts: Facts) -> Iterator[Finding]:

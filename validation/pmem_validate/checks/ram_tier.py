@@ -19,6 +19,7 @@ from ..declared_ram import DeclaredRam
 from ..facts import Facts
 from ..options import Options
 from ..result import CouldNotRun, Finding, passed, skipped, unprivileged, worst_of
+from ..setting_names import named
 from .guards import require_safe_to_probe
 from .judging import wrong_bytes
 
@@ -51,7 +52,7 @@ def judge(ram: DeclaredRam, facts: Facts, options: Options) -> Result:
     zone = "movable" if ram.movable else "not movable"
     state = f"{format_size(_online_bytes(device, memory))} online on NUMA node {numa_node.number}, {zone}"
     if options.passive:
-        result = skipped("passive", f"{state}; --passive stores no pages there")
+        result = skipped("passive", f"{state}; {named('--passive')} stores no pages there")
     else:
         seen = _measure(ram, device, numa_node, facts.node, options.timeout)
         result = of_pages(seen, device, numa_node, memory).showing(seen)

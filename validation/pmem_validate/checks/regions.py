@@ -1,12 +1,19 @@
-"""persistence and numa, which judge a region."""
+"""The checks that judge a region."""
 
 from __future__ import annotations
 
-from ....plugins.module_utils.contracts.checks import Result
+from functools import partial
+from typing import Callable, Iterator, Mapping
+
+from ....plugins.module_utils.contracts.checks import CheckId, Result
 from ....plugins.module_utils.model.emulation import is_dram
 from ....plugins.module_utils.model.node import Region
 from ..facts import Facts
+from ..jobs import Job, single
+from ..options import Options
 from ..result import passed
+from ..setting_names import named
+from ..targets import Scope
 from .remedies import for_unarmed_modules
 
 _DOMAINS = {
@@ -26,7 +33,7 @@ def make_writable(region: Region) -> str:
 def persistence(region: Region, facts: Facts) -> Result:
     evidence = {"persistence_domain": region.persistence_domain, "bus": region.bus}
     if is_dram(region, facts.dram_as_pmem):
-        remedy = "Use real persistent memory. On a test machine, accept it with --waive persistence."
+        remedy = f"Use real persistent memory. On a test machine, accept it with {named('--waive')} persistence."
         return Result(
             "fail",
             "not-persistent",
@@ -60,3 +67,12 @@ def numa(region: Region, facts: Facts) -> Result:
         remedy,
         evidence,
     )
+
+
+_CHECKS: Mapping[CheckId, Callable[[Region, Facts], Result]] = {"persistence": persistence, "numa": numa}
+
+
+def jobs(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
+    for check in filter(options.wants, _CHECKS):
+        for region in scope.regions:
+            yield single(check, region.dev, partial(_CHECKS[check], region, facts), options.timeout)

@@ -14,6 +14,7 @@ from .....plugins.module_utils.model.options import value_of
 from ...facts import Facts
 from ...options import Options
 from ...result import Finding, passed, unprivileged, worst_of
+from ...setting_names import named
 from ...targets import Scope, Target
 from ..layout import is_in_service
 from . import devices, mount_options
@@ -80,6 +81,6 @@ def of_whole_node(scope: Scope, findings: Iterable[Finding]) -> Iterator[Finding
         summary = "none of the node's persistent memory would be in use after a reboot"
         remedy = (
             "Declare the mounts in pmem_namespaces and run site.yml, or add them to /etc/fstab by UUID. "
-            "If an application mounts them as it starts, accept this with --waive boot-entry."
+            f"If an application mounts them as it starts, accept this with {named('--waive')} boot-entry."
         )
         yield Finding(CHECK, NODE, Result("fail", "no-boot-entry", summary, remedy))
