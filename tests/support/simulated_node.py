@@ -136,7 +136,7 @@ class SimulatedNode(SimulatedRam):
 
     def _run_unit(self, unit, setting):
         """Whether it succeeded."""
-        command = re.search(rf"(?m)^{setting}=-?{BOOT_PROGRAM} (.*)", self.files.get(f"{UNITS}/{unit}", ""))
+        command = re.search(rf"(?m)^{setting}(?:Post)?=-?{BOOT_PROGRAM} (.*)", self.files.get(f"{UNITS}/{unit}", ""))
         return bool(command) and BOOT_PROGRAM in self.files and self.run_boot_program(command[1].split()) == 0
 
     # Mounts.
