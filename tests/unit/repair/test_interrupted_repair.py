@@ -158,6 +158,7 @@ def damaged(monkeypatch):
 def test_it_is_not_certified_until_its_check_passes_and_is_then_mounted(damaged):
     (finding,) = damaged.findings()
     assert (finding.status, finding.cause, finding.unseen.status) == ("fail", "damaged-filesystem", "error")
+    assert not damaged.repair(consent=False)["changed"]
     damaged.machine.damaged_filesystems.clear()
     assert damaged.site().outcome == "refused"
     damaged.repair(consent=False)

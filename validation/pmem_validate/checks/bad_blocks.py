@@ -13,6 +13,7 @@ from ....plugins.module_utils.model.identity import lasting_id
 from ....plugins.module_utils.model.node import Node, Region
 from ..facts import Facts
 from ..result import missing_tool, passed, unprivileged
+from ..setting_names import acknowledging
 from .regions import enable_remedy
 
 _MOST_NAMED, _MOST_RECORDED = 3, 256
@@ -66,7 +67,7 @@ def _lost_data(region: Region, facts: Facts) -> Result | None:
     remedy = "Those bytes now read without an error, but their contents are wrong. Restore them from a backup. "
     if any(hit.kind != "file" for _found, hit in hits):
         remedy += "Where no file is named, check the filesystem, and verify the application's data with its own tools. "
-    remedy += "Then run `pmem-validate --acknowledge data-lost`."
+    remedy += f"Then run {acknowledging('data-lost')}."
     return Result("warn", "data-lost", summary, remedy, {"cleared": losses[-1].time, "hits": _as_evidence(hits)})
 
 

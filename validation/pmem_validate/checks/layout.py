@@ -7,7 +7,6 @@ from typing import Final, Iterator
 
 from ....plugins.module_utils.adapters.boot.demands import starts_at_boot
 from ....plugins.module_utils.base.quoting import for_shell
-from ....plugins.module_utils.contracts.causes import RefusalCode
 from ....plugins.module_utils.contracts.checks import NODE, Result
 from ....plugins.module_utils.layout.certifying import suggestion
 from ....plugins.module_utils.layout.declared import SYSTEM_RAM, Layout
@@ -19,6 +18,7 @@ from ....plugins.module_utils.regions.health import region_shortfalls
 from ..declared_ram import NOT_AT_BOOT
 from ..facts import Facts
 from ..result import Finding, passed, skipped, unprivileged, worst_of
+from ..setting_names import acknowledging
 from ..targets import Scope, Target, mounts_with_log_on
 from . import mounts
 from .regions import enable_remedy
@@ -147,9 +147,7 @@ def _blaming_region(problem: Result, namespace: Namespace | None, facts: Facts) 
 def _as_declared(expected: Expectation, facts: Facts, scope: Scope) -> Result:
     if not facts.privileged:
         return unprivileged("read the devices").result
-    problems = [
-        Result("fail", RefusalCode(s.code), s.found, s.remedy) for s in expected.shortfalls if s.code != NOT_AT_BOOT
-    ]
+    problems = [Result("fail", s.code, s.found, s.remedy) for s in expected.shortfalls if s.code != NOT_AT_BOOT]
     namespace = expected.namespace
     problems = [_blaming_region(problem, namespace, facts) for problem in problems]
     if namespace:
@@ -182,7 +180,7 @@ def _renumbering(expected: Expectation, namespace: Namespace, facts: Facts) -> I
     if earlier:
         remedy = (
             f"Make sure that the application opens /dev/daxready/{expected.name}, or resolves that link at each boot. "
-            "Then run `pmem-validate --acknowledge device-renumbered`."
+            f"Then run {acknowledging('device-renumbered')}."
         )
         yield Result(
             "warn",
@@ -198,10 +196,7 @@ def _missing_hardware(facts: Facts) -> Iterator[tuple[str, Result]]:
     absent = facts.unseen_handles
     if absent and "ndctl" in node.host.tools:
         summary = f"no DIMM is in slot {', '.join(f'{handle:#06x}' for handle in absent)}, which held one before"
-        remedy = (
-            "Put it back, or replace it. If it was removed permanently, run `pmem-validate --acknowledge "
-            "module-missing`."
-        )
+        remedy = f"Put it back, or replace it. If it was removed permanently, run {acknowledging('module-missing')}."
         problems.append(Result("fail", "module-missing", summary, remedy))
     missing = worst_of(problems)
     if missing:

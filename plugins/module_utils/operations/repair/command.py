@@ -25,7 +25,7 @@ from .. import unfinished
 from ..entry import enter, enter_unlocked
 from ..performing import Work
 from . import clearing, examining, planning, restoring
-from .actions import Clear
+from .actions import Check, Clear
 from .notes import NOTES
 
 _WAIT_SECONDS, _POLL_SECONDS = 60, 2
@@ -61,12 +61,10 @@ class _Repair:
                 search_mounts.remove_all()
         node = _read()
         node = self._do(node, restoring.modes(node, NOTES.read()))
-        notes, problems = NOTES.read(), []
-        if notes.unchecked and may_check:  # not in every step, since a check can take an hour
+        problems = []
+        if may_check and NOTES.read().unchecked:  # not in every step, since a check can take an hour
             try:
-                node = self._do(
-                    node, restoring.checks(node, notes, held_mounts.read(node), _signatures_above(node, notes))
-                )
+                node = self._check(node, NOTES.read())
             except (NodeError, OSError) as error:
                 problems.append(str(error))
         for action in restoring.mounts(node, NOTES.read()):
@@ -78,6 +76,14 @@ class _Repair:
             NOTES.update(lambda notes: notes._replace(taken_down=()))
         if problems:
             raise NodeError(" ".join(problems))
+        return node
+
+    def _check(self, node: Node, notes: Notes) -> Node:
+        actions = list(restoring.checks(node, notes, held_mounts.read(node), _signatures_above(node, notes)))
+        node = self._do(node, actions)
+        for action in actions:
+            if isinstance(action, Check) and action.note in NOTES.read().unchecked:
+                self.work.done.remove(action.describe())  # one that fails has changed nothing
         return node
 
     def _do(self, node: Node, actions: Iterable[Action]) -> Node:
