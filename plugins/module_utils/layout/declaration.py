@@ -27,6 +27,8 @@ class Declaration(NamedTuple):
     # Only for keys.
     choices: Sequence[str] = ()
     other_names: Sequence[str] = ()  # what other tools call it
+    not_with: Sequence[str] = ()  # such as "mode: devdax"
+    write: Callable[[Any], Any] | None = None  # the reverse of `read`, if YAML can't take the clean value as it is
 
 
 _DECLARATIONS: dict[type, Mapping[str, Declaration]] = {}

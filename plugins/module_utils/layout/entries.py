@@ -6,8 +6,9 @@ from collections import Counter
 from typing import Any, Iterator
 
 from . import naming
+from .declaration import declarations_of
 from .keys import items_of, read_entries
-from .namespace_keys import MAX_NAMESPACES, SYSTEM_RAM, Entry
+from .namespace_keys import AS_RAM, MAX_NAMESPACES, SYSTEM_RAM, Entry
 
 DEFAULT_ENTRY = Entry("data", default_mount="/mnt/pmem{index}")
 _EXAMPLE = "- name: data"
@@ -38,37 +39,33 @@ def _contradictions(entry: Entry) -> Iterator[str]:
         yield "sockets and regions both select regions. Keep one."
     if entry.uuid and (entry.sockets or entry.regions or (entry.per_region or 1) > 1):
         yield "uuid names one existing namespace. Leave out sockets, regions and count."
-    if entry.mode == "sector":
-        yield from _not_with(entry, "mode: sector", "map", "align")
-        if entry.dax:
-            yield "a sector namespace doesn't support DAX. Leave out dax, or set mode: fsdax."
+    yield from _misplaced_keys(entry)
+    if entry.mode == "sector" and entry.dax:
+        yield "a sector namespace doesn't support DAX. Leave out dax, or set mode: fsdax."
     if entry.movable is not None and entry.mode != SYSTEM_RAM:
         yield "movable can be used only with mode: system-ram. Add that mode, or leave movable out."
+    has_filesystem = entry.filesystem not in (None, "none")
     if entry.mode == SYSTEM_RAM:
-        yield from _not_with_ram(entry)
+        if has_filesystem:
+            yield _cannot_be_used("filesystem", AS_RAM)
     elif entry.mode == "devdax":
-        yield from _not_with(entry, "mode: devdax", "mount", "mount_options")
-        if entry.filesystem in ("xfs", "ext4") or entry.dax is False:
+        if has_filesystem or entry.dax is False:
             yield "a devdax namespace holds no filesystem, and is always DAX. Leave out filesystem and dax."
-    elif entry.filesystem == "none":
-        yield from _not_with(entry, "filesystem: none", "mount", "mount_options")
-    elif entry.certify is False and (entry.filesystem or entry.mount):
+    elif entry.certify is False and entry.filesystem != "none" and (has_filesystem or entry.mount):
         yield "certify: false can be used only with filesystem: none. To accept a check's failure, use pmem_waive."
 
 
-def _not_with_ram(entry: Entry) -> Iterator[str]:
-    keys = ["mount", "mount_options", "dax", "owner", "group", "permissions", "certify"]
-    if entry.filesystem != "none":
-        keys.append("filesystem")
-    for key in keys:
-        if getattr(entry, key) is not None:
-            yield f"{key} can't be used with mode: system-ram, which gives the memory to the kernel. Leave it out."
+def _misplaced_keys(entry: Entry) -> Iterator[str]:
+    settings = (f"mode: {entry.mode}", f"filesystem: {entry.filesystem}")
+    for key, declared in declarations_of(Entry).items():
+        against = [setting for setting in settings if setting in declared.not_with]
+        if against and getattr(entry, declared.field) not in (declared.left_out, ()):
+            yield _cannot_be_used(key, against[0])
 
 
-def _not_with(entry: Entry, setting: str, *keys: str) -> Iterator[str]:
-    for key in keys:
-        if getattr(entry, key):
-            yield f"{key} can't be used with {setting}. Leave it out."
+def _cannot_be_used(key: str, setting: str) -> str:
+    why = ", which gives the memory to the kernel" if setting == AS_RAM else ""
+    return f"{key} can't be used with {setting}{why}. Leave it out."
 
 
 def _clashes(entries: tuple[Entry, ...]) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Callable, Final, Literal, NamedTuple, get_args
 
+from ..base.units import exact_size
 from . import naming, values
 from .declaration import declares, optional, setting
 
@@ -15,6 +16,8 @@ MAX_NAMESPACES = 1024
 SYSTEM_RAM: Final = "system-ram"  # a mode: to ndctl, such a namespace is a devdax
 _FILESYSTEMS: tuple[Filesystem, ...] = get_args(Filesystem)
 _DEFAULT_MOUNT = "/mnt/{name}"
+AS_RAM = f"mode: {SYSTEM_RAM}"
+_UNMOUNTED = (AS_RAM, "mode: devdax", "filesystem: none")
 _NAME_PLACEHOLDERS = ("index", "socket", "n")
 
 
@@ -102,12 +105,15 @@ class Entry(NamedTuple):
         node's DRAM.""",
         default="dev",
         choices=get_args(PageMap),
+        not_with=["mode: sector"],
     )
     align: int | None = optional(
         values.alignment,
         "The namespace's alignment. For a devdax, it is the size of the pages in which a program maps it.",
         default="2MiB",
         choices=["4KiB", "2MiB", "1GiB"],
+        not_with=["mode: sector"],
+        write=exact_size,
     )
     filesystem: Filesystem | None = optional(
         _filesystem,
@@ -128,18 +134,22 @@ class Entry(NamedTuple):
         It may contain C({index}), C({socket}), C({n}) and C({name}), which is the namespace's full name.""",
         default=_DEFAULT_MOUNT,
         other_names=["path", "mount_point"],
+        not_with=_UNMOUNTED,
     )
     default_mount: str = _DEFAULT_MOUNT
     mount_options: tuple[str, ...] | None = optional(
         values.list_of(values.mount_option),
         "Mount options to add to daxready's own. daxready refuses an option that could stop a boot.",
         other_names=["opts", "options"],
+        not_with=_UNMOUNTED,
+        write=list,
     )
     dax: bool | None = optional(
         values.boolean,
         """With C(false), an fsdax namespace is mounted without DAX, so its files use the page cache. Sector mode
         never has DAX.""",
         default=True,
+        not_with=[AS_RAM],
     )
     owner: str | int | None = optional(
         values.account,
@@ -147,13 +157,16 @@ class Entry(NamedTuple):
         the node, or a number.""",
         default="root",
         other_names=["user"],
+        not_with=[AS_RAM],
     )
     group: str | int | None = optional(
-        values.account, "The group of that directory or device, by name or number.", default="root"
+        values.account, "The group of that directory or device, by name or number.", default="root", not_with=[AS_RAM]
     )
     permissions: int | None = optional(
         values.permissions,
         """The permissions of that directory or device, as octal digits in quotes, such as C("0750").""",
+        not_with=[AS_RAM],
+        write="{:04o}".format,
     )
     movable: bool | None = optional(
         values.boolean,
@@ -166,6 +179,7 @@ class Entry(NamedTuple):
         """Only for a namespace whose filesystem is C(none). With C(true), the validator also measures the
         filesystems that you mount from it, directly or through LVM or device-mapper.""",
         default=False,
+        not_with=[AS_RAM],
     )
     adopt: bool = setting(
         values.boolean,

@@ -6,12 +6,19 @@ from typing import Any
 
 from ...base.errors import InputError
 from ...base.units import exact_size
+from ...layout.declaration import declarations_of
 from ...layout.declared import SYSTEM_RAM, Entry, Layout
+from ...layout.namespace_keys import AS_RAM
 from ...matching import drift, intent
 from ...matching.audit import audit
 from ...matching.binding import Binding, paths_of, resolve
 from ...matching.numbering import number_regions
 from ...model.node import Namespace, Node, Volume
+
+# An exported entry stands for one namespace, so it gets its own name, place and size.
+_PLACING_KEYS = ("name", "size", "count", "sockets", "regions", "uuid", "mount", "adopt", "state")
+# These are described from the node. Any other key is exported as it was last declared.
+_VISIBLE_KEYS = ("mode", "map", "filesystem", "mount_options", "dax", "certify", "movable")
 
 
 def last_layout(node: Node) -> Layout:
@@ -59,9 +66,7 @@ class Wishes:
     def added_to(self, described: dict[str, Any], w: Binding, namespace: Namespace) -> dict[str, Any]:
         """A description of what is there, with the keys that can't be told from looking, or may have drifted."""
         expected, declared = self._expected[w.name], _keys_of(w.entry)
-        wishes: dict[str, Any] = {
-            key: declared[key] for key in ("align", "owner", "group", "permissions") if key in declared
-        }
+        wishes = {key: value for key, value in declared.items() if key not in _VISIBLE_KEYS}
         if expected.dax is not None and namespace.mode != "devdax":
             wishes["dax"] = expected.dax
         if expected.mount and w.mount:
@@ -69,7 +74,8 @@ class Wishes:
         options = dict.fromkeys((*described.get("mount_options", ()), *expected.mount_options))
         wishes.update({"mount_options": list(options)} if options else {})
         if namespace.system_ram:
-            return {**described, **({"align": wishes["align"]} if "align" in wishes else {})}
+            keys = declarations_of(Entry)
+            return {**described, **{key: wishes[key] for key in wishes if AS_RAM not in keys[key].not_with}}
         if expected.filesystem != "none":
             return {**described, **wishes}
         owner = intent.device_owner(intent.Owner(None, None, None), w, namespace, self._node)
@@ -107,18 +113,12 @@ class Wishes:
 
 
 def _keys_of(entry: Entry) -> dict[str, Any]:
-    keys = {
-        "mode": entry.mode,
-        "map": entry.map,
-        "align": entry.align and exact_size(entry.align),
-        "filesystem": entry.filesystem,
-        "mount_options": list(entry.mount_options) if entry.mount_options else None,
-        "dax": entry.dax,
-        "certify": entry.certify,
-        "movable": entry.movable,
-        **ownership(entry.owner, entry.group, entry.permissions),
+    """As the operator would write them."""
+    return {
+        key: declared.write(value) if declared.write else value
+        for key, declared in declarations_of(Entry).items()
+        if key not in _PLACING_KEYS and (value := getattr(entry, declared.field)) not in (declared.left_out, ())
     }
-    return {key: value for key, value in keys.items() if value is not None}
 
 
 def ownership(owner: str | int | None, group: str | int | None, permissions: int | None) -> dict[str, Any]:
