@@ -144,9 +144,12 @@ class Unchecked(NamedTuple):
 
     identity: str
     start: int  # Volume.start
-    kind: str  # Signature.type, from before the clearing
+    kind: str  # Signature.type, from before the clearing; empty if that could not be read
     held: Mapping[str, str] = {}  # by mount point, the device that the boot doesn't mount there
     mounts: tuple[Remount, ...] = ()
+
+    def kind_on(self, volume: Volume) -> str:
+        return volume.signature.type if volume.signature else self.kind
 
 
 class Notes(NamedTuple):

@@ -116,6 +116,21 @@ def test_an_inactive_stack_is_taken_to_hold_what_the_boot_cannot_find():
     assert hold.note.held == {"/srv": "/dev/vg/lv"}
 
 
+@pytest.mark.parametrize("mounts", [(), (MOUNT,)])
+def test_a_filesystem_whose_first_blocks_cannot_be_read_is_held_until_they_can(mounts):
+    unreadable = with_volume(readable=False, signature=None, mounts=mounts)
+    own = BootMount(FstabLine(7, "UUID=1", MOUNT.path, "xfs", ("nofail",), None, "data0"), "/dev/disk/by-uuid/1")
+    (hold,) = of_kind(Hold, plan(unreadable, recorded=IN_METADATA, at_boot=[own]))
+    assert hold.note.held == {MOUNT.path: own.source}
+
+    def checked(namespace):
+        actions = restoring.checks(facts(namespace=namespace).node, Notes(unchecked=(hold.note,)), [own], {})
+        return [action.filesystems for action in actions]
+
+    assert checked(with_volume(readable=False, signature=None, mounts=())) == []
+    assert checked(with_volume(mounts=())) == [(("xfs", "/dev/pmem0"),)]
+
+
 def test_a_line_that_could_stop_the_boot_must_get_nofail_first():
     at_boot = [line(VOLUME.device, ("defaults",))]
     assert [refusal.code for refusal in plan(recorded=IN_METADATA, at_boot=at_boot).refusals] == ["needed-at-boot"]

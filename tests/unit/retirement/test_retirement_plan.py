@@ -17,6 +17,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Signature,
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refusal
+from ansible_collections.daxready.pmem.plugins.module_utils.model.unfinished import Unfinished
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.actions import Enable, LoadKeys, Unlock
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.planning import (
     Situation,
@@ -78,6 +80,11 @@ def test_mounts_and_lines_go_before_the_erasure_which_has_a_permit_for_each_loss
     ]
     assert planned.questions.boot_needs
     assert "/etc/fstab" in planned.questions.files
+
+
+def test_another_operations_notes_on_the_data_go_before_the_erasure():
+    pending = Unfinished("acceptance", Refusal("in-use", "", ""), frozenset({"scratch"}), MOUNTED.dev, "end the test")
+    assert steps(plan(NODE._replace(unfinished=(pending,))))[-2:] == ["GiveUp", "Sanitize"]
 
 
 def test_the_gate_admits_no_erasure_without_a_permit_even_where_there_is_no_namespace(monkeypatch):

@@ -94,14 +94,13 @@ def _remounts(volume: Volume) -> tuple[Remount, ...]:
 def _plan_hold(draft: Draft, volume: Volume, damage: Damage, notes: Notes, on_it: Sequence[BootMount]) -> None:
     in_doubt = [hit.span for hit in damage.hits if hit.kind in ("metadata", "unknown")]
     is_hit = inside(in_doubt, [Span(volume.start, volume.start + volume.size)])
-    # A bad superblock hides the signature.
-    kinds = [volume.signature.type] if volume.signature else [mount.filesystem for mount in volume.mounts]
-    kind = next(iter([*kinds, *(mount.line.filesystem for mount in on_it)]), "")
-    if not is_hit or kind not in (*REPAIR_COMMANDS, *STACKS):
+    own_kinds = [volume.signature.type] if volume.signature else [mount.filesystem for mount in volume.mounts]
+    kinds = [*own_kinds, *(mount.line.filesystem for mount in on_it if mount.line.device)]
+    kind = next(iter(kinds), "")
+    if not is_hit or (volume.readable and kind not in (*REPAIR_COMMANDS, *STACKS)):
         return
-    for line in (
-        mount.line for mount in on_it if mount.line.number and not {"nofail", "noauto"} & set(mount.line.options)
-    ):
+    lines = [mount.line for mount in on_it if mount.line.number]
+    for line in (line for line in lines if not {"nofail", "noauto"} & set(line.options)):
         found = (
             f"The filesystem on {damage.name} may lose metadata, and line {line.number} of /etc/fstab ({line.path}) "
             "could then stop the boot."

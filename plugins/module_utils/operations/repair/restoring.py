@@ -54,11 +54,13 @@ def _filesystems(
     work: Unchecked, volume: Volume, on_it: Sequence[BootMount], signatures: Mapping[str, Signature | None]
 ) -> tuple[tuple[str, str], ...] | None:
     """None while some can't be seen."""
-    kind = volume.signature.type if volume.signature else work.kind
+    kind = work.kind_on(volume)
+    if not volume.readable:
+        return None
     if kind in REPAIR_COMMANDS:
         return ((kind, volume.device),)
     if kind not in STACKS and not volume.devices_above:
-        return ()  # somebody has put something else there
+        return ()  # it holds nothing that daxready can check
     if not volume.devices_above or not all(mount.line.device for mount in on_it):
         return None
     # One that has lost its superblock is known only by its fstab line.
@@ -68,14 +70,15 @@ def _filesystems(
 
 
 def mounts_at_boot(volume: Volume, at_boot: Sequence[BootMount]) -> list[BootMount]:
-    """Nobody can see into an inactive stack. So it is taken to hold any filesystem that the boot can't find now."""
+    """An inactive stack or a bad superblock hides what is there. It may be anything that the boot can't find now."""
     is_stack = bool(volume.signature and volume.signature.type in STACKS)
 
     def is_on_it(mount: BootMount) -> bool:
         line = mount.line
-        if line.device or not is_stack:
+        if line.device:
             return line.device in (volume.device, *volume.devices_above)
-        return not line.owned_for and "noauto" not in line.options and line.filesystem in (*REPAIR_COMMANDS, "auto")
+        may_be_hidden = not volume.readable or (is_stack and not line.owned_for)
+        return may_be_hidden and "noauto" not in line.options and line.filesystem in (*REPAIR_COMMANDS, "auto")
 
     return list(filter(is_on_it, at_boot))
 

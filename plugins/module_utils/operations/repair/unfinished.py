@@ -21,7 +21,7 @@ _INTERRUPTED = Refusal(
     "repair-unfinished",
     "repair.yml has begun to work on this node, and has not finished. A namespace may be unmounted, disabled or in "
     "raw mode, with its data still in place.",
-    "Run repair.yml again, which restores it first. It needs no consent for that.",
+    "Run repair.yml again, which restores it first. It needs no consent for that. If that fails, reboot the node.",
 )
 
 
@@ -61,8 +61,8 @@ def _why_held(work: Unchecked, namespace: Namespace, node: Node) -> Refusal:
         first = f"Run `ndctl enable-namespace {namespace.dev}`."
     elif not volume:
         first = "Its partition is gone: write the partition table again."
-    elif work.kind in REPAIR_COMMANDS:
-        first = f"Run `{REPAIR_COMMANDS[work.kind]} {device}`, which may lose more files."
+    elif work.kind_on(volume) in REPAIR_COMMANDS:
+        first = f"Run `{REPAIR_COMMANDS[work.kind_on(volume)]} {device}`, which may lose more files."
     else:
         first = (
             f"Activate the volumes on it without mounting them (for LVM, `vgchange -ay`), so that "
