@@ -6,10 +6,8 @@ load ../support/helpers
 FIRST_RELEASE=b27fd98
 
 setup_file() {
-  local release=$BATS_FILE_TMPDIR/release
-  mkdir "$release"
-  git -C "$ROOT" archive --output "$release.tar" "$FIRST_RELEASE"
-  tar -xf "$release.tar" -C "$release"
+  local release
+  release=$(unpack_release "$FIRST_RELEASE")
   labelled_node
   declare_variables <<'YAML'
 pmem_namespaces:

@@ -180,3 +180,10 @@ expect_clean_boot() {
   expect_no_text "ordering cycle"
   expect_no_text "emergency.target"
 }
+
+# unpack_release COMMIT: prints the directory, for COLLECTION.
+unpack_release() {
+  local release=$BATS_FILE_TMPDIR/release-$1
+  mkdir "$release"
+  git -C "$ROOT" archive --output "$release.tar" "$1" && tar -xf "$release.tar" -C "$release" && echo "$release"
+}
