@@ -1,4 +1,4 @@
-"""Ansible's reboot, but once a node has not come back, no other node is rebooted in this run.
+"""Ansible's reboot, but never under another daxready run, and not once another node has failed to come back.
 
 The same cause, such as a BIOS that hangs on a goal, would probably stop the next node from booting too.
 """
@@ -11,8 +11,12 @@ from typing import Any
 from ansible import constants
 from ansible.plugins.action.reboot import ActionModule as Reboot
 
+_FOR_THE_NODE = ("variables", "operation")
+
 
 class ActionModule(Reboot):  # type: ignore[misc]
+    _VALID_ARGS = Reboot._VALID_ARGS | set(_FOR_THE_NODE)
+
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         # Each host has a process of its own, and sees no other's result. They all share this run's directory.
         lost_nodes = Path(constants.DEFAULT_LOCAL_TMP) / "daxready-lost-nodes"
@@ -20,8 +24,21 @@ class ActionModule(Reboot):  # type: ignore[misc]
             names = ", ".join(lost_nodes.read_text(encoding="utf-8").splitlines()) or "another node"
             message = f"this node was not rebooted, because {names} did not come back from a reboot"
             return {"failed": True, "rebooted": False, "held_back": True, "msg": message}
+        announced = self._announce(task_vars, cancel=False)
+        if announced.get("failed"):
+            return {**announced, "rebooted": False}
         result: dict[str, Any] = super().run(tmp, task_vars)
+        if not result.get("rebooted"):
+            self._announce(task_vars, cancel=True)
         if result.get("failed") and result.get("rebooted"):
             with lost_nodes.open("a", encoding="utf-8") as file:
                 file.write(f"{(task_vars or {}).get('inventory_hostname')}\n")
         return result
+
+    def _announce(self, task_vars: dict[str, Any] | None, cancel: bool) -> dict[str, Any]:
+        if self._task.check_mode:
+            return {}
+        arguments = {name: value for name, value in self._task.args.items() if name in _FOR_THE_NODE}
+        return dict(
+            self._execute_module("daxready.pmem.pmem_reboot", {**arguments, "cancel": cancel}, task_vars=task_vars)
+        )

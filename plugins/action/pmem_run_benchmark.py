@@ -8,38 +8,36 @@ import time
 from pathlib import Path
 from typing import Any, Mapping
 
-from ansible.errors import AnsibleConnectionFailure
-from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ...validation.common.text import printable
 from ..lookup.pmem_program import describe
-from ..module_utils.base.units import describe_progress
+from ..module_utils.base.errors import InputError
 from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, STACKS
 from ..module_utils.contracts.benchmark_wording import conclusions
-from ..plugin_utils import benchmark_settings, controller_files
-from ..plugin_utils.failures import said_once
+from ..module_utils.contracts.refusals import bad_input
+from ..plugin_utils import benchmark_settings, controller_files, on_node, polling
 from ..plugin_utils.report.files import file_stem
 
 _ARGUMENTS = {
     "settings": {"type": "dict", "required": True},
     "directory": {"type": "path", "default": "reports"},
     "install_packages": {"type": "bool", "default": True},
+    "variables": {"type": "dict", "default": {}},
     "start_only": {"type": "bool", "default": False},
 }
-_RETRY_SECONDS = 5
+_ADVICE = "If the benchmark had started, it continues on the node. Run the playbook again to collect its results."
 
 
-class ActionModule(ActionBase):  # type: ignore[misc]
-    def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
-        super().run(tmp, task_vars)
-        return said_once(self._benchmark(self.validate_argument_spec(_ARGUMENTS)[1], task_vars))
-
-    def _benchmark(self, arguments: Mapping[str, Any], task_vars: Any) -> dict[str, Any]:
+class ActionModule(on_node.ActionModule):
+    def call(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
+        arguments = self.validate_argument_spec(_ARGUMENTS)[1]
+        if self.is_async:
+            return bad_input(InputError(["The benchmark runs in the background by itself. Remove `async`."]))
         try:
             settings = benchmark_settings.parse(arguments["settings"])
         except benchmark_settings.SettingsError as error:
-            return {"failed": True, "outcome": "refused", "msg": str(error)}
+            return bad_input(InputError(str(error).splitlines()))
         host = str(task_vars["inventory_hostname"])
         program = describe("pmem-bench", with_content=True)
         request = {
@@ -47,6 +45,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             "program": None if self._task.check_mode else program["content"],
             "program_sha256": program["sources_sha256"],
             "install_packages": arguments["install_packages"],
+            "variables": arguments["variables"],
             "wait": 0 if arguments["start_only"] else settings.progress_seconds,
             **{
                 name: getattr(settings, name)
@@ -71,40 +70,16 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         return {"changed": answer["changed"], "benchmark": results}
 
     def _follow(self, host: str, request: dict[str, Any], patience: float, task_vars: Any) -> dict[str, Any]:
-        while True:
-            answer = self._call(host, request, patience, task_vars)
+        def ask() -> dict[str, Any]:
+            answer = self.call_once("pmem_benchmark", request, task_vars)
             for note in answer.get("notes", ()):
                 Display().warning(printable(f"{host}: {note}"))
-            if answer.get("failed") or answer.get("ended") or self._task.check_mode:
-                return answer
-            _say(host, describe_progress(**answer["progress"]) if answer["progress"] else "starting")
-            if not request["wait"]:
-                return answer
-            request = {**request, "run": answer["run"], "program": None}
+            if "run" not in answer or answer["ended"] or not request["wait"] or self._task.check_mode:
+                return {**answer, "progress": None}
+            request.update(run=answer["run"], program=None)
+            return {**answer, "progress": {"activity": "measuring", **(answer["progress"] or {"done": 0, "total": 0})}}
 
-    def _call(self, host: str, request: dict[str, Any], patience: float, task_vars: Any) -> dict[str, Any]:
-        give_up_at = None
-        while True:
-            try:
-                answer = dict(self._execute_module("daxready.pmem.pmem_benchmark", request, task_vars=task_vars))
-                self._remove_tmp_path(self._connection._shell.tmpdir)
-                # A session that is cut on the node's side can look like a module that said nothing.
-                if "module_stdout" not in answer or answer.get("rc") not in (-1, -9, -15, 129, 137, 143, 255):
-                    return answer
-                cause = "the connection was closed"
-            except AnsibleConnectionFailure as error:
-                cause = str(error)
-                self._connection._shell.tmpdir = None  # cleaning up would only wait for the same node
-            if give_up_at is None:
-                give_up_at = time.monotonic() + patience
-                _say(host, f"lost the connection; trying again for {patience:g} s")
-            if time.monotonic() >= give_up_at:
-                message = (
-                    f"{cause.strip()}\nIf the benchmark had started, it continues on the node. Run the playbook "
-                    "again to collect its results."
-                )
-                return {"failed": True, "outcome": "unreachable", "msg": message}
-            time.sleep(_RETRY_SECONDS)
+        return polling.follow(host, ask, patience, _ADVICE)
 
 
 def _say(host: str, text: str) -> None:

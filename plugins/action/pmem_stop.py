@@ -14,5 +14,6 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
         required = {"type": "str", "required": True}
-        _checked, arguments = self.validate_argument_spec({"outcome": required, "msg": required})
+        codes = {"type": "list", "elements": "str", "default": []}
+        _checked, arguments = self.validate_argument_spec({"outcome": required, "msg": required, "codes": codes})
         return said_once({"failed": True, **arguments})

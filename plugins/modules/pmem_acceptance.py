@@ -12,6 +12,7 @@ description:
   - Refuses unless C(pmem_allow_reboot) is V(true) or V(deferred).
   - If the node has rebooted since an earlier call, nothing is stored, and no consent is needed.
     M(daxready.pmem.pmem_validate) then finishes that test.
+  - If what that test was about has been made again or changed since, a new test begins instead.
   - If the installed C(pmem-validate) differs and O(content) is not given, nothing is run and RV(current) is false.
 author: The daxready maintainers (!UNKNOWN)
 attributes:
@@ -32,7 +33,7 @@ options:
     description: The program in base64, from the same lookup.
     type: str
   scratch:
-    description: devdax namespaces whose first 64 KiB may be written.
+    description: devdax namespaces, by name, UUID or link in C(/dev/daxready), whose first 64 KiB may be written.
     type: list
     elements: str
     default: []

@@ -39,7 +39,7 @@ options:
     description: Seconds for each measurement. Left out, the profile decides.
     type: float
   scratch:
-    description: The devdax namespaces whose contents may be overwritten.
+    description: The devdax namespaces, by name, UUID or link in C(/dev/daxready), whose contents may be overwritten.
     type: list
     elements: str
     default: []
@@ -57,6 +57,10 @@ options:
     description: Install fio and its engines if they are missing.
     type: bool
     default: true
+  variables:
+    description: The host's C(pmem_*) variables. Only C(pmem_lock_timeout) has an effect.
+    type: dict
+    default: {}
   wait:
     description: Seconds to wait for the run to end. With 0, the run is only started.
     type: float
@@ -86,18 +90,10 @@ measured:
   returned: when the run has ended
 """
 
-import base64
-import re
-from typing import Any, Mapping
-
 from ansible.module_utils.basic import AnsibleModule
 
-from ..module_utils.adapters.host import fio_engines
-from ..module_utils.base.errors import NodeError
-from ..module_utils.contracts.benchmark import PROFILES, PROGRAM
-from ..module_utils.contracts.benchmark_suites import DEFAULT_SUITES
-from ..module_utils.operations import program
-from ..module_utils.operations.benchmark import session as benchmark_session
+from ..module_utils.contracts.benchmark import PROFILES
+from ..module_utils.operations.benchmark.command import benchmark
 
 ARGUMENTS = {
     "run": {"type": "str", "required": True},
@@ -110,47 +106,15 @@ ARGUMENTS = {
     "targets": {"type": "list", "elements": "str", "default": []},
     "compare": {"type": "list", "elements": "str", "default": []},
     "install_packages": {"type": "bool", "default": True},
+    "variables": {"type": "dict", "default": {}},
     "wait": {"type": "float", "default": 120},
 }
 
 
-def benchmark(options: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
-    if not re.fullmatch(r"[A-Za-z0-9-]+", options["run"]):
-        raise benchmark_session.Refused("A run's name can have only letters, digits and hyphens.")
-    arguments = benchmark_session.arguments_for(options)
-    run = benchmark_session.find(options["run"], arguments)
-    answer: dict[str, Any] = {"changed": False, "run": run.name, "ended": False}
-    installs_program = bool(options["program_sha256"]) and not program.is_installed(PROGRAM, options["program_sha256"])
-    if check_mode:
-        changed = installs_program or bool(options["scratch"])
-        return {**answer, "changed": changed, "msg": f"Would run pmem-bench {' '.join(arguments)}"}
-    if not run.exists:
-        if not options["program"]:
-            raise NodeError(f"The benchmark's directory {run.directory} is gone.")
-        if installs_program:
-            program.install(PROGRAM, options["program_sha256"], options["program"])
-        installs_fio = options["install_packages"] and fio_engines.are_needed(options["suites"] or DEFAULT_SUITES)
-        changed, notes = fio_engines.install_missing() if installs_fio else (False, [])
-        preparation = {"changed": changed or installs_program, "notes": notes}
-        try:
-            run.start(base64.b64decode(options["program"]), arguments, preparation)
-        finally:
-            benchmark_session.prune()
-    if options["wait"]:
-        answer.update(run.wait(options["wait"]))
-    if answer["ended"]:
-        run.mark_collected()
-    return {**answer, **run.status}
-
-
 def main() -> None:
     module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
-    try:
-        answer = benchmark(module.params, module.check_mode)
-    except (NodeError, OSError, ValueError) as error:
-        outcome = "refused" if isinstance(error, benchmark_session.Refused) else "incomplete"
-        module.fail_json(msg=str(error), outcome=outcome)
-    module.exit_json(**answer)
+    result = benchmark(module.params, module.check_mode)
+    (module.fail_json if result.get("failed") else module.exit_json)(**result)
 
 
 if __name__ == "__main__":

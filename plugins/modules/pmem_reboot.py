@@ -1,11 +1,15 @@
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Documentation only: the action plugin of the same name does the work."""
+"""Makes way for a reboot. The action plugin of the same name then reboots the node."""
+
+from __future__ import annotations
 
 DOCUMENTATION = r"""
 module: pmem_reboot
 short_description: Reboot a node, unless another one has not come back
 description:
   - Works as M(ansible.builtin.reboot) does. Use it with C(throttle).
+  - It first waits for any other daxready run on the node, and from then on none can start.
+  - It refuses if the reboot would harm work that another playbook has left unfinished.
   - After one node has not come back in time, no other node is rebooted until C(ansible-playbook) ends. The task fails
     on those nodes instead.
 options:
@@ -16,6 +20,19 @@ options:
     description: Seconds to wait for the node to come back.
     type: int
     default: 600
+  variables:
+    description: The host's C(pmem_*) variables. Only C(pmem_lock_timeout) has an effect.
+    type: dict
+    default: {}
+  operation:
+    description: Whose reboot this is. That operation's own unfinished work doesn't stop it.
+    type: str
+    choices: [provision, acceptance]
+    default: provision
+  cancel:
+    description: Let other runs start again, because the reboot command has failed. Don't set it.
+    type: bool
+    default: false
 author: The daxready maintainers (!UNKNOWN)
 """
 
@@ -31,8 +48,34 @@ rebooted:
   description: Whether the node accepted the reboot command.
   returned: when the node could be reached
   type: bool
+outcome:
+  description: C(refused) or C(error).
+  returned: when the node was not ready for the reboot
+  type: str
 held_back:
   description: True if the node was not rebooted because another node did not come back.
   returned: when the node was held back
   type: bool
 """
+
+from ansible.module_utils.basic import AnsibleModule
+
+from ..module_utils.operations.reboot.command import announce
+
+
+def main() -> None:
+    module = AnsibleModule(
+        argument_spec={
+            "reboot_command": {"type": "str"},
+            "reboot_timeout": {"type": "int", "default": 600},
+            "variables": {"type": "dict", "default": {}},
+            "operation": {"type": "str", "choices": ["provision", "acceptance"], "default": "provision"},
+            "cancel": {"type": "bool", "default": False},
+        }
+    )
+    result = announce(module.params)
+    (module.fail_json if result.get("failed") else module.exit_json)(**result)
+
+
+if __name__ == "__main__":
+    main()

@@ -22,6 +22,10 @@ options:
     description: Install fio and its engines if they are missing.
     type: bool
     default: true
+  variables:
+    description: The host's C(pmem_*) variables. Only C(pmem_lock_timeout) has an effect.
+    type: dict
+    default: {}
   start_only:
     description: Return as soon as the run has begun.
     type: bool

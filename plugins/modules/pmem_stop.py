@@ -14,6 +14,11 @@ options:
     description: The reason, and what the operator should do.
     type: str
     required: true
+  codes:
+    description: The refusal code of each line of O(msg), if it has any.
+    type: list
+    elements: str
+    default: []
 author: The daxready maintainers (!UNKNOWN)
 """
 

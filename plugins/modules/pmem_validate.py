@@ -54,7 +54,7 @@ options:
     description: The oldest firmware that passes, by kind of DIMM, as for C(pmem-validate --min-firmware).
     type: raw
   scratch:
-    description: The devdax namespaces whose first 64 KiB the checks may overwrite.
+    description: The devdax namespaces whose first 64 KiB the checks may overwrite. Device numbers are refused.
     type: list
     elements: str
     default: []
@@ -71,9 +71,8 @@ options:
     type: float
     default: 120
   lock_timeout:
-    description: Seconds to wait for another daxready run on the node.
+    description: Seconds to wait for another daxready run on the node. Left out, the default of C(pmem_lock_timeout).
     type: float
-    default: 300
 """
 
 EXAMPLES = r"""
@@ -95,14 +94,14 @@ certificate:
 """
 
 import json
-import os
+import math
 import sys
 from typing import Any, Callable, Mapping, TypeVar
 
 from ansible.module_utils.basic import AnsibleModule
 
 from ..module_utils.base.commands import attempt
-from ..module_utils.base.errors import NodeError
+from ..module_utils.base.errors import InputError, NodeError
 from ..module_utils.base.json_text import parse_json
 from ..module_utils.contracts.acceptance import VALIDATOR
 from ..module_utils.contracts.benchmark import PROGRAM as BENCH
@@ -110,7 +109,7 @@ from ..module_utils.contracts.checks import CONTROLLER_CHECKS
 from ..module_utils.contracts.exit_statuses import WRONG_USAGE
 from ..module_utils.layout import certifying
 from ..module_utils.operations import program, status_links
-from ..module_utils.operations.locking import locked
+from ..module_utils.operations.entry import Result, enter
 
 T = TypeVar("T")
 _LONGEST_RUN = 4 * 3600  # a last resort: the validator limits each of its own steps
@@ -139,7 +138,7 @@ def _read(name: str, read: Callable[[Any], T], value: Any) -> T:
     try:
         return read(value)
     except ValueError as error:
-        raise ValueError(f"{name}: {error}") from None
+        raise InputError([f"{name}: {error}"]) from None
 
 
 def outdated_programs(params: Mapping[str, Any]) -> list[tuple[str, str, str]]:
@@ -150,22 +149,23 @@ def outdated_programs(params: Mapping[str, Any]) -> list[tuple[str, str, str]]:
     return [(path, sha256, content) for path, sha256, content in wanted if not program.is_installed(path, sha256)]
 
 
-def certify(module: AnsibleModule) -> Any:
-    try:
-        command = [sys.executable, "-I", "-S", VALIDATOR, *arguments_for(module.params)]
-    except ValueError as error:
-        module.fail_json(msg=str(error), outcome="refused")
+def certify(module: AnsibleModule, outdated: list[tuple[str, str, str]]) -> Result:
+    """The validator goes on under this module's lock."""
+    command = [sys.executable, "-I", "-S", VALIDATOR, *arguments_for(module.params)]
+    for path, sha256, content in outdated:
+        program.install(path, sha256, content)
+    linked, warnings = status_links.install()
     completed = attempt(command, _LONGEST_RUN, json.dumps(module.params["layout"]))
     said = completed.stderr.strip()
     if completed.status == WRONG_USAGE:
-        module.fail_json(msg=said, outcome="refused")
+        raise InputError([said])
     try:
         certificate = parse_json(completed.stdout)
     except ValueError:
         raise NodeError(f"pmem-validate ended with status {completed.status} and no certificate: {said}") from None
-    if said:
-        module.warn(said)
-    return certificate
+    for warning in filter(None, (*warnings, said)):
+        module.warn(warning)
+    return {"changed": linked or bool(outdated), "current": True, "certificate": certificate}
 
 
 def main() -> None:
@@ -184,7 +184,7 @@ def main() -> None:
             "passive": {"type": "bool", "default": False, "no_log": False},
             "acceptance": {"type": "bool", "default": False},
             "timeout": {"type": "float", "default": 120},
-            "lock_timeout": {"type": "float", "default": 300},
+            "lock_timeout": {"type": "float"},
         },
         supports_check_mode=True,
     )
@@ -195,20 +195,16 @@ def main() -> None:
         module.exit_json(changed=lacks_links or not current, current=current, certificate=None)
     if not all(content for _path, _sha256, content in outdated):
         module.exit_json(changed=False, current=False, certificate=None)
-    if os.geteuid():
-        module.fail_json(msg="Only root can certify a node: set `become: true`.", outcome="incomplete")
-    try:
-        # Under the lock, so that a scratch file never keeps another run from unmounting.
-        with locked("acceptance" if module.params["acceptance"] else "validate", module.params["lock_timeout"]):
-            for path, sha256, content in outdated:
-                program.install(path, sha256, content)
-            linked, warnings = status_links.install()
-            for warning in warnings:
-                module.warn(warning)
-            certificate = certify(module)
-    except NodeError as error:
-        module.fail_json(msg=str(error), outcome="incomplete")
-    module.exit_json(changed=linked or not current, current=True, certificate=certificate)
+    seconds = module.params["lock_timeout"]
+    result = enter(
+        "acceptance" if module.params["acceptance"] else "validate",
+        {"variables": {} if seconds is None else {"pmem_lock_timeout": math.ceil(seconds)}},
+        lambda _layout: certify(module, outdated),
+    )
+    if result.get("failed"):
+        outcome = "incomplete" if result["outcome"] == "error" else result["outcome"]
+        module.fail_json(**{**result, "outcome": outcome}, current=current, certificate=None)
+    module.exit_json(**result)
 
 
 if __name__ == "__main__":

@@ -47,7 +47,7 @@ def generated(seed=0, speeds=(1, 1), bench=None, chosen=DEFAULT_SUITES, measure=
         **{key: [] for key in ("measurements", "passed_over", "answers", "advice", "overwritten")},
     }
     measure = measure or (lambda point: _figures(point, speeds, noise))
-    runner.Run(bench, document, measure, save=lambda: None, say=lambda _line: None).take(points)
+    runner.Series(bench, document, measure, save=lambda: None, say=lambda _line: None).take(points)
     figures = results.judged_figures(document["measurements"])
     return {**document, "figures": figures, "published": published.beside(document)}
 

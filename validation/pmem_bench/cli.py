@@ -9,6 +9,7 @@ import resource
 import signal
 import sys
 from contextlib import closing, suppress
+from functools import partial
 from typing import Sequence
 
 from ...plugins.module_utils.adapters.host import fio_engines
@@ -20,6 +21,10 @@ from ...plugins.module_utils.contracts.benchmark_suites import DEFAULT_SUITES, S
 from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE, INTERRUPTED, WRONG_USAGE
 from ...plugins.module_utils.layout.values import words
 from ...plugins.module_utils.model.node import Host, Node
+from ...plugins.module_utils.model.refusal import Refused
+from ...plugins.module_utils.operations import scratch
+from ...plugins.module_utils.operations.benchmark.session import Session
+from ...plugins.module_utils.operations.benchmark.unfinished import announced
 from ...plugins.module_utils.operations.locking import locked
 from ...plugins.module_utils.operations.reading import read_node
 from ..common.surroundings import has_dram_as_pmem
@@ -29,7 +34,7 @@ from .applications.sandbox import remove_leftovers
 from .bench import Bench
 from .hardware import read_processor
 from .summary import summarise
-from .workspaces import DEVDAX, Refused, compared_workspaces, find_workspaces, region_indexes
+from .workspaces import DEVDAX, compared_workspaces, find_workspaces, region_indexes
 
 _LOCK_SECONDS = 10
 
@@ -48,11 +53,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise NodeError("this machine has no persistent memory. `make demo` shows daxready on an emulated node.")
         if os.geteuid():
             raise NodeError("it needs root, to read the DIMMs and to see who uses a device. Run it with sudo.")
-        with locked("benchmark", _LOCK_SECONDS):
-            return _benchmark(options, _read_node() if has_memory else _plain_machine())
-    except (Refused, NodeError, OSError) as error:
+        with locked("benchmark", _LOCK_SECONDS), announced():
+            return _benchmark(options, _read_node(bool(options.scratch)) if has_memory else _plain_machine())
+    except (NodeError, OSError) as error:
         _say(f"pmem-bench: {error}")
-        return WRONG_USAGE if isinstance(error, Refused) else INCOMPLETE
+        if not isinstance(error, Refused):
+            return INCOMPLETE
+        Session(options.output, runs="").note_refusals(error.refusals)
+        return WRONG_USAGE
     except KeyboardInterrupt:
         kept = os.path.exists(os.path.join(options.output, RESULTS_JSON))
         _say(f"pmem-bench: interrupted.{f' What was measured is in {options.output}' if kept else ''}")
@@ -99,7 +107,11 @@ def _parse(arguments: Sequence[str] | None) -> argparse.Namespace:
         help=f"{', '.join(DEFAULT_SUITES)} (default: all of these); {on_request} run only when named",
     )
     parser.add_argument(
-        "--scratch", action="append", default=[], metavar="NAME", help="a devdax whose contents may be OVERWRITTEN"
+        "--scratch",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="the name or UUID of a devdax whose contents may be OVERWRITTEN",
     )
     parser.add_argument("--seconds", type=_seconds, help="the time for each measurement, instead of the profile's")
     parser.add_argument(
@@ -143,8 +155,8 @@ def _say(text: str, descriptor: int = 2) -> None:
         os.write(descriptor, f"{shown}\n".encode())
 
 
-def _read_node() -> Node:
-    node = read_node(find_users=False)
+def _read_node(find_users: bool) -> Node:
+    node = read_node(find_users)
     if node.regions and "ndctl" not in node.host.tools:
         raise NodeError("ndctl is not installed.")
     if node.unknown:
@@ -189,8 +201,9 @@ def _benchmark(options: argparse.Namespace, node: Node) -> int:
     document["passed_over"] = passed_over
     # Each thread has a file of its own, on each workspace.
     resource.setrlimit(resource.RLIMIT_NOFILE, (resource.getrlimit(resource.RLIMIT_NOFILE)[1],) * 2)
-    with closing(engines.Engines(bench, document, options.output)) as meter:
-        runner.Run(bench, document, meter.measure, lambda: results.save(document, options.output), _say).take(points)
+    admit = partial(scratch.admit, node, "benchmark", words=options.scratch)
+    with closing(engines.Engines(bench, document, options.output, admit)) as meter:
+        runner.Series(bench, document, meter.measure, lambda: results.save(document, options.output), _say).take(points)
     _say("\n".join([*summarise(document), f"The results are in {options.output}"]), sys.stdout.fileno())
     failed = not document["measurements"] or any(skip["failed"] for skip in document["not_measured"])
     return INCOMPLETE if failed else 0

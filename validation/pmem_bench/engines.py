@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from abc import ABC, abstractmethod
-from typing import NamedTuple
+from typing import Callable, NamedTuple, Sequence
 
 from ...plugins.module_utils.base.atomic import replace_text
 from ...plugins.module_utils.base.commands import find_tool
@@ -12,6 +12,7 @@ from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.units import HUGE_PAGE, SMALL_PAGE
 from ...plugins.module_utils.contracts.benchmark import JOBS, STACKS, Results
 from ...plugins.module_utils.contracts.benchmark_suites import HUGE_PAGES
+from ...plugins.module_utils.model.node import Namespace
 from ..common.probe_output import Load
 from . import fio, perf, probe, results
 from .applications.catalogue import APPLICATIONS
@@ -149,8 +150,10 @@ def absent() -> dict[str, str]:
 class Engines:
     """One engine at a time, on scratch files that they share."""
 
-    def __init__(self, bench: Bench, document: Results, output: str) -> None:
-        self._context = Context(bench, Scratch(self._note_overwritten), document, output)
+    def __init__(
+        self, bench: Bench, document: Results, output: str, admit: Callable[[Sequence[Namespace]], None]
+    ) -> None:
+        self._context = Context(bench, Scratch(admit, self._note_overwritten), document, output)
         self._engine: Engine = Probe(self._context)
 
     def measure(self, point: Point) -> Load:

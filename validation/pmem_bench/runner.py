@@ -52,7 +52,9 @@ def expected_repeats(bench: Bench, batch: Sequence[Point]) -> list[Point]:
     return [point for contest in found for point in contest.turns(bench.profile.repeats)]
 
 
-class Run:
+class Series:
+    """All the measurements of one benchmark, taken in order."""
+
     def __init__(
         self,
         bench: Bench,

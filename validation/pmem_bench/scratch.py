@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import os
-from typing import Callable, NamedTuple
+from typing import Callable, NamedTuple, Sequence
 
 from ...plugins.module_utils.base import commands
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.units import HUGE_PAGE
+from ...plugins.module_utils.model.node import Namespace
 from . import probe
 from .points import EMPTY, FILLED, WorkerGroup
 from .probe import Share
-from .workspaces import DEVDAX, DRAM, RAM, Workspace, open_scratch_file, require_unused
+from .workspaces import DEVDAX, DRAM, RAM, Workspace, open_scratch_file
 
 
 class _Held(NamedTuple):
@@ -22,17 +23,19 @@ class _Held(NamedTuple):
 class Scratch:
     """Holds one set of files on each workspace at a time, so that the benchmark stays within the workspace's room."""
 
-    def __init__(self, before_overwriting: Callable[[Workspace], None]) -> None:
-        self._before_overwriting = before_overwriting
+    def __init__(
+        self, admit: Callable[[Sequence[Namespace]], None], before_overwriting: Callable[[Workspace], None]
+    ) -> None:
+        self._admit, self._before_overwriting = admit, before_overwriting
         self._held: dict[str, _Held] = {}
 
     def provide(self, group: WorkerGroup, contents: str) -> list[Share]:
         workspace = group.workspace
         if workspace.kind in (DRAM, RAM):
             return [Share(None)] * len(group.cpus)
-        if workspace.kind == DEVDAX and workspace.namespace:
+        if workspace.namespace:
             # Before every measurement: a full run takes hours, and an application may have started since.
-            require_unused(workspace.namespace)
+            self._admit([workspace.namespace])
         held = self._held.get(workspace.path)
         if held and contents == FILLED and (len(held.shares), held.filled_length) == (len(group.cpus), group.length):
             return held.shares

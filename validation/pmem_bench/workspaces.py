@@ -8,7 +8,6 @@ import mmap
 import os
 from typing import Mapping, NamedTuple, Sequence
 
-from ...plugins.module_utils.adapters.host.usage import Usage
 from ...plugins.module_utils.adapters.mounts import mounts
 from ...plugins.module_utils.base.errors import InputError, NodeError
 from ...plugins.module_utils.base.units import HUGE_PAGE
@@ -17,8 +16,9 @@ from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.matching.intent import stored_layout
 from ...plugins.module_utils.matching.numbering import number_regions
 from ...plugins.module_utils.matching.targets import namespaces_meant
-from ...plugins.module_utils.model.node import Namespace, Node, Region
-from ...plugins.module_utils.operations.scratch import devdax_named
+from ...plugins.module_utils.model.node import Namespace, Node
+from ...plugins.module_utils.model.refusal import Refusal, Refused
+from ...plugins.module_utils.operations.scratch import admit, devdax_named
 
 DAX, CACHED, SECTOR, DEVDAX = "dax", "cached", "sector", "devdax"
 DRAM, RAM = "dram", "ram"  # the program's own memory; RAM is system RAM on persistent memory or CXL
@@ -41,14 +41,6 @@ class Workspace(NamedTuple):
     memory_node: int | None = None  # the NUMA node that every page of DRAM or RAM must lie on
 
 
-class Refused(Exception):
-    """What the operator named can't be measured. Nothing was written."""
-
-
-class ScratchRefused(Refused):
-    """What was named as scratch can't be written to."""
-
-
 def region_indexes(node: Node) -> Mapping[str, int]:
     """Each region's {index}, by Region.dev, as provisioning gives it."""
     try:
@@ -62,7 +54,9 @@ def find_workspaces(
     node: Node, scratch_names: Sequence[str], targets: Sequence[str] = (), ram_targets: Sequence[str] = ()
 ) -> tuple[list[Workspace], list[str]]:
     """The workspaces, and a sentence on each namespace that was passed over. Targets come first, in their order."""
-    scratch = {_scratch_namespace(node, name).dev for name in scratch_names}
+    devices = [devdax_named(name, node) for name in scratch_names]
+    admit(node, "benchmark", devices, scratch_names)
+    scratch = {device.dev for device in devices}
     named = [_target_workspace(node, word, scratch)._replace(is_named=True) for word in targets]
     workspaces = list({workspace.path: workspace for workspace in named}.values())
     passed_over = []
@@ -75,7 +69,7 @@ def find_workspaces(
                 raise NodeError("it is not among the targets")
             workspaces.append(_workspace(node, namespace, scratch))
         except NodeError as reason:
-            passed_over.append(f"{namespace.title} was not measured: {reason}.")
+            passed_over.append(f"{namespace.title} was not measured: {_why(reason)}.")
     names = [workspace.name for workspace in workspaces]
     return [each if names.count(each.name) == 1 else each._replace(name=each.path) for each in workspaces], passed_over
 
@@ -85,7 +79,7 @@ def _workspace(node: Node, namespace: Namespace, scratch: set[str], directory: s
     if namespace.mode == "devdax":
         workspace = _device_workspace(namespace, scratch)
     else:
-        workspace = _file_workspace(namespace, region, directory)
+        workspace = _file_workspace(node, namespace, directory)
     index = region_indexes(node)[region.dev]
     return workspace._replace(region=index, numa_node=region.numa_node, region_name=region_name(index, region.dev))
 
@@ -108,7 +102,19 @@ def _target_workspace(node: Node, word: str, scratch: set[str]) -> Workspace:
             raise NodeError("several namespaces have that name, so give a UUID or a mount point")
         return _workspace(node, meant[0], scratch, directory or _mount_of_device(word, meant[0]))
     except NodeError as reason:
-        raise Refused(f"{word} is named as a target, but {reason}.") from None
+        raise _refused(f"{word} is named as a target", reason) from None
+
+
+def _why(error: Exception) -> str:
+    if isinstance(error, Refused):
+        return error.refusals[0].found.rstrip(".")
+    return f"it can't be used: {error.strerror}" if isinstance(error, OSError) else str(error)
+
+
+def _refused(named: str, error: Exception) -> Refused:
+    if isinstance(error, Refused):
+        return error
+    return Refused(Refusal("cannot-test", f"{named}, but {_why(error)}.", "Nothing was written."))
 
 
 def _mount_of_device(word: str, namespace: Namespace) -> str | None:
@@ -134,16 +140,14 @@ def compared_workspaces(node: Node, directories: Sequence[str]) -> list[Workspac
         try:
             found[os.path.realpath(word)] = _compared_workspace(node, os.path.realpath(word))
         except (NodeError, OSError) as reason:
-            said = f"it can't be used: {reason.strerror}" if isinstance(reason, OSError) else reason
-            raise Refused(f"{word} is named for comparison, but {said}.") from None
+            raise _refused(f"{word} is named for comparison", reason) from None
     return list(found.values())
 
 
 def _compared_workspace(node: Node, directory: str) -> Workspace:
     if not os.path.isdir(directory):
         raise NodeError("there is no such directory")
-    for namespace in _namespaces_beneath(directory, node):
-        _require_safe_files(namespace, node.region_of(namespace))
+    admit(node, "benchmark", _namespaces_beneath(directory, node))
     above = [mount for mount in mounts.read() if os.path.commonpath([mount.path, directory]) == mount.path]
     filesystem = max(reversed(above), key=lambda mount: len(mount.path)).filesystem if above else "unknown"
     return Workspace(
@@ -156,32 +160,6 @@ def _compared_workspace(node: Node, directory: str) -> Workspace:
     )
 
 
-def _scratch_namespace(node: Node, name: str) -> Namespace:
-    try:
-        namespace = devdax_named(name, node)
-    except NodeError as reason:
-        raise ScratchRefused(str(reason)) from None
-    try:
-        _require_sound(namespace, node.region_of(namespace))
-        require_unused(namespace)
-    except NodeError as reason:
-        raise ScratchRefused(f"{name} is named as scratch, but {reason}. Nothing was written.") from None
-    return namespace
-
-
-def require_unused(namespace: Namespace) -> None:
-    users = Usage(mounts.read()).add_to(namespace).users
-    if users:
-        raise NodeError(f"it is in use by {', '.join(users)}")
-
-
-def _require_sound(namespace: Namespace, region: Region) -> None:
-    if not namespace.enabled or not namespace.device:
-        raise NodeError("it is disabled")
-    if region.is_damaged_in(namespace):  # a write through the kernel would clear them
-        raise NodeError("it has bad blocks")
-
-
 def _device_workspace(namespace: Namespace, scratch: set[str]) -> Workspace:
     if namespace.dev not in scratch:
         raise NodeError("it is a devdax that is not named as scratch")
@@ -189,14 +167,8 @@ def _device_workspace(namespace: Namespace, scratch: set[str]) -> Workspace:
     return Workspace(DEVDAX, namespace.title, str(namespace.device), namespace.usable, align=align, namespace=namespace)
 
 
-def _require_safe_files(namespace: Namespace, region: Region) -> None:
-    _require_sound(namespace, region)
-    if region.is_simulated and namespace.mode == "fsdax":
-        raise NodeError("a DAX file mapping on nfit_test crashes the kernel")
-
-
-def _file_workspace(namespace: Namespace, region: Region, directory: str | None) -> Workspace:
-    _require_safe_files(namespace, region)
+def _file_workspace(node: Node, namespace: Namespace, directory: str | None) -> Workspace:
+    admit(node, "benchmark", [namespace])
     if namespace.mode == "raw":
         raise NodeError("it is in raw mode")
     path = directory or next((mount.path for mount in namespace.mounts if "ro" not in mount.options), None)

@@ -6,8 +6,11 @@ import threading
 import time
 from typing import Callable, Iterable, NamedTuple, Sequence, TypeVar
 
+from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.threads import map_in_threads
 from ...plugins.module_utils.contracts.checks import CheckId, Result
+from ...plugins.module_utils.model.refusal import Refused
+from ...plugins.module_utils.operations import scratch
 from .result import CouldNotRun, Finding, timed_out
 
 T = TypeVar("T")
@@ -46,6 +49,10 @@ def within(seconds: float, work: Callable[[], T]) -> T:
 def as_result(error: Exception) -> Result:
     if isinstance(error, CouldNotRun):
         return error.result
+    if isinstance(error, Refused):
+        return scratch.as_result(error.refusals[0])
+    if isinstance(error, NodeError):
+        return Result("error", "tool-failed", str(error), "Fix that, and run again.")
     remedy = "This is a bug in pmem-validate. Report it, with the certificate."
     return Result("error", "internal-error", f"the check crashed: {error!r}", remedy)
 

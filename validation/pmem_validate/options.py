@@ -7,14 +7,16 @@ import os
 from functools import partial
 from typing import Any, Callable, NamedTuple, Sequence, TypeVar
 
-from ...plugins.module_utils.contracts.acceptance import STEPS
+from ...plugins.module_utils.contracts.acceptance import STEPS, Step
 from ...plugins.module_utils.contracts.causes import LASTING
 from ...plugins.module_utils.contracts.checks import CHECKS, SITE_PREFIX
 from ...plugins.module_utils.layout import certifying, values
 from ...plugins.module_utils.layout.certifying import MinimumFirmware, Thresholds
+from ...plugins.module_utils.model.unfinished import Operation
 from . import VERSION
 
 FORMATS = ("text", "json", "tap", "junit", "prometheus")
+_WRITING_CHECKS = ("page-cache-bypass", "huge-pages", "nt-store", "cpu-cache-bypass")
 SITE_DIRECTORY = "/etc/daxready/checks.d"
 T = TypeVar("T")
 
@@ -37,13 +39,21 @@ class Options(NamedTuple):
     site_checks: str = SITE_DIRECTORY
     output: str | None = None
     keep: bool = False
-    acceptance: str | None = None
+    acceptance: Step | None = None
     acknowledge: tuple[str, ...] = ()
     verbose: bool = False
     for_ansible: bool = False
 
     def wants(self, check: str) -> bool:
         return not self.only or check in self.only
+
+    @property
+    def writes_scratch(self) -> bool:
+        return not self.passive and any(map(self.wants, _WRITING_CHECKS))
+
+    @property
+    def operation(self) -> Operation:
+        return "acceptance" if self.acceptance else "validate"
 
 
 def parse(arguments: Sequence[str] | None) -> Options:
@@ -113,7 +123,10 @@ def _parser() -> argparse.ArgumentParser:
         action="append",
         default=[],
         metavar="NAME",
-        help="let checks write to the first 64 KiB of this devdax; they restore the bytes, unless they are killed",
+        help=(
+            "let checks write to the first 64 KiB of the devdax with this name or UUID; they restore the bytes, "
+            "unless they are killed"
+        ),
     )
     add("--threshold", action="append", default=[], dest="thresholds", metavar="NAME=VALUE,...", help=limits)
     add(

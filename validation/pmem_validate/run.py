@@ -5,12 +5,16 @@ from __future__ import annotations
 import os
 import threading
 import time
-from typing import Any
+from contextlib import ExitStack
 
-from ...plugins.module_utils.contracts.acceptance import NOTES
+from ...plugins.module_utils.base.errors import NodeError, TimedOut
 from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate
 from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE
+from ...plugins.module_utils.model.refusal import Refusal, Refused
+from ...plugins.module_utils.model.unfinished import Unfinished
+from ...plugins.module_utils.operations.locking import locked
 from . import certificate, formats, output
+from .acceptance import steps as acceptance
 from .checks.recipe_run import RecipeRun
 from .facts import KEPT_CERTIFICATE, gather
 from .options import Options
@@ -20,33 +24,47 @@ from .text import as_text
 
 def run(options: Options, recipe: RecipeRun) -> int:
     """Returns the exit status."""
-    if options.acceptance not in (None, "verify"):
-        return int(_acceptance_steps().run(options))
-    result = certify(options, recipe)
-    status = EXIT_STATUS[result["verdict"]]
-    return status if _deliver(result, options) else status or INCOMPLETE
-
-
-def certify(options: Options, recipe: RecipeRun) -> Certificate:
-    started = time.time()
     if options.acceptance:
-        _acceptance_steps().wait_for_boot(options)
+        acceptance.wait_for_boot(options)
+    if options.acceptance and options.acceptance != "verify":
+        return acceptance.take_step(options.acceptance, options)
+    with ExitStack() as held:
+        result = certify(options, recipe, _take_lock(options, held))
+        status = EXIT_STATUS[result["verdict"]]
+        return status if _deliver(result, options) else status or INCOMPLETE
+
+
+def _take_lock(options: Options, held: ExitStack) -> Refusal | None:
+    """Says why it can't be had. Only root can open the lock, and only root may write to a devdax."""
+    try:
+        if options.writes_scratch and not os.geteuid():
+            held.enter_context(locked(options.operation, options.timeout))
+    except Refused as error:
+        return error.refusals[0]
+    except TimedOut:
+        found = f"another daxready run has held the node's lock for over {options.timeout:g} s."
+        return Refusal("no-lock", found, "Run again when it has ended, raise --timeout, or use --passive.")
+    except (NodeError, OSError) as error:
+        return Refusal("no-lock", f"the node's lock can't be taken: {error}.", "Fix that, or use --passive.")
+    return None
+
+
+def certify(options: Options, recipe: RecipeRun, locked_out: Refusal | None = None) -> Certificate:
+    """Without the lock, the checks that only read still run."""
+    started = time.time()
     facts = gather(options)
-    # First, since the other checks write to the filesystems. A kept run also clears up after an abandoned one.
-    has_test = options.acceptance or (options.keep and os.path.exists(NOTES))
-    of_reboot = _acceptance_steps().findings(facts, options) if has_test else []
+    if locked_out:
+        holder = Unfinished("provision", locked_out, frozenset({"scratch"}))
+        facts = facts._replace(node=facts.node._replace(unfinished=(holder,)))
+        of_reboot = acceptance.not_verified(options, locked_out)
+    else:
+        facts, of_reboot = acceptance.settle(facts, options)  # first, since the other checks write too
     versions: dict[str, str | None] = {}
     asking = threading.Thread(target=lambda: versions.update(certificate.read_versions(facts, options)), daemon=True)
     asking.start()
     findings = run_checks(facts, options, recipe) + of_reboot
     asking.join()
     return certificate.assemble(facts, options, findings, versions, started)
-
-
-def _acceptance_steps() -> Any:
-    from .acceptance import steps  # most runs don't need it, and importing takes much of a passive run's time
-
-    return steps
 
 
 def _deliver(result: Certificate, options: Options) -> bool:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Literal, TypedDict, get_args
+from typing import Literal, Sequence, TypedDict, get_args
 
 from ..model.paths import STATE_DIRECTORY
+from ..model.refusal import Refusal
 
 Step = Literal["status", "store", "store-deferred", "verify", "discard", "tidy"]
 STEPS: tuple[Step, ...] = get_args(Step)
@@ -19,4 +20,5 @@ class Answer(TypedDict):
 
     state: State
     changed: bool
-    messages: list[str]  # why it was refused, or what could not be cleared away
+    messages: list[str]  # what could not be cleared away
+    refusals: Sequence[Refusal]

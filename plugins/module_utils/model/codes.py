@@ -23,7 +23,7 @@ RefusalCode = Literal[
     "too-movable", "ram-unsupported", "media-errors", "ram-not-at-boot",
     "cannot-clear", "repair-unfinished", "damage-unrecorded",
     "sanitize-consent", "module-frozen", "module-key", "module-busy", "memory-mode", "erasure-unfinished",
-    "acceptance-unfinished", "cannot-test", "benchmark-running", "reboot-pending",
+    "acceptance-unfinished", "cannot-test", "simulated-memory", "no-lock", "benchmark-running", "reboot-pending",
     "differs", "namespace-missing", "not-absent", "namespace-disabled", "namespace-unused", "filesystem-missing",
     "not-mounted", "mounted-over", "read-only", "filesystem-dead", "filesystem-errors", "selinux-unlabelled",
     "link-missing", "device-missing", "device-renumbered", "region-missing", "region-disabled", "system-ram",

@@ -7,7 +7,9 @@ from typing import Any, Callable, Iterable, Mapping, NamedTuple
 from ..model.node import Node
 from ..model.unfinished import Operation, Unfinished
 from .acceptance import unfinished as of_acceptance
+from .benchmark import unfinished as of_benchmark
 from .provision import unfinished as of_provision
+from .reboot import unfinished as of_reboot
 from .repair import unfinished as of_repair
 from .retire import unfinished as of_retire
 
@@ -23,6 +25,8 @@ NOTES: Mapping[Operation, Notes] = {
     "repair": Notes(of_repair.read, of_repair.give_up),
     "retire": Notes(of_retire.read),
     "acceptance": Notes(of_acceptance.read, of_acceptance.give_up),
+    "benchmark": Notes(of_benchmark.read),
+    "boot": Notes(of_reboot.read),
 }
 
 

@@ -12,6 +12,7 @@
       ansible.builtin.import_tasks: ../../_common/tasks/reboot.yml
       vars:
         __pmem_before_reboot: The reboot test was started
+        __pmem_rebooting_for: acceptance
         __pmem_held_back_outcome: refused
   always:
     - name: Remove the test patterns if the node was not rebooted

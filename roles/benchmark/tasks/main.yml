@@ -10,6 +10,7 @@
     - name: Start the full benchmark on all nodes, before waiting for any
       daxready.pmem.pmem_run_benchmark:
         settings: "{{ __pmem_benchmark_settings }}"
+        variables: "{{ lookup('daxready.pmem.pmem_variables') }}"
         install_packages: "{{ pmem_install_packages }}"
         start_only: true
       register: __pmem_result
@@ -18,6 +19,7 @@
     - name: Benchmark the node with the profile {{ pmem_benchmark_profile }}
       daxready.pmem.pmem_run_benchmark:
         settings: "{{ __pmem_benchmark_settings }}"
+        variables: "{{ lookup('daxready.pmem.pmem_variables') }}"
         install_packages: "{{ pmem_install_packages }}"
         directory: "{{ pmem_report_dir }}"
       register: __pmem_result

@@ -91,7 +91,7 @@ media_of() {
   start_holder 'open("/dev/daxready/heap0")'
   run playbook acceptance -e pmem_allow_reboot=true
   expect_status 2
-  expect_words "1 node - 1 refused" "No test pattern can be stored in heap0: it is in use by"
+  expect_words "1 node - 1 refused" "No test pattern can be stored in heap0"
   [ "$(boot_id)" = "$before" ]
   expect_no_traces
 }

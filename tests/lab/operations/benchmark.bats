@@ -58,7 +58,7 @@ until_node() {
   on_node 'dpkg --remove fio' >/dev/null
   # Once the benchmark is under way, the node ends the session of the module that waits for it.
   on_node "$(until_node "test -e $RUNS/*/results.json")
-    pid=\$(grep -o '\"pid\": [0-9]*' $RUNS/*/request.json | tr -dc 0-9)
+    pid=\$(cat $RUNS/*/pid)
     until grep -q ^sshd /proc/\$pid/comm; do pid=\$(awk '/^PPid/ {print \$2}' /proc/\$pid/status); done
     kill -KILL \$pid" 3>&- &
   run playbook benchmark -e pmem_benchmark_progress_seconds=45
@@ -88,7 +88,7 @@ until_node() {
   before=$(devdax_checksum scratch)
   run on_node 'exec 7</dev/daxready/scratch; pmem-bench --profile tiny --scratch scratch 7<&- || exit'
   expect_status 2
-  expect_text "in use by process" "Nothing was written"
+  expect_text "scratch is in use by process" "Stop what uses it"
 
   run on_node 'pmem-bench --profile tiny --suites first-touch'
   expect_status 0

@@ -3,8 +3,11 @@ import os
 import signal
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.base import job, lock
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.operations.benchmark import session
+from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refusal, Refused
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.benchmark import command, session, unfinished
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.locking import locked
 from ansible_collections.daxready.pmem.validation.pmem_bench import cli
 
 # Plays pmem-bench: it reports progress, and finishes once the file `go` appears.
@@ -26,7 +29,7 @@ QUICK = ["--profile=quick"]
 
 @pytest.fixture
 def running(tmp_path, monkeypatch):
-    monkeypatch.setattr(session, "_POLL_SECONDS", 0.01)
+    monkeypatch.setattr(job, "_POLL_SECONDS", 0.01)
     run = session.find("first", QUICK, str(tmp_path))
     run.start(PROGRAM, QUICK, {"changed": True})
     yield run
@@ -57,27 +60,72 @@ def test_old_results_are_not_passed_off_as_new(running, tmp_path):
     assert session.find("second", QUICK, str(tmp_path)).name == "second"
 
 
-def test_other_settings_are_refused_while_a_run_lives(running, tmp_path):
-    with pytest.raises(session.Refused, match=r"--profile=quick.*kill \d+"):
-        session.find("second", ["--profile=full"], str(tmp_path))
+@pytest.fixture
+def own_run_directory(tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 0)
+    monkeypatch.setattr(lock, "LOCK", str(tmp_path / "lock"))
+    monkeypatch.setattr(unfinished, "BENCHMARK", job.Job(str(tmp_path / "benchmark.pid")))
+
+
+def test_a_running_benchmark_is_named_to_other_settings_and_to_other_operations(own_run_directory):
+    asked = {
+        "run": "second",
+        "profile": "full",
+        "suites": [],
+        "seconds": None,
+        "scratch": [],
+        "targets": [],
+        "compare": [],
+    }
+    with locked("benchmark", 0), unfinished.announced():
+        result = command.benchmark(asked, check_mode=False)
+        assert result["codes"] == ["benchmark-running"] and f"kill {os.getpid()}" in result["msg"]
+        with pytest.raises(Refused, match="benchmark is running"), locked("provision", 0):
+            pass
+    with locked("provision", 0):
+        pass
+
+
+def test_the_lock_passes_to_the_program_and_ends_with_it(own_run_directory, tmp_path):
+    run = session.Session("first", str(tmp_path))
+    with locked("benchmark", 0):
+        run.start(PROGRAM, QUICK, {})
+    try:
+        with pytest.raises(NodeError, match="has held"), locked("provision", 0):
+            pass
+    finally:
+        finish(run)
+    with locked("provision", 5):
+        pass
+
+
+def test_a_run_that_an_earlier_release_left_is_collected(tmp_path):
+    ended_run(tmp_path, "old", 1, collected=False, measurements=[{}])
+    request = {"arguments": QUICK, "boot": session.read_attribute(session.BOOT_ID), "pid": 7, "preparation": {}}
+    (tmp_path / "old" / "request.json").write_text(json.dumps(request) + "\n")
+    assert session.find("new", QUICK, str(tmp_path)).wait(0)["measured"]["measurements"] == [{}]
 
 
 def test_a_killed_run_is_interrupted_and_not_taken_over(running, tmp_path):
-    os.kill(running._json("request.json")["pid"], signal.SIGKILL)
+    os.kill(int((tmp_path / "first" / "pid").read_text()), signal.SIGKILL)
     assert running.wait(30)["measured"]["state"] == "interrupted"
     assert session.find("second", QUICK, str(tmp_path)).name == "second"
 
 
-@pytest.mark.parametrize(("status", "kind"), [(2, session.Refused), (3, NodeError)])
-def test_a_program_that_does_not_start_is_quoted(tmp_path, status, kind):
-    with pytest.raises(NodeError, match="the cause") as raised:
-        session.Run("first", str(tmp_path)).start(f"print('the cause'); exit({status})".encode(), QUICK, {})
-    assert raised.type is kind
+def test_a_program_that_does_not_start_is_quoted_and_its_refusals_keep_their_codes(tmp_path):
+    run = session.Session("first", str(tmp_path))
+    with pytest.raises(NodeError, match="the cause"):
+        run.start(b"print('the cause'); exit(3)", QUICK, {})
+    refusal = Refusal("device-number", "It is a number.", "Give the name.")
+    session.Session(run.directory, runs="").note_refusals([refusal])
+    with pytest.raises(Refused) as raised:
+        run.wait(0)
+    assert raised.value.refusals == (refusal,)
 
 
 @pytest.mark.parametrize("text", ["[]", '{"progress": 1}', '{"progress": {"done": "x"}}', '{"measurements": 1}'])
 def test_damaged_results_are_named(tmp_path, text):
-    run = session.Run("first", str(tmp_path))
+    run = session.Session("first", str(tmp_path))
     os.mkdir(run.directory)
     (tmp_path / "first" / "results.json").write_text(text)
     with pytest.raises(NodeError, match=r"results\.json can't be read"):
@@ -86,12 +134,14 @@ def test_damaged_results_are_named(tmp_path, text):
 
 def ended_run(runs, name, started, collected=True, **results):
     (runs / name).mkdir()
-    (runs / name / "request.json").write_text('{"preparation": {"changed": false}}')
+    (runs / name / "request.json").write_text(
+        '{"arguments": [], "boot": "b", "pid": 7, "preparation": {"changed": false}}'
+    )
     (runs / name / "results.json").write_text(json.dumps({"state": "finished", **results}))
     os.utime(runs / name / "request.json", (started, started))
     if collected:
         (runs / name / "collected").touch()
-    return session.Run(name, str(runs))
+    return session.Session(name, str(runs))
 
 
 def test_old_runs_are_pruned_but_not_one_that_is_still_wanted(running, tmp_path):

@@ -10,13 +10,16 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Region,
     Volume,
 )
+from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refused
 from ansible_collections.daxready.pmem.validation.pmem_bench import workspaces
+from pictured_gate import show_to_gate
+from pictured_node import HOST
 
 DEVDAX = Namespace("namespace0.1", "devdax", 1 << 30, 1 << 30, "spare", "some-uuid", device="/dev/no-such-dax")
 
 
 def node_with(*namespaces, **of_region):
-    return Node(regions=(Region("region0", 8 << 30, 0, numa_node=1, namespaces=namespaces, **of_region),))
+    return Node(HOST, regions=(Region("region0", 8 << 30, 0, numa_node=1, namespaces=namespaces, **of_region),))
 
 
 def mounted_at(path, *options):
@@ -27,7 +30,7 @@ def mounted_at(path, *options):
 
 
 def test_a_devdax_is_a_workspace_only_when_named(monkeypatch):
-    monkeypatch.setattr(workspaces, "require_unused", lambda _: None)  # this machine's processes are not the subject
+    show_to_gate(monkeypatch)
     assert workspaces.find_workspaces(node_with(DEVDAX), []) == (
         [],
         ["spare was not measured: it is a devdax that is not named as scratch."],
@@ -52,7 +55,7 @@ def test_a_devdax_is_a_workspace_only_when_named(monkeypatch):
     ],
 )
 def test_scratch_that_may_not_be_written_is_refused(namespaces, name, reason):
-    with pytest.raises(workspaces.ScratchRefused, match=reason):
+    with pytest.raises(Refused, match=reason):
         workspaces.find_workspaces(node_with(*namespaces), [name])
 
 
@@ -70,8 +73,8 @@ def test_a_read_only_mount_is_left_alone(tmp_path):
 @pytest.mark.parametrize(
     ("mode", "of_region", "reason"),
     [
-        ("sector", {"bad_ranges": (BadRange(4096, 512),)}, "it has bad blocks"),
-        ("fsdax", {"bus": "nfit_test.0"}, "a DAX file mapping on nfit_test crashes the kernel"),
+        ("sector", {"bad_ranges": (BadRange(4096, 512),)}, "data has bad blocks"),
+        ("fsdax", {"bus": "nfit_test.0"}, "data is on nfit_test, where a DAX file mapping crashes the kernel"),
     ],
 )
 def test_a_mount_is_left_alone_for_what_only_its_region_shows(tmp_path, mode, of_region, reason):
@@ -100,19 +103,19 @@ def test_a_target_is_measured_where_it_is_named_and_nothing_else_is(tmp_path, wo
     [("dta", "no such namespace or directory"), ("/proc", "--compare"), ("spare", "not named as scratch")],
 )
 def test_a_target_that_cannot_be_measured_is_refused(tmp_path, word, reason):
-    with pytest.raises(workspaces.Refused, match=reason):
+    with pytest.raises(Refused, match=reason):
         workspaces.find_workspaces(node_with(mounted_at(tmp_path), DEVDAX), [], [word])
 
 
 @pytest.mark.parametrize(("directory", "reason"), [("/no/such", "no such directory"), ("/proc", "can't be used")])
 def test_a_directory_that_cannot_be_compared_is_refused(directory, reason):
-    with pytest.raises(workspaces.Refused, match=reason):
+    with pytest.raises(Refused, match=reason):
         workspaces.compared_workspaces(node_with(), [directory])
 
 
 def test_naming_a_damaged_mount_for_comparison_does_not_get_it_written_to(tmp_path):
     node = node_with(mounted_at(tmp_path)._replace(start=0), bad_ranges=(BadRange(4096, 512),))
-    with pytest.raises(workspaces.Refused, match="bad blocks"):
+    with pytest.raises(Refused, match="bad blocks"):
         workspaces.compared_workspaces(node, [str(tmp_path)])
 
 

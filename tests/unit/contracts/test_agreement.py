@@ -11,41 +11,30 @@ from ansible_collections.daxready.pmem.plugins.module_utils.contracts import ben
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import Cause
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.targets import namespaces_meant
 from ansible_collections.daxready.pmem.plugins.module_utils.model.emulation import MemoryKind, sets_dram_aside
+from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refused
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.info import describe
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule
 from ansible_collections.daxready.pmem.plugins.plugin_utils import performance
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.charts import section as charts
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.outcome import decide
 from ansible_collections.daxready.pmem.validation.pmem_bench import results, workspaces
-from ansible_collections.daxready.pmem.validation.pmem_validate import probe, targets
+from ansible_collections.daxready.pmem.validation.pmem_validate import probe
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
 from benchmark_results import WORKSPACES, XEON, generated, server
-from pictured_node import HOST, MODULE, NAMESPACE, REGION, UUID, facts
+from pictured_gate import show_to_gate
+from pictured_node import HOST, MODULE, NAMESPACE, REGION, facts
 
 ROOT = Path(__file__).parents[3]
 INFO_UUID = "aaaaaaaa-2222-3333-4444-555555555555"
 DEVDAX = NAMESPACE._replace(mode="devdax", device="/dev/no-such-dax", volumes=(), info_uuid=INFO_UUID)
 
 
-@pytest.fixture(autouse=True)
-def nothing_uses_the_device(monkeypatch):
-    monkeypatch.setattr(workspaces, "require_unused", lambda _: None)
-
-
 def certify(node, **options):
     chosen = Options(**{"only": ("health",), **options})
     return assemble(node, chosen, run_checks(node, chosen), {}, 0)
-
-
-@pytest.mark.parametrize("word", ["data0", "namespace0.0", DEVDAX.device, UUID, INFO_UUID, INFO_UUID.upper(), "linked"])
-def test_every_command_takes_every_name_of_a_namespace(word):
-    node = facts(namespace=DEVDAX, node={"links": {"linked": DEVDAX.device}})
-    (target,) = targets.select(node, [word]).targets
-    assert targets.is_scratch(target, node, [word])
-    assert [found.path for found in workspaces.find_workspaces(node.node, [word])[0]] == [DEVDAX.device]
 
 
 def test_a_path_means_what_it_leads_to(tmp_path):
@@ -60,7 +49,7 @@ def test_a_name_that_two_namespaces_share_is_scratch_for_neither():
     node = node._replace(node=node.node._replace(regions=(REGION._replace(namespaces=(DEVDAX, other)),)))
     found = certify(node, only=("nt-store",), scratch=("data0",))["checks"]
     assert sorted(check["cause"] for check in found) == ["no-such-scratch", "not-scratch", "not-scratch"]
-    with pytest.raises(workspaces.ScratchRefused, match="several"):
+    with pytest.raises(Refused, match="several"):
         workspaces.find_workspaces(node.node, ["data0"])
 
 
@@ -83,7 +72,8 @@ def test_only_the_persistent_form_of_memmap_sets_dram_aside():
     assert sets_dram_aside("ro memmap=4G!12G") and not sets_dram_aside("ro memmap=4G$12G")
 
 
-def test_the_benchmark_keeps_a_regions_index_while_its_neighbour_is_missing():
+def test_the_benchmark_keeps_a_regions_index_while_its_neighbour_is_missing(monkeypatch):
+    show_to_gate(monkeypatch)
     node = facts(namespace=DEVDAX._replace(name="data1")).node
     (found,), _ = workspaces.find_workspaces(node, ["data1"])
     hardware = results.describe_hardware(node, XEON, workspaces.region_indexes(node))

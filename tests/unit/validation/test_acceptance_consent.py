@@ -1,11 +1,17 @@
 """Which step the module pmem_acceptance asks the validator for, given the consent."""
 
 import os
-from contextlib import nullcontext
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.base.files import BOOT_ID, read_attribute
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.acceptance import command as acceptance
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.acceptance.notes import (
+    NOTES,
+    Notes,
+    Snapshot,
+    Trial,
+)
 
 
 @pytest.fixture
@@ -15,17 +21,17 @@ def take_step(tmp_path, monkeypatch):
 
         def ask(step, _):
             asked.append(step)
-            return {"state": state or "stored", "changed": True, "messages": []}
+            return {"state": state or "stored", "changed": True, "messages": [], "refusals": []}
 
         if state:
-            (tmp_path / "notes").touch()
+            NOTES.write(Notes(Trial("boot", 0, False, {}, Snapshot([], [], {}))))
         monkeypatch.setattr(acceptance, "_ask_validator", ask)
         usual = {"variables": variables, "sha256": "", "content": None, "discard": False, "controller_boot_id": "x"}
         return acceptance.take_step({**usual, **parameters}, check_mode).get("outcome"), asked
 
     monkeypatch.setattr(os, "geteuid", lambda: 0)
-    monkeypatch.setattr(acceptance, "NOTES", str(tmp_path / "notes"))
-    monkeypatch.setattr(acceptance, "locked", lambda operation, seconds: nullcontext())
+    monkeypatch.setattr(NOTES, "path", str(tmp_path / "notes"))
+    monkeypatch.setattr(lock, "LOCK", str(tmp_path / "lock"))
     monkeypatch.setattr(acceptance.program, "is_installed", lambda path, sha256: True)
     return take
 

@@ -10,6 +10,7 @@ from ansible_collections.daxready.pmem.validation.pmem_validate.geometry import 
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
 from ansible_collections.daxready.pmem.validation.pmem_validate.targets import Target
+from pictured_gate import show_to_gate
 from pictured_node import GIB, HOST, MOUNT, NAMESPACE, REGION, UUID, VOLUME, facts
 
 FAST_PATH = ("page-cache-bypass", "huge-pages", "nt-store", "cpu-cache-bypass")
@@ -27,6 +28,7 @@ GOOD = {
 @pytest.fixture
 def run(monkeypatch):
     """Gives each check's status and cause, and under "asked" what the probe was asked."""
+    show_to_gate(monkeypatch)
 
     def run(node, free=GIB, seen=None, **options):
         asked = []

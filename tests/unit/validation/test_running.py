@@ -96,7 +96,7 @@ def test_a_suite_that_stops_early_is_an_error():
 
 
 def test_a_recipe_test_that_says_nothing_of_a_mount_does_not_pass_it():
-    (finding,) = suites.recipe_findings(bats.Run("1..1\nok 1 recipe\n"), [("extent-hint", "/mnt/a")], 9)
+    (finding,) = suites.recipe_findings(bats.Transcript("1..1\nok 1 recipe\n"), [("extent-hint", "/mnt/a")], 9)
     assert finding.result.status == "error"
 
 

@@ -1,4 +1,4 @@
-"""The steps of `pmem-validate --acceptance`, and what any later run does about a test that was abandoned."""
+"""`pmem-validate --acceptance`, and what any later run does about a test that was abandoned."""
 
 from __future__ import annotations
 
@@ -7,137 +7,106 @@ import os
 import sys
 import time
 from contextlib import suppress
+from functools import partial
 
+from ....plugins.module_utils.adapters.mounts import mounts
+from ....plugins.module_utils.base.commands import attempt
 from ....plugins.module_utils.base.errors import NodeError
 from ....plugins.module_utils.base.files import BOOT_ID, read_attribute
-from ....plugins.module_utils.contracts.acceptance import Answer, State
+from ....plugins.module_utils.contracts.acceptance import Step
 from ....plugins.module_utils.contracts.checks import NODE, Result
 from ....plugins.module_utils.contracts.exit_statuses import INCOMPLETE
+from ....plugins.module_utils.model.refusal import Refusal
+from ....plugins.module_utils.operations import scratch
+from ....plugins.module_utils.operations.acceptance import steps, timer, unfinished
+from ....plugins.module_utils.operations.acceptance.media import Survey
+from ....plugins.module_utils.operations.acceptance.notes import NOTES, Found
 from ....plugins.module_utils.operations.locking import locked
 from ..facts import Facts, gather
+from ..jobs import within
 from ..options import Options
-from ..result import Finding, unprivileged
-from . import boot, notes, settling, storing, verdict
-from .notes import Notes, Trial
+from ..result import CouldNotRun, Finding, unprivileged, worst_of
+from .media import ProbedMedia
+from .survey import survey_of
 
-_KEPT_SECONDS = 7 * 24 * 3600  # a test that isn't finished by then is given up
 _LOCK_SECONDS = 600
-_STORING_STEPS = ("store", "store-deferred")
+_POLL_SECONDS = 2
 
 
-def run(options: Options) -> int:
+def take_step(step: Step, options: Options) -> int:
     """Every step but `verify`, which is part of a certificate."""
     try:
         if os.geteuid():
             raise NodeError("--acceptance needs root")
-        if options.acceptance == "tidy":
-            wait_for_boot(options)
         with locked("acceptance", _LOCK_SECONDS):
-            answer = _take_step(options)
+            answer = steps.take_step(step, *_equipment(gather(options), options))
     except (NodeError, OSError) as error:
         print(f"pmem-validate: {error}", file=sys.stderr)
         return INCOMPLETE
     print(json.dumps(answer), flush=True)
-    return INCOMPLETE if answer["state"] == "refused" else 0
+    return INCOMPLETE if answer["refusals"] else 0
+
+
+def settle(facts: Facts, options: Options) -> tuple[Facts, list[Finding]]:
+    """The node with what is then left of the test, and the findings of `verify`."""
+    if options.acceptance:
+        return facts, _as_findings(_verify(facts, options))
+    others = tuple(work for work in facts.node.unfinished if work.operation != "acceptance")
+    if options.passive or not (options.keep and facts.privileged) or others == facts.node.unfinished:
+        return facts, []
+    try:
+        messages = steps.clear_abandoned(*_equipment(facts, options))
+    except (NodeError, OSError) as error:
+        messages = [str(error)]
+    for message in messages:
+        print(f"pmem-validate: {message}", file=sys.stderr)
+    return facts._replace(node=facts.node._replace(unfinished=(*others, *unfinished.read(facts.node)))), []
+
+
+def not_verified(options: Options, refusal: Refusal) -> list[Finding]:
+    return _as_findings([(NODE, scratch.as_result(refusal))] if options.acceptance else [])
 
 
 def wait_for_boot(options: Options) -> None:
-    """Before the node is read."""
-    with suppress(NodeError):  # `findings` reports it
-        trial = _current_trial(notes.read())
-        if trial and _has_rebooted(trial) and trial.found is None:
-            boot.wait_for(trial.before, options.timeout)
+    """SSH may answer early. This waits for the boot's end even if all is back: a service may yet set an owner."""
+    with suppress(NodeError):  # the step reports it
+        trial = NOTES.read().current_trial
+        if not trial or trial.found is not None or trial.boot_id == read_attribute(BOOT_ID):
+            return
+        deadline = time.monotonic() + options.timeout
+        while _is_booting() and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+        on_demand = {mount.path for mount in mounts.read() if mount.filesystem == "autofs"}
+        for path in on_demand.intersection(mount.path for mount in trial.before.mounts):
+            with suppress(OSError, CouldNotRun):  # the check then finds it unmounted
+                os.close(within(options.timeout, partial(os.open, path, os.O_RDONLY | os.O_DIRECTORY)))
 
 
-def findings(facts: Facts, options: Options) -> list[Finding]:
-    """Before the other checks, which write to a scratch devdax too. Only `verify` has any."""
-    if options.acceptance:
-        return verdict.as_findings(_verify(facts, options))
-    if not options.passive and facts.privileged and notes.exist():
-        for message in _clear_abandoned(facts, options):
-            print(f"pmem-validate: {message}", file=sys.stderr)
-    return []
+def _is_booting() -> bool:
+    with suppress(NodeError):
+        state = timer.has_systemd() and attempt(["systemctl", "is-system-running"]).stdout.strip()
+        return state in ("initializing", "starting")
+    return False
 
 
-def _take_step(options: Options) -> Answer:
-    before = notes.read()
-    trial = _current_trial(before)
-    if not _has_work(options, trial, before):
-        return {"state": _state_of(trial), "changed": False, "messages": []}
-
-    facts = gather(options)
-    kept = _looked_at(trial, before, facts, options) if options.acceptance == "tidy" else None
-    messages = _as_messages(settling.clear_away(before._replace(trial=kept), facts, options.timeout))
-    if options.acceptance in _STORING_STEPS:
-        try:
-            storing.store(facts, options, notes.read().scratch, options.acceptance == "store-deferred")
-        except (storing.Refused, NodeError) as error:
-            settling.clear_away(notes.read(), facts, options.timeout)
-            reasons = error.reasons if isinstance(error, storing.Refused) else [f"{error}."]
-            return {"state": "refused", "changed": notes.read() != before, "messages": reasons}
-    after = notes.read()
-    return {"state": _state_of(after.trial), "changed": after != before, "messages": messages}
+def _equipment(facts: Facts, options: Options) -> tuple[Survey, ProbedMedia]:
+    return survey_of(facts, options.scratch, _is_booting()), ProbedMedia(facts.node.mounts, options.timeout)
 
 
-def _has_work(options: Options, trial: Trial | None, known: Notes) -> bool:
-    if options.acceptance == "tidy":
-        return trial is None or _has_rebooted(trial) or any(each.seed not in trial.seeds for each in known.scratch)
-    if options.acceptance in _STORING_STEPS:
-        return not _has_rebooted(trial)
-    return options.acceptance == "discard"
-
-
-def _verify(facts: Facts, options: Options) -> list[tuple[str, Result]]:
+def _verify(facts: Facts, options: Options) -> list[Found]:
     if not facts.privileged:
         return [(NODE, unprivileged("read the test patterns").result)]
     try:
-        known = notes.read()
-        trial = _looked_at(_current_trial(known), known, facts, options)
-        results = list(verdict.results_of(trial, facts, options))
-        # What was found is stored until the scratch is gone, so that a run that is killed here loses no finding.
-        is_postponed = trial is not None and _has_rebooted(trial) and trial.found is None
-        known = known._replace(trial=trial if _has_rebooted(trial) else None)
-        results += settling.clear_away(known, facts, options.timeout)
-        if known.trial and not is_postponed:
-            settling.end_trial()
+        return steps.verify(*_equipment(facts, options))
     except (NodeError, OSError) as error:
         return [(NODE, Result("error", "io-error", str(error), "Fix that, and run acceptance.yml again."))]
-    return results
 
 
-def _clear_abandoned(facts: Facts, options: Options) -> list[str]:
-    """Called when another playbook runs. A test that was to reboot the node, and hasn't yet, is abandoned then."""
-    try:
-        known = notes.read()
-        trial = _looked_at(_current_trial(known), known, facts, options)
-        kept = trial if trial and (trial.deferred or _has_rebooted(trial)) else None
-        return _as_messages(settling.clear_away(known._replace(trial=kept), facts, options.timeout))
-    except (NodeError, OSError) as error:
-        return [str(error)]
-
-
-def _looked_at(trial: Trial | None, known: Notes, facts: Facts, options: Options) -> Trial | None:
-    """Only the first check after the reboot counts: a mount that is fixed later did not come back by itself."""
-    if not trial or trial.found is not None or not _has_rebooted(trial):
-        return trial
-    if facts.node.unknown or boot.is_too_early(trial.before, facts.node):
-        return trial
-    return trial._replace(found=list(settling.look(trial, known.scratch, facts, options.timeout)))
-
-
-def _current_trial(known: Notes) -> Trial | None:
-    return known.trial if known.trial and time.time() - known.trial.stored_at < _KEPT_SECONDS else None
-
-
-def _has_rebooted(trial: Trial | None) -> bool:
-    return trial is not None and read_attribute(BOOT_ID) not in (trial.boot_id, None)
-
-
-def _state_of(trial: Trial | None) -> State:
-    if trial is None:
-        return "idle"
-    return "rebooted" if _has_rebooted(trial) else "stored"
-
-
-def _as_messages(warnings: list[tuple[str, Result]]) -> list[str]:
-    return [f"{title}: {result.summary}. {result.remedy}" for title, result in warnings]
+def _as_findings(found: list[Found]) -> list[Finding]:
+    """One for each target."""
+    findings = []
+    for target in dict.fromkeys(title for title, _result in found):
+        results = [result for title, result in found if title == target]
+        problems = [result for result in results if result.status not in ("pass", "skip")]
+        findings.append(Finding("survives-reboot", target, worst_of(problems or results) or results[0], 0))
+    return findings

@@ -22,7 +22,7 @@ _TIMED_OUT = (124, 137)
 _FILTER_SINCE, _TIMING_SINCE = (1, 2, 0), (1, 2, 1)  # Ubuntu 20.04's Bats calls itself 1.2.0-dev
 
 
-class Run(NamedTuple):
+class Transcript(NamedTuple):
     output: str
     timed_out: bool = False
 
@@ -35,7 +35,7 @@ class Test(NamedTuple):
     output: Sequence[str] = ()
 
 
-def run(suite: str, environment: list[str], silence: float, total: float, *options: str, text: str = "") -> Run:
+def run(suite: str, environment: list[str], silence: float, total: float, *options: str, text: str = "") -> Transcript:
     """`suite` is a path, or - for `text`."""
     if not find_tool(BATS):
         waive = f"To certify without it, waive the checks that need it: {','.join(RECIPE_CHECKS)} and your site checks."
@@ -47,7 +47,7 @@ def run(suite: str, environment: list[str], silence: float, total: float, *optio
         completed = attempt(["env", *environment, *shell], total + GRACE_SECONDS, text)
     except NodeError:
         raise timed_out(silence) from None
-    return Run(completed.stdout + completed.stderr, completed.status in _TIMED_OUT)
+    return Transcript(completed.stdout + completed.stderr, completed.status in _TIMED_OUT)
 
 
 def declared_tests(path: str) -> list[str]:

@@ -7,6 +7,8 @@ from typing import Callable, TypeVar, cast
 from ....plugins.module_utils.base.units import HUGE_PAGE, MIB, format_size, round_down
 from ....plugins.module_utils.contracts.checks import CheckId, Result
 from ....plugins.module_utils.model.node import Mount
+from ....plugins.module_utils.model.refusal import Refused
+from ....plugins.module_utils.operations import scratch
 from ...common.probe_output import CpuCache, DirectIo, Faults, PageCache, Stores
 from .. import geometry, probe
 from ..facts import Facts
@@ -15,10 +17,10 @@ from ..options import Options
 from ..result import CouldNotRun, passed, skipped, unprivileged
 from ..targets import Target, is_scratch
 from . import causes, judging, remedies
-from .guards import require_safe_to_probe
 
 T = TypeVar("T")
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
+_ONLY_READ_A_DEVDAX = ("page-cache", "faults")
 _PASSIVE = skipped("passive", "--passive writes nothing and measures nothing")
 _READ_ONLY = skipped("read-only", "it is meant to be read-only, and this check needs to write a temporary file")
 _NO_DAX_WANTED = skipped("no-dax-wanted", "the filesystem is meant to run without DAX")
@@ -49,7 +51,7 @@ class FastPath:
             return judging.direct_io(direct).showing(direct)
         try:
             seen = self._measure(PageCache, "page-cache", *self._place)
-        except CouldNotRun:
+        except (CouldNotRun, Refused):
             if obstacle:  # report the known fault, not the measurement that couldn't be made
                 return obstacle
             raise
@@ -155,9 +157,6 @@ class FastPath:
             return _NOT_SCRATCH
         if not self._facts.privileged:
             raise unprivileged("see who uses the scratch device")
-        if self._target.namespace.users:
-            summary = f"not tested, because it is in use by {', '.join(self._target.namespace.users)}"
-            raise CouldNotRun("scratch-in-use", summary, "Stop what uses it, or leave it out of --scratch.")
         return None
 
     def _obstacle(self) -> Result | None:
@@ -177,8 +176,11 @@ class FastPath:
     def _measure(self, _answer_type: type[T], command: str, *operands: str | int) -> T:
         if self._mount:  # afresh: the probe must not write to whatever has taken the mount's place meanwhile
             self._shape = geometry.read(self._mount, self._facts.node.mounts)
-        maps_a_file = self._mount is not None and command != "direct-io"
-        require_safe_to_probe(self._target.namespaces, self._facts.node, maps_a_file)
+        node, namespaces, options = self._facts.node, self._target.namespaces, self._options
+        if self._mount or command not in _ONLY_READ_A_DEVDAX:
+            scratch.admit(node, options.operation, namespaces, options.scratch, maps=command != "direct-io")
+        else:
+            scratch.require_sound(node, namespaces)
         unarmed = remedies.for_unarmed_modules(self._facts.node.region_of(self._target.namespace), self._facts.node)
         if unarmed and self._mount:
             raise CouldNotRun("read-only", "not tested, because its region is read-only", unarmed)

@@ -20,7 +20,7 @@ class RecipeRun:
         self._seconds = seconds
         self._thread: threading.Thread | None = None
         self._pipe: tuple[int, int] | None = None
-        self._outcome: bats.Run | Exception = bats.Run("")
+        self._outcome: bats.Transcript | Exception = bats.Transcript("")
 
     def start(self) -> None:
         if not self._thread:
@@ -28,7 +28,7 @@ class RecipeRun:
             self._thread = threading.Thread(target=self._run, args=self._pipe[:1], daemon=True)
             self._thread.start()
 
-    def finish(self, mounts: Sequence[str], dax_mounts: Sequence[str]) -> bats.Run:
+    def finish(self, mounts: Sequence[str], dax_mounts: Sequence[str]) -> bats.Transcript:
         self.start()
         if self._thread and self._pipe:
             writing, self._pipe = self._pipe[1], None

@@ -104,7 +104,7 @@ def _site_files(directory: str) -> dict[SiteCheck, str]:
     }
 
 
-def recipe_findings(ran: bats.Run, subjects: Sequence[tuple[CheckId, str]], seconds: float) -> Iterator[Finding]:
+def recipe_findings(ran: bats.Transcript, subjects: Sequence[tuple[CheckId, str]], seconds: float) -> Iterator[Finding]:
     """The suite prints a line for each check and mount, as soon as it has the answer."""
     results: dict[tuple[str, str], Result] = {}
     said = []

@@ -2,185 +2,145 @@
 
 from __future__ import annotations
 
-import fcntl
-import json
 import os
 import shutil
-import subprocess
 import sys
 import time
-from typing import Any, Mapping, TypeVar
+from contextlib import suppress
+from typing import Any, Mapping, NamedTuple, Sequence
 
 from ...base.atomic import replace_file, replace_text
 from ...base.errors import NodeError
+from ...base.fields import Fields
 from ...base.files import BOOT_ID, list_directory, read_attribute, read_text
+from ...base.job import Job
 from ...base.json_text import of_type, parse_json
-from ...base.quoting import shortened
-from ...contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS, Progress
-from ...contracts.exit_statuses import WRONG_USAGE
+from ...base.stored import StoredFile
+from ...contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS
+from ...model.refusal import Refusal, Refused
 
-T = TypeVar("T")
 FRESH_SECONDS = 24 * 3600  # uncollected results that are older are not passed off as the node's present speed
 KEPT_RUNS = 10
-_POLL_SECONDS = 0.5
 _START_SECONDS = 600
 
 
-class Refused(NodeError):
-    """Nothing was started."""
+class Request(NamedTuple):
+    arguments: tuple[str, ...] = ()
+    boot: str | None = None
+    preparation: Mapping[str, Any] = {}  # kept, for the answer of the call that started the run may be lost
+    refusals: tuple[Refusal, ...] = ()  # pmem-bench's own
 
 
-class Run:
-    """One directory of RUNS. pmem-bench holds the lock on its log for as long as it lives."""
+class _RequestFile(StoredFile[Request]):
+    def from_json(self, stored: Any) -> Request:
+        """Releases up to 1.1.0 wrote neither of these keys."""
+        return super().from_json({"format": 1, "refusals": [], **stored})
+
+
+def _decode(fields: Fields) -> Request:
+    refusals = tuple(Refusal(**row.as_stored()) for row in fields.rows("refusals"))
+    return Request(
+        fields.texts("arguments"), fields.optional("boot", fields.text), fields.mapping("preparation"), refusals
+    )
+
+
+class Session:
+    """One directory of RUNS, and the pmem-bench that fills it."""
 
     def __init__(self, name: str, runs: str = RUNS) -> None:
-        self.name = name
-        self.directory = os.path.join(runs, name)
+        self.name, self.directory = name, os.path.join(runs, name)
+        self._job = Job(self._path("pid"), self._path("log"))
+        self._remedy = f"Remove {self.directory}, and run again."
+        self._request = _RequestFile(self._path("request.json"), 1, _decode, Request(), self._remedy)
 
     def _path(self, *names: str) -> str:
         return os.path.join(self.directory, *names)
 
-    def _json(self, name: str) -> dict[str, Any]:
+    def _results(self) -> dict[str, Any]:
         try:
-            return of_type(dict, parse_json(read_text(self._path(name)) or "{}"))
+            results = of_type(dict, parse_json(read_text(self._path(RESULTS_JSON)) or "{}"))
+            of_type(list, results.get("measurements", []))
+            progress = of_type(dict, results.get("progress", {}))
+            if progress and not all(
+                isinstance(progress.get(k), (int, float)) for k in ("done", "total", "seconds_left")
+            ):
+                raise ValueError("its progress is not three numbers")
         except ValueError as error:
-            raise self._damaged(name, error) from None
-
-    def _damaged(self, name: str, error: ValueError) -> NodeError:
-        return NodeError(f"{self._path(name)} can't be read: {error}. Remove {self.directory}, and run again.")
-
-    def _field(self, name: str, key: str, empty: T) -> T:
-        """One value of a file, which must be of the type of `empty`."""
-        try:
-            return of_type(type(empty), self._json(name).get(key, empty))
-        except ValueError as error:
-            raise self._damaged(name, error) from None
+            raise NodeError(f"{self._path(RESULTS_JSON)} can't be read: {error}. {self._remedy}") from None
+        return results
 
     @property
     def exists(self) -> bool:
-        return os.path.exists(self._path("request.json"))
-
-    @property
-    def is_alive(self) -> bool:
-        try:
-            with open(self._path("log"), "rb") as log:
-                fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        except BlockingIOError:
-            return True
-        except FileNotFoundError:
-            pass
-        return False
+        return os.path.exists(self._request.path)
 
     @property
     def status(self) -> dict[str, Any]:
-        preparation: dict[str, Any] = self._field("request.json", "preparation", {})
-        return {
-            **preparation,
-            "changed": bool(preparation.get("changed") or self._field(RESULTS_JSON, "overwritten", [])),
-            "progress": self._progress(),
-        }
+        preparation, results = self._request.read().preparation, self._results()
+        changed = bool(preparation.get("changed") or results.get("overwritten"))
+        return {**preparation, "changed": changed, "progress": results.get("progress") or None}
 
-    def _progress(self) -> Progress | None:
-        stored: dict[str, Any] = self._field(RESULTS_JSON, "progress", {})
-        if not stored:
-            return None
-        numbers = [stored.get(key) for key in ("done", "total", "seconds_left")]
-        if not all(isinstance(number, (int, float)) for number in numbers):
-            raise self._damaged(RESULTS_JSON, ValueError("its progress is not three numbers"))
-        return {"done": stored["done"], "total": stored["total"], "seconds_left": stored["seconds_left"]}
-
-    def answers(self, arguments: list[str]) -> bool:
+    def is_for(self, arguments: Sequence[str]) -> bool:
         """Whether a playbook that asks for these arguments can take this run for its own."""
-        request = self._json("request.json")
-        if (request.get("arguments"), request.get("boot")) != (arguments, read_attribute(BOOT_ID)):
-            return False
-        return self.is_alive or self._awaits_collection
-
-    @property
-    def _awaits_collection(self) -> bool:
-        return (
-            not os.path.exists(self._path("collected"))
-            and self._json(RESULTS_JSON).get("state") == "finished"
-            and time.time() - os.path.getmtime(self._path(RESULTS_JSON)) < FRESH_SECONDS
-        )
+        return self.is_wanted and self._request.read()[:2] == (tuple(arguments), read_attribute(BOOT_ID))
 
     @property
     def is_wanted(self) -> bool:
         """It still runs, or a playbook may yet come for its results."""
-        try:
-            return self.is_alive or self._awaits_collection
-        except NodeError:
-            return False
+        with suppress(NodeError, NotADirectoryError):
+            return self._job.is_running or (
+                not os.path.exists(self._path("collected"))
+                and self._results().get("state") == "finished"
+                and time.time() - os.path.getmtime(self._path(RESULTS_JSON)) < FRESH_SECONDS
+            )
+        return False
 
     @property
     def started(self) -> float | None:
         """None for a directory that no playbook started. A run's name can be anything, so it tells nothing."""
-        is_run = self.exists and not os.path.islink(self.directory)
-        return os.path.getmtime(self._path("request.json")) if is_run else None
+        return os.path.getmtime(self._request.path) if self.exists and not os.path.islink(self.directory) else None
 
-    def refuse_if_alive(self) -> None:
-        if self.is_alive:
-            arguments = shortened(" ".join(map(str, self._field("request.json", "arguments", []))))
-            raise Refused(
-                f"A benchmark with other settings is running ({arguments}). Wait for it, or stop it with "
-                f"`kill {self._json('request.json').get('pid')}`; what it has measured stays in {self.directory}."
-            )
-
-    def start(self, program: bytes, arguments: list[str], preparation: Mapping[str, Any]) -> None:
-        """Returns once pmem-bench has accepted the arguments. `preparation` is kept, for this answer may be lost."""
+    def start(self, program: bytes, arguments: Sequence[str], preparation: Mapping[str, Any]) -> None:
+        """Returns once pmem-bench has accepted the arguments. The node's lock passes to it."""
         os.makedirs(self.directory, mode=0o755)
         replace_file(self._path("pmem-bench"), program, durable=False)
-        with open(self._path("log"), "wb") as log:
-            fcntl.flock(log, fcntl.LOCK_EX)
-            # Not through base.commands, which waits: this process has to outlive the module.
-            process = subprocess.Popen(
-                [sys.executable, self._path("pmem-bench"), f"--output={self.directory}", *arguments],
-                stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
-                cwd="/",
-                start_new_session=True,
-            )
-        request = {
-            "arguments": arguments,
-            "boot": read_attribute(BOOT_ID),
-            "pid": process.pid,
-            "preparation": preparation,
-        }
-        replace_text(self._path("request.json"), json.dumps(request) + "\n")
+        self._request.write(Request(tuple(arguments), read_attribute(BOOT_ID), preparation))
+        command = [sys.executable, self._path("pmem-bench"), f"--output={self.directory}", *arguments]
+        self._job.start(lambda: os.execv(command[0], command))
         deadline = time.monotonic() + _START_SECONDS
-        while process.poll() is None and not self._json(RESULTS_JSON) and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS / 5)
-        if process.returncode is not None and not self._json(RESULTS_JSON):
-            raise (Refused if process.returncode == WRONG_USAGE else NodeError)(self._last_words())
+        while not (self._results() or self._job.has_ended_within(0.1)) and time.monotonic() < deadline:
+            continue
+        if not (self._job.is_running or self._results()):
+            raise self._why_it_ended()
+
+    def note_refusals(self, refusals: Sequence[Refusal]) -> None:
+        """For pmem-bench, so that the playbook gets their codes."""
+        if self.exists:
+            self._request.update(lambda request: request._replace(refusals=tuple(refusals)))
 
     def wait(self, seconds: float) -> dict[str, Any]:
         """Whether the run has ended, and if so all that it left."""
-        deadline = time.monotonic() + seconds
-        while self.is_alive:
-            if time.monotonic() >= deadline:
-                return {"ended": False}
-            time.sleep(_POLL_SECONDS)
-        results = self._json(RESULTS_JSON)
+        if not self._job.has_ended_within(seconds):
+            return {"ended": False}
+        results = self._results()
         if not results:
-            raise NodeError(self._last_words())
-        results["measurements"] = self._field(RESULTS_JSON, "measurements", [])
-        if results.get("state") != "finished":  # it was killed, or the node lost power
-            results["state"] = "interrupted"
+            raise self._why_it_ended()
+        state = "finished" if results.get("state") == "finished" else "interrupted"  # by a kill, or a power cut
         jobs = {name: read_text(self._path(JOBS, name)) for name in list_directory(self._path(JOBS))}
-        return {"ended": True, "measured": results, "csv": read_text(self._path(RESULTS_CSV)), "jobs": jobs}
+        measured = {"measurements": [], **results, "state": state}
+        return {"ended": True, "measured": measured, "csv": read_text(self._path(RESULTS_CSV)), "jobs": jobs}
 
     def mark_collected(self) -> None:
         replace_text(self._path("collected"), "")
         self._remove_program()
 
     def _remove_program(self) -> None:
-        if os.path.exists(self._path("pmem-bench")):
+        with suppress(FileNotFoundError):
             os.unlink(self._path("pmem-bench"))
 
-    def _last_words(self) -> str:
+    def _why_it_ended(self) -> NodeError:
         self._remove_program()
-        return read_text(self._path("log")).strip()[-2000:] or "pmem-bench ended without results or a message."
+        refusals, said = self._request.read().refusals, read_text(self._path("log")).strip()[-2000:]
+        return Refused(*refusals) if refusals else NodeError(said or "pmem-bench ended without results or a message.")
 
 
 def arguments_for(options: Mapping[str, Any]) -> list[str]:
@@ -194,21 +154,14 @@ def arguments_for(options: Mapping[str, Any]) -> list[str]:
 
 def prune(runs: str = RUNS) -> None:
     """Removes all but the newest runs."""
-    started = [(run.started, run.name) for run in (Run(name, runs) for name in list_directory(runs)) if run.started]
-    for _time, name in sorted(started, reverse=True)[KEPT_RUNS:]:
-        if not Run(name, runs).is_wanted:
-            shutil.rmtree(os.path.join(runs, name), ignore_errors=True)
+    sessions = [session for session in (Session(name, runs) for name in list_directory(runs)) if session.started]
+    for session in sorted(sessions, key=lambda each: (each.started, each.name), reverse=True)[KEPT_RUNS:]:
+        if not session.is_wanted:
+            shutil.rmtree(session.directory, ignore_errors=True)
 
 
-def find(name: str, arguments: list[str], runs: str = RUNS) -> Run:
+def find(name: str, arguments: Sequence[str], runs: str = RUNS) -> Session:
     """The run of that name; else one that an earlier playbook left behind; else a new one, not yet started."""
-    own = Run(name, runs)
-    if own.exists:
-        return own
-    others = [Run(other, runs) for other in reversed(list_directory(runs))]
-    left_behind = next((run for run in others if run.answers(arguments)), None)
-    if left_behind:
-        return left_behind
-    for run in others:
-        run.refuse_if_alive()
-    return own
+    own = Session(name, runs)
+    others = () if own.exists else (Session(other, runs) for other in reversed(list_directory(runs)))
+    return next((session for session in others if session.is_for(arguments)), own)

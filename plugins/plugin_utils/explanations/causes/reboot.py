@@ -36,7 +36,8 @@ FAMILY = Family(
             "Run `acceptance.yml` again.",
         ),
         "no-pattern": Explanation(
-            "This mount or device got no pattern before the reboot, or the notes about the pattern are lost.",
+            "This mount or device got no pattern before the reboot, it has been made again or changed since, or the "
+            "notes about the pattern are lost.",
             "Run `acceptance.yml` again. If this repeats, check that `/var/lib/daxready` survives a reboot.",
         ),
         "scratch-left": Explanation(

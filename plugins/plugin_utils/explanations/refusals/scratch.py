@@ -18,6 +18,15 @@ FAMILY = Family(
             "for example that a filesystem is full. Or the node has nothing to test.",
             "Fix what the message names, and run again.",
         ),
+        "simulated-memory": Explanation(
+            "The memory comes from `nfit_test`, the kernel's simulator. Mapping a DAX file there crashes the kernel.",
+            "Test on the NVDIMMs that QEMU emulates.",
+        ),
+        "no-lock": Explanation(
+            "`pmem-validate` could not take the node's lock, usually because another daxready run held it for longer "
+            "than `--timeout`. So the checks that write scratch data did not run.",
+            "Run it again when the other run has ended. A passive run (`--passive`) needs no lock.",
+        ),
         "benchmark-running": Explanation(
             "A benchmark is running on the node. It holds the node's lock until it ends, which can take hours.",
             "Wait for it, or stop it with the `kill` command that the message gives. What it has measured is kept.",

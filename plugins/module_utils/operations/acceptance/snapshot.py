@@ -2,45 +2,26 @@
 
 from __future__ import annotations
 
+import json
 from shlex import quote
-from typing import Iterator, Mapping, NamedTuple, Sequence
+from typing import Iterator, Sequence
 
-from ....plugins.module_utils.adapters.host import host
-from ....plugins.module_utils.contracts.checks import Result
-from ....plugins.module_utils.model.identity import lasting_id
-from ....plugins.module_utils.model.node import Mount, Namespace, Node, Ownership
-from ....plugins.module_utils.regions import health
-from ..cxl_topology import name_of
-from ..facts import Facts
-from ..result import passed, skipped
-from ..targets import Target
-from . import ram_and_cxl
+from ...adapters.host import host, inodes
+from ...contracts.causes import Cause
+from ...contracts.checks import Result
+from ...model.identity import lasting_id
+from ...model.node import Mount, Namespace, Node, Ownership
+from .media import Survey
+from .notes import DeviceState, Found, MountState, SetUp, Snapshot
 
 _SYSTEM_RAM = "system RAM"
 _RUN_SITE = "Declare it in pmem_namespaces, run site.yml, and run acceptance.yml again."
+_SEE_JOURNAL = "The journal of the units daxready-ram and daxready-cxl shows why. Declare it, and run site.yml."
 FIND_NAMESPACE = "Look for a DIMM that is absent, locked or erased: `ndctl list --dimms --regions --namespaces --idle`."
 
 
-class MountState(NamedTuple):
-    path: str
-    namespace: str  # identity.lasting_id
-    manner: str  # such as "xfs, with DAX, writable"
-    owner: str | None
-
-
-class DeviceState(NamedTuple):
-    title: str
-    namespace: str
-    mode: str
-    links: Sequence[str]
-    owner: str | None
-
-
-class Snapshot(NamedTuple):
-    mounts: Sequence[MountState]
-    devices: Sequence[DeviceState]
-    dirty_shutdowns: Mapping[str, int | None]  # by module
-    set_ups: Sequence[ram_and_cxl.SetUp] = ()
+def passed(summary: str) -> Result:
+    return Result("pass", None, summary)
 
 
 def id_of(namespace: Namespace, node: Node) -> str:
@@ -51,29 +32,29 @@ def find_namespace(wanted: str, node: Node) -> Namespace | None:
     return next((namespace for namespace in node.namespaces if id_of(namespace, node) == wanted), None)
 
 
-def mounts_on(wanted: str, facts: Facts) -> list[Mount]:
+def find_mount(namespace_id: str, path: str, node: Node) -> Mount | None:
     """Directly, or through device-mapper or md."""
-    namespace = find_namespace(wanted, facts.node)
-    return list(namespace.all_mounts) if namespace else []
+    namespace = find_namespace(namespace_id, node)
+    return next((mount for mount in namespace.all_mounts if mount.path == path), None) if namespace else None
 
 
-def take(facts: Facts, targets: Sequence[Target]) -> Snapshot:
-    node = facts.node
-    mounts = [_mount_state(target.mount, id_of(target.namespace, node)) for target in targets if target.mount]
+def take(survey: Survey) -> Snapshot:
+    node = survey.node
+    mounts = [_mount_state(place.mount, id_of(place.namespaces[0], node)) for place in survey.places if place.mount]
     devices = [_device_state(namespace, node) for namespace in node.namespaces if namespace.device]
-    return Snapshot(mounts, devices, _dirty_shutdowns(node), ram_and_cxl.take(node))
+    layout = json.dumps(node.record.declared, sort_keys=True)
+    return Snapshot(mounts, devices, survey.dirty_shutdowns, survey.set_ups, layout)
 
 
-def compare(before: Snapshot, facts: Facts) -> Iterator[tuple[str, Result]]:
+def compare(before: Snapshot, survey: Survey) -> Iterator[Found]:
     for mount in before.mounts:
-        yield from ((mount.path, result) for result in _compare_mount(mount, facts))
-    yield from ram_and_cxl.compare(before.set_ups, facts.node)
+        yield from ((mount.path, result) for result in _compare_mount(mount, survey.node))
+    yield from _compare_set_ups(before.set_ups, survey.set_ups)
     for device in before.devices:
-        yield from ((device.title, result) for result in _compare_device(device, facts.node))
-    counts = _dirty_shutdowns(facts.node)
+        yield from ((device.title, result) for result in _compare_device(device, survey.node))
     for module, count in before.dirty_shutdowns.items():
-        if module in counts:
-            yield module, _compare_shutdowns(count, counts[module])
+        if module in survey.dirty_shutdowns:
+            yield module, _compare_shutdowns(count, survey.dirty_shutdowns[module])
         else:
             yield module, Result("fail", "module-missing", "the DIMM is missing after the reboot", FIND_NAMESPACE)
 
@@ -82,25 +63,34 @@ def _mount_state(mount: Mount, namespace: str) -> MountState:
     dax = "with DAX" if mount.dax else "with dax=inode" if "dax=inode" in mount.options else "without DAX"
     access = "read-only" if "ro" in mount.options else "writable"
     owner = _describe_owner(host.ownership_of(mount.path))
-    return MountState(mount.path, namespace, f"{mount.filesystem}, {dax}, {access}", owner)
+    return MountState(mount.path, namespace, f"{mount.filesystem}, {dax}, {access}", owner, inodes.birth_of(mount))
 
 
 def _device_state(namespace: Namespace, node: Node) -> DeviceState:
     links = sorted(name for name, device in node.links.items() if device == namespace.device)
     mode = _SYSTEM_RAM if namespace.system_ram else namespace.mode
-    return DeviceState(namespace.title, id_of(namespace, node), mode, links, _describe_owner(namespace.ownership))
+    owner = _describe_owner(namespace.ownership)
+    return DeviceState(namespace.title, id_of(namespace, node), mode, links, owner, namespace.info_uuid)
 
 
 def _describe_owner(owner: Ownership | None) -> str | None:
     return f"{owner.uid}:{owner.gid}, permissions {owner.permissions:04o}" if owner else None
 
 
-def _dirty_shutdowns(node: Node) -> dict[str, int | None]:
-    return {name_of(module, node): health.reading_of(module, node).health.dirty_shutdowns for module in node.modules}
+def _compare_set_ups(before: Sequence[SetUp], after: Sequence[SetUp]) -> Iterator[Found]:
+    now = {(each.kind, each.identity): each.description for each in after}
+    for kind, identity, title, was in before:
+        came_back = now.get((kind, identity))
+        if came_back == was:
+            yield title, passed(f"it is again {was}")
+            continue
+        cause: Cause = "ram-not-at-boot" if kind == "ram" else "cxl-not-at-boot"
+        ending = f"came back as {came_back}" if came_back else "did not come back like that"
+        yield title, Result("fail", cause, f"it was {was}, and {ending}", _SEE_JOURNAL)
 
 
-def _compare_mount(before: MountState, facts: Facts) -> Iterator[Result]:
-    mount = next((mount for mount in mounts_on(before.namespace, facts) if mount.path == before.path), None)
+def _compare_mount(before: MountState, node: Node) -> Iterator[Result]:
+    mount = find_mount(before.namespace, before.path, node)
     if not mount:
         remedy = f"`journalctl --boot --grep {quote(before.path)}` shows why. If /etc/fstab lacks it, run site.yml."
         yield Result("fail", "mount-not-back", "the filesystem was not mounted there after the reboot", remedy)
@@ -117,7 +107,7 @@ def _compare_mount(before: MountState, facts: Facts) -> Iterator[Result]:
 def _compare_device(before: DeviceState, node: Node) -> Iterator[Result]:
     namespace = find_namespace(before.namespace, node)
     now = _device_state(namespace, node) if namespace and namespace.device else None
-    if now and before.mode == _SYSTEM_RAM:  # ram_and_cxl.py compares it
+    if now and before.mode == _SYSTEM_RAM:  # it is among the set-ups
         return
     if not now or now.mode != before.mode:
         yield Result("fail", "device-missing", f"the namespace did not come back as {before.mode}", FIND_NAMESPACE)
@@ -141,7 +131,7 @@ def _compare_owner(before: str | None, now: str | None) -> Result:
 
 def _compare_shutdowns(before: int | None, now: int | None) -> Result:
     if before is None and now is None:
-        return skipped("no-health-data", "the DIMM doesn't count dirty shutdowns")
+        return Result("skip", "no-health-data", "the DIMM doesn't count dirty shutdowns")
     if before is None or now is None:
         summary = f"the dirty-shutdown count could not be read {'before' if before is None else 'after'} the reboot"
         return Result("error", "health-unknown", summary, "Run `ndctl list --dimms --health`, and see `dmesg`.")
