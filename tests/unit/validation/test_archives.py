@@ -23,12 +23,14 @@ def built(request, program):
     return build.build(request.param, program.parent)
 
 
-def test_it_holds_nothing_that_plans_or_applies_and_nothing_of_the_other_program(built):
+def test_it_holds_nothing_that_plans_or_applies_a_layout_and_nothing_of_the_other_program(built):
     other = {"pmem-validate": "pmem_bench|templates/fio", "pmem-bench": "pmem_validate|validation/bats"}[built.name]
     with zipfile.ZipFile(built) as archive:
         names = archive.namelist()
     assert "daxready/plugins/module_utils/adapters/nvdimm/ndctl.py" in names
-    assert [name for name in names if re.search(rf"/(planner|apply|{other})/|/mkfs\.py|/performing\.py", name)] == []
+    assert [
+        name for name in names if re.search(rf"/{other}/|/(node_plan|performer|storage|mkfs|performing)\.py", name)
+    ] == []
 
 
 def test_it_runs_by_itself(built, tmp_path):

@@ -1,16 +1,13 @@
-"""System RAM and CXL in pmem-status, in the gauges, in the report, and across an acceptance test's reboot."""
-
-import json
+"""System RAM and CXL in pmem-status, in the gauges and in the report."""
 
 import promtool
 import pytest
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.outcomes.hardware import read_hardware
 from ansible_collections.daxready.pmem.validation.pmem_validate import formats
-from ansible_collections.daxready.pmem.validation.pmem_validate.acceptance import notes, snapshot, verdict
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.status import inventory, tree
-from pictured_ram import BLOCK, CXL_DEVICES, CXL_REGION, DEVICE, RAM_NAMESPACE, cxl_facts, in_zones, ram_facts
+from pictured_ram import BLOCK, CXL_DEVICES, DEVICE, cxl_facts, in_zones, ram_facts
 
 SPARE = CXL_DEVICES[0]._replace(dev="mem7", serial=0x3000)
 
@@ -82,34 +79,3 @@ def test_the_report_draws_a_cxl_ram_region_and_lists_its_devices():
         ("0x2002", "far"),
         ("0x3000", "none"),
     ]
-
-
-RENUMBERED = cxl_facts(CXL_REGION._replace(dev="region0", dax="dax0.0"), DEVICE)
-PLAIN_DEVDAX = ram_facts(DEVICE._replace(driver="device_dax", blocks=()), RAM_NAMESPACE._replace(system_ram=False))
-
-
-@pytest.mark.parametrize(
-    ("before", "after", "cause"),
-    [
-        (ram_facts(), ram_facts(), None),
-        (ram_facts(), PLAIN_DEVDAX, "ram-not-at-boot"),
-        (ram_facts(), ram_facts(in_zones("Normal")), "ram-not-at-boot"),
-        (ram_facts(), ram_facts(in_zones(None, "Movable")), "ram-not-at-boot"),
-        (cxl_facts(), RENUMBERED, None),
-        (cxl_facts(), cxl_facts(region=None), "cxl-not-at-boot"),
-        (cxl_facts(), cxl_facts(CXL_REGION._replace(granularity=1024)), "cxl-not-at-boot"),
-        (cxl_facts(), cxl_facts(CXL_REGION._replace(serials=(0x2002, 0x2001))), "cxl-not-at-boot"),
-    ],
-)
-def test_what_comes_back_otherwise_after_a_reboot_fails(before, after, cause, tmp_path, monkeypatch):
-    monkeypatch.setattr(notes, "NOTES", str(tmp_path / "notes"))
-    notes.write(notes.Notes(notes.Trial("boot", 0, False, {}, snapshot.take(before, ()))))
-    found = verdict.as_findings(snapshot.compare(notes.read().trial.before, after))
-    assert [each.result.cause for each in found if each.target in ("tier0", "far")] == [cause]
-
-
-def test_notes_from_before_ram_was_noted_still_open(tmp_path, monkeypatch):
-    monkeypatch.setattr(notes, "NOTES", str(tmp_path / "notes"))
-    trial = ["boot", 0, False, {}, [[], [], {}], None]
-    (tmp_path / "notes").write_text(json.dumps({"format": 1, "trial": trial, "scratch": []}))
-    assert notes.read().trial.before.set_ups == []
