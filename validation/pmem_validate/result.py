@@ -6,6 +6,7 @@ from typing import Iterable, NamedTuple
 
 from ...plugins.module_utils.contracts.causes import Cause
 from ...plugins.module_utils.contracts.checks import STATUSES, CheckId, Result
+from .setting_names import named
 
 
 class Finding(NamedTuple):
@@ -50,5 +51,8 @@ def missing_tool(tool: str, package: str) -> CouldNotRun:
 
 
 def timed_out(seconds: float) -> CouldNotRun:
-    remedy = "Look in `dmesg` for a frozen filesystem or failing media. If the node is only slow, raise --timeout."
+    remedy = (
+        "Look in `dmesg` for a frozen filesystem or failing media. "
+        f"If the node is only slow, raise {named('--timeout')}."
+    )
     return CouldNotRun("timed-out", f"no answer within {seconds:g} s", remedy)

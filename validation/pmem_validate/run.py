@@ -19,11 +19,13 @@ from .checks.recipe_run import RecipeRun
 from .facts import KEPT_CERTIFICATE, gather
 from .options import Options
 from .schedule import run_checks
+from .setting_names import choose_names, named
 from .text import as_text
 
 
 def run(options: Options, recipe: RecipeRun) -> int:
     """Returns the exit status."""
+    choose_names(options.for_ansible)
     if options.acceptance:
         acceptance.wait_for_boot(options)
     if options.acceptance and options.acceptance != "verify":
@@ -43,9 +45,11 @@ def _take_lock(options: Options, held: ExitStack) -> Refusal | None:
         return error.refusals[0]
     except TimedOut:
         found = f"another daxready run has held the node's lock for over {options.timeout:g} s."
-        return Refusal("no-lock", found, "Run again when it has ended, raise --timeout, or use --passive.")
+        return Refusal("no-lock", found, f"Run again when it has ended, or raise {named('--timeout')}.")
     except (NodeError, OSError) as error:
-        return Refusal("no-lock", f"the node's lock can't be taken: {error}.", "Fix that, or use --passive.")
+        return Refusal(
+            "no-lock", f"the node's lock can't be taken: {error}.", f"Fix that, or use {named('--passive')}."
+        )
     return None
 
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Callable, Iterator, Mapping
+from typing import Iterator
 
-from ...plugins.module_utils.contracts.checks import CHECKS, NODE, CheckId, Result
-from ...plugins.module_utils.model.node import Region
+from ...plugins.module_utils.contracts.checks import CHECKS, NODE, Result
 from ...plugins.module_utils.model.refusal import Refused
 from ...plugins.module_utils.operations.scratch import devdax_named
 from .checks import bad_blocks, firmware, health, interleave, layout, ram_tier, regions, suites
@@ -19,11 +18,6 @@ from .jobs import Job, run_lanes, single
 from .options import Options
 from .result import Finding
 from .targets import Scope, select
-
-_REGION_CHECKS: Mapping[CheckId, Callable[[Region, Facts], Result]] = {
-    "persistence": regions.persistence,
-    "numa": regions.numa,
-}
 
 
 def run_checks(facts: Facts, options: Options, recipe: RecipeRun | None = None) -> list[Finding]:
@@ -59,27 +53,12 @@ def _judgements(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
     yield Job([("layout", NODE)], partial(layout.blocking_errors, facts, scope), seconds)
     if options.wants("layout"):
         yield Job([("layout", NODE)], partial(layout.judge, facts, scope), seconds)
-    if options.wants("health"):
-        for module in scope.modules:
-            yield single(
-                "health",
-                health.title_of(module, facts.node),
-                partial(health.judge, module, facts, options.thresholds),
-                seconds,
-            )
-        if scope.whole_node:
-            yield Job([("health", NODE)], partial(health.unseen_by_kernel, facts), seconds)
-    if options.wants("firmware"):
-        yield Job([("firmware", NODE)], partial(firmware.findings, scope.modules, facts, options.min_firmware), seconds)
+    for module in (health, firmware, regions, interleave):
+        yield from module.jobs(facts, scope, options)
     if options.wants("bad-blocks"):
         for region in scope.regions:
             # Half the time, so that a search that finds no end still leaves the errors reported.
             yield single("bad-blocks", region.dev, partial(bad_blocks.judge, region, facts, seconds / 2), seconds)
-    for check, judge in _REGION_CHECKS.items():
-        if options.wants(check):
-            yield from (single(check, region.dev, partial(judge, region, facts), seconds) for region in scope.regions)
-    if options.wants("interleave") and scope.whole_node:
-        yield Job([("interleave", NODE)], partial(interleave.findings, facts), seconds)
     if options.wants("nt-store"):
         yield Job([("nt-store", NODE)], partial(_unknown_scratch, facts, scope, options), seconds)
 

@@ -73,7 +73,7 @@ def _faults(node: Node, namespace: Namespace, maps: bool) -> Iterator[Refusal]:
         yield Refusal("media-errors", f"{title} has bad blocks.", "Follow the remedy of the check bad-blocks.")
     if maps and region.is_simulated and namespace.mode == "fsdax":
         found = f"{title} is on nfit_test, where a DAX file mapping crashes the kernel."
-        yield Refusal("simulated-memory", found, "Use --passive, or the NVDIMMs that QEMU emulates.")
+        yield Refusal("simulated-memory", found, "Use the NVDIMMs that QEMU emulates, or a passive run.")
     if "ndctl" not in node.host.tools:
         yield Refusal("missing-tools", "ndctl is needed to check for bad blocks first.", "Install the package ndctl.")
 

@@ -15,16 +15,17 @@ from ..facts import Facts
 from ..geometry import Geometry
 from ..options import Options
 from ..result import CouldNotRun, passed, skipped, unprivileged
+from ..setting_names import named
 from ..targets import Target, is_scratch
 from . import causes, judging, remedies
 
 T = TypeVar("T")
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
 _ONLY_READ_A_DEVDAX = ("page-cache", "faults")
-_PASSIVE = skipped("passive", "--passive writes nothing and measures nothing")
+_PASSIVE = skipped("passive", "a passive run writes nothing and measures nothing")
 _READ_ONLY = skipped("read-only", "it is meant to be read-only, and this check needs to write a temporary file")
 _NO_DAX_WANTED = skipped("no-dax-wanted", "the filesystem is meant to run without DAX")
-_NOT_SCRATCH = skipped("not-scratch", "this check writes to the device, so it runs only if --scratch names it")
+_NOT_SCRATCH = skipped("not-scratch", "this check writes to the device, so it runs only if that is named as scratch")
 
 
 class FastPath:
@@ -83,7 +84,7 @@ class FastPath:
         # Never more than half of what is free: the node's own work comes first.
         length = min(_FAULT_BYTES, round_down(shape.free // 2, HUGE_PAGE))
         if length < _LEAST_FAULT_BYTES:
-            remedy = f"Free 128 MiB in {mount.path}, or use --passive."
+            remedy = f"Free 128 MiB in {mount.path}, or use {named('--passive')}."
             raise CouldNotRun("filesystem-full", f"only {format_size(shape.free)} is free", remedy)
         seen = self._measure(Faults, "faults", *self._place, length)
         is_dax = self._is_dax(seen["map_sync"])

@@ -29,7 +29,7 @@ from .recipe_run import RecipeRun
 
 _FINDING = "# finding\x1f"
 _REMEDY = "remedy: "
-_PASSIVE = skipped("passive", "Bats writes temporary files, and --passive writes nothing")
+_PASSIVE = skipped("passive", "Bats writes temporary files, and a passive run writes nothing")
 
 
 def jobs(targets: Sequence[Target], node: Node, options: Options, recipe: RecipeRun) -> Iterator[Job]:

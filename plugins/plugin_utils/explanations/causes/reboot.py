@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..entry import Explanation, Family
+from ..entry import Check, Explanation, Family
 
 FAMILY = Family(
     "The acceptance test",
@@ -47,7 +47,7 @@ FAMILY = Family(
             "an hourly timer.",
         ),
     },
-    checks=("survives-reboot",),
+    checks=(Check("survives-reboot", order=120),),
     risk="Yes, with `pattern-lost`: the node lost data in the reboot, so don't give it real data yet. The others mean"
     " that the set-up did not come back, or that the test did not finish.",
 )
