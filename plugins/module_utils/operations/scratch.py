@@ -15,6 +15,7 @@ from ..model.unfinished import Operation
 from ..planner.effects import Effects, Loss
 from ..planner.permits.consent import permit_for_scratch
 from ..planner.plan import Step
+from ..planner.unfinished import obstacles
 
 # A certificate has words of its own for these.
 _CAUSES: Mapping[str, Cause] = {
@@ -88,6 +89,8 @@ def devdax_named(word: str, node: Node) -> Namespace:
     """Raises Refused unless the word names exactly one namespace, and that is a devdax."""
     namespace = to_overwrite(word, node, "The scratch setting")
     if namespace.mode != "devdax":
+        # A devdax shows as raw while it is being zeroed.
+        unfinished = obstacles(node, "validate", Effects(adds_files_to=(namespace,)))
         found = f"{namespace.title} is named as scratch, but it is in {namespace.mode} mode."
-        raise Refused(Refusal("no-match", found, "Leave it out: only a devdax has to be named as scratch."))
+        raise Refused(*unfinished or [Refusal("no-match", found, "Leave it out: only a devdax is named as scratch.")])
     return namespace

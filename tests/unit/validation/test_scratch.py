@@ -112,3 +112,11 @@ def test_the_validator_writes_only_under_the_lock(monkeypatch, tmp_path, options
         run.run(chosen, RecipeRun(1))
     (check,) = json.loads((tmp_path / "out").read_text())["checks"]
     assert (check["status"], check["cause"]) == expected
+
+
+def test_a_devdax_that_is_half_zeroed_is_refused_by_that_work_and_not_by_its_mode():
+    refusal = Refusal("provisioning-unfinished", "Half zeroed.", "Run teardown.yml.")
+    work = Unfinished("provision", refusal, frozenset({"scratch"}), DEVDAX.dev)
+    with pytest.raises(Refused) as raised:
+        scratch.devdax_named("data0", facts(namespace=DEVDAX._replace(mode="raw"), node={"unfinished": (work,)}).node)
+    assert raised.value.refusals == (refusal,)
