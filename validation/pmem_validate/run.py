@@ -31,7 +31,11 @@ def run(options: Options, recipe: RecipeRun) -> int:
     if options.acceptance and options.acceptance != "verify":
         return acceptance.take_step(options.acceptance, options)
     with ExitStack() as held:
-        result = certify(options, recipe, _take_lock(options, held))
+        asked = time.monotonic()
+        locked_out = _take_lock(options, held)
+        if time.monotonic() - asked > 1:
+            recipe.dismiss()  # the wait has used up some of its time limit, so it starts anew
+        result = certify(options, recipe, locked_out)
         status = EXIT_STATUS[result["verdict"]]
         return status if _deliver(result, options) else status or INCOMPLETE
 

@@ -154,3 +154,12 @@ def test_a_missing_bats_says_where_to_get_it_and_only_a_waiver_excuses_it(tmp_pa
     assert all("EPEL" in check["remedy"] for check in checks)
     for waivers, verdict in (((), "incomplete"), (RECIPE_CHECKS[:2], "incomplete"), (RECIPE_CHECKS, "certified")):
         assert verdict_of(with_waivers(check, waivers)["status"] for check in checks) == verdict
+
+
+def test_a_recipe_that_was_dismissed_while_the_validator_waited_starts_anew(monkeypatch):
+    answers = iter(["for nothing", "for the mounts"])
+    monkeypatch.setattr(bats, "run", lambda *_, **__: bats.Transcript(next(answers)))
+    recipe = RecipeRun(5)
+    recipe.start()
+    recipe.dismiss()
+    assert recipe.finish(["/mnt/a"], []) == bats.Transcript("for the mounts")

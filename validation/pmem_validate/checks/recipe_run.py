@@ -46,6 +46,7 @@ class RecipeRun:
         if self._pipe:
             with suppress(Exception):
                 self.finish((), ())
+            self._thread = None
 
     def _run(self, reading: int) -> None:
         try:
