@@ -9,6 +9,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters import read
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import boot_needs
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import writability
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.stage import plan_run, run_stage
+from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import attempt
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import in_order
@@ -85,7 +86,8 @@ class Server:
         monkeypatch.setattr(ipmctl, "read_attribute", lambda _path: self.boot_id)
         monkeypatch.setattr(ipmctl, "_IN_MEMORY_DIRECTORY", str(directory))
         monkeypatch.setattr(ipmctl.os, "geteuid", lambda: 0)
-        monkeypatch.setattr(goal_record, "GOAL_RECORD", str(self.goal_record))
+        monkeypatch.setattr(goal_record.GOALS, "path", str(self.goal_record))
+        monkeypatch.setattr(lock, "LOCK", str(directory / "lock"))
         monkeypatch.setattr(state.RECORD, "path", str(directory / "layout.json"))
         monkeypatch.setattr(state, "WATCHES", str(directory / "evidence.json"))
         monkeypatch.setattr(reader, "read_topology", self._topology)
@@ -195,7 +197,8 @@ class Server:
 
     def stage(self, declared):
         """Carries the regions stage out, and returns the plan that remains."""
-        return run_stage("regions", declared, self.node, self._perform, PLANNERS)[1]
+        with lock.node_lock(30):
+            return run_stage("regions", declared, self.node, self._perform, PLANNERS)[1]
 
     def _perform(self, node, steps):
         for step in steps:

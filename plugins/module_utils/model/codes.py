@@ -17,7 +17,7 @@ RefusalCode = Literal[
     "mount-point-occupied", "bad-mount-point",
     "no-such-socket", "reboot-consent", "reboot-controller", "goal-pending", "goal-unknown", "goal-refused",
     "goal-ignored", "goal-rejected", "labels-unseen", "region-unseen", "ipmctl-version", "module-failed",
-    "module-locked", "module-population", "module-sku", "platform", "uneven-memory-mode",
+    "module-locked", "module-population", "module-sku", "platform", "memory-ratio", "uneven-memory-mode",
     "cxl-device-missing", "cxl-unusable", "cxl-no-window", "cxl-not-ours", "cxl-geometry-unknown", "cxl-wrong-geometry",
     "cxl-not-erasable",
     "too-movable", "ram-unsupported", "media-errors", "ram-not-at-boot",

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 
 from ansible_collections.daxready.pmem.plugins.module_utils.model import cxl as model
-from ansible_collections.daxready.pmem.plugins.module_utils.regions import backends, health
+from ansible_collections.daxready.pmem.plugins.module_utils.regions import health
 from cxl.cards import AREA
 from cxl.simulated_cxl import DECODERS, WINDOWS, SimulatedCxl
 from support.current_release import CurrentRelease
@@ -15,19 +15,7 @@ from support.simulated_memory import CommandFailed
 class CxlRelease(CurrentRelease):
     def __init__(self):
         super().__init__()
-        for lazy in ("answering", "performing", "planning"):  # so that their imports are stood in for
-            self.module(f"regions.cxl.{lazy}")
         self.host = self.host._replace(tools=self.host.tools | {"cxl"})
-
-    def plan(self, layout):
-        return self.stage.plan_run(layout, lambda: self.provisioning.read(layout), backends.PLANNERS)
-
-    def apply(self, stage, layout, after_step, warn=lambda warning: None):
-        def perform(node, steps):
-            report = lambda action: after_step(action.describe())  # noqa: E731
-            self.performer.Performer(node, report, warn, backends.handlers()).perform_all(steps)
-
-        return self.stage.run_stage(stage, layout, lambda: self.provisioning.read(layout), perform, backends.PLANNERS)
 
     def stand_ins(self):
         stand_ins = super().stand_ins()

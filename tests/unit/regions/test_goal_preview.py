@@ -11,7 +11,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.provision import planning, provisioning
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl_goals
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
-from optane_server import APART, GIB, PAIR, is_converged, layout, warnings, writes
+from optane_server import APART, GIB, PAIR, is_converged, layout, refusal, warnings, writes
 
 ROOT = Path(__file__).resolve().parents[3]
 CHANGE = {"pmem_region_mode": APART, "pmem_allow_reboot": "deferred", "pmem_allow_destroy": "all"}
@@ -134,8 +134,20 @@ def test_a_declared_lack_of_interleaving_and_a_declared_reserve_get_no_warning(b
     assert build([128] * 5).plan(layout(APART, reserved=30)).warnings == ()
 
 
-def test_ipmctls_own_warnings_are_passed_on(build):
-    assert "below the recommended NM:FM limit" in warnings(build(PAIR).plan(layout(memory=50)))
+def test_ipmctls_own_warnings_are_passed_on(server):
+    server.reword("create", "Do you want", "WARNING! Something new.\nDo you want")
+    assert "Something new" in warnings(server.plan(layout()))
+
+
+@pytest.mark.parametrize(("sizes", "percent", "side"), [(PAIR, 50, "below"), ([512] * 6, 100, "above")])
+def test_a_ratio_that_ipmctl_warns_of_is_refused_unless_the_operator_has_written_it(build, sizes, percent, side):
+    server = build(sizes).configured().filled()
+    before, declared = server.hardware.snapshot(), layout("appdirect", percent, allow_destroy="all")
+    assert f"{side} the recommended NM:FM limit" in refusal(server.run(declared), "memory-ratio")
+    assert (server.hardware.snapshot(), server.reboots) == (before, 1)
+    server.hardware.remove_namespaces(server.hardware.regions()[0])
+    server.by_hand(f"MemoryMode={percent}")
+    assert is_converged(server.run(declared)) and server.hardware.memory_mode_bytes(0)
 
 
 def test_without_the_bios_tables_the_plan_says_what_it_cannot_tell(build):

@@ -69,7 +69,7 @@ def test_a_region_that_was_used_since_the_reboot_is_not_released(server):
     server.stage(layout())
     server.hardware.boot()
     server.filled().stage(layout())
-    assert [written.settled for written in goal_record.read()] == [True, True]
+    assert [written.settled for written in goal_record.GOALS.read()] == [True, True]
     assert state.RECORD.read().released == ()
 
 
@@ -83,11 +83,11 @@ def test_a_goal_that_leaves_a_module_out_is_cancelled(server):
 
 def test_ipmctls_own_refusal_is_passed_on_and_not_remembered_as_a_goal(server):
     server.run(layout())
-    node, remembered = server.node(), goal_record.read()
+    node, remembered = server.node(), goal_record.GOALS.read()
     server.hardware.alter(server.slot(0), security="locked")
     with pytest.raises(NodeError, match="Error 36"):
         perform(WriteGoal(SocketGoal(0, APART)), node)
-    assert goal_record.read() == remembered
+    assert goal_record.GOALS.read() == remembered
 
 
 def test_a_label_area_that_cannot_be_written_fails_every_run_and_leaves_no_goal(server):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import tempfile
+from contextlib import suppress
 from typing import Callable, Sequence, TypeVar
 
 from ...adapters.nvdimm import sysfs
@@ -45,6 +46,8 @@ def read(with_sensors: bool = True) -> Optane | None:
         return Optane(unknown=unknown, layout_read=False) if _kernel_has_optane() else None
     optane = Optane(layout_read=False)
     try:
+        with suppress(NodeError):  # first, so that it is there even if ipmctl fails
+            optane = optane._replace(written=goal_record.GOALS.read())
         try:
             optane = optane._replace(modules=ask(SHOW_MODULES, output.modules))
         except _NoModules:
@@ -55,7 +58,7 @@ def read(with_sensors: bool = True) -> Optane | None:
         if optane.unknown:
             return optane
         optane = optane._replace(regions=ask(SHOW_REGIONS, output.regions))
-        optane = optane._replace(pending=read_pending(), written=goal_record.read(), layout_read=True)
+        optane = optane._replace(pending=read_pending(), written=goal_record.GOALS.read(), layout_read=True)
     except NodeError as error:
         optane = optane._replace(unknown=(*optane.unknown, str(error)))
     return _with_details(optane, with_sensors) if optane.modules else optane

@@ -10,6 +10,7 @@ from .model import Platform, Preview, PreviewedModule
 _HEADING = "The following configuration will be applied:"
 _PROMPT = "Do you want to continue?"
 _CPU_LIMITED = "mapped memory was limited based on the SKU"
+_BAD_RATIO = "recommended NM:FM limit"
 _FIRST_WITH_CHANNEL_MAPS = 0x11  # of the platform table's revisions
 _WITHOUT_MIXED_MODE_FLAG = (0x11, 0x12, 0x31)  # these always allow it, as do the earlier ones
 
@@ -30,6 +31,7 @@ def preview(text: str) -> Preview:
             for _socket, module, memory, shared, own in table[1:]
         ),
         cpu_limited=any(_CPU_LIMITED in remark for remark in remarks),
+        bad_ratio=next((remark for remark in remarks if _BAD_RATIO in remark), None),
         notes=tuple(remark for remark in remarks if _CPU_LIMITED not in remark),
         objection=" ".join(errors) or None,
     )

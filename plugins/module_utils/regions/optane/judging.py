@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import Iterator
 
 from ...base.units import format_size
-from ...contracts.causes import RefusalCode
 from ...contracts.checks import NODE, Result
 from ...layout.declared import Layout
 from ...model.node import Node
@@ -80,10 +79,10 @@ def shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
                 "Set pmem_region_mode to change the regions. To keep them, set pmem_memory_percent and "
                 "pmem_reserved_percent to match them."
             )
-            yield f"socket {socket.number}", Result("warn", RefusalCode("differs"), summary, remedy)
+            yield f"socket {socket.number}", Result("warn", "differs", summary, remedy)
         else:
             remedy = (
                 "Run provision.yml, which needs a reboot and destroys the socket's data. Or change the layout to "
                 "match the socket."
             )
-            yield f"socket {socket.number}", Result("fail", RefusalCode("differs"), summary, remedy)
+            yield f"socket {socket.number}", Result("fail", "differs", summary, remedy)

@@ -154,6 +154,7 @@ class Preview(NamedTuple):
 
     modules: tuple[PreviewedModule, ...] = ()
     cpu_limited: bool = False  # it cut the goal down to what the CPU can map
+    bad_ratio: str | None = None  # its warning that Memory Mode is too small or too large for the DRAM
     notes: tuple[str, ...] = ()  # its other warnings
     objection: str | None = None  # why it won't take the goal
     less_than_dram: bool = False  # the objection is that Memory Mode would be smaller than its cache
@@ -169,6 +170,7 @@ class WrittenGoal(NamedTuple):
     promised: Division  # what ipmctl made of the percentages
     settled: bool = False  # a later run saw it applied
     unfinished: bool = False  # daxready began to write it, and has not seen it written whole
+    by_operator: bool = False  # daxready found it pending, and kept it
 
     def awaits_verdict(self, boot_id: str) -> bool:
         return not self.settled and self.boot_id != boot_id
@@ -211,6 +213,11 @@ class Optane(NamedTuple):
 
     def memory_on(self, socket: int) -> int:
         return sum(module.memory_capacity or 0 for module in self.modules_on(socket))
+
+    def memory_after(self, pending: Sequence[PendingGoal]) -> dict[int, int]:
+        """By socket, the Memory Mode that a boot would give."""
+        by_goal = {p.socket: sum(q.memory_capacity for q in pending if q.socket == p.socket) for p in pending}
+        return {socket: by_goal.get(socket, self.memory_on(socket)) for socket in self.sockets}
 
     def written_on(self, socket: int) -> WrittenGoal | None:
         return next((written for written in self.written if written.goal.socket == socket), None)

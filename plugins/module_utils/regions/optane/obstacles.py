@@ -18,6 +18,7 @@ FINISH_OR_WITHDRAW = (
     "The next boot applies it. To finish, fix the cause and run again. To cancel the goal, run with "
     "pmem_region_mode: existing."
 )
+_BY_HAND = "write the goals with ipmctl yourself: daxready keeps them."
 _USABLE_HEALTH = ("Healthy", "Noncritical failure")
 _SECURITY_OFF = {"Disabled", "Frozen", "Not Supported", "MP Exceeded"}
 
@@ -151,6 +152,11 @@ def of_preview(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[Refus
     elif left_out and not offer.is_estimate:
         remedy = "See `ipmctl start -diagnostic Quick`, and replace the DIMM if it has failed."
         yield Refusal("module-failed", f"{needs} would leave out {', '.join(left_out)}.", remedy)
+    elif preview.bad_ratio:
+        found = f"{needs} warns of the ratio of DRAM to Memory Mode, which can stop the boot ({preview.bad_ratio})."
+        yield Refusal(
+            "memory-ratio", found, f"Change pmem_memory_percent. If your server's manual allows this ratio, {_BY_HAND}"
+        )
 
 
 def _has_too_many_regions(socket: Socket, goal: SocketGoal, offer: Offer) -> bool:
@@ -169,7 +175,7 @@ def of_uneven_memory_mode(with_memory: Sequence[int], without: Sequence[int]) ->
         "uneven-memory-mode",
         f"{describe_uneven_memory_mode(with_memory, without)} Such a goal has stopped a server from booting.",
         "Set pmem_region_mode and pmem_memory_percent so that every socket has some Memory Mode, or none has. "
-        "If your server's manual allows the mix, write the goals with ipmctl yourself: daxready keeps them.",
+        f"If your server's manual allows the mix, {_BY_HAND}",
     )
 
 

@@ -8,7 +8,7 @@ from ...adapters import reader, state
 from ...base.errors import NodeError
 from ...model.node import Node, Region
 from ...model.record import Released
-from . import goal_record, ipmctl_goals
+from . import goal_record, ipmctl_goals, memory_mode
 from .actions import CancelGoal, KeepGoal, SettleGoal, WriteGoal
 from .model import Division, Optane, WrittenGoal, is_uneven, optane_of, pending_shape
 from .obstacles import FINISH_OR_WITHDRAW
@@ -26,11 +26,14 @@ def _settle(action: SettleGoal, node: Node) -> None:
 
 
 def _cancel(action: CancelGoal, node: Node) -> None:
-    if action.successor:
-        goal_record.remember(WrittenGoal(action.successor, node.host.boot_id, Division(), unfinished=True))
-    ipmctl_goals.delete(action.socket)
-    if not action.successor:
-        goal_record.forget(action.socket)
+    optane = _optane(node)
+    begun = WrittenGoal(action.successor, node.host.boot_id, Division(), unfinished=True) if action.successor else None
+    with memory_mode.kept_even(optane, action.socket, optane.memory_on(action.socket), begun):
+        if begun:
+            goal_record.remember(begun)
+        ipmctl_goals.delete(action.socket)
+        if not begun:
+            goal_record.forget(action.socket)
 
 
 def _optane(node: Node) -> Optane:
@@ -46,7 +49,10 @@ def _socket(node: Node, number: int) -> Socket:
 
 def _write(action: WriteGoal, node: Node) -> None:
     try:
-        _write_whole(action, _ready_socket(node, action.goal.socket), node.host.boot_id)
+        socket = _ready_socket(node, action.goal.socket)
+        begun = WrittenGoal(action.goal, node.host.boot_id, action.outcome, unfinished=True)
+        with memory_mode.kept_even(_optane(node), socket.number, action.outcome.memory, begun):
+            _write_whole(begun, socket)
     except NodeError as error:
         raise NodeError(f"{error} {_account_for_other_goals(node, action.goal.socket)}".strip()) from error
 
@@ -64,17 +70,17 @@ def _ready_socket(node: Node, number: int) -> Socket:
     return socket
 
 
-def _write_whole(action: WriteGoal, socket: Socket, boot_id: str) -> None:
+def _write_whole(begun: WrittenGoal, socket: Socket) -> None:
     _forget_regions(socket)
-    goal_record.remember(WrittenGoal(action.goal, boot_id, action.outcome, unfinished=True))
+    goal_record.remember(begun)
     try:
-        pending = ipmctl_goals.create(action.goal)
+        pending = ipmctl_goals.create(begun.goal)
         left_out = [module.title for module in socket.modules if all(part.module != module.id for part in pending)]
         if left_out:
             raise NodeError(f"ipmctl left {', '.join(left_out)} out of the goal. See `ipmctl start -diagnostic`.")
     except NodeError as error:
         raise NodeError(f"{error} {_take_back(socket)}") from error
-    goal_record.remember(WrittenGoal(action.goal, boot_id, pending_shape(pending)))
+    goal_record.remember(begun._replace(promised=pending_shape(pending), unfinished=False))
 
 
 def _take_back(socket: Socket) -> str:
@@ -99,13 +105,13 @@ def _account_for_other_goals(node: Node, failed_socket: int) -> str:
     """They stay for the next run to finish, unless a boot would then leave Memory Mode on some sockets only."""
     own = [
         written
-        for written in goal_record.read()
+        for written in goal_record.GOALS.read()
         if written.awaits_reboot(node.host.boot_id) and not written.unfinished and written.goal.socket != failed_socket
     ]
     if not own:
         return ""
     sockets = ", ".join(str(written.goal.socket) for written in own)
-    memory_now = {number: _optane(node).memory_on(number) for number in _optane(node).sockets}
+    memory_now = _optane(node).memory_after(())
     memory_after = {**memory_now, **{written.goal.socket: written.promised.memory for written in own}}
     if is_uneven(memory_now) or not is_uneven(memory_after):
         return f"The goal of socket {sockets} is written, and still pending. {FINISH_OR_WITHDRAW}"

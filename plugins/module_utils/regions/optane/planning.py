@@ -48,7 +48,7 @@ class _Planner:
         self.node, self.optane, self.layout, self.permits = node, optane, layout, permits
         self.sockets = [Socket(node, optane, number) for number in optane.sockets]
         self.offers = Offers(optane)
-        self.memory_now = {number: optane.memory_on(number) for number in optane.sockets}
+        self.memory_now = optane.memory_after(())
         self.memory_after = dict(self.memory_now)
         self.given_up: set[str] = set()
         self.actions: list[Action] = []
@@ -67,7 +67,7 @@ class _Planner:
             self.refusals += [*obstacles.of_tools(self.node, self.optane), *obstacles.of_skus(self.optane)]
             self._check_all_regions_placed()
         if self.reboot_reasons:
-            self._check_memory_mode_is_even(writes_goals)
+            self._check_memory_mode_is_even()
             self._mention_own_pending_goals()
             self.refusals += obstacles.of_reboot(self.layout, self.reboot_reasons)
         return RegionPlan(
@@ -94,12 +94,16 @@ class _Planner:
             if region.dev not in placed and any(module.is_optane for module in self.node.modules_of(region)):
                 self.refusals.append(obstacles.unreadable((f"ipmctl doesn't list the DIMMs of {region.dev}.",)))
 
-    def _check_memory_mode_is_even(self, writes_goals: bool) -> None:
+    def _check_memory_mode_is_even(self) -> None:
         if not is_uneven(self.memory_after):
             return
         with_memory = [number for number, size in self.memory_after.items() if size]
         without = [number for number, size in self.memory_after.items() if not size]
-        if writes_goals and not is_uneven(self.memory_now):  # a node that runs like this has shown that it can
+        is_own_doing = any(isinstance(action, (WriteGoal, CancelGoal)) for action in self.actions) or any(
+            self._has_own_pending_goal(socket) and socket.written and not socket.written.by_operator
+            for socket in self.sockets
+        )
+        if is_own_doing and not is_uneven(self.memory_now):  # a node that runs like this has shown that it can
             self.refusals.append(obstacles.of_uneven_memory_mode(with_memory, without))
         else:
             mix = obstacles.describe_uneven_memory_mode(with_memory, without)
@@ -215,7 +219,7 @@ class _Planner:
             self.offers.need_platform()
             declared = {field: value for field, value in wanted._asdict().items() if value is not None}
             goal = socket.goal_behind(shape)._replace(**declared)
-            self.actions.append(KeepGoal(WrittenGoal(goal, self.node.host.boot_id, shape)))
+            self.actions.append(KeepGoal(WrittenGoal(goal, self.node.host.boot_id, shape, by_operator=True)))
             self.warnings += notices.of_costs(socket, goal, shape, socket.is_at_cpu_limit(shape))
         self._give_up_missing_regions(socket)
         self._expect(socket, shape, f"socket {socket.number} has a pending goal")

@@ -6,6 +6,7 @@ from ...base.commands import find_tool
 from ...model.identity import in_order
 from ...model.node import Node
 from .model import BACKEND
+from .unfinished import pending_goals
 
 
 def read(node: Node, with_sensors: bool) -> Node:
@@ -18,4 +19,5 @@ def read(node: Node, with_sensors: bool) -> Node:
         host=node.host._replace(tools=node.host.tools | {"ipmctl"}),
         regions=in_order(ipmctl.with_sockets(node.regions, optane)),
         backends={**node.backends, BACKEND: optane},
+        unfinished=(*node.unfinished, *(pending_goals(optane, node.host.boot_id) if optane else ())),
     )

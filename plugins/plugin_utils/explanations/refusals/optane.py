@@ -27,7 +27,7 @@ FAMILY = Family(
         "goal-pending": Explanation(
             "A goal waits on the DIMMs, and the next boot will replace the socket's regions and their data. Either it "
             "is not the goal that you declared, or it is daxready's own and another refusal keeps the run from "
-            "finishing it.",
+            "finishing it, or this playbook would reboot or erase the node before `site.yml` has finished it.",
             "Don't reboot before you have read the message. To apply the goal, reboot. To cancel it, follow the "
             "message.",
         ),
@@ -93,6 +93,12 @@ FAMILY = Family(
             "The BIOS doesn't allow the goal. For example, it takes no goals from the operating system, has Memory "
             "Mode turned off, or can't interleave that number of DIMMs.",
             "Change the BIOS setting or the variable that the message names.",
+        ),
+        "memory-ratio": Explanation(
+            "In Memory Mode the DRAM is a cache. ipmctl warns that the declared share is too small or too large for "
+            "this DRAM. Such a goal has stopped a server from booting.",
+            "Change `pmem_memory_percent`. If your server's manual allows the ratio, write the goals with ipmctl "
+            "yourself, and run again: daxready keeps them.",
         ),
         "uneven-memory-mode": Explanation(
             "After the goal, some sockets would have Memory Mode and others none. Such a goal has stopped a server "
