@@ -73,7 +73,7 @@ class CxlRelease(CurrentRelease):
         return model.Cxl(
             devices=tuple(map(self._device, node.visible_cards())),
             windows=tuple(
-                model.Window(w.dev, w.address, w.size, w.bridges, w.granularity, w.types, w.uses_xor)
+                model.Window(w.dev, w.address, w.size, w.bridges, w.granularity, w.types, w.uses_xor, w.xor_maps)
                 for w in node.windows
             ),
             regions=tuple(map(self._running, node.running)),

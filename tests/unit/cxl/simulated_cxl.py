@@ -11,7 +11,7 @@ from typing import NamedTuple
 from cxl.cards import Interleaved, StoredLabel, cookie
 from support.formats import GIB, MIB, InfoBlock
 from support.simulated_memory import Bank, Label, Picture
-from support.simulated_node import SimulatedNode
+from support.simulated_node import UNITS, SimulatedNode
 
 UNIT = "daxready-cxl.service"
 DECODERS = 4  # of each bridge
@@ -25,6 +25,7 @@ class Window(NamedTuple):
     size: int = 256 * GIB
     types: tuple = ("pmem", "ram")
     uses_xor: bool = False
+    xor_maps: tuple = ()
 
 
 WINDOWS = (
@@ -233,10 +234,24 @@ class SimulatedCxl(SimulatedNode):
 
     # Booting.
 
-    def reboot(self, is_clean=True):
+    def systemctl(self, verb, unit):
+        super().systemctl(verb, unit)
+        if (verb, unit) == ("start", UNIT):
+            self.unit_succeeded = True
+
+    def power_off(self, is_clean=True):
         if is_clean and self.unit_succeeded:
             self._run_unit(UNIT, "ExecStop")
-        super().reboot(is_clean)
+        super().power_off(is_clean)
+
+    def _mount_what_is_there(self):
+        for line, comes_up in self.next_boot().items():
+            label = self.label_behind(line.source)
+            if comes_up and label and self.region_of_bank(self.bank_of(label)):
+                self.mount(label.device, line)
+
+    def region_of_bank(self, bank):
+        return next((region for region in self.running if region.bank is bank), None)
 
     def forget_ram(self):
         super().forget_ram()
@@ -253,6 +268,8 @@ class SimulatedCxl(SimulatedNode):
             for region_type, serials, granularity in self.firmware_regions:
                 if all(self.card(serial).is_present for serial in serials):
                     self.assemble(region_type, [*map(self.card, serials)], granularity, by="firmware")
+            if "Before=local-fs-pre.target" not in self.files.get(f"{UNITS}/{UNIT}", ""):
+                self._mount_what_is_there()
             if self._enabling_link(UNIT) in self.files:
                 self.unit_succeeded = self._run_unit(UNIT, "ExecStart")
             self.boot_took, self.clock = self.clock, 1e9

@@ -1,10 +1,11 @@
 """The readers, on what Linux 6.12 and cxl 81 showed in a QEMU guest."""
 
 import json
+import struct
 from pathlib import Path
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.model.cxl import Assembly, Label
+from ansible_collections.daxready.pmem.plugins.module_utils.model.cxl import Label
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import stamp_in, stamped
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import (
     firmware_table,
@@ -85,6 +86,16 @@ def test_firmwares_table_says_which_windows_use_xor(tree, tmp_path, monkeypatch,
     assert [window.dev for window in sysfs.read().windows if window.uses_xor] == with_xor
 
 
+def test_and_which_bits_they_mix(tree, tmp_path, monkeypatch):
+    table = bytearray.fromhex((CAPTURES / "cedt.hex").read_text())
+    table[205], its_granularity = 1, table[208]
+    for granularity, mask in ((its_granularity, 0x2020900), (its_granularity + 1, 0x4041200)):
+        table += struct.pack("<BxH2xBBQ", 2, 16, granularity, 1, mask)
+    (tmp_path / "CEDT").write_bytes(table)
+    monkeypatch.setattr(firmware_table, "TABLE", str(tmp_path / "CEDT"))
+    assert [window.xor_maps for window in sysfs.read().windows] == [(), (), (0x2020900,)]
+
+
 def test_devices_behind_one_switch_may_not_be_neighbours(tree):
     cxl = sysfs.read()
     behind = [cxl.devices[0]._replace(route=("port2", switch, f"endpoint{n}")) for n, switch in enumerate("aabb")]
@@ -121,9 +132,10 @@ def test_a_damaged_label_is_still_somebodys_and_a_damaged_index_gives_way_to_the
 
 def test_the_stamp_never_changes_its_format():
     plain = "fa202d40-a0a0-40f5-b817-d8ad10c52ed0"
-    uuid = stamped(plain, geometry.stamp_of(Assembly("a", "pmem", (1, 2), 4096, 512 * MIB)))
-    assert uuid == "fa202d40-a0a0-40f5-b880-0002f0fdd158"
-    assert geometry.stamps_in([uuid]) == {(4096, 512 * MIB)}
+    assert geometry.stamp_in_uuid("fa202d40-a0a0-40f5-b880-0002f0fdd158") == (4096, 512 * MIB, None)  # of 1.1.0
+    uuid = stamped(plain, geometry.Stamp(4096, 512 * MIB, 2).encoded())
+    assert uuid == "fa202d00-0002-40f5-b880-0002d9f8f3fc"
+    assert geometry.stamp_in_uuid(uuid) == (4096, 512 * MIB, 2)
     assert stamp_in(plain) is None and stamp_in(uuid.replace("fa20", "fa21")) is None
 
 

@@ -194,7 +194,7 @@ def test_the_oracle_catches_a_daxready_that_trusts_the_declared_granularity(rele
     history.happen("run", [pmem(granularity=512)], (), None)
     history.node.reinstall()
     geometry = release.module("regions.cxl.geometry")
-    monkeypatch.setattr(geometry, "stamps_in", lambda uuids: frozenset({geometry.Stamp(256, 16 * GIB)}))
+    monkeypatch.setattr(geometry, "stamp_in_uuid", lambda uuid: geometry.Stamp(256, 16 * GIB, 0))
     with pytest.raises(AssertionError, match="another geometry"):
         history.happen("run", [pmem(granularity=256)], (), None)
 

@@ -4,22 +4,32 @@ from __future__ import annotations
 
 import argparse
 import sys
+from contextlib import contextmanager
 from functools import partial
-from typing import Any, Callable, Mapping, Sequence
+from typing import Any, Callable, Iterator, Mapping, Sequence
 
 from ...adapters.boot import jobs
+from ...apply.gate import Gate
 from ...base.errors import NodeError
+from ...model.node import Node
 from ...regions.cxl import boot as boot_cxl
+from .. import unfinished
 from ..locking import locked
 from . import boot_ram
 
-_LOCKED = partial(locked, "boot")
+
+@contextmanager
+def _turn(seconds: float) -> Iterator[Gate]:
+    with locked("boot", seconds):
+        yield Gate(Node(unfinished=unfinished.read(Node())), "boot")
+
+
 # Each takes its stored wishes and the seconds to wait for devices, and returns what it could not do.
 JOBS: Mapping[str, Callable[[Any, int], list[str]]] = {
-    "cxl": partial(boot_cxl.start, locked=_LOCKED),
+    "cxl": partial(boot_cxl.start, turn=_turn),
     "ram": boot_ram.start,
 }
-AT_SHUTDOWN: Mapping[str, Callable[[], None]] = {"cxl": partial(boot_cxl.stop, _LOCKED), "ram": boot_ram.stop}
+AT_SHUTDOWN: Mapping[str, Callable[[], None]] = {"cxl": partial(boot_cxl.stop, _turn), "ram": boot_ram.stop}
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -8,7 +8,10 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from ...model.cxl import Cxl, Window
+from ...model.cxl import SHARE_UNIT, Cxl, CxlRegion, Window
+from ...model.identity import digest
+
+PHASE_BYTES = 3
 
 WHY_TAKEN = (
     "its CXL window interleaves with XOR and holds another region. A pmem region needs such a window to itself, "
@@ -18,6 +21,20 @@ WHY_TAKEN = (
 
 def mixes_high_bits(window: Window) -> bool:
     return window.uses_xor and len(window.bridges) > 1
+
+
+def phase_of(cxl: Cxl, region: CxlRegion) -> int | None:
+    """Equal for two placements of a region only if both give each byte to the same device. None if it can't be seen.
+
+    0 where the address doesn't matter. The others are part of the on-media format: never change how they are made.
+    """
+    if not region.address:
+        return None
+    window = next((window for window in cxl.windows if window.dev == region.window), None)
+    if window and mixes_high_bits(window):
+        inputs = " ".join(map(str, (region.address, *window.xor_maps)))
+        return int.from_bytes(digest(inputs.encode())[:PHASE_BYTES], "big") | 4
+    return 0 if region.ways % 3 else 1 + region.address // SHARE_UNIT % 3
 
 
 def must_stay(region_type: str, windows: Sequence[Window]) -> bool:

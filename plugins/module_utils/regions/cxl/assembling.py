@@ -10,7 +10,7 @@ from ...adapters.memory import memory_blocks, system_ram
 from ...base.commands import attempt
 from ...base.errors import NodeError
 from ...layout.declared import SYSTEM_RAM
-from ...model.cxl import Assembly, Cxl, CxlDevice, describe_geometry
+from ...model.cxl import Assembly, Cxl, CxlDevice, CxlRegion, describe_geometry
 from ...model.ram import DaxDevice
 from . import dax, geometry, picture, placement, tool
 
@@ -39,7 +39,7 @@ def assemble(assembly: Assembly) -> None:
         raise NodeError(placement.why_no_window(cxl, assembly).found)
     window = next(window for window in cxl.windows if window.dev == placed.window)
     if assembly.type == "pmem":
-        _prepare_labels(picture.with_label_areas(cxl, assembly.serials), assembly, devices)
+        _prepare_labels(picture.with_label_areas(cxl._replace(stored=(assembly,)), assembly.serials), placed, devices)
     picture.note_begun(assembly)
     try:
         if assembly.type == "pmem":
@@ -56,28 +56,34 @@ def assemble(assembly: Assembly) -> None:
     set_mode(assembly)
 
 
-def _prepare_labels(cxl: Cxl, assembly: Assembly, devices: Sequence[CxlDevice]) -> None:
+def _prepare_labels(cxl: Cxl, placed: CxlRegion, devices: Sequence[CxlDevice]) -> None:
     for device in devices:
         problem = cxl.label_areas[device.serial].problem
         if problem:
             raise NodeError(f"The labels of the CXL device {device.serial:#x} can't be read: {problem}")
     held = geometry.holdings(cxl, devices)
-    serials, granularity = assembly.serials, assembly.granularity
-    agrees = all(geometry.is_same_interleave(serials, granularity, stamp.granularity) for stamp in held.stamps)
-    if not agrees or (held.others and not held.fitting):
-        wanted = describe_geometry(serials, granularity)
+    written = geometry.written_with(cxl, placed.serials, held.uuids)
+    if held.others and not held.fitting:
+        wanted = describe_geometry(placed.serials, placed.granularity)
         raise NodeError(f"The labels on the devices show that their data was not written with {wanted}.")
-    if held.fitting and not held.stamps:
-        note = geometry.note_for(assembly, held.fitting)
+    if problem := geometry.scrambling(cxl, placed, written):
+        raise NodeError(f"It {problem}. Run site.yml, which says what to do.")
+    if unknown := geometry.unknown(cxl, placed, written):
+        raise NodeError(
+            f"Nothing says with which geometry the namespace {', '.join(unknown)} was written. "
+            "Run site.yml, which says what to do."
+        )
+    if geometry.without_whole_stamp(held.uuids):
         for device in devices:
-            _write_note(device, cxl.label_areas[device.serial].note_at, note)
+            _write_note(cxl, device, geometry.note_for(geometry.stamp_of(cxl, placed), held.uuids))
 
 
-def _write_note(device: CxlDevice, offset: int | None, note: bytes) -> None:
+def _write_note(cxl: Cxl, device: CxlDevice, note: bytes) -> None:
     """The region matters more than the note. A run warns for as long as there is none."""
-    if offset is not None:
+    area = cxl.label_areas[device.serial]
+    if area.note_at is not None and area.note != note:
         with suppress(NodeError, OSError):
-            tool.write_labels(device, offset, note)
+            tool.write_labels(device, area.note_at, note)
 
 
 def _wait_for_namespaces(assembly: Assembly) -> None:

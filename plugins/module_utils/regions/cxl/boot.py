@@ -2,21 +2,40 @@
 
 from __future__ import annotations
 
+import re
 import time
-from typing import Any, Callable, ContextManager, Sequence
+from typing import Any, Callable, ContextManager, NamedTuple, Sequence
 
 from ...adapters.boot import jobs
+from ...adapters.mounts import mounts
+from ...apply.gate import Gate
 from ...base.errors import NodeError
 from ...contracts.cxl import from_json, to_json
 from ...layout.declared import SYSTEM_RAM
-from ...model.cxl import Assembly, Cxl, describe_geometry
-from . import assembling, geometry, picture, placement, sysfs, wishes
+from ...model.cxl import Assembly, Cxl, CxlRegion, describe_geometry
+from ...planner.boot_jobs import SetBootJob
+from ...planner.effects import Effects
+from ...planner.plan import Step
+from . import assembling, geometry, picture, placement, sysfs, tool, wishes
+from .actions import Assemble
 
-Locked = Callable[[float], ContextManager[None]]  # takes the node's lock, for that many seconds at most
+Turn = Callable[[float], ContextManager[Gate]]  # takes the node's lock, and waits that many seconds for it at most
 _LOCK_SECONDS = 30
 
 
-def start(stored: Any, wait: int, locked: Locked) -> list[str]:
+class Disable(NamedTuple):
+    """Its namespaces vanish, and nothing is written to its devices."""
+
+    region: CxlRegion
+
+    def describe(self) -> str:
+        return f"disable the CXL region {self.region.dev}"
+
+    def effects(self) -> Effects:
+        return Effects()
+
+
+def start(stored: Any, wait: int, turn: Turn) -> list[str]:
     """Returns what it could not do."""
     try:
         waiting = list(from_json(stored))
@@ -31,33 +50,48 @@ def start(stored: Any, wait: int, locked: Locked) -> list[str]:
             continue
         waiting.remove(assembly)
         try:
-            with locked(_LOCK_SECONDS):
-                _bring_up(assembly)
+            if not _was_assembled_by_a_run(assembly):
+                with turn(wait + _LOCK_SECONDS) as gate:
+                    if assembly in _stored():  # a run may have removed it meanwhile
+                        _bring_up(assembly, gate)
         except (NodeError, OSError) as error:
             problems.append(f"The CXL region {assembly.name} is not set up. {error}")
     return problems
 
 
-def stop(locked: Locked) -> None:
-    """Forgets each region that somebody has rebuilt by hand, or the next boot would scramble its new data."""
-    with locked(_LOCK_SECONDS):
-        cxl = assembling.read()
-        stored = from_json(jobs.read_wishes().get("cxl"))
-        kept = [assembly for assembly in stored if not _is_rebuilt(assembly, cxl)]
-        if len(kept) < len(stored):
-            jobs.write_wishes("cxl", to_json(kept))
+def stop(turn: Turn) -> None:
+    """Lists the namespaces that somebody has made by hand as seen, so that the next boot assembles their region."""
+    with turn(_LOCK_SECONDS) as gate:
+        cxl = assembling.read()._replace(stored=_stored())
+        stored = to_json([_with_seen(cxl, assembly) for assembly in cxl.stored])
+        if stored != to_json(cxl.stored):
+            gate.admit(Step("regions", SetBootJob("cxl", stored, "assemble the regions", 0)))
+            jobs.write_wishes("cxl", stored)
 
 
-def _is_rebuilt(assembly: Assembly, cxl: Cxl) -> bool:
-    """Only another granularity, over labels that state none, would go unnoticed by the next boot."""
+def _stored() -> tuple[Assembly, ...]:
+    return from_json(jobs.read_wishes().get("cxl"))
+
+
+def _with_seen(cxl: Cxl, assembly: Assembly) -> Assembly:
     running = cxl.region_of(assembly)
-    if assembly.type != "pmem" or not running or running.maker == "firmware":
-        return False
-    if geometry.is_same_interleave(assembly.serials, assembly.granularity, running.granularity):
-        return False
-    with_labels = picture.with_label_areas(cxl, assembly.serials)
-    held = geometry.holdings(with_labels, placement.devices_of(cxl, assembly.serials))
-    return bool(held.fitting) and not held.stamps
+    if assembly.type != "pmem" or not running or not running.enabled or running.maker == "other":
+        return assembly
+    cxl, uuids = _with_labels(cxl, running)
+    is_sound = not geometry.scrambling(cxl, running, geometry.written_with(cxl, running.serials, uuids))
+    is_as_stored = wishes.is_as_declared(running, wishes.entry_of(assembly))
+    return geometry.with_seen(cxl, assembly, running, uuids) if is_sound and is_as_stored else assembly
+
+
+def _with_labels(cxl: Cxl, region: CxlRegion) -> tuple[Cxl, list[str]]:
+    cxl = picture.with_label_areas(cxl, region.serials)
+    return cxl, geometry.holdings(cxl, placement.devices_of(cxl, region.serials)).uuids
+
+
+def _was_assembled_by_a_run(assembly: Assembly) -> bool:
+    """A run starts this job too, and may hold the lock for long."""
+    running = assembling.read().region_of(assembly)
+    return bool(running and running.enabled and running.maker == "daxready")
 
 
 def _next(waiting: Sequence[Assembly], cxl: Cxl, waited: float, wait: int) -> Assembly | None:
@@ -86,15 +120,39 @@ def _is_ready(assembly: Assembly, cxl: Cxl) -> bool:
     return bool(placement.windows_for(cxl, assembly.type, devices))
 
 
-def _bring_up(assembly: Assembly) -> None:
-    running = assembling.read().region_of(assembly)
+def _bring_up(assembly: Assembly, gate: Gate) -> None:
+    cxl = assembling.read()._replace(stored=(assembly,))
+    running = cxl.region_of(assembly)
+    if running and running.type == "pmem":
+        _disable_if_scrambled(cxl, running, assembly, gate)
     if not running:
+        if assembly.type == "pmem":
+            gate.admit(Step("regions", Assemble(assembly)))
         assembling.assemble(assembly)
     elif not wishes.is_as_declared(running, wishes.entry_of(assembly)):
         has = describe_geometry(running.serials, running.granularity)
         raise NodeError(f"Firmware or somebody else has made {running.dev} from {has}. Don't write to it.")
     elif assembly.type == "ram" and _may_set_mode(assembly, running.dax):
         assembling.set_mode(assembly)
+
+
+def _disable_if_scrambled(cxl: Cxl, region: CxlRegion, assembly: Assembly, gate: Gate) -> None:
+    """For a region that firmware or a script has made. systemd mounts nothing before this job has ended."""
+    cxl, uuids = _with_labels(cxl, region)
+    written = geometry.written_with(cxl, region.serials, uuids)
+    if any(area.problem for area in cxl.label_areas.values()):
+        written = {"": geometry.Stamp(assembly.granularity, assembly.share, assembly.phase or None)}
+    problem = geometry.scrambling(cxl, region, written)
+    if not problem:
+        return
+    found = f"{region.dev} {problem}, so it scrambles that data."
+    own_devices = re.compile(rf"/dev/pmem{region.dev[len('region') :]}(?!\d)")
+    if any(own_devices.match(mount.source) for mount in mounts.read()):
+        raise NodeError(f"{found} Unmount it now, and run site.yml, which says what to do.")
+    if region.enabled:
+        gate.admit(Step("regions", Disable(region)))
+        tool.disable_region(region.dev)
+    raise NodeError(f"{found} It is disabled. Run site.yml, which says what to do.")
 
 
 def _may_set_mode(assembly: Assembly, dax: str | None) -> bool:

@@ -30,8 +30,8 @@ def _can_be_declared(cxl: Cxl, region: CxlRegion) -> bool:
 
 
 def _as_found(node: Node, region: CxlRegion, entry: CxlEntry) -> Assembly:
-    uuids = [n.label_uuid for shown in node.regions if shown.dev == region.dev for n in shown.namespaces]
-    granularity = min((stamp.granularity for stamp in geometry.stamps_in(uuids)), default=region.granularity)
+    stamps = filter(None, map(geometry.stamp_in_uuid, geometry.shown_uuids(node, region)))
+    granularity = min((stamp.granularity for stamp in stamps), default=region.granularity)
     assembly = Assembly(entry.name, region.type, region.serials, granularity, region.size // region.ways)
     device = node.memory.device(region.dax)
     # The kernel makes it unmovable unless somebody steps in. Declaring otherwise could take a reboot.

@@ -60,20 +60,20 @@ def _of_present(node: Node, cxl: Cxl, entry: CxlEntry) -> Iterator[Result]:
     elif wanted.has_old_pages:
         yield Result("fail", "cxl-region-missing", "the devdax still holds old data from its use as RAM", _PROVISION)
     yield from _at_boot(node, wanted, stored)
+    written = geometry.written_with(cxl, region.serials, geometry.shown_uuids(node, region))
+    if region.maker != "firmware" and geometry.unknown(cxl, region, written):
+        summary = "it holds a namespace that no run has seen, so the boot after a crash would not assemble it"
+        yield Result("fail", "cxl-not-at-boot", summary, _PROVISION)
 
 
 def _scrambled(node: Node, region: CxlRegion) -> Iterator[Result]:
-    uuids = [n.label_uuid for shown in node.regions if shown.dev == region.dev for n in shown.namespaces]
-    for stamp in sorted(geometry.stamps_in(uuids)):
-        if not geometry.is_same_interleave(region.serials, region.granularity, stamp.granularity):
-            summary = (
-                f"it runs with granularity {region.granularity}, but its data was written with {stamp.granularity}"
-            )
-            yield Result("fail", "cxl-geometry", summary, _WRITE_NOTHING)
     cxl = cxl_of(node)
-    if (geometry.stamps_in(uuids) or cxl.assembly_of(region)) and placement.is_displaced(cxl, region):
-        summary = "it runs at another address than its data was written at, which changes the order of the bytes"
-        yield Result("fail", "cxl-geometry", summary, _WRITE_NOTHING)
+    written = geometry.written_with(cxl, region.serials, geometry.shown_uuids(node, region))
+    problem = geometry.scrambling(cxl, region, written)
+    if not problem and (any(written.values()) or cxl.assembly_of(region)) and placement.is_displaced(cxl, region):
+        problem = "lies at another address than a boot gives it, which changes the order of the bytes"
+    if problem:
+        yield Result("fail", "cxl-geometry", f"it {problem}", _WRITE_NOTHING)
 
 
 def _at_boot(node: Node, wanted: Assembly, stored: Assembly | None) -> Iterator[Result]:

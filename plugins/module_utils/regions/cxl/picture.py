@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 from typing import Sequence
 
-from ...base.atomic import replace_text
 from ...base.commands import find_tool
 from ...base.errors import NodeError
-from ...base.files import list_directory, read_text
-from ...base.json_text import parse_json
+from ...base.files import list_directory
+from ...base.stored import StoredFile
 from ...contracts.cxl import from_json, to_json
 from ...model.cxl import BACKEND, LINK_DIRECTORY, Assembly, Cxl, CxlDevice, CxlRegion, LabelArea
 from ...model.identity import in_order
@@ -19,7 +17,10 @@ from ...model.paths import BOOT_WISHES
 from ...model.ram import Memory
 from . import geometry, label_area, placement, sysfs, tool, tool_output
 
-BEGUN = "/run/daxready-cxl.json"  # it ends with the boot, as the regions do
+# It ends with the boot, as the regions do. If it can't be read, no region counts as daxready's own.
+BEGUN: StoredFile[tuple[Assembly, ...]] = StoredFile(
+    "/run/daxready-cxl.json", 1, lambda file: from_json(file.as_stored()), (), None, lambda begun: to_json(begun) or {}
+)
 
 
 def add_to(node: Node, with_sensors: bool) -> Node:
@@ -41,7 +42,7 @@ def add_to(node: Node, with_sensors: bool) -> Node:
 
 
 def read(memory: Memory) -> Cxl:
-    cxl = sysfs.read()._replace(begun=_read_begun(), links=read_links())
+    cxl = sysfs.read()._replace(begun=BEGUN.read(), links=read_links())
     return cxl._replace(regions=tuple(_completed(region, cxl, memory) for region in cxl.regions))
 
 
@@ -66,16 +67,9 @@ def _was_begun_as(region: CxlRegion, assembly: Assembly, cxl: Cxl) -> bool:
     return not region.committed and region.type == assembly.type and not cxl.region_of(assembly)
 
 
-def _read_begun() -> tuple[Assembly, ...]:
-    try:
-        return from_json(parse_json(read_text(BEGUN) or "null"))
-    except (ValueError, NodeError):  # then no region counts as daxready's own
-        return ()
-
-
 def note_begun(assembly: Assembly) -> None:
-    earlier = [a for a in _read_begun() if a.type != assembly.type or not set(a.serials) & set(assembly.serials)]
-    replace_text(BEGUN, json.dumps(to_json([*earlier, assembly])), durable=False)
+    earlier = [a for a in BEGUN.read() if a.type != assembly.type or not set(a.serials) & set(assembly.serials)]
+    BEGUN.write((*earlier, assembly))
 
 
 def with_label_areas(cxl: Cxl, serials: Sequence[int]) -> Cxl:
@@ -117,13 +111,10 @@ def _completed_module(module: Module, cxl: Cxl) -> Module:
 
 def _completed_region(region: Region, cxl: Cxl) -> Region:
     running = next((r for r in cxl.regions if r.dev == region.dev and r.type == "pmem"), None)
-    assembly = cxl.assembly_of(running) if running else None
-    if not running or not assembly:
+    if not running:
         return region
-    if running.serials == assembly.serials and running.size == assembly.size:
-        is_as_stored = geometry.is_same_interleave(running.serials, running.granularity, assembly.granularity)
-        region = region._replace(stamp=geometry.stamp_of(assembly) if is_as_stored else b"")
-    if running.maker != "daxready":
+    region = region._replace(stamp=geometry.stamp_of(cxl, running).encoded())
+    if running.maker != "daxready" or not cxl.assembly_of(running):
         return region
     sockets = {device.socket for device in placement.devices_of(cxl, running.serials)}
     return region._replace(

@@ -139,8 +139,7 @@ def _plan_entry(draft: CxlDraft, entry: CxlEntry) -> Assembly | None:
         return None
     if entry.type == "ram":
         return ram_planning.keep(draft, entry, running, assembly)
-    pmem_planning.keep(draft, entry, running)
-    return assembly
+    return pmem_planning.keep(draft, entry, running, assembly)
 
 
 def _plan_assembling(draft: CxlDraft, entry: CxlEntry) -> Assembly | None:
@@ -171,8 +170,7 @@ def _plan_assembling(draft: CxlDraft, entry: CxlEntry) -> Assembly | None:
     draft.after = placement.with_region(draft.after, placed)
     if entry.type == "ram":
         return ram_planning.assemble(draft, entry, assembly, placed)
-    pmem_planning.assemble(draft, entry, assembly, placed, labels)
-    return assembly
+    return pmem_planning.assemble(draft, entry, assembly, placed, labels)
 
 
 def _granularities(draft: CxlDraft, entry: CxlEntry, stored: Assembly | None) -> list[int]:

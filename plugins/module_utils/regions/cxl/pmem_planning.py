@@ -7,9 +7,8 @@ from typing import Sequence
 from ...base.units import MIB
 from ...layout.declared import CxlEntry
 from ...layout.values import is_consent_name
-from ...model.cxl import Assembly, CxlDevice, CxlRegion, Label, describe_geometry, format_serials
+from ...model.cxl import Assembly, Cxl, CxlDevice, CxlRegion, Label, describe_geometry, format_serials
 from ...model.node import Namespace, Region
-from ...model.paths import BOOT_WISHES
 from ...planner.plan import Reason
 from . import geometry, placement
 from .actions import Assemble, EraseLabels, TakeApart, loss_of_label
@@ -18,39 +17,36 @@ from .geometry import Holdings, Stamp
 from .label_area import cookie_of
 
 _NAMESPACE_ALIGNMENT = 16 * MIB
+_UNDO_BIOS = "Put the BIOS's memory and CXL settings, and any memory that was added or removed, back as they were."
 
 
 def check_running(draft: CxlDraft, region: CxlRegion, is_declared: bool) -> None:
     """No consent covers this: what a wrongly assembled region shows isn't what the operator would be giving up."""
-    shown = draft.kernel_region(region)
-    if not shown or not shown.namespaces or region.ways == 1:
+    if not region.committed or not region.serials:
         return
-    stamps, source = geometry.stamps_in(n.label_uuid for n in shown.namespaces), "Its labels say"
-    if not stamps and is_declared:
+    cxl, uuids = draft.now, geometry.shown_uuids(draft.node, region)
+    if is_declared and region.ways > 1 and (geometry.without_whole_stamp(uuids) or not region.enabled):
         draft.ask_for_labels(region.serials)
-        held = geometry.holdings(draft.now, placement.devices_of(draft.now, region.serials))
-        stamps = held.stamps
-        if not stamps:
-            stamps, source = _stored_stamps(draft, region.serials), f"{BOOT_WISHES} says"
-            _check_unrecorded(draft, region, shown, held, is_stored=bool(stamps))
-    others = sorted({stamp.granularity for stamp in stamps} - {region.granularity})
-    if others:
-        found = (
-            f"The CXL region {region.dev} runs with granularity {region.granularity}. {source} that its data was "
-            f"written with granularity {others[0]}, so what it shows now is scrambled."
-        )
+    held = geometry.holdings(cxl, placement.devices_of(cxl, region.serials))
+    written = geometry.written_with(cxl, region.serials, uuids if region.enabled else held.uuids)
+    problem = geometry.scrambling(cxl, region, written)
+    if not problem and any(written.values()) and placement.is_displaced(cxl, region):
+        problem = "lies at another address than a boot gives it"
+    if problem:
+        found = f"The CXL region {region.dev} {problem}, so it scrambles that data."
         draft.refuse("cxl-wrong-geometry", found, _how_to_stop(draft, region))
-    elif stamps and placement.is_displaced(draft.now, region):
-        found = (
-            f"The CXL region {region.dev} runs at another address than its data was written at. In its window, that "
-            "changes the order of the bytes."
-        )
-        draft.refuse("cxl-wrong-geometry", found, _how_to_stop(draft, region))
+    elif is_declared and geometry.unknown(cxl, region, geometry.written_with(_reinstalled(cxl), region.serials, uuids)):
+        _check_unrecorded(draft, region, held, is_stored=any(written.values()))
 
 
-def _check_unrecorded(draft: CxlDraft, region: CxlRegion, shown: Region, held: Holdings, is_stored: bool) -> None:
-    made_with_mode = {label.uuid for label in held.fitting if label.has_mode}
-    lost = [n.title for n in shown.namespaces if n.enabled and n.mode == "raw" and n.label_uuid in made_with_mode]
+def _reinstalled(cxl: Cxl) -> Cxl:
+    return cxl._replace(stored=())
+
+
+def _check_unrecorded(draft: CxlDraft, region: CxlRegion, held: Holdings, is_stored: bool) -> None:
+    made_with_mode, shown = {label.uuid for label in held.fitting if label.has_mode}, draft.kernel_region(region)
+    raw = [n for n in (shown.namespaces if shown else ()) if n.enabled and n.mode == "raw"]
+    lost = [namespace.title for namespace in raw if namespace.label_uuid in made_with_mode]
     if lost and not is_stored:
         found = (
             f"{', '.join(lost)} on the CXL region {region.dev} shows as raw, but its label says that it is not. "
@@ -59,23 +55,18 @@ def _check_unrecorded(draft: CxlDraft, region: CxlRegion, shown: Region, held: H
         draft.refuse("cxl-wrong-geometry", found, _how_to_stop(draft, region))
     elif region.maker != "firmware" and draft.has_tool:
         draft.warnings.append(
-            f"The devices of the CXL region {region.dev} don't hold its granularity ({region.granularity}) yet. "
+            f"The devices of the CXL region {region.dev} don't hold the geometry of all its namespaces yet. "
             "daxready stores it on them at the next boot. Until then, don't reinstall this node."
         )
 
 
 def _how_to_stop(draft: CxlDraft, region: CxlRegion) -> str:
     if region.maker == "firmware":
-        return "Write nothing to it. Put the BIOS's CXL interleave settings back as they were."
+        return f"Write nothing to it. {_UNDO_BIOS}"
     return f"Write nothing to it. {placement.how_to_stop(draft.now, region.dev)}"
 
 
-def _stored_stamps(draft: CxlDraft, serials: Sequence[int]) -> frozenset[Stamp]:
-    stored = (a for a in draft.now.stored if (a.type, a.serials) == ("pmem", tuple(serials)))
-    return frozenset(Stamp(assembly.granularity, assembly.share) for assembly in stored)
-
-
-def keep(draft: CxlDraft, entry: CxlEntry, region: CxlRegion) -> None:
+def keep(draft: CxlDraft, entry: CxlEntry, region: CxlRegion, assembly: Assembly) -> Assembly:
     devices, shown = placement.devices_of(draft.now, entry.serials), draft.kernel_region(region)
     starts = [(d, decoder.start) for d in devices for decoder in d.decoders if decoder.region == region.dev]
     if region.maker == "other" and any(start not in (None, device.start_of("pmem")) for device, start in starts):
@@ -87,6 +78,7 @@ def keep(draft: CxlDraft, entry: CxlEntry, region: CxlRegion) -> None:
     else:
         found = f"{entry.name}: the CXL region {region.dev} is assembled, but ndctl doesn't show it."
         draft.refuse("cxl-unusable", found, "Run `modprobe cxl_pmem`, and see `dmesg`.")
+    return geometry.with_seen(draft.now, assembly, region, geometry.shown_uuids(draft.node, region))
 
 
 def take_apart(draft: CxlDraft, entry: CxlEntry, region: CxlRegion) -> None:
@@ -119,16 +111,24 @@ def _how_to_keep(serials: Sequence[int], granularity: int | None) -> str:
 def find_geometry(draft: CxlDraft, entry: CxlEntry) -> tuple[Stamp | None, tuple[Label, ...]]:
     """The geometry that the devices' data needs, and its namespaces. Data that the entry doesn't fit has to go."""
     held = _holdings(draft, entry)
-    stamps = held.stamps or _stored_stamps(draft, entry.serials)
-    granularities = {stamp.granularity for stamp in stamps}
-    if held.fitting and len(entry.serials) == 1:
-        return max(stamps, default=None), held.fitting
-    if held.fitting and len(granularities) == 1 and entry.granularity in (None, *granularities):
-        return max(stamps), held.fitting
-    if held.fitting and len(granularities) != 1:
-        _erase_unknown(draft, entry, held)
-    elif held.labels:
-        _erase(draft, entry, held, min(granularities) if held.fitting else None)
+    written = geometry.written_with(draft.now, entry.serials, held.uuids)
+    stamp = max(filter(None, written.values()), key=lambda each: each.share, default=None)
+    if not held.fitting:
+        if held.labels:
+            _erase(draft, entry, held, None)
+    elif len(entry.serials) == 1:
+        return stamp, held.fitting
+    elif not stamp or any(not other or other.granularity != stamp.granularity for other in written.values()):
+        _erase_unreachable(draft, entry, held, stamp, None)
+    elif entry.granularity not in (None, stamp.granularity):
+        _erase(draft, entry, held, stamp.granularity)
+    else:
+        share = min(stamp.share, placement.largest_share(placement.devices_of(draft.after, entry.serials), "pmem"))
+        placed = placement.place(draft.after, Assembly(entry.name, "pmem", entry.serials, stamp.granularity, share))
+        problem = placed and geometry.scrambling(draft.now, placed, written)
+        if not placed or not (problem or geometry.unknown(draft.now, placed, written)):
+            return stamp, held.fitting
+        _erase_unreachable(draft, entry, held, stamp, problem or None)
     return None, ()
 
 
@@ -151,7 +151,7 @@ def _holdings(draft: CxlDraft, entry: CxlEntry) -> Holdings:
     held = geometry.holdings(draft.now, placement.devices_of(draft.now, entry.serials))
     going = {n.label_uuid for region in draft.node.regions if region.dev in draft.replaced for n in region.namespaces}
     fitting, others = ([label for label in labels if label.uuid not in going] for labels in (held.fitting, held.others))
-    return Holdings(tuple(fitting), tuple(others), held.stamps if fitting else frozenset())
+    return Holdings(tuple(fitting), tuple(others))
 
 
 def _title(label: Label) -> str:
@@ -169,7 +169,7 @@ def _erase(draft: CxlDraft, entry: CxlEntry, held: Holdings, granularity: int | 
         if permit and permit.consent:
             consents[label.uuid] = permit.consent
             continue
-        stamped = next((stamp.granularity for stamp in geometry.stamps_in([label.uuid])), granularity)
+        stamped = stamp.granularity if (stamp := geometry.stamp_in_uuid(label.uuid)) else granularity
         if entry.absent:
             why, keep_it = "The region is to be removed.", ""
         else:
@@ -182,23 +182,31 @@ def _erase(draft: CxlDraft, entry: CxlEntry, held: Holdings, granularity: int | 
     _add_erasing(draft, entry, held, consents)
 
 
-def _erase_unknown(draft: CxlDraft, entry: CxlEntry, held: Holdings) -> None:
+def _erase_unreachable(
+    draft: CxlDraft, entry: CxlEntry, held: Holdings, stamp: Stamp | None, problem: str | None
+) -> None:
     """Only by UUID. The entry may well be right, so consent that was given for something else must not reach here."""
     permits = {label.uuid: draft.permits.for_named(loss_of_label(label.uuid), [label.uuid]) for label in held.labels}
     if all(permits.values()):
         _add_erasing(draft, entry, held, {uuid: uuid for uuid in permits})
         return
+    holds = f"The devices of the CXL region {entry.name} hold {', '.join(map(_title, held.fitting))}"
+    destroy = f"To destroy them instead, add {', '.join(permits)} to pmem_allow_destroy."
+    if problem:
+        found = f"{holds}. The region that can be assembled now {problem}, so it would scramble that data."
+        draft.refuse("cxl-wrong-geometry", found, f"{_UNDO_BIOS} {destroy}")
+        return
     devices = placement.devices_of(draft.now, entry.serials)
     window = next((window.dev for window in placement.windows_for(draft.now, "pmem", devices)), "DECODER")
     memdevs = " ".join(device.dev for device in devices)
     found = (
-        f"The devices of the CXL region {entry.name} hold {', '.join(map(_title, held.fitting))}, and don't say with "
-        "which granularity that was written. A wrong one scrambles the data and may still mount, so none is tried."
+        f"{holds}, and don't say with which geometry all of that was written. A wrong one scrambles the data and may "
+        "still mount, so none is tried."
     )
     remedy = (
-        f"Assemble the region by hand as it was first made (`cxl create-region -t pmem -d {window} -g GRANULARITY -m "
-        f"{memdevs}`), check its files without writing to them, and run again. "
-        f"To destroy them instead, add {', '.join(permits)} to pmem_allow_destroy."
+        f"Assemble the region by hand as it was made (`cxl create-region -t pmem -d {window} -g "
+        f"{stamp.granularity if stamp else 'GRANULARITY'} -m {memdevs}`), check its files without writing to them, "
+        f"and run again. {destroy}"
     )
     draft.refuse("cxl-geometry-unknown", found, remedy)
 
@@ -213,7 +221,10 @@ def _add_erasing(draft: CxlDraft, entry: CxlEntry, held: Holdings, consents: dic
         )
 
 
-def assemble(draft: CxlDraft, entry: CxlEntry, assembly: Assembly, placed: CxlRegion, labels: Sequence[Label]) -> None:
+def assemble(
+    draft: CxlDraft, entry: CxlEntry, assembly: Assembly, placed: CxlRegion, labels: Sequence[Label]
+) -> Assembly:
+    assembly = geometry.with_seen(draft.now, assembly, placed, (label.uuid for label in labels))
     devices = placement.devices_of(draft.now, assembly.serials)
     ways, start = len(devices), devices[0].start_of("pmem")
     # Their modes and contents show only once the region is up, as those of a disabled namespace do.
@@ -234,6 +245,7 @@ def assemble(draft: CxlDraft, entry: CxlEntry, assembly: Assembly, placed: CxlRe
     draft.building.append(Assemble(assembly, tuple(map(_title, labels))))
     draft.expected.append(region)
     _pass_on_index(draft, entry, region.key)
+    return assembly
 
 
 def _empty_region(draft: CxlDraft, name: str, devices: Sequence[CxlDevice], size: int) -> Region:

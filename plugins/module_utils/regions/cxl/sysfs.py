@@ -108,6 +108,7 @@ def _windows(root: str) -> Iterator[Window]:
             granularity=_number(dev, "interleave_granularity") or 0,
             types=tuple(types),
             uses_xor=_number(dev, "start") in with_xor,
+            xor_maps=with_xor.get(_number(dev, "start") or 0, ()),
         )
 
 

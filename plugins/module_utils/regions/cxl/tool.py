@@ -34,9 +34,13 @@ def create_region(assembly: Assembly, window: Window, devices: Sequence[CxlDevic
     run([*command, "--memdevs", *(device.dev for device in devices)], CREATE_SECONDS)
 
 
-def destroy_region(dev: str) -> None:
+def disable_region(dev: str) -> None:
     """The caller has made sure that nothing uses it. Not with --force, which pulls memory from under the kernel."""
     run(["cxl", "disable-region", dev], CREATE_SECONDS)
+
+
+def destroy_region(dev: str) -> None:
+    disable_region(dev)
     run(["cxl", "destroy-region", dev], CREATE_SECONDS)
 
 
