@@ -5,7 +5,7 @@ import struct
 from pathlib import Path
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.model.cxl import Label
+from ansible_collections.daxready.pmem.plugins.module_utils.model.cxl import Assembly, Label
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import stamp_in, stamped
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import (
     firmware_table,

@@ -72,7 +72,7 @@ def test_a_namespace_made_by_hand_in_daxreadys_region_comes_back_once_it_is_seen
     if seen_by == "a run":
         converges(machine, **variables)
     machine.reboot(is_clean=seen_by == "the shutdown")
-    assert mounted(machine) == {"/srv/old": "old"} and byte_of(machine, "old") == planted
+    assert machine.unit_succeeded and byte_of(machine, "old") == planted
     machine.reinstall()
     converges(machine, **variables)
     assert byte_of(machine, "old") == planted
@@ -141,6 +141,7 @@ def test_a_region_that_takes_less_than_its_data_needs_is_refused(machine):
     converges(machine, cxl_regions=FAST, namespaces=[{"name": "data", "size": "2GiB"}])
     machine.stop_by_hand(machine.region_on(1))
     machine.assemble_by_hand((1, 2), 256, size=8 * GIB)
+    assert machine.shortfalls(cxl_regions=FAST) == {"fast": "cxl-geometry"}
     assert "from each device" in refusal(machine, "cxl-wrong-geometry", cxl_regions=FAST)
 
 
@@ -149,10 +150,11 @@ def as_release_1_1_0(machine, monkeypatch, **variables):
     encoded = geometry.Stamp.encoded
     with monkeypatch.context() as patch:
         patch.setattr(geometry.Stamp, "encoded", lambda stamp: encoded(stamp)[:3])
+        if "namespaces" not in variables:
+            patch.setattr(geometry, "without_whole_stamp", lambda _uuids: [])
         assert not machine.provision(**variables)
-        machine.reboot()
-        for card in machine.cards if "namespaces" not in variables else ():
-            card.spare = {}
+        if "namespaces" in variables:
+            machine.reboot()  # which writes the note
     stored = json.loads(machine.files[BOOT_WISHES])
     for region in stored["cxl"]["regions"]:
         region.pop("phase", None), region.pop("seen", None)

@@ -18,4 +18,4 @@ def build(monkeypatch, tmp_path, version):
 @pytest.fixture
 def server(build):
     """Two sockets of two modules, with so little DRAM that half of them can be in Memory Mode."""
-    return build(PAIR, PAIR, dram_gib=8)
+    return build(PAIR, PAIR, dram_gib=5)

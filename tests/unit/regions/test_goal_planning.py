@@ -270,4 +270,4 @@ def test_the_goal_record_of_the_first_release_is_judged_and_stays_readable(serve
     server.goal_record.write_text(json.dumps({"format": 1, "sockets": [entry]}))
     assert is_converged(server.stage(layout()))
     stored = json.loads(server.goal_record.read_text())
-    assert stored == {"format": 1, "sockets": [{**entry, "settled": True, "unfinished": False}]}
+    assert stored == {"format": 1, "sockets": [{**entry, "settled": True, "unfinished": False, "by_operator": False}]}

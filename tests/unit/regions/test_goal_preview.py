@@ -139,11 +139,18 @@ def test_ipmctls_own_warnings_are_passed_on(server):
     assert "Something new" in warnings(server.plan(layout()))
 
 
-@pytest.mark.parametrize(("sizes", "percent", "side"), [(PAIR, 50, "below"), ([512] * 6, 100, "above")])
-def test_a_ratio_that_ipmctl_warns_of_is_refused_unless_the_operator_has_written_it(build, sizes, percent, side):
-    server = build(sizes).configured().filled()
+def test_the_ratio_is_that_of_one_socket(build):
+    server = build([128] * 6, [128] * 6, dram_gib=32)
+    assert not warnings(server.plan(layout(memory=100)))
+    assert "times the DRAM" in refusal(server.plan(layout(memory=75)), "memory-ratio")
+
+
+@pytest.mark.parametrize("series", [100, 200])
+@pytest.mark.parametrize(("size", "percent"), [(128, 30), (512, 100)], ids=["too little", "too much"])
+def test_a_bad_ratio_to_the_dram_is_refused_unless_the_operator_has_written_it(build, size, percent, series):
+    server = build([size] * (6 if series == 100 else 8), series=series).configured().filled()
     before, declared = server.hardware.snapshot(), layout("appdirect", percent, allow_destroy="all")
-    assert f"{side} the recommended NM:FM limit" in refusal(server.run(declared), "memory-ratio")
+    assert "doesn't fit its DRAM" in refusal(server.run(declared), "memory-ratio")
     assert (server.hardware.snapshot(), server.reboots) == (before, 1)
     server.hardware.remove_namespaces(server.hardware.regions()[0])
     server.by_hand(f"MemoryMode={percent}")
@@ -151,6 +158,6 @@ def test_a_ratio_that_ipmctl_warns_of_is_refused_unless_the_operator_has_written
 
 
 def test_without_the_bios_tables_the_plan_says_what_it_cannot_tell(build):
-    server = build(PAIR)
+    server = build(PAIR, dram_gib=5)
     server.reword("PCAT", "Revision", "Other")
     assert "can't tell beforehand" in warnings(server.plan(layout(memory=50)))

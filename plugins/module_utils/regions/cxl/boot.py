@@ -35,12 +35,9 @@ class Disable(NamedTuple):
         return Effects()
 
 
-def start(stored: Any, wait: int, turn: Turn) -> list[str]:
+def start(_as_stored: Any, wait: int, turn: Turn) -> list[str]:
     """Returns what it could not do."""
-    try:
-        waiting = list(from_json(stored))
-    except ValueError as error:
-        return [f"The stored CXL regions can't be read: {error}."]
+    waiting = list(_stored())
     began = time.monotonic()
     problems: list[str] = []
     while waiting:
@@ -70,7 +67,10 @@ def stop(turn: Turn) -> None:
 
 
 def _stored() -> tuple[Assembly, ...]:
-    return from_json(jobs.read_wishes().get("cxl"))
+    try:
+        return from_json(jobs.read_wishes().get("cxl"))
+    except ValueError as error:
+        raise NodeError(f"The stored CXL regions can't be read: {error}.") from error
 
 
 def _with_seen(cxl: Cxl, assembly: Assembly) -> Assembly:

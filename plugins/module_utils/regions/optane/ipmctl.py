@@ -26,6 +26,7 @@ SHOW_REGIONS = (*_SHOW, "-region")
 SHOW_GOALS = (*_SHOW, "-goal")
 SHOW_CAPABILITIES = (*_SHOW, "-system", "-capabilities")
 SHOW_SOCKETS = ("ipmctl", "show", "-o", "nvmxml", "-u", "B", "-socket")
+SHOW_SLOTS = ("ipmctl", "show", "-o", "nvmxml", "-u", "B", "-topology")
 SHOW_PLATFORM_TABLE = ("ipmctl", "show", "-system", "PCAT")
 SHOW_TOPOLOGY_TABLE = ("ipmctl", "show", "-system", "PMTT")
 SHOW_SENSORS = ("ipmctl", "show", "-o", "nvmxml", "-a", "-sensor")
@@ -116,6 +117,9 @@ def read_platform() -> Platform:
             platform = platform._replace(controllers=controllers, channels=channels)
     except NodeError as error:
         platform = Platform(unknown=(str(error),))
+    if not platform.channel_maps:
+        with suppress(NodeError):  # then ipmctl's own word on the ratio counts
+            platform = platform._replace(dram=ask(SHOW_SLOTS, output.dram_size))
     try:
         return platform._replace(limits=ask(SHOW_SOCKETS, output.mapping_limits))
     except NodeError:

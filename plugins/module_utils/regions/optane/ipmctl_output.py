@@ -157,6 +157,11 @@ def mapping_limits(text: str) -> dict[int, MappingLimit]:
     return limits
 
 
+def dram_size(text: str) -> int:
+    slots = rows(text, "DimmTopologyList", "DimmTopology")
+    return sum(_stated_size(row, "Capacity") or 0 for row in slots if row.get("DimmID") == "N/A")
+
+
 def write_restricted(text: str) -> tuple[str, ...]:
     """The DIMMs whose access policy restricts the command that writes a goal."""
     return tuple(

@@ -32,7 +32,7 @@ def preview(text: str) -> Preview:
         ),
         cpu_limited=any(_CPU_LIMITED in remark for remark in remarks),
         bad_ratio=next((remark for remark in remarks if _BAD_RATIO in remark), None),
-        notes=tuple(remark for remark in remarks if _CPU_LIMITED not in remark),
+        notes=tuple(remark for remark in remarks if _CPU_LIMITED not in remark and _BAD_RATIO not in remark),
         objection=" ".join(errors) or None,
     )
 

@@ -112,6 +112,7 @@ class Platform(NamedTuple):
     max_regions: int | None = None  # of a socket
     mixed_mode: bool = True  # a socket can have Memory Mode and App Direct at once
     limits: Mapping[int, MappingLimit] = {}  # by socket
+    dram: int = 0  # of the whole node; read only on boards for 100-series modules
     unknown: tuple[str, ...] = ()  # what could not be read, as sentences
 
 

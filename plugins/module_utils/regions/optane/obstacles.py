@@ -152,8 +152,8 @@ def of_preview(socket: Socket, goal: SocketGoal, offer: Offer) -> Iterator[Refus
     elif left_out and not offer.is_estimate:
         remedy = "See `ipmctl start -diagnostic Quick`, and replace the DIMM if it has failed."
         yield Refusal("module-failed", f"{needs} would leave out {', '.join(left_out)}.", remedy)
-    elif preview.bad_ratio:
-        found = f"{needs} warns of the ratio of DRAM to Memory Mode, which can stop the boot ({preview.bad_ratio})."
+    elif not offer.is_estimate and (why := socket.bad_ratio(offer.division.memory, preview.bad_ratio)):
+        found = f"The Memory Mode of socket {socket.number} doesn't fit its DRAM, which can stop the boot ({why})."
         yield Refusal(
             "memory-ratio", found, f"Change pmem_memory_percent. If your server's manual allows this ratio, {_BY_HAND}"
         )

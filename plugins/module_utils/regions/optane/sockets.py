@@ -22,6 +22,7 @@ from .model import (
 
 _REGION_ALIGN_PER_MODULE = 16 * MIB
 _BEYOND_REAL_ADDRESSES = 1 << 60
+_LEAST_RATIO, _MOST_RATIO = 3.6, 16  # of Memory Mode to DRAM, for 100-series modules
 
 
 class SocketSettings(NamedTuple):
@@ -189,6 +190,15 @@ class Socket:
             (m.memory_capacity or 0) + (m.appdirect_capacity or 0) for m in self._optane.modules_on(number)
         )
         return max(0, self.platform.limits[number].mapped - of_modules)
+
+    def bad_ratio(self, memory: int, of_ipmctl: str | None) -> str | None:
+        """On the first generation of boards, ipmctl 3.x compares with the DRAM of every socket, and so is wrong."""
+        if not (memory and self.platform.dram):
+            return of_ipmctl
+        ratio = memory * max(len(self._optane.sockets), len(self.platform.limits)) / self.platform.dram
+        if _LEAST_RATIO <= ratio <= _MOST_RATIO:
+            return None
+        return f"it would be {ratio:.2f} times the DRAM, and ipmctl recommends {_LEAST_RATIO} to {_MOST_RATIO}"
 
     def has_most_regions(self, shape: Division) -> bool:
         return len(shape.interleave_sets) == self.platform.max_regions

@@ -95,7 +95,7 @@ FAMILY = Family(
             "Change the BIOS setting or the variable that the message names.",
         ),
         "memory-ratio": Explanation(
-            "In Memory Mode the DRAM is a cache. ipmctl warns that the declared share is too small or too large for "
+            "In Memory Mode the DRAM is a cache. The declared share is smaller or larger than ipmctl recommends for "
             "this DRAM. Such a goal has stopped a server from booting.",
             "Change `pmem_memory_percent`. If your server's manual allows the ratio, write the goals with ipmctl "
             "yourself, and run again: daxready keeps them.",
