@@ -138,11 +138,12 @@ def test_firmwares_changed_region_is_disabled_before_anything_is_mounted(new_mac
 
 
 def test_a_region_that_takes_less_than_its_data_needs_is_refused(machine):
-    converges(machine, cxl_regions=FAST, namespaces=[{"name": "data", "size": "2GiB"}])
+    variables = {"cxl_regions": FAST, "namespaces": [{"name": "data", "size": "2GiB"}]}
+    converges(machine, **variables)
     machine.stop_by_hand(machine.region_on(1))
     machine.assemble_by_hand((1, 2), 256, size=8 * GIB)
-    assert machine.shortfalls(cxl_regions=FAST) == {"fast": "cxl-geometry"}
-    assert "from each device" in refusal(machine, "cxl-wrong-geometry", cxl_regions=FAST)
+    assert machine.shortfalls(**variables) == {"fast": "cxl-geometry"}
+    assert "from each device" in refusal(machine, "cxl-wrong-geometry", **variables)
 
 
 def as_release_1_1_0(machine, monkeypatch, **variables):

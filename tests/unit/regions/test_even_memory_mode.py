@@ -64,7 +64,7 @@ def uneven(server, monkeypatch):
 
 
 def test_a_run_finishes_uneven_goals_or_does_not_reboot(uneven):
-    refusal(uneven.run(layout({0: "appdirect", 1: "existing"})), "uneven-memory-mode", "goal-pending")
+    refusal(uneven.run(layout({0: "appdirect", 1: "existing"}, 100)), "uneven-memory-mode", "goal-pending")
     assert uneven.reboots == 1
     assert is_converged(uneven.run(MEMORY))
     assert all(map(uneven.hardware.memory_mode_bytes, (0, 1)))

@@ -47,7 +47,7 @@ def test_memory_mode_that_the_bios_forbids(build, settings, says):
 
 
 def test_a_bios_without_mixed_mode_takes_memory_mode_alone(build):
-    server = build([128] * 4, series=200, mixed_mode=False, dram_gib=4)
+    server = build([128] * 4, series=200, mixed_mode=False, dram_gib=8)
     assert is_converged(server.run(layout(memory=75, reserved=25)))
     assert server.hardware.memory_mode_bytes(0)
 

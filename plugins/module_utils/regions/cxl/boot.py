@@ -91,7 +91,7 @@ def _with_labels(cxl: Cxl, region: CxlRegion) -> tuple[Cxl, list[str]]:
 def _was_assembled_by_a_run(assembly: Assembly) -> bool:
     """A run starts this job too, and may hold the lock for long."""
     running = assembling.read().region_of(assembly)
-    return bool(running and running.enabled and running.maker == "daxready")
+    return bool(running and running.type == "pmem" and running.enabled and running.maker == "daxready")
 
 
 def _next(waiting: Sequence[Assembly], cxl: Cxl, waited: float, wait: int) -> Assembly | None:

@@ -148,7 +148,7 @@ def holdings(cxl: Cxl, devices: Sequence[CxlDevice]) -> Holdings:
         {label.uuid for label in area.labels if (label.cookie, label.ways, label.position) == (cookie, len(areas), at)}
         for at, area in enumerate(areas)
     ]
-    on_every_device = set.intersection(*in_place)
+    on_every_device = set.intersection(*in_place) if in_place else set()
     labels = {label.uuid: label for area in reversed(areas) for label in area.labels}
     fitting = tuple(sorted((labels[uuid] for uuid in on_every_device), key=lambda label: label.start))
     return Holdings(fitting, tuple(label for uuid, label in sorted(labels.items()) if uuid not in on_every_device))
