@@ -1,7 +1,7 @@
 """Keeps a run from ending with Memory Mode pending on some sockets only, which has stopped a server from booting.
 
-Goals are written one socket at a time. While they are uneven, a watcher waits for the node's lock. It gets the lock when
-the run has ended or was killed, and then cancels every goal, so that a reboot by anybody changes nothing.
+Goals are written one socket at a time. While they are uneven, a watcher waits for the node's lock. It gets the lock
+when the run has ended or was killed, and then cancels every goal, so that a reboot by anybody changes nothing.
 """
 
 from __future__ import annotations

@@ -17,7 +17,7 @@ def pending_goals(optane: Optane, boot_id: str) -> Iterator[Unfinished]:
     if sockets:
         refusal = Refusal(
             "goal-pending",
-            f"A goal is pending on socket {', '.join(map(str, sorted(sockets)))}, so the next boot changes its regions.",
+            f"A goal is pending on socket {', '.join(map(str, sorted(sockets)))}, so a boot changes its regions.",
             "Run site.yml first. It finishes the goals, or says how to cancel them.",
         )
         yield Unfinished("provision", refusal, frozenset({"reboot", "sanitize"}))
