@@ -7,16 +7,18 @@ from pathlib import Path
 
 import yaml
 
-from . import codes, roles, variables
+from . import literals
 
 ROOT = Path(__file__).resolve().parents[2]
 
 
 def generated_files(root: Path) -> dict[Path, str]:
+    from . import codes, roles, variables  # they import model/codes.py, so main() has to write that first
+
     return {
         **roles.generated_files(root / "roles"),
         root / "docs/variables.md": variables.page(variables.documented_variables(root)),
-        root / "plugins/module_utils/model/codes.py": codes.literals(),
+        root / literals.PATH: literals.source(),
         root / "docs/causes.md": codes.causes_page(),
         root / "docs/refusals.md": codes.refusals_page(),
     }
@@ -27,9 +29,10 @@ def stale_files(root: Path) -> dict[Path, str]:
 
 
 def main() -> int:
+    (ROOT / literals.PATH).write_text(literals.source())
     try:
         stale = stale_files(ROOT)
-    except (roles.SpecError, OSError, yaml.YAMLError) as error:
+    except (ValueError, OSError, yaml.YAMLError) as error:
         print(error, file=sys.stderr)
         return 1
     for path, text in stale.items():

@@ -1,10 +1,10 @@
-"""model/codes.py, docs/causes.md and docs/refusals.md, from the explanations that the report shows too."""
+"""docs/causes.md and docs/refusals.md: an entry for each code, from the explanations that the report shows too."""
 
 from __future__ import annotations
 
 import re
 import textwrap
-from typing import Iterable, Iterator, Sequence
+from typing import Iterator, Sequence
 
 from ansible_collections.daxready.pmem.plugins.plugin_utils.explanations import catalogue
 from ansible_collections.daxready.pmem.plugins.plugin_utils.explanations.entry import Family
@@ -43,25 +43,6 @@ _ALSO_CAUSES = """\
 The check `playbook` says that a run stopped after the node was validated. Its cause is
 [the way in which it stopped](refusals.md#other-reasons-to-stop). Any other code is from a later release of daxready.\
 """
-_LITERALS = '''\
-"""`make reference` writes this file from plugins/plugin_utils/explanations/, whose texts stay on the controller."""
-
-from __future__ import annotations
-
-from typing import Literal
-'''
-
-
-def literals() -> str:
-    causes = [family.entries for family in catalogue.CAUSE_FAMILIES]
-    return "\n".join([_LITERALS, _literal("RefusalCode", catalogue.REFUSAL_CODES), _literal("CheckCause", causes)])
-
-
-def _literal(name: str, groups: Iterable[Iterable[str]]) -> str:
-    """Each group starts a line, so that changes to different families merge."""
-    lines = [" ".join(f'"{word}",' for word in group) for group in groups]
-    wrapped = "\n".join(textwrap.fill(line, 116, break_on_hyphens=False) for line in lines)
-    return f"{name} = Literal[\n{textwrap.indent(wrapped, '    ')}\n]  # fmt: skip\n"
 
 
 def causes_page() -> str:

@@ -14,7 +14,7 @@ MARK = "    # `make reference` writes the rest, with the role's own variables an
 _DEFAULTS = "---\n# `make reference` writes this file. A variable that isn't here has a meaning when it is left out.\n"
 
 
-class SpecError(Exception):
+class SpecError(ValueError):
     """A spec that the README can't be written from."""
 
 

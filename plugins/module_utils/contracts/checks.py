@@ -4,33 +4,17 @@ from __future__ import annotations
 
 from typing import Any, Collection, Iterable, Literal, Mapping, NamedTuple, NewType, TypedDict, Union, get_args
 
+from ..model.codes import ControllerCheck, NodeCheck, RecipeCheck
 from .causes import Cause
 
-RecipeCheck = Literal["stripe-unit", "extent-hint", "mount-options"]
-NodeCheck = Literal[
-    "layout",
-    "health",
-    "firmware",
-    "bad-blocks",
-    "persistence",
-    "numa",
-    "interleave",
-    "page-cache-bypass",
-    "huge-pages",
-    "nt-store",
-    "cpu-cache-bypass",
-    "survives-reboot",
-    "boot-entry",
-    "ram-tier",
-]
 SiteCheck = NewType("SiteCheck", str)  # SITE_PREFIX, and the name of a site's Bats file
-CheckId = Union[NodeCheck, RecipeCheck, SiteCheck, Literal["performance", "playbook"]]
+CheckId = Union[NodeCheck, RecipeCheck, ControllerCheck, SiteCheck, Literal["playbook"]]
 Status = Literal["fail", "error", "warn", "pass", "skip"]  # worst first
 Verdict = Literal["failed", "incomplete", "certified"]  # worst first
 
 RECIPE_CHECKS: tuple[RecipeCheck, ...] = get_args(RecipeCheck)
 CHECKS: tuple[CheckId, ...] = (*get_args(NodeCheck), *RECIPE_CHECKS)
-CONTROLLER_CHECKS: tuple[CheckId, ...] = ("performance",)  # judged across the fleet, so unknown to pmem-validate
+CONTROLLER_CHECKS: tuple[CheckId, ...] = get_args(ControllerCheck)  # judged across the fleet, not on a node
 SITE_PREFIX = "site-"
 STATUSES: tuple[Status, ...] = get_args(Status)
 BLOCKING_STATUSES: tuple[Status, ...] = ("fail", "error")  # either keeps a node from being certified

@@ -4,6 +4,19 @@ from __future__ import annotations
 
 from typing import Literal
 
+NodeCheck = Literal[
+    "layout", "health", "firmware", "bad-blocks", "persistence", "numa", "interleave", "page-cache-bypass",
+    "huge-pages", "nt-store", "cpu-cache-bypass", "survives-reboot", "boot-entry", "ram-tier",
+]  # fmt: skip
+
+RecipeCheck = Literal[
+    "stripe-unit", "extent-hint", "mount-options",
+]  # fmt: skip
+
+ControllerCheck = Literal[
+    "performance",
+]  # fmt: skip
+
 RefusalCode = Literal[
     "bad-input", "needs-root", "python-version", "stage-order", "provisioning-unfinished", "layout-missing",
     "missing-tools", "unwritable",

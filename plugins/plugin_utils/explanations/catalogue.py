@@ -1,6 +1,6 @@
 """Every family of explanations, in the order of the manual, and the look-up by code.
 
-An explanation is what declares a code: `make reference` writes the Literals of model/codes.py from these families.
+The families declare the checks and the codes: `make reference` writes the Literals of model/codes.py from them.
 """
 
 from __future__ import annotations
@@ -27,7 +27,7 @@ from .causes import (
     unfit_layout,
 )
 from .causes import cxl as cxl_causes
-from .entry import Explanation, Family
+from .entry import Check, Explanation, Family
 from .refusals import cxl, data, fit, mounts, optane, repairing, retiring, run, scratch, stops, system_ram, visibility
 
 _OF_CAUSES = (
@@ -40,6 +40,11 @@ CAUSE_FAMILIES: tuple[Family, ...] = tuple(module.FAMILY for module in _OF_CAUSE
 REFUSAL_FAMILIES: tuple[Family, ...] = tuple(module.FAMILY for module in (*_OF_REFUSALS, stops))
 # What a `Refusal` may carry, family by family. `matching` also uses one to say how a node falls short of its layout.
 REFUSAL_CODES = (*(list(module.FAMILY.entries) for module in (*_OF_REFUSALS, layout)), ["ram-not-at-boot"])
+CHECKS = sorted(
+    (check for family in CAUSE_FAMILIES for check in family.checks if isinstance(check, Check)),
+    key=lambda check: check.order,
+)
+PASSIVE_CHECKS = tuple(check.id for check in CHECKS if check.is_passive)
 
 
 def _by_code(families: Iterable[Family]) -> dict[str, Explanation]:

@@ -72,6 +72,11 @@ def test_every_check_leads_to_causes_and_every_topic_says_whether_data_is_at_ris
     assert [family.title for family in catalogue.CAUSE_FAMILIES if not family.risk] == []
 
 
+def test_a_check_is_declared_once_and_has_a_place_of_its_own():
+    assert [check.id for check in catalogue.CHECKS] == [*CHECKS, *CONTROLLER_CHECKS]
+    assert len({check.order for check in catalogue.CHECKS}) == len(catalogue.CHECKS)
+
+
 def test_the_causes_that_guests_give_are_listed_under_their_checks():
     listed = {
         (check, code) for family in catalogue.CAUSE_FAMILIES for check in family.check_ids for code in family.entries
