@@ -66,7 +66,7 @@ def _own(role: str) -> list[str]:
     return [name for name, variable in DECLARED.items() if role in variable.roles]
 
 
-def _options(role: str, head: str) -> dict[str, Option]:
+def _options(role: str, head: str) -> Mapping[str, Option]:
     """The words after the mark name variables, or roles for all of theirs."""
     names = _own(role)
     for word in head.partition(MARK)[2].split():

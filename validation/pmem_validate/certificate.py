@@ -19,7 +19,6 @@ from .facts import Facts
 from .history import handed_on
 from .options import Options
 from .result import Finding
-from .role_words import for_ansible
 
 _VERSION_COMMANDS = {"ndctl": ("ndctl", "--version"), "xfsprogs": ("xfs_io", "-V"), "bats": ("bats", "--version")}
 
@@ -47,12 +46,6 @@ def assemble(
 ) -> Certificate:
     checks = [_judged(finding, options.waive) for finding in findings]
     unmeasured = coverage.unmeasured(facts, options, findings)
-    if options.for_ansible:
-        for check in checks:
-            check["summary"] = for_ansible(check["summary"])
-            check["remedy"] = check["remedy"] and for_ansible(check["remedy"])
-        for gap in unmeasured:
-            gap["reason"] = for_ansible(gap["reason"])
     memory, cpu = memory_of(facts.node, facts.dram_as_pmem), facts.cpu
     modules = [
         topology.module_entry(module, health.reading_of(module, facts.node), facts.node, options.min_firmware)

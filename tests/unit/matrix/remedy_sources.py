@@ -10,11 +10,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes imp
 ROOT = Path(__file__).parents[3]
 SOURCES = [
     # setting_names.py words a part of the others' remedies, and has none of its own.
-    *(
-        path
-        for path in ROOT.glob("validation/pmem_validate/**/*.py")
-        if path.stem not in ("setting_names", "role_words")
-    ),
+    *(path for path in ROOT.glob("validation/pmem_validate/**/*.py") if path.stem != "setting_names"),
+    *(ROOT / f"plugins/module_utils/operations/acceptance/{name}.py" for name in ("snapshot", "results")),
     *ROOT.glob("plugins/module_utils/matching/*.py"),
     *ROOT.glob("plugins/module_utils/**/health.py"),
 ]

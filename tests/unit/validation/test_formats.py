@@ -1,5 +1,6 @@
 import json
 import re
+from typing import get_args
 from xml.etree import ElementTree
 
 import jsonschema
@@ -7,10 +8,10 @@ import pytest
 import yaml
 from ansible_collections.daxready.pmem.plugins.action.pmem_verdict import judge
 from ansible_collections.daxready.pmem.validation import build
-from ansible_collections.daxready.pmem.validation.pmem_validate import formats
+from ansible_collections.daxready.pmem.validation.pmem_validate import formats, setting_names
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
-from ansible_collections.daxready.pmem.validation.pmem_validate.result import STATUSES, Finding, Result
+from ansible_collections.daxready.pmem.validation.pmem_validate.result import STATUSES, Finding, Result, timed_out
 from ansible_collections.daxready.pmem.validation.pmem_validate.text import as_text
 from pictured_node import HOST, facts
 
@@ -111,20 +112,21 @@ def test_every_format_names_what_was_not_measured():
 
 
 @pytest.mark.parametrize(
-    ("remedy", "for_ansible"),
+    ("for_ansible", "timeout", "acknowledge"),
     [
-        ("Raise --timeout.", "Raise pmem_validate_timeout."),
-        (
-            "Run `mount '/a --passive'`, or use --passive.",
-            "Run `mount '/a --passive'`, or use pmem_validate_passive: true.",
-        ),
-        (
-            "Run `pmem-validate --acknowledge dirty-shutdown`.",
-            "Run validate.yml once with -e pmem_acknowledge=dirty-shutdown.",
-        ),
+        (False, "raise --timeout.", "`pmem-validate --acknowledge data-lost`"),
+        (True, "raise pmem_validate_timeout.", "validate.yml once with -e pmem_acknowledge=data-lost"),
     ],
 )
-def test_remedies_name_variables_when_ansible_ran_the_check(remedy, for_ansible):
-    finding = Finding("health", "nmem0", Result("warn", "why", "said", remedy))
-    assert with_findings(finding)["checks"][0]["remedy"] == remedy
-    assert with_findings(finding, for_ansible=True)["checks"][0]["remedy"] == for_ansible
+def test_remedies_name_variables_when_ansible_runs_the_check(monkeypatch, for_ansible, timeout, acknowledge):
+    monkeypatch.setattr(setting_names, "_for_ansible", None)
+    setting_names.choose_names(for_ansible)
+    assert timed_out(1).result.remedy.endswith(timeout)
+    assert setting_names.acknowledging("data-lost") == acknowledge
+
+
+def test_no_check_spells_out_an_option_that_has_a_variable():
+    package = build.ROOT / "validation/pmem_validate"
+    sources = [path for path in package.rglob("*.py") if path.stem not in ("options", "setting_names")]
+    options = "|".join((*get_args(setting_names.Option), "--acknowledge"))
+    assert [path.name for path in sources if re.search(rf"(?<!named\(['\"])({options})", path.read_text())] == []

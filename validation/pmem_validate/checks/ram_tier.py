@@ -11,6 +11,7 @@ from ....plugins.module_utils.matching.ram import wanted_demotion
 from ....plugins.module_utils.matching.shortfalls import RUN_SITE
 from ....plugins.module_utils.model.node import Node
 from ....plugins.module_utils.model.ram import DaxDevice, Memory
+from ....plugins.module_utils.operations.scratch import require_sound
 from ...common import numa_nodes
 from ...common.numa_nodes import NumaNode
 from ...common.probe_output import Ram
@@ -20,7 +21,6 @@ from ..facts import Facts
 from ..options import Options
 from ..result import CouldNotRun, Finding, passed, skipped, unprivileged, worst_of
 from ..setting_names import named
-from .guards import require_safe_to_probe
 from .judging import wrong_bytes
 
 _MOST_BYTES, _LEAST_BYTES = 8 * MIB, 256 * KIB
@@ -139,7 +139,7 @@ def _measure(ram: DeclaredRam, device: DaxDevice, numa_node: NumaNode, node: Nod
         )
         raise CouldNotRun("ram-not-allowed", summary, remedy)
     if ram.namespace:
-        require_safe_to_probe([ram.namespace], node, maps_a_file=False)
+        require_sound(node, [ram.namespace])
     share = round_down(node.host.memory_available // _SHARE_OF_AVAILABLE, SMALL_PAGE)
     length = max(_LEAST_BYTES, min(_MOST_BYTES, share))
     addresses = _online_ranges(device, node.memory.block_size or 0)
