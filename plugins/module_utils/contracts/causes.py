@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from typing import Literal, NewType, Union
+from typing import Literal, Union
 
-from ..model import codes
+from ..model.codes import CheckCause, RefusalCode
 
 StopState = Literal["unreachable", "refused", "reboot-required", "error"]  # why a host left the play early
-RefusalCode = NewType("RefusalCode", str)  # the check `layout` passes on the code of what `matching` finds
-Cause = Union[codes.CheckCause, codes.RefusalCode, StopState, RefusalCode]
+Cause = Union[CheckCause, RefusalCode, StopState]  # the check `layout` passes on the codes of what `matching` finds
 
 # These stand in every later certificate, until the operator acknowledges them.
 LASTING: tuple[Cause, ...] = ("dirty-shutdown", "device-renumbered", "module-missing", "data-lost")

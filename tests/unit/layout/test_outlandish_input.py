@@ -81,10 +81,10 @@ def test_in_any_file(kind, tmp_path, monkeypatch):
     path = tmp_path / "run" / "request.json"
     path.parent.mkdir()
     path.write_text(BAD_JSON[kind])
-    monkeypatch.setattr(goal_record, "GOAL_RECORD", str(path))
+    monkeypatch.setattr(goal_record.GOALS, "path", str(path))
     assert refusal(ValueError, parse_json, BAD_JSON[kind])
     assert "--layout" in refusal(UsageError, facts.read_layout, str(path))
-    assert "Removing it" in refusal(NodeError, goal_record.read)
+    assert "Removing it" in refusal(NodeError, goal_record.GOALS.read)
     assert "Remove" in refusal(NodeError, benchmark_session.find, "new", [], str(tmp_path))
     assert facts.parse_history(BAD_JSON[kind]) == facts.History()
 
@@ -105,12 +105,12 @@ def test_a_wrong_type_anywhere_in_the_goal_record(tmp_path, monkeypatch):
     promised = {"memory": 0, "appdirect": 1, "interleave_sets": [["0x0001"]]}
     good = {"format": 1, "sockets": [{"goal": goal, "boot_id": "b", "promised": promised, "settled": False}]}
     path = tmp_path / "goal.json"
-    monkeypatch.setattr(goal_record, "GOAL_RECORD", str(path))
+    monkeypatch.setattr(goal_record.GOALS, "path", str(path))
     path.write_text(json.dumps(good))
-    assert goal_record.read()[0].promised.interleave_sets == (("0x0001",),)
+    assert goal_record.GOALS.read()[0].promised.interleave_sets == (("0x0001",),)
     for damaged in with_each_part_replaced(good, [{"a": 1}]):
         path.write_text(json.dumps(damaged))
-        assert "Removing it" in refusal(NodeError, goal_record.read)
+        assert "Removing it" in refusal(NodeError, goal_record.GOALS.read)
 
 
 @pytest.mark.parametrize("wrong", [[{"a": 1}], "text", 1.5, None], ids=str)
