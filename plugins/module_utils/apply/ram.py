@@ -1,8 +1,7 @@
-"""Carries out the steps that make a namespace system RAM, and take it back. The gate has admitted each of them."""
+"""Carries out the steps that make a dax device system RAM, and take it back. The gate has admitted each of them."""
 
 from __future__ import annotations
 
-import os
 from typing import Any, Callable, Mapping
 
 from ..adapters import reader, state
@@ -38,15 +37,18 @@ def set_at_boot(action: SetRamAtBoot) -> None:
 
 
 def make_ram(action: MakeRam) -> None:
-    """No boot makes it RAM until it has been RAM."""
-    namespace, before = action.namespace, jobs.read_ram()
-    uuid = with_mark(namespace.info_uuid or "", "ram")
-    entry = RamWish(action.name, lasting_id(action.region, namespace._replace(info_uuid=uuid)), uuid, action.movable)
+    """No boot makes a namespace RAM until it has been RAM."""
+    dax, region, namespace = action.dax, action.dax.contents.region, action.dax.contents.namespace
+    if not region or not namespace:
+        give_to_kernel(action)
+        return
+    before, uuid = jobs.read_ram(), with_mark(namespace.info_uuid or "", "ram")
+    entry = RamWish(dax.name, lasting_id(region, namespace._replace(info_uuid=uuid)), uuid, action.movable)
     _write(before.with_wish(entry._replace(at_boot=False)))
     try:
-        give_to_kernel(namespace, action.movable)
+        give_to_kernel(action)
     except (NodeError, OSError):
-        if memory_blocks.read_device(_dev(namespace)).is_ram:
+        if memory_blocks.read_device(str(dax.dev)).is_ram:
             set_at_boot(SetRamAtBoot(before.with_wish(entry), action.wait))  # a reboot puts it in the right zone
         else:
             info_block.replace_uuid(namespace, namespace.info_uuid or "")
@@ -56,11 +58,12 @@ def make_ram(action: MakeRam) -> None:
     set_at_boot(SetRamAtBoot(before.with_wish(entry), action.wait))
 
 
-def give_to_kernel(namespace: Namespace, movable: bool) -> None:
-    """The mark comes before the first page."""
-    if not memory_blocks.read_device(_dev(namespace)).is_ram and mark_in(namespace.info_uuid) != "ram":
+def give_to_kernel(action: MakeRam | RestoreRam) -> None:
+    """A namespace gets the mark before the first page."""
+    namespace = action.dax.contents.namespace
+    if namespace and mark_in(namespace.info_uuid) != "ram":
         _mark(namespace, "ram")
-    system_ram.bring_online(_dev(namespace), movable)
+    system_ram.bring_online(str(action.dax.dev), action.movable)
 
 
 def _mark(namespace: Namespace, mark: RamMark) -> None:
@@ -68,24 +71,22 @@ def _mark(namespace: Namespace, mark: RamMark) -> None:
 
 
 def bring_online(action: BringOnline) -> None:
-    system_ram.bring_online(_dev(action.namespace), action.movable)
-
-
-def leave(action: LeaveRam) -> None:
-    system_ram.release(_dev(action.namespace))
+    if memory_blocks.read_device(str(action.dax.dev)).is_devdax:
+        raise NodeError(f"{action.dax.dev} is a devdax, and may hold data. Run site.yml.")
+    system_ram.bring_online(str(action.dax.dev), action.movable)
 
 
 def zero_pages(action: ZeroPages) -> None:
     """The new mark comes last. With it, the UUID is not what any root disk lists as RAM, however old that disk is."""
-    namespace = action.namespace
-    if namespace.label_uuid or action.region.is_damaged_in(namespace):
-        namespace = _zero_as_raw(namespace, action.name)
-    else:  # as raw, nothing would tell the next call which namespace this is
-        if namespace.lacks_driver or namespace.system_ram:
-            system_ram.take_back(_dev(namespace))
-        zeroing.zero_dax(str(namespace.device), namespace.usable)
-    _mark(namespace, "zeroed")
-    forget(action.region, namespace)
+    dax, region, namespace = action.dax, action.dax.contents.region, action.dax.contents.namespace
+    if region and namespace and (namespace.label_uuid or region.is_damaged_in(namespace)):
+        namespace = _zero_as_raw(namespace, dax.name)
+    else:  # without a label, nothing would tell the next call which namespace the raw one is
+        system_ram.take_back(str(dax.dev))
+        zeroing.zero_dax(f"/dev/{dax.dev}", dax.size)
+    if region and namespace:
+        _mark(namespace, "zeroed")
+        forget(region, namespace)
 
 
 def _zero_as_raw(namespace: Namespace, name: str) -> Namespace:
@@ -117,8 +118,9 @@ def forget(region: Region, namespace: Namespace) -> None:
     _write(jobs.read_ram().without(lasting_id(region, namespace)))
 
 
-def _dev(namespace: Namespace) -> str:
-    return os.path.basename(namespace.device or namespace.dev)
+def forget_all() -> None:
+    """Once every namespace is erased."""
+    _write(RamWishes())
 
 
 def _write(wishes: RamWishes) -> None:
@@ -128,9 +130,9 @@ def _write(wishes: RamWishes) -> None:
 HANDLERS: Mapping[type, Callable[[Any], None]] = {
     SetRamAtBoot: set_at_boot,
     MakeRam: make_ram,
-    RestoreRam: lambda action: give_to_kernel(action.namespace, action.movable),
+    RestoreRam: give_to_kernel,
     BringOnline: bring_online,
-    LeaveRam: leave,
+    LeaveRam: lambda action: system_ram.release(action.dax.dev),
     ZeroPages: zero_pages,
     Reenable: reenable,
     SetDemotion: lambda action: system_ram.set_demotion(action.enabled),

@@ -86,7 +86,7 @@ class Assembly(NamedTuple):
     share: int  # what it takes from each device
     mode: str | None = None  # of a ram region: system-ram or devdax
     movable: bool | None = None  # of system RAM
-    has_old_pages: bool = False  # a devdax that was RAM, and that daxready has not zeroed yet
+    has_old_pages: bool = False  # a devdax that may have been RAM, and that daxready has not zeroed yet
     phase: int = 0  # see addresses.phase_of
     seen: tuple[str, ...] = ()  # namespaces that ran with this geometry, and whose UUIDs don't hold it
 

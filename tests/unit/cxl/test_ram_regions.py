@@ -1,11 +1,15 @@
 """Volatile CXL regions, one story at a time."""
 
+from itertools import count
+
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NeedsReboot, NodeError
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl.actions import TakeApart
 from cxl.cards import Card
 from cxl.stories import converges, ram
 from support.formats import GIB, MIB
 from support.simulated_node import BOOT_WISHES
+from support.simulated_memory import Killed
 from support.stories import after, refusal
 
 
@@ -89,7 +93,7 @@ def test_the_next_owner_gets_no_old_pages(machine, declared, is_pinned):
         with pytest.raises(NeedsReboot):
             machine.provision(**variables)
         machine.reboot()
-        assert machine.shortfalls(**variables) == {"tier": "cxl-region-missing"}
+        assert machine.cxl_links and not machine.holds_pages(device(machine))
     converges(machine, **variables)
     assert device(machine).driver == "device_dax" and not machine.holds_pages(device(machine))
 
@@ -130,3 +134,54 @@ def test_too_much_or_too_little_is_refused(new_machine):
     machine = new_machine()
     machine.dram = 2 * GIB
     refusal(machine, "too-movable", **only(ram()))
+
+
+def test_ram_whose_page_structures_do_not_fit_is_refused(machine):
+    machine.host = machine.host._replace(memory_available=MIB)
+    refusal(machine, "not-enough-dram", **only(ram()))
+
+
+def test_a_devdax_after_a_teardown_gets_no_old_pages_wherever_the_run_is_killed(new_machine):
+    for moment in count(1):
+        machine = new_machine()
+        converges(machine, **only(ram()))
+        assert not machine.provision(**only(ram(), teardown=True, allow_destroy="tier"))
+        machine.clear_faults()
+        machine.kill_at = moment
+        try:
+            assert not machine.provision(**only(ram(mode="devdax")))
+            break
+        except Killed:
+            machine.clear_faults()
+        assert not machine.cxl_links or not machine.holds_pages(device(machine))
+        assert not machine.provision(**only(ram(mode="devdax")))
+        assert machine.cxl_links and not machine.holds_pages(device(machine))
+    assert moment > 10 and machine.cxl_links and not machine.holds_pages(device(machine))
+
+
+@pytest.mark.parametrize("by_firmware", [False, True])
+def test_a_boot_from_an_old_root_disk_hands_over_no_old_pages(machine, by_firmware):
+    machine.firmware_regions = [("ram", (8, 9), 256)] * by_firmware
+    machine.reboot()
+    converges(machine, **only(ram(mode="devdax"), allow_destroy="tier"))
+    backup = dict(machine.files)
+    converges(machine, **only(ram(mode="system-ram"), allow_destroy="tier"))
+    assert machine.holds_pages(device(machine))
+    machine.files = backup
+    machine.reboot(is_clean=False)
+    assert machine.cxl_links and not machine.holds_pages(device(machine))
+
+
+def test_starting_the_unit_again_leaves_a_devdax_its_data(machine):
+    converges(machine, **only(ram(mode="devdax")))
+    machine.reboot()
+    machine.write(device(machine), GIB, 1, "a program's data")
+    assert machine._run_unit("daxready-cxl.service", "ExecStart")
+    assert machine.byte_at(device(machine), GIB) == "a program's data"
+
+
+def test_a_removal_declares_its_loss_whether_or_not_it_has_consent(machine):
+    converges(machine, **only(ram()))
+    steps = machine.plan(**only(ram(state="absent"), allow_destroy="tier")).steps
+    (removal,) = (step.action for step in steps if isinstance(step.action, TakeApart))
+    assert removal._replace(consent=None).effects().destroys == removal.effects().destroys != ()

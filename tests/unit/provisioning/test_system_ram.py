@@ -5,10 +5,12 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import I
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.devices import devices
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
-from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import RamChange, with_mark
+from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import with_mark
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Loss
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan import make_plan
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan, RegionPlanner
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.ram.uses import Dax, DaxUse
 from support.machine import GIB
 from support.simulated_node import BOOT_PROGRAM, BOOT_WISHES, RAM_UNIT, RECORD, UNITS
 from support.stories import UNSAMPLED, after, failed_in, killed_in, refusal, told
@@ -91,7 +93,8 @@ def test_more_than_four_times_as_much_movable_memory_is_refused(new_machine):
 
 def test_other_movable_memory_counts_whether_it_is_online_or_planned(new_machine):
     machine = new_machine({}, memory=8 * GIB)
-    region = RegionPlanner(lambda *_: RegionPlan(ram=(RamChange("cxl", None, 20 * GIB, True),)), lambda _: frozenset())
+    use = DaxUse(Dax("cxl", Loss("destroy", named="cxl"), None, 20 * GIB), movable=True, is_unused=True)
+    region = RegionPlanner(lambda *_: RegionPlan(ram=(use,)), lambda _: frozenset())
     assert "cxl" in told(make_plan(*picture(machine, namespaces=RAM), [region]).refusals, "too-movable")
     machine.other_movable = 20 * GIB
     refusal(machine, "too-movable", namespaces=RAM)

@@ -33,7 +33,7 @@ Before=shutdown.target
 Type=oneshot
 RemainAfterExit=yes
 ExecStart={program} {job} --wait {wait}
-ExecStop=-{program} {job} --stop
+ExecStopPost=-{program} {job} --stop
 TimeoutStartSec={limit}
 TimeoutStopSec=60
 
@@ -120,7 +120,7 @@ def install_unit(job: BootJob, wait: int) -> None:
 
 
 def start_unit(job: BootJob) -> None:
-    """So that systemd runs its ExecStop at the next shutdown. Not waited for: the job waits for the node's lock."""
+    """So that systemd runs its ExecStopPost at the next shutdown. Not waited for: the job waits for the node's lock."""
     attempt(["systemctl", "--no-block", "start", unit_name(job)])
 
 

@@ -48,6 +48,7 @@ def take_back(dev: str) -> None:
     if device.is_ram:
         _take_offline(device)
     if device.driver != "device_dax":
+        _move_to_dax_bus(dev)
         run(["daxctl", "reconfigure-device", "--mode=devdax", dev], _seconds(device))
 
 

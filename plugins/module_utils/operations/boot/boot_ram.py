@@ -17,7 +17,8 @@ from ...model.boot import RamWish, RamWishes
 from ...model.node import Node
 from ...planner.permits.consent import permit_for_ram_at_boot
 from ...planner.plan import Step
-from ...planner.ram.ram_actions import RestoreRam
+from ...planner.ram.ram_actions import BringOnline, RestoreRam
+from ...planner.ram.uses import dax_of
 from .. import unfinished
 from ..locking import locked
 
@@ -60,12 +61,13 @@ def _restore(entry: RamWish) -> None:
     found = [namespace for namespace in node.namespaces if namespace.info_uuid in entry.uuids]
     if len(found) != 1 or found[0].mode != "devdax":  # of two copies, either could be the one that holds data
         raise NodeError(f"the node has not exactly one devdax with the UUID {entry.uuid}.")
-    action = RestoreRam(node.region_of(found[0]), found[0], entry.movable)
-    if not action.namespace.system_ram and action.region.is_damaged_in(action.namespace):
+    namespace, region = found[0], node.region_of(found[0])
+    if not namespace.system_ram and region.is_damaged_in(namespace):
         raise NodeError("it has media errors, which could crash the node. Run repair.yml, and then site.yml.")
-    permits = tuple(map(permit_for_ram_at_boot, action.effects().destroys))
-    Gate(node, "boot").admit(Step("namespaces", action, permits=permits))
-    ram.give_to_kernel(action.namespace, action.movable)
+    dax = dax_of(entry.name, region, namespace)
+    action = BringOnline(dax, entry.movable) if namespace.system_ram else RestoreRam(dax, entry.movable)
+    Gate(node, "boot").admit(Step("namespaces", action, permits=(permit_for_ram_at_boot(dax.contents),)))
+    ram.HANDLERS[type(action)](action)
 
 
 def _look(attempts: int = 10) -> Node:

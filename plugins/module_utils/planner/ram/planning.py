@@ -1,4 +1,4 @@
-"""Plans which namespaces are system RAM, now and at the next boot. It follows the planning of the namespaces."""
+"""Plans which dax devices are system RAM, now and at the next boot. It follows the planning of the namespaces."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from ...model.identity import lasting_id
 from ...model.node import Namespace
 from ...model.ram import RamChange, mark_in
 from ..draft import Draft
-from ..mounts.mount_actions import SetRule
-from ..namespaces.removal import obstacles_to_loss
+from ..namespaces import space
 from ..plan import Stage
-from . import ram_leaving, ram_limits, ram_wishes
-from .ram_actions import Blocks, BringOnline, LeaveRam, MakeRam, Reenable, RestorePolicy, SetDemotion
+from . import devices, ram_leaving, ram_limits, ram_wishes
+from .ram_actions import MakeRam, Reenable, RestorePolicy, SetDemotion
+from .uses import DaxUse, dax_of
 
 STAGE: Stage = "namespaces"
 
 
-def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_regions: Sequence[RamChange]) -> None:
-    tiers: list[tuple[Binding, Namespace]] = []
+def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_regions: Sequence[DaxUse]) -> None:
+    tiers: list[DaxUse] = []
     declared: dict[str, RamWish | None] = {}
     for w, namespace in ((w, w.namespace) for w in present if w.namespace):
         is_meant = ram.is_meant_as_ram(w, namespace, draft.node)
@@ -31,21 +31,46 @@ def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_r
             draft.add(STAGE, Reenable(namespace))
             declared[lasting_id(w.region, namespace)] = None
         elif is_meant:
-            tiers.append((w, namespace))
+            tiers.append(_as_ram(draft, w, namespace))
             declared[lasting_id(w.region, namespace)] = _wish_if_ram(draft, w, namespace)
         elif namespace.mode == "devdax" and ram_leaving.is_going_back(draft, w, namespace):
-            ram_leaving.plan_going_back(draft, w, namespace)
+            use = DaxUse(dax_of(w.name, w.region, namespace), holds_pages=True, binding=w)
+            devices.plan_as_devdax(draft, STAGE, use)
     leavers = ram_leaving.leavers_in_plan(draft)
     wishes = ram_wishes.wishes_before_changes(draft, declared, leavers, some_are_away)
     _warn_of_undeclared(draft, wishes, {leaver.name for leaver in leavers})
     _plan_first_steps(draft, wishes, leavers)
     changes = [RamChange(leaver.name, leaver.namespace.device, 0, None) for leaver in leavers]
-    # Memory that the kernel may use goes first: the movable memory needs some of it.
-    for w, namespace in sorted(tiers, key=lambda tier: ram.is_to_be_movable(tier[0], tier[1], draft.node)):
-        changes += _plan_tier(draft, w, namespace)
-    ram_limits.check_kernels_share(draft, [*changes, *of_regions])
+    estimated, draft.estimated = draft.estimated, False  # these don't wait for what a new region will show
+    changes += _plan_uses(draft, "regions", of_regions)
+    draft.estimated = estimated
+    changes += _plan_uses(draft, STAGE, tiers)
+    ram_limits.check_kernels_share(draft, changes)
     added = [step.action.blocks.size for step in draft.steps if isinstance(step.action, MakeRam)]
     ram_limits.check_page_structures(draft, sum(added))
+
+
+def plan_end_of_all_ram(draft: Draft, stage: Stage) -> None:
+    """For an operation that erases every namespace: no boot may bring RAM back meanwhile, or wait for it afterwards."""
+    node = draft.node
+    ended = tuple(wish._replace(at_boot=False) for wish in node.boot.ram.namespaces)
+    ram_wishes.plan_wishes(draft, stage, RamWishes(ended))
+    for region in node.regions:
+        for namespace in filter(lambda namespace: namespace.system_ram, region.namespaces):
+            ram_leaving.plan_offline(draft, ram_leaving.Leaver(stage, region, namespace, namespace.title))
+
+
+def _plan_uses(draft: Draft, stage: Stage, uses: Sequence[DaxUse]) -> list[RamChange]:
+    """Memory that the kernel may use goes first: the movable memory needs some of it."""
+    changes = []
+    for use in sorted(uses, key=lambda use: bool(use.movable)):
+        if use.movable is not None:
+            changes.append(devices.plan_as_ram(draft, stage, use, ram_wishes.wait_of(draft)))
+            continue
+        devices.plan_as_devdax(draft, stage, use)
+        device = draft.node.memory.device(use.dax.dev)
+        changes += [RamChange(use.dax.name, device.dev, 0, None)] if device and device.is_ram else []
+    return changes
 
 
 def _is_left_closed(draft: Draft, w: Binding, namespace: Namespace, is_meant: bool) -> bool:
@@ -102,26 +127,17 @@ def _plan_first_steps(draft: Draft, wishes: RamWishes, leavers: Sequence[ram_lea
     draft.steps, draft.estimated = draft.steps + later, estimated
 
 
-def _plan_tier(draft: Draft, w: Binding, namespace: Namespace) -> list[RamChange]:
-    node = draft.node
-    movable, block_size = ram.is_to_be_movable(w, namespace, node), node.memory.block_size
-    device = node.memory.device(namespace.device)
-    if not block_size or (device and device.target_node is None):
-        lack = "its firmware reports no NUMA node for this memory" if block_size else "its kernel has no memory hotplug"
-        found = f"{w.name} can't be system RAM on this node: {lack}."
-        draft.refuse("ram-unsupported", found, "Declare another mode, or update the kernel and the BIOS.")
-        return []
+def _as_ram(draft: Draft, w: Binding, namespace: Namespace) -> DaxUse:
     _refuse_keys_of_devices(draft, w)
-    ram_leaving.drop_link(draft, STAGE, namespace)
-    draft.add(STAGE, *(SetRule(rule.name, None, None) for rule in draft.node.rules if rule.name == w.name))
-    blocks = ram_limits.blocks_in(draft, w.region, namespace, block_size)
-    if not blocks.number:
-        ram_limits.refuse_below_one_block(draft, w.name, w.region, namespace, block_size)
-    elif not _is_in_use_as_ram(draft, w, namespace):
-        _plan_making(draft, w, namespace, movable, blocks)
-    elif device and not device.is_online_as(movable):
-        draft.add(STAGE, BringOnline(namespace, w.name, movable, bool(device.blocks_in_other_zone(movable))))
-    return [RamChange(w.name, namespace.device, blocks.size, movable)]
+    start = space.planned_starts(draft, w.region).get(namespace.name) if namespace.planned else namespace.start
+    return DaxUse(
+        dax_of(w.name, w.region, namespace),
+        address=(w.region.address or 0) + (start or 0) + namespace.size - namespace.usable,
+        movable=ram.is_to_be_movable(w, namespace, draft.node),
+        is_in_use_as_ram=_is_in_use_as_ram(draft, w, namespace),
+        binding=w,
+        closing=ram_leaving.dropping_links(draft, namespace, w.name),
+    )
 
 
 def _refuse_keys_of_devices(draft: Draft, w: Binding) -> None:
@@ -130,23 +146,6 @@ def _refuse_keys_of_devices(draft: Draft, w: Binding) -> None:
     if given:
         found = f"{w.name} is system RAM, which has no {' or '.join(given)}."
         draft.refuse("differs", found, "Leave that out. To give the namespace to a program, set mode: devdax.")
-
-
-def _plan_making(draft: Draft, w: Binding, namespace: Namespace, movable: bool, blocks: Blocks) -> None:
-    if not namespace.planned and w.region.is_damaged_in(namespace):
-        found = f"{w.name} has media errors. As system RAM they could crash programs, or the node."
-        draft.refuse("media-errors", found, "Clear them with repair.yml first.")
-        return
-    permit = draft.permits.to_make_ram(w.region, namespace, w)
-    if not permit:
-        found = f"{w.name} has been a devdax, so it may hold a program's data, which RAM would overwrite."
-        consent = draft.permits.how_to_consent(w.region, namespace, w)
-        draft.refuse("needs-consent", found, f"To make it RAM, {consent}. To keep it, set mode: devdax.")
-        return
-    draft.refusals.extend(obstacles_to_loss(draft, w.name, namespace))
-    if namespace.system_ram:
-        draft.add(STAGE, LeaveRam(namespace, w.name, is_movable=True))
-    draft.add(STAGE, MakeRam(w.region, namespace, w.name, movable, blocks, ram_wishes.wait_of(draft), permit))
 
 
 def _plan_demotion(draft: Draft, stage: Stage) -> None:

@@ -6,12 +6,13 @@ from typing import NamedTuple, Sequence
 
 from ...base.units import format_size
 from ...model.boot import RamWishes, unit_name
-from ...model.node import Namespace, Node, Region
+from ...model.node import Namespace, Node
 from ...model.paths import BOOT_WISHES, RECORD
 from ..boot_jobs import files_of
-from ..effects import Effects, Loss
+from ..effects import Effects
 from ..permits.consent import Permit
 from ..plan import Step
+from .uses import Dax
 
 
 class Blocks(NamedTuple):
@@ -51,56 +52,57 @@ class SetRamAtBoot(NamedTuple):
         return Effects(files=files_of("ram"))
 
 
+def _writing(dax: Dax, *files: str) -> Effects:
+    """`files` are for a namespace. Any other device's back end keeps the files."""
+    region = dax.contents.region
+    effects = Effects(destroys=(dax.contents,), awaits_namespace=not dax.dev)
+    return effects._replace(regions=(region,), files=files) if region else effects
+
+
 class MakeRam(NamedTuple):
     """Give a devdax to the kernel, now and at every boot."""
 
-    region: Region
-    namespace: Namespace
-    name: str
+    dax: Dax
     movable: bool
     blocks: Blocks
     wait: int
     permit: Permit
 
     def describe(self) -> str:
-        making = f"make {self.name} {_kind(self.movable)}, now and at every boot: {self.blocks.describe()}"
+        making = f"make {self.dax.name} {_kind(self.movable)}, now and at every boot: {self.blocks.describe()}"
         if self.permit.consent:
-            return f"DESTROY what {self.name} holds (allowed by {self.permit.consent}) and {making}"
+            return f"DESTROY what {self.dax.name} holds (allowed by {self.permit.consent}) and {making}"
         return making
 
     def effects(self) -> Effects:
-        loss = Loss("destroy", self.region, self.namespace)
-        is_new = self.namespace.planned
-        return Effects((self.region,), files_of("ram"), destroys=(loss,), after_udev=True, awaits_namespace=is_new)
+        return _writing(self.dax, *files_of("ram"))._replace(after_udev=True)
 
 
 class RestoreRam(NamedTuple):
-    """What a boot does to a namespace that bears the mark."""
+    """What a boot does to a namespace that bears the mark, and is a devdax as yet."""
 
-    region: Region
-    namespace: Namespace
+    dax: Dax
     movable: bool
 
     def describe(self) -> str:
-        return f"make {self.namespace.title} {_kind(self.movable)} again"
+        return f"make {self.dax.name} {_kind(self.movable)} again"
 
     def effects(self) -> Effects:
-        losses = () if self.namespace.system_ram else (Loss("destroy", self.region, self.namespace),)
-        return Effects((self.region,), destroys=losses)
+        return _writing(self.dax)
 
 
 class BringOnline(NamedTuple):
-    """Of a namespace that is RAM already, and is offline or in the other zone."""
+    """Of a device that is RAM already, and is offline or in the other zone."""
 
-    namespace: Namespace
-    name: str
+    dax: Dax
     movable: bool
-    changes_zone: bool
+    changes_zone: bool = False
 
     def describe(self) -> str:
+        name, kind = self.dax.name, _kind(self.movable)
         if self.changes_zone:
-            return f"take {self.name} offline, which may need a reboot, and bring it online as {_kind(self.movable)}"
-        return f"bring the offline memory of {self.name} online as {_kind(self.movable)}"
+            return f"take {name} offline, which may need a reboot, and bring it online as {kind}"
+        return f"bring the offline memory of {name} online as {kind}"
 
     def effects(self) -> Effects:
         return Effects()
@@ -109,32 +111,41 @@ class BringOnline(NamedTuple):
 class LeaveRam(NamedTuple):
     """The kernel moves the pages elsewhere, so nothing is lost. The device is left closed."""
 
-    namespace: Namespace
-    name: str
+    dax: Dax
     is_movable: bool
 
     def describe(self) -> str:
         odds = "if its pages can't be moved" if self.is_movable else "most likely, because it is not movable"
-        return f"take the system RAM of {self.name} offline (this needs a reboot {odds})"
+        return f"take the system RAM of {self.dax.name} offline (this needs a reboot {odds})"
 
     def effects(self) -> Effects:
         return Effects(after_udev=True)  # a link that the plan removes must be gone before it leads to programs' pages
 
 
-class ZeroPages(NamedTuple):
-    """Make a devdax that has been RAM fit for its next owner."""
+def leaving_ram(node: Node, dax: Dax) -> tuple[LeaveRam, ...]:
+    """Nothing, unless it is RAM."""
+    device = node.memory.device(dax.dev)
+    return (LeaveRam(dax, not device.blocks_in_other_zone(True)),) if device and device.is_ram else ()
 
-    region: Region
-    namespace: Namespace
-    name: str
+
+class ZeroPages(NamedTuple):
+    """Make a dax device that may have been RAM fit for its next owner."""
+
+    dax: Dax
     permit: Permit
 
+    @property
+    def name(self) -> str:
+        return self.dax.name
+
     def describe(self) -> str:
-        what = f"all {format_size(self.namespace.usable)} of {self.name}"
+        what = f"all {format_size(self.dax.size)} of {self.name}"
+        if not self.permit.consent:
+            return f"write zeros to {what}, which may hold old pages"
         return f"ZERO {what}, which has been system RAM (allowed by {self.permit.consent}), and leave it a devdax"
 
     def effects(self) -> Effects:
-        return Effects((self.region,), (RECORD, BOOT_WISHES), destroys=(Loss("destroy", self.region, self.namespace),))
+        return _writing(self.dax, RECORD, BOOT_WISHES)
 
 
 class Reenable(NamedTuple):

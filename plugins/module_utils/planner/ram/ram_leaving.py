@@ -1,4 +1,4 @@
-"""Plans the way back from system RAM: no boot may bring it back, then it goes offline, and only then is it zeroed."""
+"""Plans a namespace's way back from system RAM: no boot may bring it back, then it goes offline, then it is zeroed."""
 
 from __future__ import annotations
 
@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 from ...matching import ram
 from ...matching.binding import Binding
+from ...model.identity import uuids_of
 from ...model.node import Namespace, Region
 from ..draft import Draft
 from ..mounts.mount_actions import SetRule
 from ..namespaces.actions import Destroy
-from ..namespaces.removal import obstacles_to_loss
 from ..plan import Stage
-from .ram_actions import LeaveRam, ZeroPages
+from .ram_actions import ZeroPages, leaving_ram
+from .uses import dax_of
 
 
 class Leaver(NamedTuple):
@@ -28,42 +29,29 @@ def is_going_back(draft: Draft, w: Binding, namespace: Namespace) -> bool:
     return ram.holds_pages(draft.node, w.region, namespace) and not is_others
 
 
-def plan_going_back(draft: Draft, w: Binding, namespace: Namespace) -> None:
-    permit = draft.permits.by_consent(w.region, namespace, w)
-    if not permit:
-        state = "is" if namespace.system_ram else "has been"
-        found = f"{w.name} {state} system RAM, so it is zeroed before a program may use it as a devdax."
-        consent = draft.permits.how_to_consent(w.region, namespace, w)
-        draft.refuse("needs-consent", found, f"To allow that, {consent}. To keep it as RAM, set mode: system-ram.")
-        return
-    draft.refusals.extend(obstacles_to_loss(draft, w.name, namespace))
-    draft.add("namespaces", ZeroPages(w.region, namespace, w.name, permit))
-
-
 def leavers_in_plan(draft: Draft) -> list[Leaver]:
     return [
-        Leaver(step.stage, step.action.region, step.action.namespace, step.action.name)
+        Leaver(step.stage, loss.region, loss.namespace, step.action.name)
         for step in draft.steps
         if isinstance(step.action, (Destroy, ZeroPages))
-        if ram.holds_pages(draft.node, step.action.region, step.action.namespace)
+        for loss in step.action.effects().destroys
+        if loss.region and loss.namespace and ram.holds_pages(draft.node, loss.region, loss.namespace)
     ]
 
 
-def drop_link(draft: Draft, stage: Stage, namespace: Namespace) -> None:
+def dropping_links(draft: Draft, namespace: Namespace, name: str | None = None) -> tuple[SetRule, ...]:
     """After a reboot it may be a devdax again, and a udev rule would open its old pages to the rule's owner."""
-    rules = [rule for rule in draft.node.rules if rule.uuid in (namespace.info_uuid, namespace.label_uuid)]
-    draft.add(stage, *(SetRule(rule.name, None, namespace.device) for rule in rules))
+    uuids = (namespace.info_uuid, namespace.label_uuid)
+    rules = [rule for rule in draft.node.rules if rule.uuid in uuids or rule.name == name]
     draft.node = draft.node._replace(rules=tuple(rule for rule in draft.node.rules if rule not in rules))
+    return tuple(SetRule(rule.name, None, namespace.device if rule.uuid in uuids else None) for rule in rules)
 
 
 def plan_offline(draft: Draft, leaver: Leaver) -> None:
     namespace = leaver.namespace
-    drop_link(draft, leaver.stage, namespace)
-    if not namespace.system_ram:
-        return
-    if draft.node.memory.claimed_by_daxctl & {namespace.label_uuid, namespace.info_uuid}:
+    draft.add(leaver.stage, *dropping_links(draft, namespace))
+    if namespace.system_ram and draft.node.memory.claimed_by_daxctl & uuids_of(namespace):
         found = f"A file in /etc/daxctl.conf.d makes {leaver.name} system RAM at every boot."
         remedy = "daxready only edits configuration that it wrote. Remove that section, and run again."
         draft.refuse("needed-at-boot", found, remedy)
-    device = draft.node.memory.device(namespace.device)
-    draft.add(leaver.stage, LeaveRam(namespace, leaver.name, not (device and device.blocks_in_other_zone(True))))
+    draft.add(leaver.stage, *leaving_ram(draft.node, dax_of(leaver.name, leaver.region, namespace)))

@@ -1,4 +1,4 @@
-"""How much RAM a namespace gives, and how much the kernel can take."""
+"""How much RAM a dax device gives, and how much the kernel can take."""
 
 from __future__ import annotations
 
@@ -6,53 +6,35 @@ from typing import Sequence
 
 from ...base.units import exact_size, format_size, round_up
 from ...matching import sizes
-from ...model.node import Namespace, Region
-from ...model.ram import Memory, RamChange, whole_blocks
+from ...model.ram import DaxDevice, Memory, RamChange, whole_blocks
 from ..draft import Draft
-from ..namespaces.actions import Create
 from .ram_actions import Blocks
+from .uses import Dax, DaxUse
 
 # The kernel's guide to memory hotplug calls up to four times as much movable as other memory safe.
 MOST_MOVABLE_TIMES = 4
 
 
-def blocks_in(draft: Draft, region: Region, namespace: Namespace, block_size: int) -> Blocks:
-    device = draft.node.memory.device(namespace.device)
-    if device and device.address:
-        address, size = device.address, device.size
-    else:
-        start = _expected_start(draft, region, namespace.name) if namespace.planned else namespace.start or 0
-        address, size = (region.address or 0) + start + namespace.size - namespace.usable, namespace.usable
+def blocks_in(use: DaxUse, device: DaxDevice | None, block_size: int) -> Blocks:
+    address, size = (device.address, device.size) if device and device.address else (use.address, use.dax.size)
     number = len(device.blocks) if device and device.blocks else len(whole_blocks(address, size, block_size))
     return Blocks(number, block_size, size - number * block_size)
 
 
-def _expected_start(draft: Draft, region: Region, name: str) -> int:
-    """The kernel puts each new namespace into the first gap that holds it."""
-    staying = [n for n in region.namespaces if n.dev not in draft.removed and region.labels == "present"]
-    taken = [(n.start or 0, n.size) for n in staying]
-    for action in (step.action for step in draft.steps):
-        if isinstance(action, Create) and action.region.dev == region.dev:
-            start = 0
-            for other, size in sorted(taken):
-                if start + action.size > other:
-                    start = round_up(other + size, region.align)
-            if action.name == name:
-                return start
-            taken.append((start, action.size))
-    return 0
-
-
-def refuse_below_one_block(draft: Draft, name: str, region: Region, namespace: Namespace, block_size: int) -> None:
-    shape, step = sizes.Shape("devdax", namespace.map, namespace.align), sizes.granule(region, namespace.align)
-    enough = round_up(2 * block_size, step)
-    while sizes.usable(enough, shape) < 2 * block_size:
-        enough += step
+def refuse_below_one_block(draft: Draft, dax: Dax, block_size: int) -> None:
+    region, namespace = dax.contents.region, dax.contents.namespace
+    remedy = "Use more devices, or set mode: devdax."
+    if region and namespace:
+        shape, step = sizes.Shape("devdax", namespace.map, namespace.align), sizes.granule(region, namespace.align)
+        enough = round_up(2 * block_size, step)
+        while sizes.usable(enough, shape) < 2 * block_size:
+            enough += step
+        remedy = f"Set size: {exact_size(enough)} or more, which always contains a whole block."
     found = (
-        f"{name}: {format_size(namespace.size)} on {region.dev} holds no whole memory block. "
+        f"{dax.name}: its {format_size(namespace.size if namespace else dax.size)} hold no whole memory block. "
         f"The kernel adds RAM only in aligned blocks of {format_size(block_size)}."
     )
-    draft.refuse("too-small", found, f"Set size: {exact_size(enough)} or more, which always contains a whole block.")
+    draft.refuse("too-small", found, remedy)
 
 
 def check_kernels_share(draft: Draft, changes: Sequence[RamChange]) -> None:

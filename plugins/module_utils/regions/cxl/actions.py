@@ -6,23 +6,18 @@ from typing import Mapping, NamedTuple
 
 from ...base.units import format_size
 from ...model.cxl import LINK_DIRECTORY, Assembly, CxlRegion, describe_geometry, format_serials
-from ...model.paths import RECORD
+from ...model.paths import BOOT_WISHES, RECORD
 from ...planner.effects import Effects, Loss
+from ...planner.ram.uses import Dax
 
 
-def loss_of_contents(name: str) -> Loss:
+def dax_of(name: str, region: CxlRegion) -> Dax:
     """Of a ram region."""
-    return Loss("destroy", named=f"the CXL region {name}")
+    return Dax(name, Loss("destroy", named=f"the CXL region {name}", dax=region.dax), region.dax, region.size)
 
 
 def loss_of_label(uuid: str) -> Loss:
     return Loss("destroy", named=f"the namespace {uuid}")
-
-
-def _mode(assembly: Assembly) -> str:
-    if assembly.mode == "devdax":
-        return f"a devdax, at {LINK_DIRECTORY}/{assembly.name}"
-    return "movable system RAM" if assembly.movable else "system RAM that is not movable"
 
 
 class Assemble(NamedTuple):
@@ -33,12 +28,10 @@ class Assemble(NamedTuple):
         assembly = self.assembly
         geometry = describe_geometry(assembly.serials, assembly.granularity)
         text = f"assemble the CXL {assembly.type} region {assembly.name} ({format_size(assembly.size)}) from {geometry}"
-        if assembly.type == "ram":
-            return f"{text}, as {_mode(assembly)}"
         return f"{text}, as it was when {', '.join(self.holds)} was written" if self.holds else text
 
     def effects(self) -> Effects:
-        return Effects(destroys=(loss_of_contents(self.assembly.name),) if self.assembly.type == "ram" else ())
+        return Effects()
 
 
 class TakeApart(NamedTuple):
@@ -56,7 +49,8 @@ class TakeApart(NamedTuple):
         return f"DESTROY {what} (allowed by {self.consent})" if self.consent else f"remove {what}"
 
     def effects(self) -> Effects:
-        return Effects(destroys=(loss_of_contents(self.name),) if self.consent else ())
+        holds_contents = self.region.type == "ram" and self.region.committed and self.region.enabled
+        return Effects(destroys=(dax_of(self.name, self.region).contents,) if holds_contents else ())
 
 
 class EraseLabels(NamedTuple):
@@ -77,30 +71,28 @@ class EraseLabels(NamedTuple):
         return Effects(files=(RECORD,), destroys=tuple(map(loss_of_label, self.consents)))
 
 
-class SetMode(NamedTuple):
+class HandOver(NamedTuple):
+    """Of a ram region that holds no old pages."""
+
     assembly: Assembly
-    consent: str | None = None  # for what a devdax holds
+    dev: str | None  # its dax device; None until an earlier step has made it
 
     def describe(self) -> str:
-        change = f"make the CXL region {self.assembly.name} {_mode(self.assembly)}"
-        return f"DESTROY what it holds (allowed by {self.consent}) and {change}" if self.consent else change
+        return f"make the CXL region {self.assembly.name} a devdax, at {LINK_DIRECTORY}/{self.assembly.name}"
 
     def effects(self) -> Effects:
-        return Effects(destroys=(loss_of_contents(self.assembly.name),) if self.consent else ())
+        return Effects(files=(BOOT_WISHES,), awaits_namespace=not self.dev)
 
 
-class ZeroOldPages(NamedTuple):
-    assembly: Assembly
-    consent: str
+class RemoveLink(NamedTuple):
+    name: str
+    dev: str
 
     def describe(self) -> str:
-        return (
-            f"write zeros to all {format_size(self.assembly.size)} of the CXL region {self.assembly.name}, which "
-            f"still holds old data from its use as RAM (allowed by {self.consent})"
-        )
+        return f"remove the link to the CXL region {self.name} from {LINK_DIRECTORY}"
 
     def effects(self) -> Effects:
-        return Effects(destroys=(loss_of_contents(self.assembly.name),))
+        return Effects()
 
 
 class PassOnIndexes(NamedTuple):

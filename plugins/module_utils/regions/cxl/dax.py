@@ -1,18 +1,16 @@
-"""The dax device of a ram region, as a devdax: its link, its users and its contents."""
+"""The dax device of a ram region, as a devdax: its link and its users."""
 
 from __future__ import annotations
 
-import mmap
 import os
 
+from ...adapters.boot import jobs
 from ...adapters.host.usage import Usage
 from ...adapters.mounts import mounts
 from ...base.files import list_directory
-from ...base.units import MIB
-from ...model.cxl import LINK_DIRECTORY
+from ...contracts.cxl import from_json, to_json
+from ...model.cxl import BACKEND, LINK_DIRECTORY
 from ...model.node import Namespace
-
-_PIECE = 8 * MIB
 
 
 def users_of(dev: str) -> tuple[str, ...]:
@@ -29,13 +27,7 @@ def set_link(name: str | None, dev: str) -> None:
         os.symlink(f"/dev/{dev}", f"{LINK_DIRECTORY}/{name}")
 
 
-def zero(dev: str, size: int) -> None:
-    """It has no write call, so it is mapped."""
-    zeros = bytes(_PIECE)
-    descriptor = os.open(f"/dev/{dev}", os.O_RDWR)
-    try:
-        with mmap.mmap(descriptor, size) as contents:
-            for offset in range(0, size, _PIECE):
-                contents.write(zeros[: size - offset])
-    finally:
-        os.close(descriptor)
+def note_old_pages(name: str, has_old_pages: bool) -> None:
+    stored = from_json(jobs.read_wishes().get(BACKEND))
+    noted = [each._replace(has_old_pages=has_old_pages) if each.name == name else each for each in stored]
+    jobs.write_wishes(BACKEND, to_json(noted))

@@ -7,10 +7,10 @@ from typing import Hashable, NamedTuple, Sequence
 from ...layout.declared import Layout
 from ...model.cxl import CxlRegion, cxl_of
 from ...model.node import Node, Region
-from ...model.ram import RamChange
 from ...model.refusal import Refusal, RefusalCode
 from ...planner.permits.consent import Permits
 from ...planner.plan import Action, Reason
+from ...planner.ram.uses import DaxUse
 
 TOOL_RELEASE = "the release of cxl"  # a question, like the next two
 
@@ -38,7 +38,7 @@ class CxlDraft:
         self.expected: list[Region] = []
         self.given_up: set[str] = set()
         self.successors: dict[str, str | None] = {}
-        self.ram: list[RamChange] = []
+        self.ram: list[DaxUse] = []
 
     @property
     def has_tool(self) -> bool:
@@ -64,9 +64,10 @@ class CxlDraft:
                 found = f"The labels of the CXL device {serial:#x} can't be read: {area.problem}."
                 self.refuse("unknown", found, "daxready changes nothing until it can read them. See `dmesg`.")
 
-    def refuse_if_in_use(self, name: str, dax: str) -> None:
+    def users_in_the_way(self, name: str, dax: str) -> tuple[Refusal, ...]:
         if dax not in self.now.users:
             self.questions.add(UsersOf(dax))
-        elif self.now.users[dax]:
-            found = f"The CXL region {name} (/dev/{dax}) is in use by {', '.join(self.now.users[dax])}."
-            self.refuse("in-use", found, "Stop whatever uses it, and run again.")
+        if not self.now.users.get(dax):
+            return ()
+        found = f"The CXL region {name} (/dev/{dax}) is in use by {', '.join(self.now.users[dax])}."
+        return (Refusal("in-use", found, "Stop whatever uses it, and run again."),)

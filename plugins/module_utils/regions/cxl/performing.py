@@ -5,15 +5,13 @@ from __future__ import annotations
 from typing import Any, Callable, Mapping
 
 from ...adapters import state
-from ...adapters.boot import jobs
 from ...adapters.memory import memory_blocks, system_ram
 from ...adapters.nvdimm import sysfs as nd
 from ...base.errors import NodeError
-from ...contracts.cxl import from_json, to_json
 from ...matching.numbering import with_successors
 from ...model.node import Node
 from . import assembling, dax, picture, placement, sysfs, tool
-from .actions import Assemble, EraseLabels, PassOnIndexes, SetMode, TakeApart, ZeroOldPages
+from .actions import Assemble, EraseLabels, HandOver, PassOnIndexes, RemoveLink, TakeApart
 
 _CHANGED = "somebody else changed it during this run. Run again."
 
@@ -32,10 +30,9 @@ def _take_apart(action: TakeApart, _node: Node) -> None:
     if region.type == "pmem" and region.enabled and nd.sized_namespaces(region.dev):
         raise NodeError(_CHANGED)
     if region.dax:
-        _require_no_users(region.dax)
-        dax.set_link(None, region.dax)
         if memory_blocks.read_device(region.dax).is_ram:
-            system_ram.release(region.dax)
+            raise NodeError(_CHANGED)
+        dax.set_link(None, region.dax)
     tool.destroy_region(region.dev)
 
 
@@ -54,28 +51,13 @@ def _erase_labels(action: EraseLabels, _node: Node) -> None:
         raise NodeError("the labels are still there. See `dmesg`.")
 
 
-def _set_mode(action: SetMode, _node: Node) -> None:
-    device = assembling.dax_device_of(action.assembly)
-    if action.assembly.mode != "devdax" and device.is_devdax:
-        if not action.consent:
-            raise NodeError(_CHANGED)
-        _require_no_users(device.dev)
-    assembling.set_mode(action.assembly)
-
-
-def _zero_old_pages(action: ZeroOldPages, _node: Node) -> None:
-    device = assembling.dax_device_of(action.assembly)
-    _require_no_users(device.dev)
-    dax.zero(device.dev, device.size)
-    stored = from_json(jobs.read_wishes().get("cxl"))
-    zeroed = [each._replace(has_old_pages=False) if each == action.assembly else each for each in stored]
-    jobs.write_wishes("cxl", to_json(zeroed))
-
-
-def _require_no_users(dev: str) -> None:
-    users = dax.users_of(dev)
-    if users:
-        raise NodeError(f"/dev/{dev} is in use by {', '.join(users)}. Stop that, and run again.")
+def hand_over(action: HandOver) -> None:
+    dev = str(action.dev)
+    if memory_blocks.read_device(dev).is_ram:
+        raise NodeError(_CHANGED)
+    system_ram.take_back(dev)  # it may lack its driver
+    dax.note_old_pages(action.assembly.name, False)
+    dax.set_link(action.assembly.name, dev)
 
 
 def _pass_on_indexes(action: PassOnIndexes, _node: Node) -> None:
@@ -86,7 +68,7 @@ HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {
     Assemble: _assemble,
     TakeApart: _take_apart,
     EraseLabels: _erase_labels,
-    SetMode: _set_mode,
-    ZeroOldPages: _zero_old_pages,
+    HandOver: lambda action, _node: hand_over(action),
+    RemoveLink: lambda action, _node: dax.set_link(None, action.dev),
     PassOnIndexes: _pass_on_indexes,
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from ...base.units import format_size, round_down
+from ...base.units import GIB, format_size, round_down
 from ...contracts.cxl import to_json
 from ...layout import boot_wait
 from ...layout.declared import CxlEntry, Layout
@@ -73,7 +73,8 @@ def _plan_teardown(draft: CxlDraft) -> RegionPlan:
 
 def _storing(draft: CxlDraft, assemblies: Sequence[Assembly]) -> Sequence[Action]:
     what = f"assemble {', '.join(assembly.name for assembly in assemblies)}"
-    wait = draft.layout.boot_wait or boot_wait.by_default(draft.node)
+    zeroing = sum(assembly.size for assembly in assemblies if assembly.mode == "devdax") // GIB  # a second for each
+    wait = draft.layout.boot_wait or boot_wait.by_default(draft.node) + zeroing
     return keep_at_boot(draft.node, "cxl", to_json(assemblies), what, wait)
 
 

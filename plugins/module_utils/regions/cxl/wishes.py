@@ -54,10 +54,10 @@ def with_mode(assembly: Assembly, entry: CxlEntry, stored: Assembly | None, devi
     found = "devdax" if device and not device.is_ram else SYSTEM_RAM
     mode = entry.mode or (SYSTEM_RAM if entry.movable is not None else stored.mode if stored else found)
     if mode == SYSTEM_RAM:
-        wishes = (entry.movable, stored.movable if stored else None, True)
-        return assembly._replace(mode=mode, movable=next(wish for wish in wishes if wish is not None))
+        choices = (entry.movable, stored.movable if stored else None, True)
+        return assembly._replace(mode=mode, movable=next(choice for choice in choices if choice is not None))
     was_ram = bool(stored and (stored.mode == SYSTEM_RAM or stored.has_old_pages))
-    return assembly._replace(mode=mode, has_old_pages=was_ram or bool(device and device.online_blocks))
+    return assembly._replace(mode=mode, has_old_pages=was_ram or not device or device.is_ram)
 
 
 def is_firmwares_ram(region: CxlRegion, stored: Assembly | None) -> bool:
