@@ -124,8 +124,9 @@ class LeaveRam(NamedTuple):
 
 def leaving_ram(node: Node, dax: Dax) -> tuple[LeaveRam, ...]:
     """Nothing, unless it is RAM."""
-    device = node.memory.device(dax.dev)
-    return (LeaveRam(dax, not device.blocks_in_other_zone(True)),) if device and device.is_ram else ()
+    device, namespace = node.memory.device(dax.dev), dax.contents.namespace
+    is_ram = namespace.system_ram if namespace else bool(device and device.is_ram)
+    return (LeaveRam(dax, not (device and device.blocks_in_other_zone(True))),) if is_ram else ()
 
 
 class ZeroPages(NamedTuple):
