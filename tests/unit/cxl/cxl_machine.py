@@ -27,7 +27,7 @@ class CxlRelease(CurrentRelease):
             "regions.cxl.sysfs": {"read": self.read_cxl, "delete_region": self.delete_region},
             "regions.cxl.tool": {"read_labels": self.read_labels, "write_labels": self.write_labels},
             "regions.cxl.picture": {"read_links": lambda: dict(self.node.cxl_links)},
-            "regions.cxl.dax": {"set_link": self.set_link, "users_of": self.users_of, "zero": self.zero},
+            "regions.cxl.dax": {"set_link": self.set_link, "users_of": self.users_of},
             "regions.cxl.assembling": {"time": clock},
             "regions.cxl.boot": {"time": clock},
         }
@@ -123,12 +123,6 @@ class CxlRelease(CurrentRelease):
 
     def users_of(self, dev):
         return tuple(self.node.locate(dev)[1].users)
-
-    def zero(self, dev, size):
-        label = self.ram.opened(f"/dev/{dev}")
-        for offset in (0, size // 2):
-            self.system_call("tick")("zero")
-            self.node.write(label, offset, size // 2, None)
 
 
 class CxlMachine(Machine, SimulatedCxl):

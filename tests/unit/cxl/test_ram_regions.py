@@ -8,8 +8,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl.actions 
 from cxl.cards import Card
 from cxl.stories import converges, ram
 from support.formats import GIB, MIB
-from support.simulated_node import BOOT_WISHES
 from support.simulated_memory import Killed
+from support.simulated_node import BOOT_WISHES
 from support.stories import after, refusal
 
 

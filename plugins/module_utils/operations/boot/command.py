@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Callable, Iterator, Mapping, Sequence
 
 from ...adapters.boot import jobs
+from ...adapters.mounts import fstab
 from ...apply.gate import Gate
 from ...base.errors import NodeError
 from ...model.node import Node
@@ -21,7 +22,7 @@ from . import boot_ram
 @contextmanager
 def _turn(seconds: float) -> Iterator[Gate]:
     with locked("boot", seconds):
-        yield Gate(Node(unfinished=unfinished.read(Node())), "boot")
+        yield Gate(Node(fstab=fstab.read(()), unfinished=unfinished.read(Node())), "boot")
 
 
 # Each takes its stored wishes and the seconds to wait for devices, and returns what it could not do.

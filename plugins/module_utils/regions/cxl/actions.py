@@ -53,6 +53,18 @@ class TakeApart(NamedTuple):
         return Effects(destroys=(dax_of(self.name, self.region).contents,) if holds_contents else ())
 
 
+class Disable(NamedTuple):
+    """Its namespaces vanish, and nothing is written to its devices."""
+
+    region: CxlRegion
+
+    def describe(self) -> str:
+        return f"disable the CXL region {self.region.dev}"
+
+    def effects(self) -> Effects:
+        return Effects()
+
+
 class EraseLabels(NamedTuple):
     """Of devices that are in no region, so that their namespaces can't be removed one by one."""
 

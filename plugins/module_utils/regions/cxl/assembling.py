@@ -9,10 +9,9 @@ from typing import Sequence
 from ...adapters.memory import memory_blocks, system_ram
 from ...base.commands import attempt
 from ...base.errors import NodeError
-from ...layout.declared import SYSTEM_RAM
 from ...model.cxl import Assembly, Cxl, CxlDevice, CxlRegion, describe_geometry
 from ...model.ram import DaxDevice
-from . import dax, geometry, picture, placement, tool
+from . import geometry, picture, placement, tool
 
 POLL_SECONDS = 0.25
 _DRIVER_SECONDS = 60  # udev loads the drivers of a new region
@@ -53,7 +52,6 @@ def assemble(assembly: Assembly) -> None:
             dax_device_of(assembly)
     except NodeError as error:
         raise NodeError(f"{error} {_HYPERVISOR_HINT}") from error
-    set_mode(assembly)
 
 
 def _prepare_labels(cxl: Cxl, placed: CxlRegion, devices: Sequence[CxlDevice]) -> None:
@@ -107,14 +105,3 @@ def dax_device_of(assembly: Assembly) -> DaxDevice:
                 f"The kernel gave the CXL region {assembly.name} no dax device. It needs CONFIG_DEV_DAX_CXL."
             )
         time.sleep(POLL_SECONDS)
-
-
-def set_mode(assembly: Assembly) -> None:
-    """Raises NeedsReboot if memory has to go offline, and won't."""
-    dev = dax_device_of(assembly).dev
-    if assembly.mode == SYSTEM_RAM:
-        dax.set_link(None, dev)
-        system_ram.bring_online(dev, bool(assembly.movable))
-    else:
-        system_ram.take_back(dev)
-        dax.set_link(assembly.name, dev)

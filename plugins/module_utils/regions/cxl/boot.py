@@ -4,35 +4,21 @@ from __future__ import annotations
 
 import re
 import time
-from typing import Any, Callable, ContextManager, NamedTuple, Sequence
+from typing import Any, Callable, ContextManager, Sequence
 
 from ...adapters.boot import jobs
 from ...adapters.mounts import mounts
 from ...apply.gate import Gate
 from ...base.errors import NodeError
 from ...contracts.cxl import from_json, to_json
-from ...layout.declared import SYSTEM_RAM
 from ...model.cxl import Assembly, Cxl, CxlRegion, describe_geometry
 from ...planner.boot_jobs import SetBootJob
-from ...planner.effects import Effects
 from ...planner.plan import Step
-from . import assembling, geometry, picture, placement, sysfs, tool, wishes
-from .actions import Assemble
+from . import assembling, geometry, picture, placement, ram_boot, sysfs, tool, wishes
+from .actions import Assemble, Disable
 
 Turn = Callable[[float], ContextManager[Gate]]  # takes the node's lock, and waits that many seconds for it at most
 _LOCK_SECONDS = 30
-
-
-class Disable(NamedTuple):
-    """Its namespaces vanish, and nothing is written to its devices."""
-
-    region: CxlRegion
-
-    def describe(self) -> str:
-        return f"disable the CXL region {self.region.dev}"
-
-    def effects(self) -> Effects:
-        return Effects()
 
 
 def start(_as_stored: Any, wait: int, turn: Turn) -> list[str]:
@@ -40,19 +26,28 @@ def start(_as_stored: Any, wait: int, turn: Turn) -> list[str]:
     waiting = list(_stored())
     began = time.monotonic()
     problems: list[str] = []
+    assembled: list[Assembly] = []
+
+    def carry_out(work: Callable[[Assembly, Gate], None], assembly: Assembly) -> bool:
+        try:
+            with turn(wait + _LOCK_SECONDS) as gate:
+                if assembly in _stored():  # a run may have removed it meanwhile
+                    work(assembly, gate)
+                    return True
+        except (NodeError, OSError) as error:
+            problems.append(f"The CXL region {assembly.name} is not set up. {error}")
+        return False
+
     while waiting:
         assembly = _next(waiting, sysfs.read(), time.monotonic() - began, wait)
         if not assembly:
             time.sleep(assembling.POLL_SECONDS)
             continue
         waiting.remove(assembly)
-        try:
-            if not _was_assembled_by_a_run(assembly):
-                with turn(wait + _LOCK_SECONDS) as gate:
-                    if assembly in _stored():  # a run may have removed it meanwhile
-                        _bring_up(assembly, gate)
-        except (NodeError, OSError) as error:
-            problems.append(f"The CXL region {assembly.name} is not set up. {error}")
+        if not _was_assembled_by_a_run(assembly) and carry_out(_bring_up, assembly):
+            assembled.append(assembly)
+    for assembly in (each for each in assembled if each.type == "ram"):  # last, because zeroing takes time
+        carry_out(ram_boot.set_mode, assembly)
     return problems
 
 
@@ -126,14 +121,11 @@ def _bring_up(assembly: Assembly, gate: Gate) -> None:
     if running and running.type == "pmem":
         _disable_if_scrambled(cxl, running, assembly, gate)
     if not running:
-        if assembly.type == "pmem":
-            gate.admit(Step("regions", Assemble(assembly)))
+        gate.admit(Step("regions", Assemble(assembly)))
         assembling.assemble(assembly)
     elif not wishes.is_as_declared(running, wishes.entry_of(assembly)):
         has = describe_geometry(running.serials, running.granularity)
         raise NodeError(f"Firmware or somebody else has made {running.dev} from {has}. Don't write to it.")
-    elif assembly.type == "ram" and _may_set_mode(assembly, running.dax):
-        assembling.set_mode(assembly)
 
 
 def _disable_if_scrambled(cxl: Cxl, region: CxlRegion, assembly: Assembly, gate: Gate) -> None:
@@ -153,14 +145,3 @@ def _disable_if_scrambled(cxl: Cxl, region: CxlRegion, assembly: Assembly, gate:
         gate.admit(Step("regions", Disable(region)))
         tool.disable_region(region.dev)
     raise NodeError(f"{found} It is disabled. Run site.yml, which says what to do.")
-
-
-def _may_set_mode(assembly: Assembly, dax: str | None) -> bool:
-    """The unit can also be started by hand, long after somebody has begun to use the region as a devdax."""
-    if assembly.mode != SYSTEM_RAM:
-        return True
-    if assembly.movable is None:  # firmware gives it to the kernel as ordinary RAM
-        return False
-    if dax and assembling.dax_device_of(assembly).is_devdax:
-        raise NodeError(f"{dax} is a devdax, and may hold data. Run site.yml.")
-    return True

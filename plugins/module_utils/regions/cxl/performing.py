@@ -11,7 +11,7 @@ from ...base.errors import NodeError
 from ...matching.numbering import with_successors
 from ...model.node import Node
 from . import assembling, dax, picture, placement, sysfs, tool
-from .actions import Assemble, EraseLabels, HandOver, PassOnIndexes, RemoveLink, TakeApart
+from .actions import Assemble, Disable, EraseLabels, HandOver, PassOnIndexes, RemoveLink, TakeApart
 
 _CHANGED = "somebody else changed it during this run. Run again."
 
@@ -67,6 +67,7 @@ def _pass_on_indexes(action: PassOnIndexes, _node: Node) -> None:
 HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {
     Assemble: _assemble,
     TakeApart: _take_apart,
+    Disable: lambda action, _node: tool.disable_region(action.region.dev),
     EraseLabels: _erase_labels,
     HandOver: lambda action, _node: hand_over(action),
     RemoveLink: lambda action, _node: dax.set_link(None, action.dev),
