@@ -85,7 +85,7 @@ def test_in_any_file(kind, tmp_path, monkeypatch):
     assert refusal(ValueError, parse_json, BAD_JSON[kind])
     assert "--layout" in refusal(UsageError, facts.read_layout, str(path))
     assert "Removing it" in refusal(NodeError, goal_record.GOALS.read)
-    assert "Remove" in refusal(NodeError, benchmark_session.find, "new", [], str(tmp_path))
+    assert "Remove" in refusal(NodeError, lambda: benchmark_session.Session("run", str(tmp_path)).status)
     assert facts.parse_history(BAD_JSON[kind]) == facts.History()
 
 

@@ -105,6 +105,20 @@ def test_a_fallback_in_a_task_is_the_declared_default():
     assert [name for name, text in repeated if yaml.safe_load(text) != DECLARED[name].default] == []
 
 
+def test_a_module_argument_has_the_default_of_the_variable_that_a_role_gives_it():
+    """Ansible wants a module's documentation to be literal text, so it can't come from the declaration."""
+    tasks = "".join(path.read_text() for path in ROOT.glob("roles/*/tasks/*.yml"))
+    compared = {}
+    for indent, module, arguments in re.findall(r"^( +)daxready\.pmem\.(\w+):\n((?:\1 .*\n)+)", tasks, re.MULTILINE):
+        source = (ROOT / f"plugins/modules/{module}.py").read_text()
+        options = yaml.safe_load(re.search(r'DOCUMENTATION = r"""(.*?)"""', source, re.DOTALL)[1]).get("options", {})
+        for argument, variable in re.findall(rf'^{indent}  (\w+): "{{{{ (pmem_\w+) ', arguments, re.MULTILINE):
+            if "default" in options.get(argument, {}) and variable in DECLARED and module != "pmem_reboot":  # Ansible's
+                compared[module, argument] = options[argument]["default"] == DECLARED[variable].default
+    assert ("pmem_validate", "timeout") in compared
+    assert [argument for argument, agrees in compared.items() if not agrees] == []
+
+
 def test_a_documented_default_means_the_same_as_leaving_the_variable_out():
     defaults = {
         name: option["default"] for options in SPECS.values() for name, option in options.items() if "default" in option
