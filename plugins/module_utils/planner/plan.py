@@ -8,10 +8,10 @@ from ..layout.declared import Layout
 from ..layout.tools import BATS
 from ..model.node import Node, Region
 from ..model.questions import Questions
-from ..model.ram import RamChange
 from ..model.refusal import Refusal
 from .effects import Effects
 from .permits.consent import Permit, Permits
+from .ram.uses import DaxUse
 
 Stage = Literal["regions", "namespaces", "filesystems"]
 STAGES: tuple[Stage, ...] = ("regions", "namespaces", "filesystems")
@@ -56,7 +56,7 @@ class RegionPlan(NamedTuple):
     given_up: frozenset[str] = frozenset()
     needs_reboot: bool = False
     questions: frozenset[Hashable] = frozenset()  # for RegionPlanner.answer; while any is open, the rest is a guess
-    ram: tuple[RamChange, ...] = ()  # of dax devices that belong to no namespace
+    ram: tuple[DaxUse, ...] = ()  # of dax devices that belong to no namespace
     reasons: Mapping[str, Reason] = {}  # for those in `replaced` that no goal replaces
     # By the key of a region in the node record: the key of the one that takes its index, or None if none does.
     successors: Mapping[str, str | None] = {}
