@@ -15,13 +15,12 @@ def store(job: BootJob, wishes: Any, wait: int) -> None:
         return
     jobs.write_wishes(job, wishes)
     program.install()
-    jobs.install_unit(job, wait)
-    jobs.start_unit(job)
+    jobs.install(job, wait)
 
 
 def remove(job: BootJob, kept_wishes: Any = None) -> None:
     """`kept_wishes` are notes that ask nothing of a boot."""
-    jobs.remove_unit(job)
+    jobs.remove(job)
     if set(jobs.read_wishes()) <= {job}:
         program.remove()
     jobs.write_wishes(job, kept_wishes)

@@ -2,30 +2,21 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping
+from typing import Any
 
-from ..base.fields import Fields
+from ..base.fields import Fields, plain
 from ..model.boot import RamWish, RamWishes
 
-FORMAT = 1
 
-
-def to_json(wishes: Mapping[str, Any]) -> dict[str, Any]:
-    return {"format": FORMAT, **wishes}
-
-
-def from_json(stored: Any) -> dict[str, Any]:
-    """Each job's wishes. Raises ValueError for anything but a known format."""
-    if Fields(stored, "the file").number("format") != FORMAT:
-        raise ValueError(f"it has format {stored['format']}, and this release reads format {FORMAT}")
+def from_fields(fields: Fields) -> dict[str, Any]:
+    """Each job's settings, as they are stored."""
+    stored = fields.as_stored()
     ram_from_json(stored.get("ram"))
-    return {job: wishes for job, wishes in stored.items() if job != "format"}
+    return {job: settings for job, settings in stored.items() if job != "format"}
 
 
 def ram_to_json(wishes: RamWishes) -> dict[str, Any] | None:
-    if wishes == RamWishes():
-        return None
-    return {"namespaces": [wish._asdict() for wish in wishes.namespaces], "demotion": wishes.demotion}
+    return None if wishes == RamWishes() else dict(plain(wishes))
 
 
 def ram_from_json(stored: Any) -> RamWishes:

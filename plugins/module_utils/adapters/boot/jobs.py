@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from typing import Any
+from typing import Any, Mapping
 
 from ...base.atomic import remove_file, replace_text
 from ...base.commands import attempt, run
-from ...base.errors import NodeError
 from ...base.files import read_text
-from ...base.json_text import parse_json
-from ...contracts.boot import from_json, ram_from_json, to_json
+from ...base.stored import StoredFile
+from ...contracts.boot import from_fields, ram_from_json
 from ...model.boot import BOOT_JOBS, RAM_RULES, Boot, BootJob, RamWishes, unit_name
 from ...model.paths import BOOT_PROGRAM, BOOT_WISHES, UNIT_DIRECTORY
 from ..memory import taken_back
 
+_SETTINGS: StoredFile[dict[str, Any]] = StoredFile(
+    BOOT_WISHES, 1, from_fields, {}, "Correct it, or restore it from a backup"
+)
 _WANTED_BY = "sysinit.target"
 # Wanted and never required, and with a time limit: a job that fails or hangs only delays the boot (safety rule 6).
 _UNIT = """\
@@ -64,23 +65,12 @@ def read_ram_as_stored() -> RamWishes:
 
 
 def read_wishes() -> dict[str, Any]:
-    text = read_text(BOOT_WISHES)
-    try:
-        return from_json(parse_json(text)) if text else {}
-    except ValueError as error:
-        raise NodeError(f"{BOOT_WISHES} can't be read: {error}. Correct it, or restore it from a backup") from error
+    return _SETTINGS.read()
 
 
 def write_wishes(job: BootJob, wishes: Any) -> None:
     """None removes the job's wishes."""
-    before = read_wishes()
-    after = {name: stored for name, stored in {**before, job: wishes}.items() if stored is not None}
-    if after == before:
-        return
-    if after:
-        replace_text(BOOT_WISHES, json.dumps(to_json(after), indent=2) + "\n")
-    else:
-        remove_file(BOOT_WISHES)
+    _SETTINGS.update(lambda before: {name: each for name, each in {**before, job: wishes}.items() if each is not None})
 
 
 def render_unit(job: BootJob, wait: int) -> str:
@@ -109,27 +99,40 @@ def _wait_if_ready(job: BootJob) -> int | None:
     return int(wait[1]) if is_enabled and os.access(BOOT_PROGRAM, os.X_OK) else None
 
 
-def install_unit(job: BootJob, wait: int) -> None:
+def install(job: BootJob, wait: int) -> None:
+    """It is started too, so that systemd runs its ExecStopPost at the next shutdown."""
     if _wait_if_ready(job) != wait:
         if job == "ram":
             replace_text(RAM_RULES, taken_back.RULE)
             run(["udevadm", "control", "--reload"])
-        attempt(["systemctl", "--no-reload", "unmask", unit_name(job)])
-        replace_text(_unit_path(job), render_unit(job, wait))
-        run(["systemctl", "enable", unit_name(job)])
+        install_units({unit_name(job): render_unit(job, wait)})
+    attempt(["systemctl", "--no-block", "start", unit_name(job)])  # not waited for: the job waits for the node's lock
 
 
-def start_unit(job: BootJob) -> None:
-    """So that systemd runs its ExecStopPost at the next shutdown. Not waited for: the job waits for the node's lock."""
-    attempt(["systemctl", "--no-block", "start", unit_name(job)])
-
-
-def remove_unit(job: BootJob) -> None:
+def remove(job: BootJob) -> None:
     if job == "ram" and read_text(RAM_RULES):
         remove_file(RAM_RULES)
-    if os.path.exists(_unit_path(job)):
-        attempt(["systemctl", "--no-block", "stop", unit_name(job)])
-        run(["systemctl", "--no-reload", "disable", unit_name(job)])
-        attempt(["systemctl", "reset-failed", unit_name(job)])
-        remove_file(_unit_path(job))
+    remove_units(unit_name(job))
+
+
+def install_units(texts: Mapping[str, str]) -> None:
+    """By name. The first is enabled, and may start the others."""
+    first = next(iter(texts))
+    attempt(["systemctl", "--no-reload", "unmask", first])
+    replace_text(f"{UNIT_DIRECTORY}/{first}", texts[first])
+    run(["systemctl", "--no-reload", "enable", first])
+    for name, text in texts.items():  # after the link, so that their syncs take the link to the disk too
+        replace_text(f"{UNIT_DIRECTORY}/{name}", text)
+    run(["systemctl", "daemon-reload"])
+
+
+def remove_units(first: str, *others: str) -> None:
+    """Only the first is stopped, because another may be the caller."""
+    paths = [f"{UNIT_DIRECTORY}/{name}" for name in (*others, first) if os.path.exists(f"{UNIT_DIRECTORY}/{name}")]
+    if paths:
+        attempt(["systemctl", "--no-block", "stop", first])
+        run(["systemctl", "--no-reload", "disable", first])
+        attempt(["systemctl", "reset-failed", first])
+        for path in paths:
+            remove_file(path)
         attempt(["systemctl", "daemon-reload"])

@@ -18,7 +18,8 @@ FAMILY = Family(
             "Update the kernel, or leave out what the message names.",
         ),
         "media-errors": Explanation(
-            "The namespace has media errors. As system RAM they could crash programs, or the node.",
+            "The namespace has media errors. As system RAM they could crash programs, or the node. Nor may a check "
+            "or a benchmark write scratch data there.",
             "Clear them with `repair.yml`, and run again.",
         ),
         "ram-not-at-boot": Explanation(
