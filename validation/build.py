@@ -9,6 +9,7 @@ import importlib.util
 import io
 import marshal
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -29,6 +30,8 @@ PROBE = "build/work/probe"  # where bundle.py looks for it, in an archive and in
 C_FLAGS = ("-std=c11", "-D_GNU_SOURCE=", "-O2", "-pthread")
 _STRICT = ("-Wall", "-Wextra", "-Werror")  # only for the tests: a newer compiler's warning must not stop an operator
 _STATIC = ("-static", "-s", "-Wl,--gc-sections", "-Wl,--build-id=none")
+# These import only inside functions what changes regions, which neither program calls.
+_CHANGES_LAZILY = re.compile(r"/regions/(interface|\w+/backend)\.py$")
 _COMPILED = "compiled"  # where the launcher looks for the bytecode
 _PORTABLE_MARSHAL = 2  # every Python reads it, and equal values give equal bytes
 
@@ -85,7 +88,7 @@ def _relative_imports(path: str, source: bytes) -> Iterator[list[str]]:
         tree = ast.parse(source, path)
     except SyntaxError as error:
         raise BuildError(f"{path}, line {error.lineno}: {error.msg}") from None
-    for statement in ast.walk(tree):
+    for statement in tree.body if _CHANGES_LAZILY.search(path) else ast.walk(tree):
         if isinstance(statement, ast.ImportFrom) and statement.level:
             package = path.split("/")[: -statement.level]
             module = statement.module.split(".") if statement.module else []

@@ -8,7 +8,8 @@ DOCUMENTATION = r"""
 module: pmem_info
 short_description: Describe a node's persistent memory
 description:
-  - Lists sockets, DIMMs (C(modules)), regions, namespaces and mounts. It changes nothing, and needs root.
+  - Lists sockets, DIMMs (C(modules)), regions, namespaces, mounts, system RAM, and CXL devices and regions.
+  - It changes nothing, and needs root.
   - Uses ndctl, and ipmctl if it is installed. Only Optane DIMMs need ipmctl.
   - Sizes are in bytes. Null means that the value is not known.
 author: The daxready maintainers (!UNKNOWN)
@@ -59,6 +60,27 @@ namespaces:
   elements: dict
 mounts:
   description: Each with path, device, namespace, filesystem, options and dax.
+  returned: always
+  type: list
+  elements: dict
+ram:
+  description: >-
+    The dax devices that are system RAM, as in a certificate. Each with name, dev, namespace, cxl_region, numa_node,
+    size, usable, online and movable.
+  returned: always
+  type: list
+  elements: dict
+demotion:
+  description: Whether the kernel moves cold pages to slower RAM.
+  returned: always
+  type: bool
+cxl_devices:
+  description: Each with dev, serial, module, socket, kind, firmware, health, persistent_size and volatile_size.
+  returned: always
+  type: list
+  elements: dict
+cxl_regions:
+  description: Each with dev, name, type, size, serials, granularity, made_by, enabled and device.
   returned: always
   type: list
   elements: dict

@@ -15,7 +15,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables imp
 from ansible_collections.daxready.pmem.plugins.module_utils.model.identity import in_order
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Host, Module, Namespace, Node, Region
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Destroy
-from ansible_collections.daxready.pmem.plugins.module_utils.regions.backends import PLANNERS
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.changing import PLANNERS
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record, ipmctl
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.actions import WriteGoal
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.performing import HANDLERS

@@ -7,8 +7,8 @@ from typing import NamedTuple, Sequence
 from ...plugins.module_utils.base.units import GIB
 from ...plugins.module_utils.matching.targets import is_among, means_whole
 from ...plugins.module_utils.model.node import Node
+from ...plugins.module_utils.regions.dax_devices import NamedDevice, used_as_ram
 from ..common import numa_nodes
-from ..common.dax_devices import NamedDevice, used_as_ram
 from ..common.numa_nodes import NumaNode
 from .hardware import Processor
 from .workspaces import DRAM, RAM, Workspace, region_indexes

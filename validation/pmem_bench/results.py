@@ -24,7 +24,7 @@ from ...plugins.module_utils.contracts.benchmark import (
 from ...plugins.module_utils.contracts.benchmark_wording import unit_of
 from ...plugins.module_utils.model.emulation import memory_of
 from ...plugins.module_utils.model.node import Node
-from ..common.dax_devices import used_as_ram
+from ...plugins.module_utils.regions.dax_devices import used_as_ram
 from ..common.probe_output import Load
 from ..common.text import timestamp
 from . import published

@@ -14,7 +14,7 @@ from ...plugins.module_utils.contracts.checks import Check, as_check, verdict_of
 from ...plugins.module_utils.model.emulation import memory_of
 from ...plugins.module_utils.regions import health
 from ..common.text import timestamp
-from . import VERSION, coverage, cxl_topology, ram_topology, topology
+from . import VERSION, coverage, topology
 from .facts import Facts
 from .history import handed_on
 from .options import Options
@@ -47,10 +47,6 @@ def assemble(
     checks = [_judged(finding, options.waive) for finding in findings]
     unmeasured = coverage.unmeasured(facts, options, findings)
     memory, cpu = memory_of(facts.node, facts.dram_as_pmem), facts.cpu
-    modules = [
-        topology.module_entry(module, health.reading_of(module, facts.node), facts.node, options.min_firmware)
-        for module in facts.modules
-    ]
     return {
         "schema": SCHEMA,
         "host": facts.node.host.name,
@@ -63,15 +59,7 @@ def assemble(
         "kernel": facts.node.host.kernel,
         "cpu": {"model": cpu.model, "emulated": cpu.emulated, "stores": cpu.stores, "flush": cpu.flush},
         "memory": {"kind": memory.kind, "note": memory.note},
-        "topology": {
-            "modules": modules,
-            "unseen_handles": facts.unseen_handles,
-            "regions": topology.region_entries(facts, topology.read_space(facts.node, options.timeout)),
-            "ram": ram_topology.ram_entries(facts),
-            "demotion": facts.node.memory.demotion,
-            "cxl_devices": cxl_topology.device_entries(facts.node),
-            "cxl_regions": cxl_topology.region_entries(facts.node),
-        },
+        "topology": topology.describe(facts, topology.read_space(facts.node, options.timeout), options.min_firmware),
         "history": handed_on(facts.history, facts.node),
         "checks": checks,
     }

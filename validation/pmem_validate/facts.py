@@ -20,11 +20,11 @@ from ...plugins.module_utils.layout import variables
 from ...plugins.module_utils.layout.declared import Layout
 from ...plugins.module_utils.matching.audit import Audit, audit
 from ...plugins.module_utils.matching.intent import stored_layout
-from ...plugins.module_utils.model.cxl import cxl_of
 from ...plugins.module_utils.model.node import Module, Node, Signature
 from ...plugins.module_utils.operations.reading import read_node, with_surroundings
+from ...plugins.module_utils.regions import health
 from ..common.surroundings import has_dram_as_pmem
-from . import cxl_topology, probe
+from . import probe
 from .history import History, parse_history, with_losses
 from .jobs import as_result, within
 from .options import Options, UsageError
@@ -46,14 +46,12 @@ class Facts(NamedTuple):
 
     @property
     def modules(self) -> tuple[Module, ...]:
-        """Also the CXL devices that hold only RAM. ndctl doesn't list those, but they have health and firmware too."""
-        return (*self.node.modules, *cxl_topology.volatile_modules(self.node))
+        return health.all_modules(self.node)
 
     @property
-    def has_cxl_ram(self) -> bool:
-        """A CXL ram region of daxready's is something to certify, though it has no namespace."""
-        cxl = cxl_of(self.node)
-        return any(assembly.type == "ram" and cxl.region_of(assembly) for assembly in cxl.stored)
+    def has_ram_region(self) -> bool:
+        """A ram region of daxready's is something to certify, though it has no namespace."""
+        return any(region.is_ram and region.name for region in health.running_regions(self.node))
 
     @property
     def unseen_handles(self) -> list[int]:

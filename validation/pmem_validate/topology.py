@@ -1,4 +1,4 @@
-"""The node's modules, regions and namespaces, as the certificate and pmem-status list them."""
+"""The node's topology, with the filesystems that the validator finds on it and their free space."""
 
 from __future__ import annotations
 
@@ -7,16 +7,14 @@ from contextlib import suppress
 from typing import Mapping, NamedTuple, Sequence
 
 from ...plugins.module_utils.adapters.mounts import paths
-from ...plugins.module_utils.contracts.certificate import FilesystemEntry, ModuleEntry, NamespaceEntry, RegionEntry
-from ...plugins.module_utils.contracts.health import ModuleReading
+from ...plugins.module_utils.contracts.certificate import FilesystemEntry, Topology
 from ...plugins.module_utils.layout.certifying import MinimumFirmware
-from ...plugins.module_utils.model.cxl import format_serials
-from ...plugins.module_utils.model.node import Module, Mount, Namespace, Node, Region
-from .cxl_topology import device_of
+from ...plugins.module_utils.model.node import Mount, Node
+from ...plugins.module_utils.operations import topology
 from .facts import Facts
 from .jobs import within
 from .result import CouldNotRun
-from .targets import Target, all_filesystems
+from .targets import all_filesystems
 
 
 class Space(NamedTuple):
@@ -45,72 +43,15 @@ def _is_visible(mount: Mount, mount_table: Sequence[Mount]) -> bool:
     return on_top is not None and on_top.device_number == mount.device_number
 
 
-def module_entry(module: Module, reading: ModuleReading, node: Node, minimums: MinimumFirmware) -> ModuleEntry:
-    health, cxl_device = reading.health, device_of(module, node)
-    return {
-        "dev": module.dev,
-        "id": module.id,
-        "handle": module.handle,
-        "serial": format_serials([cxl_device.serial]) if cxl_device else module.serial,
-        "slot": reading.slot,
-        "socket": reading.socket,
-        "kind": reading.kind,
-        "size": reading.size,
-        "firmware": reading.firmware,
-        "min_firmware": minimums.of(reading.kind),
-        "locked": reading.locked,
-        "health": None if health.state == "unknown" else health.state,
-        "life_used_percent": health.life_used_percent,
-        "spares_percent": health.spares_percent,
-        "media_celsius": health.media_celsius,
-        "controller_celsius": health.controller_celsius,
-        "dirty_shutdowns": health.dirty_shutdowns,
+def describe(facts: Facts, space: Mapping[str, Space], minimums: MinimumFirmware) -> Topology:
+    targets = all_filesystems(facts)
+    filesystems = {
+        namespace.dev: [
+            _filesystem(each.mount, space) for each in targets if each.mount and namespace in each.namespaces
+        ]
+        for namespace in facts.node.namespaces
     }
-
-
-def region_entries(facts: Facts, space: Mapping[str, Space]) -> list[RegionEntry]:
-    filesystems = all_filesystems(facts)
-    return [_region(region, facts, filesystems, space) for region in facts.node.regions]
-
-
-def _region(region: Region, facts: Facts, filesystems: Sequence[Target], space: Mapping[str, Space]) -> RegionEntry:
-    lists_errors = facts.privileged and region.enabled and "ndctl" in facts.node.host.tools
-    namespaces = []
-    for namespace in region.namespaces:
-        mounts = [target.mount for target in filesystems if target.mount and namespace in target.namespaces]
-        bad_bytes = region.bad_bytes_in(namespace) or (0 if lists_errors else None)
-        namespaces.append(_namespace(namespace, bad_bytes, [_filesystem(mount, space) for mount in mounts]))
-    return {
-        "dev": region.dev,
-        "socket": region.socket,
-        "numa_node": region.numa_node,
-        "size": region.size,
-        "available": region.available,
-        "enabled": region.enabled,
-        "modules": region.modules,
-        "persistence_domain": region.persistence_domain,
-        "bad_bytes": sum(bad.length for bad in region.bad_ranges) or (0 if lists_errors else None),
-        "namespaces": namespaces,
-    }
-
-
-def _namespace(namespace: Namespace, bad_bytes: int | None, filesystems: list[FilesystemEntry]) -> NamespaceEntry:
-    return {
-        "dev": namespace.dev,
-        "name": namespace.name,
-        "uuid": namespace.uuid,
-        "mode": namespace.mode,
-        "enabled": namespace.enabled and not namespace.lacks_driver,
-        "system_ram": namespace.system_ram,
-        "start": namespace.start,
-        "size": namespace.size,
-        "usable": namespace.usable,
-        "align": namespace.align,
-        "device": namespace.device,
-        "bad_bytes": bad_bytes,
-        "mounts": [mount.path for mount in namespace.all_mounts],
-        "filesystems": filesystems,
-    }
+    return topology.describe(facts.node, facts.privileged, filesystems, minimums, facts.unseen_handles)
 
 
 def _filesystem(mount: Mount, space: Mapping[str, Space]) -> FilesystemEntry:

@@ -1,10 +1,11 @@
-"""What a region back end tells the validator of a module, in words that belong to no vendor."""
+"""What a region back end tells the validator of modules and regions, in words that belong to no vendor."""
 
 from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..model.node import Health
+from ..model.node import Health, Namespace
+from ..model.ram import DaxDevice
 from .checks import Result
 
 UNHEALTHY_STATES = ("fatal", "critical", "non-functional", "non-critical")  # of Health.state, worst first
@@ -23,3 +24,31 @@ class ModuleReading(NamedTuple):
     kind: str | None = None
     firmware: str | None = None
     size: int | None = None
+    serial: str | None = None  # where it is not Module.serial
+    name: str | None = None  # where an operator doesn't know it by Module.id
+    tool: str = "ndctl"  # that asks it for its health and its firmware
+    if_silent: Result | None = None  # for real hardware that must answer that tool, and doesn't
+
+
+class RunningRegion(NamedTuple):
+    """A region that the kernel forgets at a reboot."""
+
+    dev: str
+    name: str | None  # the declared one
+    identity: str  # lasts through a boot
+    description: str
+    is_up: bool
+    is_ram: bool
+    dax: str | None
+
+
+class DeclaredRam(NamedTuple):
+    """A namespace or a region that is to be system RAM."""
+
+    name: str
+    movable: bool
+    device: DaxDevice | None = None
+    size: int = 0  # what the device should offer
+    namespace: Namespace | None = None
+    is_ordinary_ram: bool = False  # the firmware gave this region to Linux, and it has never had a dax device
+    boot_problems: tuple[Result, ...] = ()  # those of a region are under layout, since it is assembled as a whole

@@ -176,6 +176,7 @@ class Region(NamedTuple):
     origin: str | None = None  # its modules' IDs, and where on them it starts
     rank: int = 0  # above 0 for one that daxready assembled, in that order; it is counted after those of firmware
     stamp: bytes = b""  # what its back end wants the UUID of each new namespace to carry; see identity.stamped
+    why_hidden: str = ""  # its back end's sentence on what else can hide its namespaces
 
     @property
     def ways(self) -> int:

@@ -10,14 +10,14 @@ from ..layout.declared import Layout
 from ..matching.binding import resolve
 from ..matching.numbering import number_regions
 from ..model.node import Node
-from ..regions.readers import READERS
+from ..regions.backends import BACKENDS
 from . import unfinished
 
 
 def read_node(find_users: bool = True, with_sensors: bool = True) -> Node:
     node = reader.read_node(find_users)
-    for read in READERS.values():
-        node = read(node, with_sensors)
+    for backend in BACKENDS:
+        node = backend.read(node, with_sensors)
     try:
         return node._replace(unfinished=(*node.unfinished, *unfinished.read(node)))
     except NodeError as error:

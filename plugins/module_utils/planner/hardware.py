@@ -56,11 +56,7 @@ def check_visibility(draft: Draft) -> None:
                 "That space may belong to a namespace whose DIMMs were moved or are missing. Check the labels with "
                 "`ndctl read-labels -j all`."
             )
-            if region.bus == "CXL":
-                remedy += (
-                    " A CXL region also hides its namespaces when it is assembled in another order: see docs/cxl.md."
-                )
-            draft.refuse("unaccounted", found, remedy)
+            draft.refuse("unaccounted", found, f"{remedy} {region.why_hidden}".strip())
 
 
 def check_writable(draft: Draft) -> None:

@@ -8,7 +8,6 @@ from ..layout.declared import Layout
 from ..layout.tools import BATS, HOW_TO_GET_BATS
 from ..matching.binding import resolve
 from ..matching.numbering import Numbering, number_regions, with_successors
-from ..model.cxl import cxl_of
 from ..model.identity import in_order
 from ..model.node import Node
 from ..model.record import KnownRegion
@@ -59,6 +58,7 @@ def _together(plans: Sequence[RegionPlan]) -> RegionPlan:
         reasons={dev: reason for plan in plans for dev, reason in plan.reasons.items()},
         successors={old: new for plan in plans for old, new in plan.successors.items()},
         tools=frozenset(tool for plan in plans for tool in plan.tools),
+        how_to_get_regions=" ".join(filter(None, (plan.how_to_get_regions for plan in plans))),
     )
 
 
@@ -105,8 +105,8 @@ def _plan_storage(draft: Draft, goals: RegionPlan) -> None:
     wants_some = not layout.teardown and any(not entry.absent for entry in layout.entries)
     if wants_some and not (node.regions or numbering.missing or goals.refusals):
         remedy = "If the node should have no namespaces, set pmem_namespaces: []."
-        if any(device.pmem_size for device in cxl_of(node).devices):
-            remedy = f"To use its persistent CXL devices, list them in pmem_cxl_regions. {remedy}"
+        if goals.how_to_get_regions:
+            remedy = f"{goals.how_to_get_regions} {remedy}"
         elif node.modules:
             remedy = f"Its DIMMs have no App Direct (persistent) capacity: check pmem_region_mode. {remedy}"
         has = "would be left with" if draft.estimated else "has"

@@ -61,6 +61,7 @@ class RegionPlan(NamedTuple):
     # By the key of a region in the node record: the key of the one that takes its index, or None if none does.
     successors: Mapping[str, str | None] = {}
     tools: frozenset[str] = frozenset()  # that this layout needs, besides RegionPlanner.tools
+    how_to_get_regions: str = ""  # a sentence for a node that has none, though it has this hardware
 
     @property
     def changes_regions(self) -> bool:

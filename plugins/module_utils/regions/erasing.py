@@ -6,10 +6,7 @@ from ..model.erasure import Erasable
 from ..model.node import Module, Node
 from ..model.refusal import Refusal
 from . import health
-from .cxl import erasing as cxl
-from .optane.model import ipmctl_module_for
-
-_FROZEN = {"Frozen", "Exceeded"}  # unlike the kernel, ipmctl shows these for a module without a passphrase too
+from .backends import BACKENDS
 
 
 def describe_modules(node: Node) -> list[Erasable]:
@@ -19,7 +16,6 @@ def describe_modules(node: Node) -> list[Erasable]:
     modules = [module for module, _reading in readings]
     described = []
     for module, reading in readings:
-        managed = ipmctl_module_for(node, module) if module.dev else None
         erasable = Erasable(
             key=_key(module, modules),
             dev=module.dev,
@@ -28,18 +24,25 @@ def describe_modules(node: Node) -> list[Erasable]:
             slot=reading.slot,
             firmware=reading.firmware,
             security="locked" if module.dev and reading.locked else "unsupported",
-            frozen=bool(managed and _FROZEN.intersection(managed.lock_state)),
+            frozen=False,
             capacity=reading.size,
             mapped=sum(region.size // region.ways for region in node.regions if module.dev in region.modules),
-            memory_mode=managed.memory_capacity if managed else None if module.is_optane else 0,
+            memory_mode=0,
             keeps_writes="failed_arm" not in module.flags,
         )
+        for backend in BACKENDS:
+            erasable = backend.complete_erasable(erasable, module, node)
         described.append(erasable)
     return described
 
 
 def obstacles(node: Node) -> tuple[Refusal, ...]:
-    return tuple(cxl.obstacles(node))
+    return tuple(refusal for backend in BACKENDS for refusal in backend.erasing_obstacles(node))
+
+
+def tools(node: Node) -> frozenset[str]:
+    """Without these, the modules can't be described whole."""
+    return frozenset(tool for backend in BACKENDS for tool in backend.tools(node))
 
 
 def _key(module: Module, modules: list[Module]) -> str:

@@ -1,18 +1,22 @@
-"""What the region back ends know of modules and regions. The validator asks here, and so knows no vendor's tool."""
+"""What the validator asks of all the region back ends, so that it knows no vendor's hardware."""
 
 from __future__ import annotations
 
 from ..contracts.checks import Result
-from ..contracts.health import ModuleReading
+from ..contracts.health import DeclaredRam, ModuleReading, RunningRegion
 from ..layout.declared import Layout
 from ..model.node import Health, Module, Node
-from .cxl import health as cxl
-from .optane import health as optane
+from .backends import BACKENDS
+
+
+def all_modules(node: Node) -> tuple[Module, ...]:
+    """Also those that hold only RAM. ndctl doesn't list them, but they have health and firmware too."""
+    return (*node.modules, *(module for backend in BACKENDS for module in backend.volatile_modules(node)))
 
 
 def reading_of(module: Module, node: Node) -> ModuleReading:
     sockets = (region.socket for region in node.regions if module.dev in region.modules)
-    from_kernel = ModuleReading(
+    reading = ModuleReading(
         module.health or Health("unknown"),
         module.locked,
         slot=module.slot,
@@ -20,37 +24,46 @@ def reading_of(module: Module, node: Node) -> ModuleReading:
         kind=module.kind,
         firmware=module.firmware,
     )
-    return cxl.add_to(optane.add_to(from_kernel, module, node), module, node)
+    for backend in BACKENDS:
+        reading = backend.complete_reading(reading, module, node)
+    return reading
+
+
+def name_of(module: Module, node: Node) -> str:
+    return reading_of(module, node).name or module.id or module.dev
 
 
 def modules_unseen_by_kernel(node: Node) -> list[tuple[Module, ModuleReading]]:
     """Their `dev` is empty."""
-    return list(optane.modules_unseen_by_kernel(node))
+    return [lost for backend in BACKENDS for lost in backend.lost_modules(node)]
 
 
 def unseen_by_kernel(node: Node) -> list[tuple[str, Result]]:
     """Findings that belong to none of the kernel's modules, each with its target."""
-    return list(optane.unseen_by_kernel(node))
+    return [finding for backend in BACKENDS for finding in backend.findings(node)]
 
 
 def interleave(node: Node, layout: Layout | None) -> list[tuple[str, list[Result]]]:
     """Each socket whose regions a back end makes, with a pass or with all that costs it bandwidth."""
-    if not optane.has_optane(node):
-        return []
-    from .optane import judging  # only a node with such modules pays for compiling this
-
-    return list(judging.interleave(node, layout or Layout()))
+    return [socket for backend in BACKENDS for socket in backend.interleave(node, layout or Layout())]
 
 
 def region_shortfalls(node: Node, layout: Layout) -> list[tuple[str, Result]]:
-    """The sockets whose regions differ from the declared mode or shares, and the CXL regions that fall short."""
-    found = list(cxl.region_shortfalls(node, layout))
-    if not optane.has_optane(node):
-        return found
-    from .optane import judging
+    """Where the regions differ from the declared ones."""
+    return [shortfall for backend in BACKENDS for shortfall in backend.shortfalls(node, layout)]
 
-    return [*judging.shortfalls(node, layout), *found]
+
+def why_no_regions(node: Node) -> Result | None:
+    return next((result for backend in BACKENDS for result in backend.without_regions(node)), None)
+
+
+def running_regions(node: Node) -> list[RunningRegion]:
+    return [region for backend in BACKENDS for region in backend.running_regions(node)]
+
+
+def declared_ram(node: Node, layout: Layout) -> list[DeclaredRam]:
+    return [ram for backend in BACKENDS for ram in backend.declared_ram(node, layout)]
 
 
 def tool_versions(node: Node) -> dict[str, str | None]:
-    return optane.tool_versions(node)
+    return {tool: version for backend in BACKENDS for tool, version in backend.tool_versions(node).items()}

@@ -21,15 +21,16 @@ BREACHES = [
     ),
     ("Planning and matching never touch", f"{NODE}/planner/plan.py", "from ..adapters import fstab"),
     ("Planning and matching never touch", f"{NODE}/layout/naming.py", "from ..base import files"),
-    ("The validator and the benchmark plan no", f"{NODE}/regions/readers.py", "from ..planner import node_plan"),
+    ("The validator and the benchmark plan no", f"{NODE}/regions/health.py", "from ..planner import node_plan"),
     ("The validator and the benchmark share code", "validation/pmem_bench/cli.py", "from ..pmem_validate import jobs"),
     (
-        "The validator and the benchmark know no",
+        "The region back ends are reached",
         "validation/pmem_bench/cli.py",
         "from ...plugins.module_utils.regions.optane import model",
     ),
+    ("Only the CXL back end and its", f"{NODE}/planner/hardware.py", "from ..model import cxl"),
     ("Only the Optane back end", f"{NODE}/operations/info.py", "from ..regions.optane import ipmctl"),
-    ("Only the CXL back end", f"{NODE}/operations/info.py", "from ..regions.cxl import tool"),
+    ("Only the CXL back end runs", f"{NODE}/operations/info.py", "from ..regions.cxl import tool"),
     ("Planning and matching never touch", f"{NODE}/regions/cxl/pmem_planning.py", "from . import tool"),
 ]
 

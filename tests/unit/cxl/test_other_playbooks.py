@@ -1,6 +1,7 @@
 """Health, export.yml and retire.yml on a node with CXL."""
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.operations import info
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.last_declared import last_layout
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.reading import read_node, with_surroundings
@@ -76,3 +77,17 @@ def test_retiring_is_refused_while_persistent_devices_would_keep_their_data(new_
     machine.cards = [card for card in machine.cards if card.ram]
     converges(machine, cxl_regions=[ram()])
     assert codes(machine) == []
+
+
+def test_pmem_info_lists_the_devices_the_regions_and_their_ram(machine):
+    variables = {"cxl_regions": [pmem(), ram()]}
+    converges(machine, **variables)
+    found = info.describe(machine.read(machine.layout(**variables)))
+    assert {region["name"]: region["serials"] for region in found["cxl_regions"]} == {
+        "fast": ["0x1", "0x2"],
+        "tier": ["0x8", "0x9"],
+    }
+    assert len(found["cxl_devices"]) == len(machine.cards)
+    (tier,) = found["ram"]
+    assert (tier["name"], tier["movable"]) == ("tier", tier["size"])
+    assert [namespace["name"] for namespace in found["namespaces"]] == ["data0"]

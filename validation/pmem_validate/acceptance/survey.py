@@ -5,15 +5,13 @@ from __future__ import annotations
 from typing import Sequence
 
 from ....plugins.module_utils.contracts.causes import Cause
-from ....plugins.module_utils.model.cxl import CxlRegion, cxl_of, describe_geometry, format_serials
 from ....plugins.module_utils.model.identity import lasting_id
 from ....plugins.module_utils.model.node import Node
 from ....plugins.module_utils.model.ram import DaxDevice
 from ....plugins.module_utils.operations.acceptance.media import Place, Survey
 from ....plugins.module_utils.operations.acceptance.notes import SetUp
 from ....plugins.module_utils.regions import health
-from ...common.dax_devices import used_as_ram
-from ..cxl_topology import name_of
+from ....plugins.module_utils.regions.dax_devices import used_as_ram
 from ..facts import Facts
 from ..result import skipped
 from ..targets import Target, is_scratch, select
@@ -25,9 +23,9 @@ def survey_of(facts: Facts, scratch_words: Sequence[str], is_booting: bool = Fal
         node,
         [_place(target, facts, scratch_words) for target in targets],
         scratch_words,
-        {name_of(module, node): health.reading_of(module, node).health.dirty_shutdowns for module in node.modules},
+        {health.name_of(m, node): health.reading_of(m, node).health.dirty_shutdowns for m in node.modules},
         _set_ups(node),
-        facts.has_cxl_ram or any(each.mount or each.declared or not each.nothing_to_measure for each in targets),
+        facts.has_ram_region or any(each.mount or each.declared or not each.nothing_to_measure for each in targets),
         is_booting,
     )
 
@@ -46,23 +44,15 @@ def _place(target: Target, facts: Facts, scratch_words: Sequence[str]) -> Place:
 
 
 def _set_ups(node: Node) -> list[SetUp]:
-    cxl, found = cxl_of(node), []
-    for region in cxl.regions:
-        if region.committed and region.enabled:
-            assembly, geometry = cxl.assembly_of(region), describe_geometry(region.serials, region.granularity)
-            title = assembly.name if assembly else region.dev
-            found.append(SetUp("cxl", _identity_of(region), title, f"a CXL {region.type} region on {geometry}"))
+    running = (region for region in health.running_regions(node) if region.is_up)
+    found = [SetUp("cxl", region.identity, region.name or region.dev, region.description) for region in running]
     for ram in used_as_ram(node):
         if ram.namespace:
             identity = lasting_id(node.region_of(ram.namespace), ram.namespace)
             found.append(SetUp("ram", identity, ram.namespace.title, _describe(ram.device)))
-        elif ram.cxl_region:
-            found.append(SetUp("ram", _identity_of(ram.cxl_region), ram.name, _describe(ram.device)))
+        elif ram.region:
+            found.append(SetUp("ram", ram.region.identity, ram.name, _describe(ram.device)))
     return found
-
-
-def _identity_of(region: CxlRegion) -> str:
-    return f"{region.type} {format_serials(sorted(region.serials))}"
 
 
 def _describe(device: DaxDevice) -> str:

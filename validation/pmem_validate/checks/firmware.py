@@ -16,7 +16,6 @@ from ..options import Options
 from ..result import Finding, missing_tool, passed, skipped, unprivileged
 from ..setting_names import named
 from ..targets import Scope
-from .health import tool_for
 
 CHECK: Final = "firmware"
 _UPDATE = "Update the DIMMs with the server vendor's firmware package, and switch the server off and on."
@@ -41,7 +40,7 @@ def findings(modules: Sequence[Module], facts: Facts, minimums: MinimumFirmware)
     kinds: dict[str | None, list[Fitted]] = {}
     for module in modules:
         reading = reading_of(module, facts.node)
-        one = Fitted(reading.slot or module.dev, reading.firmware, tool_for(module, facts.node))
+        one = Fitted(reading.slot or module.dev, reading.firmware, reading.tool)
         kinds.setdefault(reading.kind, []).append(one)
     for kind, fitted in kinds.items():
         evidence = {"minimum": minimums.of(kind), "versions": sorted({f.version for f in fitted if f.version})}

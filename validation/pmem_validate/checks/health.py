@@ -11,7 +11,6 @@ from ....plugins.module_utils.contracts.health import RESEAT_MODULE, ModuleReadi
 from ....plugins.module_utils.layout.certifying import Thresholds
 from ....plugins.module_utils.model.node import Health, Module, Node
 from ....plugins.module_utils.regions import health as backends
-from ..cxl_topology import device_of, is_in_declared_region, name_of
 from ..facts import Facts
 from ..history import is_flagged_dirty
 from ..jobs import Job, single
@@ -58,14 +57,8 @@ def jobs(facts: Facts, scope: Scope, options: Options) -> Iterator[Job]:
 
 def title_of(module: Module, node: Node) -> str:
     has_twin = sum(other.id == module.id for other in node.modules) > 1
-    name = name_of(module, node)
+    name = backends.name_of(module, node)
     return f"{name} ({module.dev})" if module.id and has_twin else name
-
-
-def tool_for(module: Module, node: Node) -> str:
-    """The tool that asks the module for its health and its firmware."""
-    device = device_of(module, node)
-    return "cxl" if device and is_in_declared_region(device, node) else "ndctl"
 
 
 def judge(module: Module, facts: Facts, limits: Thresholds) -> Result:
@@ -165,14 +158,14 @@ def _shutdowns(module: Module, reading: ModuleReading, facts: Facts) -> Iterator
 
 
 def _blind_spots(module: Module, health: Health, facts: Facts) -> Iterator[Result]:
-    tool, is_real = tool_for(module, facts.node), not facts.node.host.hypervisor
+    reading = backends.reading_of(module, facts.node)
+    tool, is_real = reading.tool, not facts.node.host.hypervisor
     if tool not in facts.node.host.tools:
         yield missing_tool(tool, tool).result
     elif not facts.privileged:
         yield unprivileged("ask the DIMM for its health").result
-    elif health.state == "unknown" and tool == "cxl" and is_real:  # every CXL device must have this command
-        remedy = "Run `cxl list --memdevs --health`, and see `dmesg` for why it is unknown."
-        yield Result("error", "health-unknown", "the CXL device doesn't answer when asked for its health", remedy)
+    elif health.state == "unknown" and reading.if_silent and is_real:
+        yield reading.if_silent
     elif health.state == "unknown" and (module.is_optane or (module.health and is_real)):
         remedy = f"Run `ndctl list --dimms --health --dimm {module.dev}`, and see `dmesg` for why it is unknown."
         yield Result("error", "health-unknown", "the DIMM doesn't answer when asked for its health", remedy)

@@ -11,10 +11,9 @@ from ....plugins.module_utils.contracts.checks import NODE, Result
 from ....plugins.module_utils.layout.certifying import suggestion
 from ....plugins.module_utils.layout.declared import SYSTEM_RAM, Layout
 from ....plugins.module_utils.matching.audit import Expectation
-from ....plugins.module_utils.model.cxl import cxl_of, describe_geometry
 from ....plugins.module_utils.model.node import FstabLine, Namespace, Node, Volume, asks_for_dax
 from ....plugins.module_utils.model.unfinished import Unfinished
-from ....plugins.module_utils.regions.health import region_shortfalls
+from ....plugins.module_utils.regions.health import region_shortfalls, running_regions, why_no_regions
 from ..declared_ram import NOT_AT_BOOT
 from ..facts import Facts
 from ..result import Finding, passed, skipped, unprivileged, worst_of
@@ -41,11 +40,11 @@ def blocking_errors(facts: Facts, scope: Scope) -> Iterator[Finding]:
         yield Finding(CHECK, NODE, Result("error", "node-unreadable", "; ".join(node.unknown), remedy))
     elif _taken_away(node):
         return
-    elif not node.regions and not facts.has_cxl_ram and not (facts.declares_none and scope.whole_node):
+    elif not node.regions and not facts.has_ram_region and not (facts.declares_none and scope.whole_node):
         yield Finding(CHECK, NODE, _no_memory(facts))
     elif not scope.whole_node:
         yield from _unusable_targets(facts, scope)
-    elif not (facts.declares_none or facts.has_cxl_ram or any(map(is_in_service, scope.targets))):
+    elif not (facts.declares_none or facts.has_ram_region or any(map(is_in_service, scope.targets))):
         remedy = "Provision the node with site.yml, or mount its filesystems."
         summary = "no namespace is mounted or in devdax mode, so there is nothing to certify"
         yield Finding(CHECK, NODE, Result("error", "nothing-to-certify", summary, remedy))
@@ -63,9 +62,8 @@ def _as_finding(work: Unfinished, node: Node) -> Finding:
 
 
 def _no_memory(facts: Facts) -> Result:
-    if cxl_of(facts.node).devices and not any(module.is_optane for module in facts.node.modules):
-        remedy = "Declare regions on them in pmem_cxl_regions, and run site.yml."
-        return Result("error", "no-regions", "the CXL devices are in no region that can be certified", remedy)
+    if of_backend := why_no_regions(facts.node):
+        return of_backend
     if facts.node.modules:
         remedy = (
             "Run site.yml to create App Direct regions on the DIMMs. If you want only Memory Mode, declare "
@@ -106,7 +104,7 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
         targets=tuple(target for target in scope.targets if target.namespace.dev not in held),
     )
     # Having no memory at all is among the blocking errors.
-    expectations = scope.expectations if facts.node.regions or facts.has_cxl_ram else ()
+    expectations = scope.expectations if facts.node.regions or facts.has_ram_region else ()
     findings = [Finding(CHECK, expected.name, _as_declared(expected, facts, scope)) for expected in expectations]
     for target in scope.targets:
         problem = None if _is_declared_so(target) else worst_of(_of_use(target, facts))
@@ -114,7 +112,7 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
             findings.append(Finding(CHECK, target.title, problem))
     if scope.whole_node:
         of_regions = region_shortfalls(facts.node, facts.layout or Layout())
-        of_regions += _sound_cxl_regions(facts, {name for name, _result in of_regions})
+        of_regions += _sound_regions(facts, {name for name, _result in of_regions})
         problems = (*_missing_hardware(facts), *of_regions, *_missing_devices(facts))
         findings += [Finding(CHECK, target, result) for target, result in problems]
         findings += _idle_namespaces(facts, scope)
@@ -125,13 +123,10 @@ def judge(facts: Facts, scope: Scope) -> Iterator[Finding]:
     yield from findings
 
 
-def _sound_cxl_regions(facts: Facts, unsound: set[str]) -> Iterator[tuple[str, Result]]:
-    cxl = cxl_of(facts.node)
-    for assembly in cxl.stored:
-        region = cxl.region_of(assembly)
-        if region and assembly.name not in unsound:
-            geometry = describe_geometry(region.serials, region.granularity)
-            yield assembly.name, passed(f"as declared: a CXL {region.type} region on {geometry}")
+def _sound_regions(facts: Facts, unsound: set[str]) -> Iterator[tuple[str, Result]]:
+    for region in running_regions(facts.node):
+        if region.name and region.name not in unsound:
+            yield region.name, passed(f"as declared: {region.description}")
 
 
 def _blaming_region(problem: Result, namespace: Namespace | None, facts: Facts) -> Result:

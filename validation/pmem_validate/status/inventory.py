@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Iterator, Mapping, TypedDict
+from typing import Iterator, Mapping, Sequence, TypedDict
 
 from ....plugins.module_utils.adapters.host import host
 from ....plugins.module_utils.base.files import read_attribute
@@ -22,10 +22,11 @@ from ....plugins.module_utils.layout.certifying import MinimumFirmware, Threshol
 from ....plugins.module_utils.model.emulation import memory_of
 from ....plugins.module_utils.model.node import Node
 from ....plugins.module_utils.operations.reading import read_node
+from ....plugins.module_utils.operations.topology import module_entry
 from ....plugins.module_utils.regions import health as backends
 from ...common.surroundings import has_dram_as_pmem
 from ...common.text import timestamp
-from .. import cxl_topology, ram_topology, topology
+from .. import topology
 from ..checks import health
 from ..facts import KEPT_CERTIFICATE, Facts
 from ..history import parse_history
@@ -61,10 +62,10 @@ class Status(TypedDict):
     memory: MemoryEntry
     notes: list[str]  # what could not be seen, and why
     sockets: list[Socket]
-    ram: list[RamEntry]
+    ram: Sequence[RamEntry]
     demotion: bool | None
-    cxl_devices: list[CxlDeviceEntry]
-    cxl_regions: list[CxlRegionEntry]
+    cxl_devices: Sequence[CxlDeviceEntry]
+    cxl_regions: Sequence[CxlRegionEntry]
 
 
 def read() -> Status:
@@ -79,7 +80,8 @@ def read() -> Status:
 
 
 def describe(facts: Facts, space: Mapping[str, topology.Space]) -> Status:
-    modules, regions = list(_modules(facts)), topology.region_entries(facts, space)
+    found = topology.describe(facts, space, MinimumFirmware())
+    modules, regions = list(_modules(facts, found["modules"])), found["regions"]
     modules.sort(key=lambda module: module["handle"] or 0)
     numbers = {module["socket"] for module in modules} | {region["socket"] for region in regions}
     memory = memory_of(facts.node, facts.dram_as_pmem)
@@ -97,19 +99,18 @@ def describe(facts: Facts, space: Mapping[str, topology.Space]) -> Status:
             }
             for number in sorted(numbers, key=lambda number: (number is None, number))
         ],
-        "ram": ram_topology.ram_entries(facts),
-        "demotion": facts.node.memory.demotion,
-        "cxl_devices": cxl_topology.device_entries(facts.node),
-        "cxl_regions": cxl_topology.region_entries(facts.node),
+        "ram": found["ram"],
+        "demotion": found["demotion"],
+        "cxl_devices": found["cxl_devices"],
+        "cxl_regions": found["cxl_regions"],
     }
 
 
-def _modules(facts: Facts) -> Iterator[ModuleStatus]:
-    for module in facts.modules:
-        entry = topology.module_entry(module, backends.reading_of(module, facts.node), facts.node, MinimumFirmware())
+def _modules(facts: Facts, entries: Sequence[ModuleEntry]) -> Iterator[ModuleStatus]:
+    for module, entry in zip(facts.modules, entries):
         yield {**entry, "problem": _problem(health.judge(module, facts, _NO_LIMITS))}
     for module, reading in backends.modules_unseen_by_kernel(facts.node):
-        yield {**topology.module_entry(module, reading, facts.node, MinimumFirmware()), "problem": _problem(_UNSEEN)}
+        yield {**module_entry(module, reading), "problem": _problem(_UNSEEN)}
 
 
 def _problem(result: Result) -> Problem | None:

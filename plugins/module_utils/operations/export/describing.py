@@ -20,7 +20,7 @@ from ...model import options
 from ...model.contents import looks_blank
 from ...model.node import Namespace, Node, Region, Volume, asks_for_dax
 from ...model.record import Applied
-from ...regions import exporting
+from ...regions.backends import BACKENDS
 from .last_declared import Wishes, last_layout, ownership
 
 
@@ -47,7 +47,9 @@ def export_node(node: Node) -> Export:
             elif namespace.uuid or not looks_blank(namespace):
                 entries += _entries(node, region, indexes[region.dev], namespace, wishes, spare_names)
     entries += wishes.missing()
-    variables: dict[str, Any] = {"pmem_region_mode": "existing", **exporting.variables_of(node, indexes)}
+    variables: dict[str, Any] = {"pmem_region_mode": "existing"}
+    for backend in BACKENDS:
+        variables.update(backend.variables(node, indexes))
     variables["pmem_namespaces"] = entries
     has_ram = any(device.is_ram for device in node.memory.devices)
     if node.boot.ram.demotion or (node.memory.demotion and has_ram and last_layout(node).demotion is not False):

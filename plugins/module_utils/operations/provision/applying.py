@@ -7,19 +7,19 @@ from typing import Any, Mapping
 from ...apply.stage import run_stage
 from ...contracts.changes import as_change
 from ...layout.declared import Layout
-from ...regions import backends
+from ...regions import changing
 from ..performing import Work
 from . import provisioning
 from .planning import plan_node
 
 
 def apply_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    work = Work("provision", backends.handlers() if parameters["stage"] == "regions" else {})
+    work = Work("provision", changing.handlers() if parameters["stage"] == "regions" else {})
 
     def apply(layout: Layout) -> dict[str, Any]:
         limits = provisioning.read_limits(parameters)
         node, plan = run_stage(
-            parameters["stage"], layout, lambda: provisioning.read(layout), work.perform, backends.PLANNERS, limits
+            parameters["stage"], layout, lambda: provisioning.read(layout), work.perform, changing.PLANNERS, limits
         )
         # Consent that this very run used up looks unused afterwards.
         plan = plan._replace(warnings=(*work.warnings, *plan.warnings), unused_consent=())

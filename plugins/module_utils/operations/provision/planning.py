@@ -7,7 +7,7 @@ from typing import Any, Mapping
 from ...apply.stage import plan_run
 from ...contracts.changes import as_change
 from ...layout.declared import Layout
-from ...regions.backends import PLANNERS
+from ...regions.changing import PLANNERS
 from . import provisioning
 
 

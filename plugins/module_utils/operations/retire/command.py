@@ -21,7 +21,7 @@ from ...model.node import Node
 from ...model.questions import Questions
 from ...model.refusal import Refused
 from ...planner.plan import Action, Plan, Step
-from ...regions.erasing import describe_modules, obstacles
+from ...regions.erasing import describe_modules, obstacles, tools
 from ..entry import enter_unlocked
 from ..locking import locked
 from ..performing import Work
@@ -71,8 +71,7 @@ def _plan(layout: Layout, host: str, tried: list[Action]) -> tuple[Node, tuple[E
     """Raises Refused."""
     node = provisioning.read(layout)
     stored = notes.JOURNAL.read(), notes.RECORD.read()
-    tools = frozenset(["ipmctl"] if any(module.is_optane for module in node.modules) else [])
-    situation = Situation(host, notes.now(), _modules(node), *stored, tried, obstacles(node), tools)
+    situation = Situation(host, notes.now(), _modules(node), *stored, tried, obstacles(node), tools(node))
     plan = plan_retirement(node, layout, situation)
     while plan.questions != Questions() and not node.unknown:
         node = with_quick_answers(node, plan.questions)

@@ -1,30 +1,30 @@
-"""CXL as a region back end.
-
-A node compiles what it imports on every call, so each part is imported only when it is needed.
-"""
+"""CXL as a region back end."""
 
 from __future__ import annotations
 
-from typing import Any, Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Callable, Hashable, Mapping
 
 from ...layout.declared import Layout
-from ...model.cxl import BACKEND
+from ...model.cxl import BACKEND, cxl_of
 from ...model.node import Node
-from ...planner.permits.consent import Permits
-from ...planner.plan import RegionPlan
+from ..interface import Backend, BootWork
+from . import describing, erasing, exporting, health, reading
 
-
-def tools(_node: Node) -> frozenset[str]:
-    """Devices alone need no tool. The plan asks for it once a region is declared."""
-    return frozenset()
+if TYPE_CHECKING:
+    from ...planner.permits.consent import Permits
+    from ...planner.plan import RegionPlan
 
 
 def plan(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
+    from ...planner.plan import RegionPlan
+
     if BACKEND not in node.backends and not layout.cxl_regions:
         return RegionPlan()
     from .planning import plan_regions
 
-    return plan_regions(node, layout, permits)
+    has_pmem = any(device.pmem_size for device in cxl_of(node).devices)
+    advice = "To use its persistent CXL devices, list them in pmem_cxl_regions." if has_pmem else ""
+    return plan_regions(node, layout, permits)._replace(how_to_get_regions=advice)
 
 
 def answer(node: Node, questions: frozenset[Hashable]) -> Node:
@@ -39,3 +39,28 @@ def handlers() -> Mapping[type, Callable[[Any, Node], None]]:
     from .performing import HANDLERS
 
     return HANDLERS
+
+
+def boot() -> BootWork:
+    from .boot import start, stop
+
+    return BootWork(start, stop)
+
+
+CXL = Backend(
+    BACKEND,
+    reading.read,
+    plan,
+    answer,
+    handlers,
+    boot,
+    complete_reading=health.add_to,
+    volatile_modules=health.volatile_modules,
+    shortfalls=health.region_shortfalls,
+    without_regions=health.without_regions,
+    running_regions=describing.running_regions,
+    declared_ram=health.declared_ram,
+    erasing_obstacles=erasing.obstacles,
+    variables=exporting.variables_of,
+    topology=describing.topology,
+)

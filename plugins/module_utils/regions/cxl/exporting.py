@@ -11,7 +11,7 @@ from ...model.node import Node
 from . import geometry, wishes
 
 
-def entries_of(node: Node, indexes: Mapping[str, int]) -> list[dict[str, Any]]:
+def variables_of(node: Node, indexes: Mapping[str, int]) -> dict[str, Any]:
     cxl = cxl_of(node)
     assemblies = list(cxl.stored)
     names = (name for name in (f"cxl{number}" for number in count()) if all(a.name != name for a in cxl.stored))
@@ -19,7 +19,7 @@ def entries_of(node: Node, indexes: Mapping[str, int]) -> list[dict[str, Any]]:
         entry = CxlEntry("", region.type, region.serials)
         if _can_be_declared(cxl, region) and not any(wishes.overlap(entry, other) for other in assemblies):
             assemblies.append(_as_found(node, region, entry._replace(name=next(names))))  # pylint: disable=stop-iteration-return
-    return [_entry(assembly) for assembly in assemblies]
+    return {"pmem_cxl_regions": [_entry(assembly) for assembly in assemblies]} if assemblies else {}
 
 
 def _can_be_declared(cxl: Cxl, region: CxlRegion) -> bool:

@@ -17,6 +17,7 @@ from ...model.paths import BOOT_WISHES
 from ...model.ram import Memory
 from . import geometry, label_area, placement, sysfs, tool, tool_output
 
+_WHY_HIDDEN = "A CXL region also hides its namespaces when it is assembled in another order: see docs/cxl.md."
 # It ends with the boot, as the regions do. If it can't be read, no region counts as daxready's own.
 BEGUN: StoredFile[tuple[Assembly, ...]] = StoredFile(
     "/run/daxready-cxl.json", 1, lambda file: from_json(file.as_stored()), (), None, lambda begun: to_json(begun) or {}
@@ -113,7 +114,7 @@ def _completed_region(region: Region, cxl: Cxl) -> Region:
     running = next((r for r in cxl.regions if r.dev == region.dev and r.type == "pmem"), None)
     if not running:
         return region
-    region = region._replace(stamp=geometry.stamp_of(cxl, running).encoded())
+    region = region._replace(stamp=geometry.stamp_of(cxl, running).encoded(), why_hidden=_WHY_HIDDEN)
     if running.maker != "daxready" or not cxl.assembly_of(running):
         return region
     sockets = {device.socket for device in placement.devices_of(cxl, running.serials)}

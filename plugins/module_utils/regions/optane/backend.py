@@ -1,17 +1,18 @@
-"""Optane as a region back end.
-
-A node compiles what it imports on every call, so each part is imported only when it is needed.
-"""
+"""Optane as a region back end."""
 
 from __future__ import annotations
 
-from typing import Any, Callable, Hashable, Mapping
+from typing import TYPE_CHECKING, Any, Callable, Hashable, Mapping
 
 from ...layout.declared import Layout
 from ...model.node import Node
-from ...planner.permits.consent import Permits
-from ...planner.plan import RegionPlan
-from .model import optane_of
+from ..interface import Backend
+from . import describing, erasing, health, reading
+from .model import BACKEND, optane_of
+
+if TYPE_CHECKING:
+    from ...planner.permits.consent import Permits
+    from ...planner.plan import RegionPlan
 
 
 def tools(node: Node) -> frozenset[str]:
@@ -19,6 +20,8 @@ def tools(node: Node) -> frozenset[str]:
 
 
 def plan(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
+    from ...planner.plan import RegionPlan
+
     if layout.teardown or (optane_of(node) is None and not tools(node)):
         return RegionPlan()
     from .planning import plan_goals
@@ -36,3 +39,21 @@ def handlers() -> Mapping[type, Callable[[Any, Node], None]]:
     from .performing import HANDLERS
 
     return HANDLERS
+
+
+OPTANE = Backend(
+    BACKEND,
+    reading.read,
+    plan,
+    answer,
+    handlers,
+    tools=tools,
+    complete_reading=health.add_to,
+    lost_modules=health.modules_unseen_by_kernel,
+    findings=health.unseen_by_kernel,
+    interleave=health.interleave,
+    shortfalls=health.region_shortfalls,
+    tool_versions=health.tool_versions,
+    complete_erasable=erasing.complete,
+    info=describing.info,
+)

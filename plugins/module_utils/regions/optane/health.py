@@ -6,6 +6,7 @@ from typing import Iterator, TypeVar
 
 from ...contracts.checks import Result
 from ...contracts.health import RESEAT_MODULE, UNHEALTHY_STATES, ModuleReading
+from ...layout.declared import Layout
 from ...model.firmware import number_of
 from ...model.node import Health, Module, Node
 from .model import Optane, OptaneModule, Sensors, ipmctl_module_for, kernel_name, optane_of
@@ -37,7 +38,7 @@ def modules_unseen_by_kernel(node: Node) -> Iterator[tuple[Module, ModuleReading
 
 
 def _joined(reading: ModuleReading, managed: OptaneModule, node: Node) -> ModuleReading:
-    return ModuleReading(
+    return reading._replace(
         health=_worse_of(reading.health, managed),
         locked=reading.locked or managed.locked,
         slot=managed.locator or reading.slot,
@@ -107,7 +108,21 @@ def unseen_by_kernel(node: Node) -> Iterator[tuple[str, Result]]:
         yield "ipmctl", Result("warn", "sensors-unread", f"checked with ndctl only: {' '.join(optane.unknown)}", remedy)
 
 
-def has_optane(node: Node) -> bool:
+def interleave(node: Node, layout: Layout) -> Iterator[tuple[str, list[Result]]]:
+    if _has_optane(node):
+        from . import judging  # only a node with such modules pays for compiling this
+
+        yield from judging.interleave(node, layout)
+
+
+def region_shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
+    if _has_optane(node):
+        from . import judging
+
+        yield from judging.shortfalls(node, layout)
+
+
+def _has_optane(node: Node) -> bool:
     return bool((optane_of(node) or Optane()).modules) or any(module.is_optane for module in node.modules)
 
 
