@@ -24,8 +24,12 @@ from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire im
     following,
     notes,
     sanitizing,
+    unfinished,
 )
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.following import follow
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks import layout
+from ansible_collections.daxready.pmem.validation.pmem_validate.targets import select
+from pictured_node import facts
 
 KIB, MIB = 1 << 10, 1 << 20
 SIZE, LINE = 3 * MIB, 4 * KIB
@@ -261,6 +265,13 @@ def test_a_journal_of_release_1_1_0_is_read():
     journal = notes.JOURNAL.read()
     assert (journal.modules, journal.attempt.errors, journal.runs) == (MODULES, {"nmem1": None}, 2)
     assert journal.sanitized["nmem0"].effect == "confirmed"
+
+
+def test_a_node_is_not_certified_while_its_erasure_is_unfinished():
+    notes.JOURNAL.write(Journal("crypto", "then"))
+    pictured = facts(node={"unfinished": tuple(unfinished.read(Node()))})
+    (finding,) = layout.blocking_errors(pictured, select(pictured, ()))
+    assert (finding.result.status, finding.result.cause) == ("fail", "erasure-unfinished")
 
 
 def test_other_work_is_refused_until_the_erasure_has_finished():

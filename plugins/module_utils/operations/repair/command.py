@@ -60,7 +60,10 @@ class _Repair:
             if not self._check_mode:
                 search_mounts.remove_all()
         node = _read()
-        node = self._do(node, restoring.modes(node, NOTES.read()))
+        try:
+            node = self._do(node, restoring.modes(node, NOTES.read()))
+        except NodeError as error:
+            raise NodeError(f"{error} Its data is still in place. Run repair.yml again, or reboot the node.") from error
         problems = []
         if may_check and NOTES.read().unchecked:  # not in every step, since a check can take an hour
             try:
