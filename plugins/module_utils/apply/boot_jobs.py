@@ -1,4 +1,4 @@
-"""Stores what a boot is to set up. The wishes come first and go last, so that the next run finds any half-done work."""
+"""Stores what a boot is to set up. The wishes come first and go last, so the next run finds half-done work."""
 
 from __future__ import annotations
 

@@ -70,7 +70,7 @@ def read_wishes() -> dict[str, Any]:
 
 def write_wishes(job: BootJob, wishes: Any) -> None:
     """None removes the job's wishes."""
-    _SETTINGS.update(lambda before: {name: each for name, each in {**before, job: wishes}.items() if each is not None})
+    _SETTINGS.update(lambda old: {name: each for name, each in {**old, job: wishes}.items() if each is not None})
 
 
 def render_unit(job: BootJob, wait: int) -> str:

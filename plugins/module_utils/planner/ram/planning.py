@@ -101,11 +101,11 @@ def _wish_if_ram(draft: Draft, w: Binding, namespace: Namespace) -> RamWish | No
     return RamWish(w.name, lasting_id(w.region, namespace), uuid, movable)
 
 
-def _warn_of_undeclared(draft: Draft, wishes: RamWishes, leaving: set[str]) -> None:
+def _warn_of_undeclared(draft: Draft, wishes: RamWishes, going: set[str]) -> None:
     for region in draft.node.regions:
         for namespace in region.namespaces:
             wish = wishes.of(lasting_id(region, namespace))
-            if wish and not wish.at_boot and namespace.system_ram and wish.name not in leaving:
+            if wish and not wish.at_boot and namespace.system_ram and wish.name not in going:
                 draft.warnings.append(
                     f"{wish.name} is no longer declared. It stays system RAM until the next boot, and is a devdax "
                     "after that."

@@ -9,7 +9,7 @@ from ...adapters.host.usage import Usage
 from ...adapters.mounts import mounts
 from ...base.files import list_directory
 from ...contracts.cxl import from_json, to_json
-from ...model.cxl import BACKEND, LINK_DIRECTORY
+from ...model.cxl import LINK_DIRECTORY
 from ...model.node import Namespace
 
 
@@ -28,6 +28,6 @@ def set_link(name: str | None, dev: str) -> None:
 
 
 def note_old_pages(name: str, has_old_pages: bool) -> None:
-    stored = from_json(jobs.read_wishes().get(BACKEND))
+    stored = from_json(jobs.read_wishes().get("cxl"))
     noted = [each._replace(has_old_pages=has_old_pages) if each.name == name else each for each in stored]
-    jobs.write_wishes(BACKEND, to_json(noted))
+    jobs.write_wishes("cxl", to_json(noted))
