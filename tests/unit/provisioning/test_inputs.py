@@ -140,7 +140,7 @@ def test_a_bad_name_is_refused(name, advice):
         ("pmem_thresholds: 70", "{media_celsius: 75}"),
         ("pmem_validate_timeout: 2m", "must be a number of seconds"),
         ("pmem_namespaces_db: []", "set pmem_namespaces too"),
-        ("{pmem_wipes: zero, pmem_wipe: signatures}", "Did you mean pmem_wipe?"),
+        ("{pmem_scrubs: false, pmem_scrub: true}", "Did you mean pmem_scrub?"),
         ("pmem_allow_sanitize: all", "list each host by its name"),
         ("pmem_allow_sanitize: [node*]", "wildcards and exclusions are not supported"),
         ("pmem_allow_clear_errors: true", "list each namespace by its name"),

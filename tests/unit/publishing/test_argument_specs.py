@@ -111,7 +111,7 @@ def test_a_module_argument_has_the_default_of_the_variable_that_a_role_gives_it(
     compared = {}
     for indent, module, arguments in re.findall(r"^( +)daxready\.pmem\.(\w+):\n((?:\1 .*\n)+)", tasks, re.MULTILINE):
         source = (ROOT / f"plugins/modules/{module}.py").read_text()
-        options = yaml.safe_load(re.search(r'DOCUMENTATION = r"""(.*?)"""', source, re.DOTALL)[1]).get("options", {})
+        options = yaml.safe_load(re.search(r'DOCUMENTATION = r?"""(.*?)"""', source, re.DOTALL)[1]).get("options", {})
         for argument, variable in re.findall(rf'^{indent}  (\w+): "{{{{ (pmem_\w+) ', arguments, re.MULTILINE):
             if "default" in options.get(argument, {}) and variable in DECLARED and module != "pmem_reboot":  # Ansible's
                 compared[module, argument] = options[argument]["default"] == DECLARED[variable].default
