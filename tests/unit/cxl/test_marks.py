@@ -3,6 +3,9 @@
 import json
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.reading import read_node
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Effects, Loss
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.unfinished import obstacles
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl import geometry
 from cxl.cards import Card
 from cxl.simulated_cxl import Window
@@ -144,6 +147,21 @@ def test_a_region_that_takes_less_than_its_data_needs_is_refused(machine):
     machine.assemble_by_hand((1, 2), 256, size=8 * GIB)
     assert machine.shortfalls(**variables) == {"fast": "cxl-geometry"}
     assert "from each device" in refusal(machine, "cxl-wrong-geometry", **variables)
+
+
+def test_no_other_operation_writes_to_a_scrambled_namespace_or_mounts_it(machine):
+    def codes(granularity):
+        machine.stop_by_hand(machine.region_on(1))
+        machine.assemble_by_hand((1, 2), granularity)
+        node = read_node()
+        (region,), (namespace,) = node.regions, node.namespaces
+        acts = [Effects(destroys=(Loss(verb, region, namespace),)) for verb in ("scratch", "clear-errors")]
+        acts.append(Effects(mounts=(namespace, namespace.device)))
+        return [refused.code for effects in acts for refused in obstacles(node, "repair", effects)]
+
+    converges(machine, cxl_regions=FAST)
+    assert codes(512) == ["cxl-wrong-geometry"] * 3
+    assert not codes(256)
 
 
 def as_release_1_1_0(machine, monkeypatch, **variables):

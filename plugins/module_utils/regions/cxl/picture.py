@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from typing import Sequence
+from typing import Iterator, Sequence
 
 from ...base.commands import find_tool
 from ...base.errors import NodeError
@@ -15,8 +15,11 @@ from ...model.identity import in_order
 from ...model.node import Health, Module, Node, Region
 from ...model.paths import BOOT_WISHES
 from ...model.ram import Memory
+from ...model.refusal import Refusal
+from ...model.unfinished import Touch, Unfinished
 from . import geometry, label_area, placement, sysfs, tool, tool_output
 
+_HARMFUL: frozenset[Touch] = frozenset({"destroy", "clear-errors", "scratch", "mount"})
 _WHY_HIDDEN = "A CXL region also hides its namespaces when it is assembled in another order: see docs/cxl.md."
 # It ends with the boot, as the regions do. If it can't be read, no region counts as daxready's own.
 BEGUN: StoredFile[tuple[Assembly, ...]] = StoredFile(
@@ -39,7 +42,19 @@ def add_to(node: Node, with_sensors: bool) -> Node:
         modules=tuple(_completed_module(module, cxl) for module in node.modules),
         regions=in_order(tuple(_completed_region(region, cxl) for region in node.regions)),
         backends={**node.backends, BACKEND: cxl},
+        unfinished=(*node.unfinished, *_scrambled_namespaces(node, cxl)),
     )
+
+
+def _scrambled_namespaces(node: Node, cxl: Cxl) -> Iterator[Unfinished]:
+    """A run refuses these by itself. This keeps every other operation off them."""
+    for region in cxl.regions:
+        uuids = geometry.shown_uuids(node, region)
+        if problem := geometry.scrambling(cxl, region, geometry.written_with(cxl, region.serials, uuids)):
+            found = f"The CXL region {region.dev} {problem}, so it scrambles that data."
+            refusal = Refusal("cxl-wrong-geometry", found, "Write nothing to it. Run site.yml, which says what to do.")
+            scrambled = (namespace for namespace in node.namespaces if namespace.label_uuid in uuids)
+            yield from (Unfinished("provision", refusal, _HARMFUL, namespace.dev) for namespace in scrambled)
 
 
 def read(memory: Memory) -> Cxl:
