@@ -8,7 +8,7 @@ from ...layout.declared import Layout
 from ...model.cxl import BACKEND, cxl_of
 from ...model.node import Node
 from ..interface import Backend, BootWork
-from . import describing, erasing, exporting, health, reading
+from . import describing, device_health, erasing, exporting, reading
 
 if TYPE_CHECKING:
     from ...planner.permits.consent import Permits
@@ -54,12 +54,12 @@ CXL = Backend(
     answer,
     handlers,
     boot,
-    complete_reading=health.add_to,
-    volatile_modules=health.volatile_modules,
-    shortfalls=health.region_shortfalls,
-    without_regions=health.without_regions,
+    complete_reading=device_health.add_to,
+    volatile_modules=device_health.volatile_modules,
+    shortfalls=device_health.region_shortfalls,
+    without_regions=device_health.without_regions,
     running_regions=describing.running_regions,
-    declared_ram=health.declared_ram,
+    declared_ram=device_health.declared_ram,
     erasing_obstacles=erasing.obstacles,
     variables=exporting.variables_of,
     topology=describing.topology,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Callable, Hashable, Mapping
 from ...layout.declared import Layout
 from ...model.node import Node
 from ..interface import Backend
-from . import describing, erasing, health, reading
+from . import describing, dimm_health, erasing, reading
 from .model import BACKEND, optane_of
 
 if TYPE_CHECKING:
@@ -48,12 +48,12 @@ OPTANE = Backend(
     answer,
     handlers,
     tools=tools,
-    complete_reading=health.add_to,
-    lost_modules=health.modules_unseen_by_kernel,
-    findings=health.unseen_by_kernel,
-    interleave=health.interleave,
-    shortfalls=health.region_shortfalls,
-    tool_versions=health.tool_versions,
+    complete_reading=dimm_health.add_to,
+    lost_modules=dimm_health.modules_unseen_by_kernel,
+    findings=dimm_health.unseen_by_kernel,
+    interleave=dimm_health.interleave,
+    shortfalls=dimm_health.region_shortfalls,
+    tool_versions=dimm_health.tool_versions,
     complete_erasable=erasing.complete,
     info=describing.info,
 )

@@ -73,6 +73,6 @@ def declared_ram(node: Node, layout: Layout) -> Iterator[DeclaredRam]:
 
 def region_shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
     if BACKEND in node.backends or layout.cxl_regions:
-        from . import judging  # only a node with CXL pays for compiling this
+        from . import region_checks  # only a node with CXL pays for compiling this
 
-        yield from judging.shortfalls(node, layout)
+        yield from region_checks.shortfalls(node, layout)

@@ -110,16 +110,16 @@ def unseen_by_kernel(node: Node) -> Iterator[tuple[str, Result]]:
 
 def interleave(node: Node, layout: Layout) -> Iterator[tuple[str, list[Result]]]:
     if _has_optane(node):
-        from . import judging  # only a node with such modules pays for compiling this
+        from . import socket_checks  # only a node with such modules pays for compiling this
 
-        yield from judging.interleave(node, layout)
+        yield from socket_checks.interleave(node, layout)
 
 
 def region_shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
     if _has_optane(node):
-        from . import judging
+        from . import socket_checks
 
-        yield from judging.shortfalls(node, layout)
+        yield from socket_checks.shortfalls(node, layout)
 
 
 def _has_optane(node: Node) -> bool:
