@@ -31,14 +31,16 @@ FAMILY = Family(
             "Declare the region as it is (`export.yml` writes that), or change it in the BIOS.",
         ),
         "cxl-geometry-unknown": Explanation(
-            "The devices hold namespaces that daxready did not make, and nothing says with which granularity they were "
-            "written. A wrong one scrambles the data, so daxready doesn't try any.",
+            "The devices hold namespaces that daxready did not make, and nothing says with which geometry they were "
+            "written. The region may have been rebuilt by hand for them. A wrong one scrambles the data, so "
+            "daxready doesn't try any.",
             "Assemble the region by hand as it was first made, check its files, and run again.",
         ),
         "cxl-wrong-geometry": Explanation(
-            "A CXL region is running with another granularity or address than its data was written with. What it "
-            "shows is scrambled, and a write would damage the data. No consent covers this.",
-            "Unmount it and take the region apart as the message says, which keeps the data. Then run again.",
+            "A CXL region has, or would get, another granularity, size or address than its data was written with. That "
+            "scrambles the data, and a write would damage it. Consent by name or by `all` doesn't cover this.",
+            "If the BIOS's settings or the node's memory have changed, put them back. If somebody assembled the region "
+            "by hand, unmount it and take it apart as the message says, which keeps the data. Then run again.",
         ),
         "cxl-not-erasable": Explanation(
             "`retire.yml` can't erase persistent CXL devices, so it erases nothing on this node.",
