@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, Mapping
 
 from ...adapters import state
-from ...adapters.boot import jobs
 from ...adapters.nvdimm import ndctl, raw_region, security
+from ...apply import ram
 from ...apply.gate import Gate
 from ...apply.inquiry import with_quick_answers
 from ...apply.performer import Handlers
@@ -165,5 +165,5 @@ def _erase(node: Node, modules: tuple[Erasable, ...], journal: Journal) -> None:
     regions, label_problems = erasure.erase()
     results = Results(_modules(read_node(find_users=False, with_sensors=False)), regions, label_problems)
     state.RECORD.update(lambda record: record_after(record, journal))
-    jobs.write_wishes("ram", None)  # the notes on old pages
+    ram.forget_all()
     notes.finish(final_record(erasure.journal, results, notes.now()))

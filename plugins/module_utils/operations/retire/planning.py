@@ -7,7 +7,6 @@ from typing import Any, Collection, Mapping, NamedTuple, Sequence
 from ...base.units import format_size
 from ...layout.declared import Layout
 from ...matching.numbering import number_regions
-from ...model.boot import RamWishes
 from ...model.contents import contents_of, looks_new
 from ...model.erasure import Erasable, Journal, Method
 from ...model.node import Node
@@ -17,7 +16,7 @@ from ...planner import hardware
 from ...planner.draft import Draft
 from ...planner.namespaces.removal import drop_traces, obstacles_to_loss, unmounts_of
 from ...planner.plan import Action, Plan, Stage
-from ...planner.ram import ram_leaving, ram_wishes
+from ...planner.ram.planning import plan_end_of_all_ram
 from .actions import Disable, Enable, LoadKeys, Sanitize, Unlock
 
 _STAGE: Stage = "namespaces"
@@ -190,7 +189,7 @@ def _plan_reveals(draft: Draft, situation: Situation) -> None:
 def _plan_removals(draft: Draft) -> None:
     """All unmounts come first, because they are the steps that may fail, and they can be undone."""
     node = draft.node
-    _plan_leaving_ram(draft)
+    plan_end_of_all_ram(draft, _STAGE)
     for namespace in node.namespaces:
         draft.refusals.extend(obstacles_to_loss(draft, node.title_of(namespace), namespace))
         draft.add(_STAGE, *unmounts_of(namespace.title, namespace))
@@ -199,21 +198,6 @@ def _plan_removals(draft: Draft) -> None:
     draft.node = draft.node._replace(links={})
     for name in _names_with_traces(draft.node):
         drop_traces(draft, _STAGE, name, None)
-
-
-def _plan_leaving_ram(draft: Draft) -> None:
-    """No boot may bring it back during the erasure, or wait for it afterwards."""
-    node = draft.node
-    leavers = [
-        ram_leaving.Leaver(_STAGE, region, namespace, namespace.title)
-        for region in node.regions
-        for namespace in region.namespaces
-        if namespace.system_ram
-    ]
-    ended = tuple(wish._replace(at_boot=False) for wish in node.boot.ram.namespaces)
-    ram_wishes.plan_wishes(draft, _STAGE, RamWishes(ended))
-    for leaver in leavers:
-        ram_leaving.plan_offline(draft, leaver)
 
 
 def _names_with_traces(node: Node) -> Sequence[str]:
