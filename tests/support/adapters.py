@@ -56,7 +56,6 @@ class Adapters(Binding):
                 "mark": self.mark,
             },
             "apply.full_read": {"PIECE": 1 << 50},
-            "adapters.state": {"os": self.os()},
         }
 
     def boundary(self):

@@ -89,7 +89,7 @@ class Server:
         monkeypatch.setattr(goal_record.GOALS, "path", str(self.goal_record))
         monkeypatch.setattr(lock, "LOCK", str(directory / "lock"))
         monkeypatch.setattr(state.RECORD, "path", str(directory / "layout.json"))
-        monkeypatch.setattr(state, "WATCHES", str(directory / "evidence.json"))
+        monkeypatch.setattr(state.WATCHES, "path", str(directory / "evidence.json"))
         monkeypatch.setattr(reader, "read_topology", self._topology)
         monkeypatch.setattr(boot_needs, "read", lambda _node: ())
         monkeypatch.setattr(writability, "file_problem", lambda _path: None)

@@ -21,12 +21,12 @@ _AS_LEFT = "as left"  # stands for the mark that was taken when daxready's zeroi
 
 def watch_of(namespace: Namespace) -> Watch | None:
     """The kernel gives a removed namespace's name to the next one."""
-    watch = state.read_watches().get(namespace.dev)
+    watch = state.WATCHES.read().get(namespace.dev)
     return watch if watch and (watch.uuid, watch.device) == (namespace.uuid, namespace.device) else None
 
 
 def with_history(node: Node) -> Node:
-    watched = state.read_watches()
+    watched = state.WATCHES.read()
     # Mutant `n.dev in watched -> True`: only slower, with a read of the file for each namespace.
     known = {n.dev: history_of(n) for n in node.namespaces if n.dev in watched}
     return node._replace(findings=node.findings._replace(history={dev: h for dev, h in known.items() if h}))
@@ -111,12 +111,12 @@ def void(namespace: Namespace) -> None:
 
 
 def end(namespace: Namespace) -> None:
-    _keep_only({dev: watch for dev, watch in state.read_watches().items() if dev != namespace.dev})
+    _keep_only({dev: watch for dev, watch in state.WATCHES.read().items() if dev != namespace.dev})
 
 
 def forget_readings() -> None:
     """Every run reads for itself: a hypervisor, for one, writes without being counted."""
-    made = {dev: watch for dev, watch in state.read_watches().items() if watch.made_mark}
+    made = {dev: watch for dev, watch in state.WATCHES.read().items() if watch.made_mark}
     _keep_only({dev: watch._replace(zero_until=0, zeroed_until=0) for dev, watch in made.items()})
 
 
@@ -133,13 +133,13 @@ def _begin(namespace: Namespace, may_count: bool) -> Watch:
 
 
 def _store(namespace: Namespace, watch: Watch) -> None:
-    state.write_watches({**state.read_watches(), namespace.dev: watch})
+    state.WATCHES.write({**state.WATCHES.read(), namespace.dev: watch})
 
 
 def _keep_only(kept: dict[str, Watch]) -> None:
-    watches = state.read_watches()
+    watches = state.WATCHES.read()
     if kept != watches:
-        state.write_watches(kept)
+        state.WATCHES.write(kept)
     for dev, watch in watches.items():
         if dev not in kept and not watch.counting_was_on:
             write_counter.set_counting(watch.device, False)

@@ -40,7 +40,7 @@ class Performer:
         self._sealed: set[str] = set()
         self.handlers: Mapping[type, Callable[[Any], None]] = {
             actions.NoteRemovals: recording.note_removals,
-            actions.RecordLayout: lambda action: recording.record_layout(action, node),
+            actions.RecordLayout: recording.record_layout,
             **storage.HANDLERS,
             **ram.HANDLERS,
             actions.Destroy: self._destroy,

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from ..adapters import state
-from ..model.node import Node
-from ..model.record import Record, without_extent
+from ..model.record import Record
 from ..planner.namespaces.actions import NoteRemovals, RecordLayout
 from . import evidence
 
@@ -13,23 +12,7 @@ def note_removals(action: NoteRemovals) -> None:
     state.RECORD.update(lambda record: record._replace(removing=action.removing, adopted=action.adopted))
 
 
-def record_layout(action: RecordLayout, node: Node) -> None:
+def record_layout(action: RecordLayout) -> None:
     """The run's work is done, so the notes on unfinished work go, and so does the evidence."""
-
-    def recorded(record: Record) -> Record:
-        released = record.released
-        for region in node.regions:
-            for namespace in region.namespaces:
-                start = namespace.start or 0
-                released = without_extent(released, region.key, start, start + namespace.size)
-        return Record(
-            action.declared,
-            action.regions,
-            action.adopted,
-            released,
-            applied=action.applied,
-            is_torn_down=action.is_torn_down,
-        )
-
     evidence.forget_all()
-    state.RECORD.update(recorded)
+    state.RECORD.write(Record(**action._asdict()))

@@ -7,15 +7,14 @@ from contextlib import contextmanager
 from typing import Any, Callable, Iterator, Mapping
 
 from ..adapters import state
-from ..adapters.block import blocks, dax_contents, mkfs
+from ..adapters.block import blocks, dax_contents, mkfs, udev
 from ..adapters.memory import system_ram
 from ..adapters.nvdimm import info_block, ndctl, sysfs
 from ..base.errors import NodeError
 from ..layout import naming
 from ..model.contents import looks_blank
-from ..model.identity import filesystem_uuid, stamped, uuids_of
+from ..model.identity import filesystem_uuid, stamped
 from ..model.node import Namespace, Region, Volume
-from ..model.record import Released
 from ..planner.namespaces.actions import (
     Convert,
     Create,
@@ -24,18 +23,27 @@ from ..planner.namespaces.actions import (
     EnableRegion,
     Finish,
     Format,
+    HandOver,
     InitialiseLabels,
 )
 from ..planner.permits import claims
-from ..planner.ram.ram_actions import Reenable, ZeroPages
+from ..planner.permits.consent import Permit
 from . import erasing, evidence, ram, zeroing
 
 
 @contextmanager
 def _noted_as_begun(*keys: str) -> Iterator[None]:
     """The note stays if the work fails or is killed, which tells the next run what kind of debris to expect."""
-    state.RECORD.update(lambda r: r._replace(formatting=tuple(sorted({*r.formatting, *keys}))))
+    _note_begun(*keys)
     yield
+    _note_ended(*keys)
+
+
+def _note_begun(*keys: str) -> None:
+    state.RECORD.update(lambda r: r._replace(formatting=tuple(sorted({*r.formatting, *keys}))))
+
+
+def _note_ended(*keys: str | None) -> None:
     state.RECORD.update(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key not in keys)))
 
 
@@ -48,8 +56,34 @@ def create(action: Create) -> None:
     uuid = stamped(ndctl.new_uuid(), action.region.stamp)
     _note_created(uuid)
     made = ndctl.create_namespace(action.region, naming.unfinished_name(action.name), uuid, action.size, *action.shape)
-    _rename(made, action.name)
-    _begin_watching(made, action)
+    if action.purpose == "application":
+        _begin_hand_over(action.region, sysfs.complete_namespace(made, action.region.address))
+    else:
+        _rename(made, action.name)
+        _begin_watching(made, action)
+
+
+def _begin_hand_over(region: Region, made: Namespace) -> None:
+    """The kernel counts no stores to a devdax. So one that shows no data waits as a raw block device."""
+    if made.mode != "devdax":
+        evidence.note_own_write(made)
+    elif _shows_no_data(region, made):
+        _note_begun(str(made.uuid))
+        evidence.note_own_write(zeroing.as_raw(made))
+    udev.settle()  # the next plan would take udev's own programs for users
+
+
+def hand_over(action: HandOver) -> None:
+    namespace, uuid, is_unused = action.namespace, str(action.namespace.uuid), not action.permit.consent
+    if not action.permit.proves_zero:
+        _note_begun(uuid)
+        if namespace.mode in ("devdax", "raw"):
+            zeroing.zero_beneath_mode(namespace, is_unused)
+        else:
+            zeroing.zero_block_device(namespace, is_unused=is_unused)
+    _rename(namespace, action.name)
+    _note_ended(uuid)
+    state.RECORD.update(lambda r: r._replace(created=tuple(key for key in r.created if key != uuid)))
 
 
 def finish(action: Finish) -> None:
@@ -83,25 +117,32 @@ def _rename(namespace: Namespace, name: str) -> None:
 def _begin_watching(made: Namespace, action: Create | Convert) -> None:
     if made.mode != "devdax":  # stores to a mapping aren't counted
         evidence.note_own_write(sysfs.complete_namespace(made, None))
-    elif action.for_ram:
+    elif action.purpose == "ram":
         _close_if_unused(action.region, sysfs.complete_namespace(made, action.region.address))
 
 
 def _close_if_unused(region: Region, made: Namespace) -> None:
     """Nobody can write to a devdax that has no driver. If old data shows on it, the planner asks for consent."""
-    if not made.device or region.is_damaged_in(made):
-        return
-    volume = Volume(made.device, made.usable, written_samples=dax_contents.written_samples(made.device, made.usable))
-    if claims.shows_only_leftovers(state.RECORD.read(), region, made, volume):
-        system_ram.close_device(os.path.basename(made.device))
+    if _shows_no_data(region, made):
+        system_ram.close_device(os.path.basename(str(made.device)))
         evidence.note_closed(made)
 
 
+def _shows_no_data(region: Region, devdax: Namespace) -> bool:
+    if not devdax.device or region.is_damaged_in(devdax):
+        return False
+    samples = dax_contents.written_samples(devdax.device, devdax.usable)
+    return claims.shows_no_data(
+        state.RECORD.read(), region, Volume(devdax.device, devdax.usable, written_samples=samples)
+    )
+
+
 def enable(action: Enable) -> None:
-    ndctl.disable_namespace(action.namespace.dev)  # a kill may have left it half disabled
     ndctl.disable_namespace(action.namespace.dev)  # one whose mode was half set up can't be enabled otherwise
     sysfs.force_raw(action.namespace.dev, False)
     ndctl.enable_namespace(action.namespace.dev)
+    if action.is_half_made:
+        _note_ended(action.namespace.uuid)
 
 
 def enable_region(action: EnableRegion) -> None:
@@ -111,14 +152,10 @@ def enable_region(action: EnableRegion) -> None:
 def destroy(action: Destroy) -> None:
     region, namespace = action.region, action.namespace
     with zeroing.beneath_mode(namespace) as raw:
-        if action.wipe != "zero":
-            blocks.zero_ranges(str(raw.device), erasing.raw_ranges(namespace))
-        elif action.permit.consent:
-            zeroing.zero_with_notice(raw)
+        if action.wipe == "zero":
+            _zero(raw, action.permit)
         else:
-            # Its permit rests on what it showed, so a second call could not get another.
-            with zeroing.pausing_after(None):
-                zeroing.zero_block_device(raw)
+            blocks.zero_ranges(str(raw.device), erasing.raw_ranges(namespace))
     if action.wipe == "zero":
         ram.forget(region, namespace)
     if region.labels != "present":
@@ -126,28 +163,15 @@ def destroy(action: Destroy) -> None:
         # The region's key now stands for the empty namespace that has taken its place.
         state.RECORD.update(lambda r: r._replace(removing={k: v for k, v in r.removing.items() if k != region.key}))
         return
-    if namespace.start is not None:
-        end = namespace.start + namespace.size
-        extent = Released(region.key, namespace.start, end, tuple(sorted(uuids_of(namespace))))
-        state.RECORD.update(lambda record: record._replace(released=(*record.released, extent)))
     ndctl.destroy_namespace(namespace.dev)
 
 
-def zero_pages(action: ZeroPages) -> None:
-    """Through the raw block device, which flushes the CPU's caches as a mapping can't. The info block stays."""
-    namespace, uuid = action.namespace, action.namespace.uuid or ""
-    if namespace.name != action.name:  # a raw namespace hides the UUID by which its entry may name it
-        state.RECORD.update(lambda record: record._replace(adopted={**record.adopted, action.name: uuid}))
-    with _noted_as_begun(uuid):
-        zeroing.zero_beneath_mode(namespace)
-        ram.forget(action.region, namespace)
-        ndctl.enable_namespace(namespace.dev)
-
-
-def reenable(action: Reenable) -> None:
-    namespace = action.namespace
-    enable(Enable(namespace))
-    state.RECORD.update(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key != namespace.uuid)))
+def _zero(namespace: Namespace, permit: Permit) -> None:
+    if permit.consent:
+        zeroing.zero_with_notice(namespace)
+    else:  # such a permit rests on what the namespace shows, so a second call could not get another
+        with zeroing.pausing_after(None):
+            zeroing.zero_block_device(namespace)
 
 
 def make_filesystem(action: Format) -> None:
@@ -155,35 +179,32 @@ def make_filesystem(action: Format) -> None:
     uuid = namespace.uuid
     if not uuid:
         raise NodeError(f"{action.name} has no UUID from which to derive its filesystem's")
+    device = namespace.volumes[0].device
     if consent:
         state.RECORD.update(lambda record: record._replace(reformatting={**record.reformatting, uuid: consent}))
     with _noted_as_begun(uuid):
         try:
-            # With consent, the gate has not compared the contents with the plan's.
-            if consent or not looks_blank(namespace):
-                _erase_volumes(namespace)
+            if action.filesystem == "none":
+                _zero(namespace, action.permit)
+            elif consent or not looks_blank(namespace):  # with consent, the gate has not looked at the contents
+                ranges = [span for volume in namespace.volumes for span in erasing.volume_ranges(volume)]
+                blocks.zero_ranges(device, ranges)
+            if len(namespace.volumes) > 1:
+                blocks.forget_partitions(device)
             if action.filesystem != "none":
-                mkfs.make(action.filesystem, namespace.volumes[0].device, filesystem_uuid(uuid))
+                mkfs.make(action.filesystem, device, filesystem_uuid(uuid))
         except (NodeError, OSError):
             evidence.note_own_write(namespace)
             raise
     evidence.end(namespace)
 
 
-def _erase_volumes(namespace: Namespace) -> None:
-    whole = namespace.volumes[0]
-    blocks.zero_ranges(whole.device, [span for volume in namespace.volumes for span in erasing.volume_ranges(volume)])
-    if len(namespace.volumes) > 1:
-        blocks.forget_partitions(whole.device)
-
-
 HANDLERS: Mapping[type, Callable[[Any], None]] = {
     InitialiseLabels: initialise_labels,
     Create: create,
     Finish: finish,
+    HandOver: hand_over,
     Convert: convert,
     Enable: enable,
     EnableRegion: enable_region,
-    ZeroPages: zero_pages,
-    Reenable: reenable,
 }

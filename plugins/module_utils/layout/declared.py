@@ -145,9 +145,11 @@ class Layout(NamedTuple):
     )
     wipe: Wipe = setting(
         values.choice(*get_args(Wipe)),
-        """How much daxready erases when it removes a namespace. C(signatures) erases what makes the old contents
-        recognisable, and C(zero) erases every byte. Neither is a secure erase; C(retire.yml) does that.""",
-        default="signatures",
+        """How much daxready erases when it removes a namespace. C(zero) reads every byte, and writes zeros over all
+        that isn't zero. C(signatures) is quicker, and leaves most old bytes on the memory. Either way, a new devdax or
+        C(filesystem: none) namespace is zeroed before an application gets it. Neither is a secure erase;
+        C(retire.yml) does that.""",
+        default="zero",
         roles=["preflight"],
     )
     allow_reboot: Reboot = setting(

@@ -27,6 +27,10 @@ def looks_new(region: Region, namespace: Namespace) -> bool:
     return region.labels != "present" and not namespace.uuid and looks_blank(namespace)
 
 
+def is_half_zeroed(namespace: Namespace) -> bool:
+    return any(volume.signature == BEING_ZEROED for volume in namespace.volumes)
+
+
 def users_of(namespace: Namespace) -> list[str]:
     return sorted({*namespace.users, *(user for volume in namespace.volumes for user in volume.mount_users)})
 

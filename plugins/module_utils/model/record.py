@@ -20,15 +20,6 @@ class KnownRegion(NamedTuple):
         return modules.split("+") if at else []
 
 
-class Released(NamedTuple):
-    """Free space whose contents the operator gave up, so that leftovers there need no second consent."""
-
-    region: str
-    start: int
-    end: int
-    erased_uuids: tuple[str, ...] = ()
-
-
 class Applied(NamedTuple):
     """What daxready last applied to a namespace, or adopted from it. A key that is left out keeps this value."""
 
@@ -51,7 +42,6 @@ class Record(NamedTuple):
     declared: Mapping[str, Any] | None = None  # the pmem_* variables that describe the layout
     regions: tuple[KnownRegion, ...] = ()
     adopted: Mapping[str, str] = {}  # declared name -> UUID, where the label doesn't carry the name
-    released: tuple[Released, ...] = ()
     # Notes on unfinished work, until a run ends. None of them is evidence that a device holds no data.
     formatting: tuple[str, ...] = ()  # namespaces (by UUID) and label areas (by region key) begun and not seen to end
     removing: Mapping[str, str] = {}  # identity.lasting_id -> the consent under which a run set out to remove it
@@ -77,14 +67,3 @@ class Watch(NamedTuple):
     zero_until: int = 0
     apart_from_mkfs: str | None = None  # as in FullRead
     zeroed_until: int = 0  # by daxready's own writes
-
-
-def without_extent(released: tuple[Released, ...], region: str, start: int, end: int) -> tuple[Released, ...]:
-    """Space stops being released once a namespace stands on it."""
-    kept = []
-    for extent in released:
-        if extent.region != region or extent.end <= start or end <= extent.start:
-            kept.append(extent)
-        else:
-            kept += [extent._replace(end=start), extent._replace(start=end)]
-    return tuple(extent for extent in kept if extent.start < extent.end)

@@ -183,10 +183,11 @@ argument_specs:
           - C(missing:N) loses no data. It lets daxready forget the missing region with that index.
       pmem_wipe:
         type: raw
-        default: signatures
+        default: zero
         description:
-          - How much daxready erases when it removes a namespace. C(signatures) erases what makes the old contents recognisable, and
-            C(zero) erases every byte. Neither is a secure erase; C(retire.yml) does that.
+          - 'How much daxready erases when it removes a namespace. C(zero) reads every byte, and writes zeros over all that isn''t
+            zero. C(signatures) is quicker, and leaves most old bytes on the memory. Either way, a new devdax or C(filesystem: none)
+            namespace is zeroed before an application gets it. Neither is a secure erase; C(retire.yml) does that.'
       pmem_install_packages:
         type: raw
         default: true

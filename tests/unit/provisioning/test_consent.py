@@ -3,7 +3,7 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Findings, Signature
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import FullRead
-from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Applied, KnownRegion, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Applied, KnownRegion
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.effects import Loss
 from support.pictures import (
     BLANK,
@@ -22,8 +22,7 @@ from support.pictures import (
 
 WRITTEN = holding(written_samples=(0,))
 HALF_FORMATTED = holding(signature=Signature("xfs", OWN_FILESYSTEM, unfinished=True))
-FREED = (Released(REGION.key, 0, REGION.size, (OTHER_UUID,)),)
-REPLACING = {"created": (UUID,), "released": FREED, "removing": {OTHER_UUID: "old"}}
+RENEWED = (REGION.key,)
 ALL_OF_IT = FullRead(BLANK.dev)
 
 
@@ -83,13 +82,13 @@ def test_the_remedy_names_consent_that_works(namespace, binding, item):
         (BLANK._replace(planned=True), {}, ("unused", None)),
         (BLANK, {"history": "untouched"}, ("unused", None)),
         (WRITTEN, {"history": "untouched"}, None),
-        (WRITTEN, {"history": "untouched", "released": FREED}, ("unused", None)),
+        (WRITTEN, {"history": "untouched", "renewed": RENEWED}, ("unused", None)),
         (WRITTEN, {"history": "untouched", "formatting": (UUID,)}, ("unused", None)),
-        (WRITTEN, {"history": "untouched", "released": FREED, "reformatting": {UUID: "data0"}}, None),
+        (WRITTEN, {"history": "untouched", "renewed": RENEWED, "reformatting": {UUID: "data0"}}, None),
         (BLANK, {"history": "untouched", "applied": (Applied("data0", UUID, "xfs"),)}, None),
         (BLANK, {"history": "untouched", "fstab": (line(owned_for="data0"),)}, None),
         (BLANK._replace(users=("process 9",)), {"history": "untouched"}, None),
-        (WRITTEN, {"released": FREED}, None),
+        (WRITTEN, {"renewed": RENEWED}, None),
         (BLANK, {"history": "written"}, ("empty", ALL_OF_IT)),
         (BLANK, {}, ("empty", ALL_OF_IT)),
     ],
@@ -118,23 +117,6 @@ def test_a_reading_that_found_data_gives_no_permit():
 def test_only_what_daxreadys_own_unfinished_mkfs_wrote_is_overlooked(namespace, facts, binding, filesystem):
     expected = filesystem and ("unused", FullRead(BLANK.dev, filesystem))
     assert permit_for(namespace, pictured(**facts), binding=binding) == expected
-
-
-@pytest.mark.parametrize(
-    ("namespace", "change", "is_covered"),
-    [
-        (WRITTEN, {}, True),
-        (HALF_FORMATTED, {}, True),
-        (holding(signature=Signature("ext4", INFO_UUID)), {}, False),
-        (WRITTEN, {"history": "written"}, False),
-        (WRITTEN, {"created": ()}, False),
-        (WRITTEN, {"removing": {INFO_UUID: "old"}}, False),
-        (WRITTEN, {"removing": {OTHER_UUID: "withdrawn"}}, False),
-    ],
-)
-def test_consent_that_freed_space_covers_only_what_the_same_run_began_there(namespace, change, is_covered):
-    expected = ("consent", "old") if is_covered else None
-    assert permit_for(namespace, pictured(**{**REPLACING, **change}), "old") == expected
 
 
 @pytest.mark.parametrize(

@@ -3,15 +3,14 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block.blocks import SAMPLE, sample_offsets
-from ansible_collections.daxready.pmem.plugins.module_utils.apply import erasing, recording, storage
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import erasing, storage
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Volume
-from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Released
-from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Format, RecordLayout
+from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Format
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits.consent import Permit
-from support.formats import GIB, KIB, MIB
+from support.formats import KIB, MIB
 from support.machine import Killed
-from support.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME, pictured
+from support.pictures import BLANK, DATA_OFFSET, REGION, SIZE, UNNAMED, VOLUME
 from support.stories import UNSAMPLED, after, calls_of, failed_in, killed_in
 
 PARTITION = Volume("/dev/pmem0p1", 301 * MIB, 101 * MIB)
@@ -43,32 +42,6 @@ def test_an_erase_begins_with_the_info_block_and_ends_with_the_namespace():
     ranges = erasing.raw_ranges(BLANK)
     assert ranges[0][0] == 0 and max(offset + length for offset, length in ranges) == SIZE
     assert sum(length for _, length in ranges) < 32 * MIB
-
-
-def test_a_removal_gives_up_the_space_of_that_namespace_and_no_more(small):
-    small.by_hand(0, 16 * GIB, name="kept", mode="devdax")
-    gone = small.by_hand(0, 16 * GIB, name="gone0", filesystem="ext4")
-    assert not small.provision(namespaces={"name": "gone", "state": "absent"}, allow_destroy="gone0")
-    uuids = tuple(sorted((gone.label_uuid, gone.info_uuid, gone.volumes[0].signature.uuid)))
-    key = small.read(small.layout()).regions[0].key
-    assert small.record.released == (Released(key, 16 * GIB, 32 * GIB, uuids),)
-
-
-@pytest.mark.parametrize("start", [0, 16 * GIB])
-def test_space_is_no_longer_given_up_once_a_namespace_stands_on_it(small, start):
-    if start:
-        small.by_hand(0, start, name="kept", mode="devdax")
-    key = small.read(small.layout()).regions[0].key
-    small.record = small.record._replace(released=(Released(key, 0, 64 * GIB),))
-    assert not small.provision(namespaces={"name": "data", "size": "8G"})
-    assert small.record.released == (Released(key, start + 8 * GIB, 64 * GIB),)
-
-
-def test_a_namespace_whose_start_is_unknown_still_ends_the_release_of_its_space(small):
-    small.record = small.record._replace(released=(Released(REGION.key, 0, SIZE),))
-    node = pictured(regions=(REGION._replace(namespaces=(BLANK._replace(start=None),)),))
-    recording.record_layout(RecordLayout({}, (), {}, ()), node)
-    assert not small.record.released
 
 
 def test_a_namespace_is_brought_up_raw_for_the_erase_and_in_the_ordinary_way_after_it(new_machine):

@@ -17,7 +17,7 @@ def taken_up(namespace, *consent, names=("data0",), created=(UUID,), guessed=Fal
     region = REGION._replace(namespaces=(namespace,))
     draft = draft_of(pictured(regions=(region,), created=created), *consent)
     requests = [request_for(bound(name, None, guessed, region, **keys)) for name in names]
-    finished, remaining = take_up_half_made(draft, region, requests)
+    finished, remaining = take_up_half_made(draft, requests)
     assert [*(binding.name for binding in finished), *(request.wanted.name for request in remaining)] == list(names)
     assert all(step.stage == "namespaces" for step in draft.steps)
     return draft, finished

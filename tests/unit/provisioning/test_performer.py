@@ -104,12 +104,18 @@ def test_a_new_namespace_is_noted_and_watched_until_it_is_formatted(new_machine,
 
 
 @pytest.mark.parametrize("labels", ["present", "unsupported"])
-@pytest.mark.parametrize(("mode", "history"), [("fsdax", "untouched"), ("devdax", None)])
-def test_a_new_devdax_is_never_taken_for_untouched(new_machine, labels, mode, history):
+@pytest.mark.parametrize("mode", ["fsdax", "devdax"])
+def test_only_a_block_device_is_ever_taken_for_untouched(new_machine, labels, mode):
     machine, seen = new_machine({"labels": labels}), []
-    after(machine, mode, lambda: seen.append(evidence.history_of(machine.namespace(machine.all_labels()[0].dev))))
+
+    def look():
+        namespace = machine.namespace(machine.all_labels()[0].dev)
+        seen.append((namespace.mode, evidence.history_of(namespace)))
+
+    after(machine, mode, look)
     machine.provision(namespaces={"name": "a", "mode": mode, "filesystem": "none"})
-    assert seen == [history] and not machine.all_labels()[0].is_counting
+    assert seen[0] in (("fsdax", "untouched"), ("raw", "untouched"), ("devdax", None))
+    assert not machine.all_labels()[0].is_counting
 
 
 @pytest.mark.parametrize(("labels", "is_enabled"), [("present", False), ("unsupported", True)])

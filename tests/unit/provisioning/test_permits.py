@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.permits import consent
 from support.formats import IN_PROGRESS, IN_PROGRESS_AT
 from support.machine import GIB
@@ -177,12 +177,11 @@ def test_consent_that_was_withdrawn_after_a_failure_is_not_remembered(small):
     refusal(small, "foreign-data")
 
 
-def test_consent_for_the_old_name_carries_a_killed_run_through_and_no_further(small):
+def test_what_a_killed_run_freed_needs_no_second_consent_and_the_old_name_covers_nothing_new(small):
     small.provision(namespaces=DEVDAX)
     small.plant("heap0", UNSAMPLED)
-    killed_in(small, "mkfs", 2, namespaces=DEFAULT, allow_destroy="heap0")
-    refusal(small, "foreign-data", namespaces=DEFAULT)
-    assert not small.provision(namespaces=DEFAULT, allow_destroy="heap0")
+    killed_in(small, "mkfs", 2, namespaces=DEFAULT, allow_destroy="heap0", wipe="signatures")
+    assert not small.planted() and not small.provision(namespaces=DEFAULT)
     small.mounts.clear()
     small.zero("data0")
     refusal(small, "damaged-filesystem", namespaces=DEFAULT, allow_destroy="heap0")
@@ -195,13 +194,13 @@ def test_consent_for_the_old_name_does_not_cover_what_is_known_to_be_written_sin
     refusal(small, "foreign-data", namespaces=DEFAULT, allow_destroy="heap0")
 
 
-@pytest.mark.parametrize("released", [False, True])
-def test_noise_is_free_only_where_daxready_made_it_so(small, released):
+@pytest.mark.parametrize("renewed", [False, True])
+def test_noise_is_free_only_where_daxready_made_it_so(small, renewed):
     small.banks[0].media.write(0, 64 * GIB, "noise")
-    if released:
-        small.record = Record(released=(Released(small.read(small.layout()).regions[0].key, 0, 64 * GIB),))
+    if renewed:
+        small.record = Record(renewed=(small.read(small.layout()).regions[0].key,))
         assert not small.provision()
-        assert not small.record.released
+        assert not small.record.renewed
     else:
         (refused,) = small.provision()
         assert "after Memory Mode or an erase" in refused.found

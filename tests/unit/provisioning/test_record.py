@@ -22,9 +22,25 @@ OF_FIRST_RELEASE = {
 
 def test_a_record_of_the_first_release_opens_whole_and_keeps_its_keys():
     written = json.loads(json.dumps(state.RECORD.to_json(state.RECORD.from_json(OF_FIRST_RELEASE))))
-    assert written == {**OF_FIRST_RELEASE, "applied": [], "created": [], "reformatting": {}, "is_torn_down": False} | {
-        "renewed": []
-    }
+    assert {key for key, value in OF_FIRST_RELEASE.items() if written.get(key) != value} == {"released"}
+    assert not any(value for key, value in written.items() if key not in OF_FIRST_RELEASE)
+
+
+OF_GOAL = {"region": "0x02", "start": 0, "end": 9, "erased_uuids": []}
+
+
+@pytest.mark.parametrize(
+    ("released", "renewed"),
+    [
+        ([OF_GOAL], ("0x02",)),
+        ([{**OF_GOAL, "start": 4}], ()),
+        ([{**OF_GOAL, "region": REGION["key"]}], ()),
+        ([{**OF_GOAL, "erased_uuids": [UUID]}], ()),
+        ([OF_GOAL, {**OF_GOAL, "start": 9, "end": 12, "erased_uuids": [UUID]}], ()),
+    ],
+)
+def test_of_released_space_only_a_region_that_awaits_its_first_layout_stays_free_to_use(released, renewed):
+    assert state.RECORD.from_json({**OF_FIRST_RELEASE, "released": released}).renewed == renewed
 
 
 def damaged(**changes):

@@ -53,7 +53,7 @@ def test_the_mount_the_line_and_the_rule_go_first_and_in_the_same_stage(options,
         RemoveMountPoint("data0", "/mnt/listed"),
         EditFstab((LineChange("data0", OWN_LINE, None),)),
         SetRule("data0", None, None),
-        Destroy(REGION, MOUNTED, "data0", "signatures", *draft.steps[-1].permits),
+        Destroy(REGION, MOUNTED, "data0", "zero", *draft.steps[-1].permits),
     ]
     assert {step.stage for step in draft.steps} == {stage}
     assert (draft.node.fstab, draft.node.rules, draft.refusals) == ((), (), [])

@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters import state
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Namespace
-from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record, ipmctl_goals
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.actions import WriteGoal
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
@@ -54,7 +54,7 @@ def test_the_raw_namespace_of_a_region_without_labels_is_no_obstacle(server):
     assert server.pending_sockets() == [0]
 
 
-def test_replaced_regions_are_forgotten_and_new_ones_released(server):
+def test_replaced_regions_are_forgotten_and_new_ones_renewed(server):
     keys = {region.socket: region.key for region in server.configured().node().regions}
     state.RECORD.write(Record(regions=(KnownRegion(keys[0], 0, None), KnownRegion(keys[1], 1, 1))))
     declared = layout("appdirect", reserved={0: 50})
@@ -62,15 +62,15 @@ def test_replaced_regions_are_forgotten_and_new_ones_released(server):
     assert state.RECORD.read() == Record(regions=(KnownRegion(keys[1], 1, 1),))
     server.hardware.boot()
     server.stage(declared)
-    assert state.RECORD.read().released == (Released(keys[0], 0, 126 * GIB),)
+    assert state.RECORD.read().renewed == (keys[0],)
 
 
-def test_a_region_that_was_used_since_the_reboot_is_not_released(server):
+def test_a_region_that_was_used_since_the_reboot_is_not_renewed(server):
     server.stage(layout())
     server.hardware.boot()
     server.filled().stage(layout())
     assert [written.settled for written in goal_record.GOALS.read()] == [True, True]
-    assert state.RECORD.read().released == ()
+    assert state.RECORD.read().renewed == ()
 
 
 def test_a_goal_that_leaves_a_module_out_is_cancelled(server):
@@ -187,7 +187,7 @@ def test_a_run_that_dies_before_or_after_either_goal_is_finished_by_the_next(ser
         server.hardware.boot()
     assert is_converged(server.run(declared))
     assert server.regions() == [(socket, 1, 126) for socket in (0, 0, 1, 1)]
-    assert len(state.RECORD.read().released) == 4
+    assert len(state.RECORD.read().renewed) == 4
 
 
 @pytest.mark.parametrize("text", ["{", "[]", '{"format": 2}', '{"format": 1, "sockets": [{}]}'])

@@ -16,7 +16,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     Node,
     Signature,
 )
-from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record, Released
+from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record
 from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refusal
 from ansible_collections.daxready.pmem.plugins.module_utils.model.unfinished import Unfinished
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.retire.actions import Enable, LoadKeys, Unlock
@@ -206,7 +206,7 @@ def test_an_erased_node_is_only_read_again():
         {"module": MODULE._replace(id="8089-02")},
         {"node": RETIRED._replace(regions=NODE.regions)},
         {"node": RETIRED._replace(regions=(RETIRED.regions[0]._replace(size=1 << 30),))},
-        {"node": RETIRED._replace(record=RETIRED.record._replace(released=(Released("r", 0, 1),)))},
+        {"node": RETIRED._replace(record=RETIRED.record._replace(renewed=("r",)))},
     ],
 )
 def test_any_sign_of_use_or_change_since_means_a_new_erasure(changes):

@@ -9,8 +9,8 @@ from ...layout.mount_options import is_harmless, made_harmless
 from ...matching import drift, ram, sizes
 from ...matching.binding import Binding, lines_for, paths_of
 from ...matching.intent import Owner, applied_to, declared_owner, device_owner, is_to_be_measured, own_line
-from ...model.contents import contents_of, describe_volume, is_noise, looks_blank
-from ...model.identity import filesystem_uuid, lasting_id
+from ...model.contents import contents_of, describe_volume, is_half_zeroed, is_noise
+from ...model.identity import filesystem_uuid, is_own_filesystem, lasting_id
 from ...model.node import DeviceRule, Namespace, Signature, Volume
 from ...model.record import Applied
 from ..draft import Draft
@@ -112,6 +112,9 @@ def _refuse_contents(draft: Draft, w: Binding, namespace: Namespace, kept: Volum
     if kept and kept.signature:
         found = f"{w.name} holds {describe_volume(kept)}, but the layout declares filesystem: {w.entry.filesystem}."
         draft.refuse("needs-consent", found, f"To keep it, set filesystem: {kept.signature.type}. {destroy}")
+    elif is_half_zeroed(namespace) or (w.entry.filesystem == "none" and namespace.uuid in node.record.formatting):
+        found = f"An interrupted run had begun to erase {w.name}, and some of its old data may be left."
+        draft.refuse("needs-consent", found, f"To finish that, {draft.permits.how_to_consent(w.region, namespace, w)}.")
     elif is_unrecognised and claims.had_filesystem(node, w.region, namespace, w):
         found = f"{w.name} had a filesystem, but its superblock on {whole.device} is damaged or gone."
         remedy = f"The files may still be there: unmount it, and try {_repair_commands(draft, w, namespace)}."
@@ -135,7 +138,12 @@ def _filesystems_on(namespace: Namespace) -> list[Volume]:
 def _how_to_keep(draft: Draft, namespace: Namespace) -> str:
     filesystems = _filesystems_on(namespace)
     if not filesystems:
-        return "filesystem: none"
+        is_new = namespace.uuid in draft.node.record.created  # then it would be zeroed
+        return (
+            f"filesystem: none, with name: {namespace.name} and uuid: {namespace.uuid}"
+            if is_new
+            else "filesystem: none"
+        )
     if len(filesystems) > 1:
         return "adopt: true, and the filesystem's UUID as uuid"
     elsewhere = paths_of(filesystems[0], draft.node)
@@ -163,21 +171,29 @@ def _likely_cause(draft: Draft, w: Binding, namespace: Namespace) -> str:
 
 
 def _give_to_application(draft: Draft, w: Binding, namespace: Namespace, wanted: Sequence[Binding]) -> None:
-    """Going from a filesystem that daxready mounts to none is a change of filesystem, and needs consent."""
-    line = own_line(w, draft.node)
-    listed = next((volume for volume in namespace.volumes if line and volume.device == line.device), None)
-    if listed:
-        permit = draft.permits.by_consent(w.region, namespace, w)
+    """Going from daxready's filesystem to none is a change, so the device is zeroed first (safety rule 9)."""
+    node, line = draft.node, own_line(w, draft.node)
+    own = _own_filesystem(draft, w, namespace)
+    is_begun = is_half_zeroed(namespace) or namespace.uuid in node.record.formatting
+    if namespace.volumes and not namespace.planned and (own or is_begun):
+        permit = (draft.permits.by_consent if own else draft.permits.on_any_ground)(w.region, namespace, w)
         if not permit:
-            _refuse_contents(draft, w, namespace, listed)
+            _refuse_contents(draft, w, namespace, own)
             return
         _plan_format(draft, w, namespace, "none", permit, wanted)
-    elif (
-        namespace.volumes and not looks_blank(namespace) and (permit := draft.permits.as_unused(w.region, namespace, w))
-    ):
-        # Otherwise the application could find the signatures of the data that daxready erased here.
-        _plan_format(draft, w, namespace, "none", permit, wanted)
     drop_lines(draft, STAGE, w.name, [line] if line else [])
+
+
+def _own_filesystem(draft: Draft, w: Binding, namespace: Namespace) -> Volume | None:
+    """The one that daxready mounts, or would mount if its fstab line had not been lost."""
+    line, applied = own_line(w, draft.node), applied_to(w, namespace, draft.node)
+    for volume in namespace.volumes:
+        is_applied = applied and volume.signature and applied.filesystem != "none" and applied.mount
+        if (line and volume.device == line.device) or (
+            is_applied and is_own_filesystem(namespace, volume) and not lines_for(volume, draft.node)
+        ):
+            return volume
+    return None
 
 
 def _plan_as_ram(draft: Draft, w: Binding, namespace: Namespace) -> None:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any, Mapping, NamedTuple
+from typing import Any, Literal, Mapping, NamedTuple
 
 from ...base.units import format_size
+from ...layout.declared import Wipe
 from ...layout.recipe import SUMMARIES
 from ...matching.sizes import Shape, usable
 from ...model.node import Namespace, Region
@@ -13,6 +14,7 @@ from ...model.record import Applied, KnownRegion
 from ..effects import Effects, Loss, losses_on
 from ..permits.consent import Permit
 
+Purpose = Literal["filesystem", "application", "ram"]
 _REASONS = {"empty": "every byte of it is zero", "unused": "daxready created it, and nobody has used it"}
 
 
@@ -44,7 +46,7 @@ class Destroy(NamedTuple):
     region: Region
     namespace: Namespace
     name: str
-    wipe: str
+    wipe: Wipe
     permit: Permit
     is_half_made: bool = False
 
@@ -75,7 +77,7 @@ class Create(NamedTuple):
     name: str
     size: int
     shape: Shape
-    for_ram: bool = False
+    purpose: Purpose = "filesystem"
 
     def describe(self) -> str:
         return f"create namespace {self.name} on {_where(self.region)}: {_made_as(self.shape, self.size)}"
@@ -98,12 +100,29 @@ class Finish(NamedTuple):
         return Effects((self.region,), interrupts=self.namespace)
 
 
+class HandOver(NamedTuple):
+    """Zero a new namespace that an application gets without a filesystem. Only then does it get its final name."""
+
+    region: Region
+    namespace: Namespace
+    name: str
+    permit: Permit
+
+    def describe(self) -> str:
+        allowed = f" (allowed by {self.permit.consent})" if self.permit.consent else ""
+        return f"zero the new namespace {self.name}, so that its application finds no old data{allowed}"
+
+    def effects(self) -> Effects:
+        loss = Loss("destroy", self.region, self.namespace)
+        return Effects((self.region,), (RECORD,), destroys=(loss,), awaits_namespace=self.namespace.planned)
+
+
 class Convert(NamedTuple):
     region: Region
     name: str
     shape: Shape
     mark: bytes
-    for_ram: bool = False
+    purpose: Purpose = "filesystem"
 
     def describe(self) -> str:
         return (
@@ -143,13 +162,13 @@ class Format(NamedTuple):
     region: Region
     namespace: Namespace
     name: str
-    filesystem: str  # "none" erases old signatures, and creates no filesystem
+    filesystem: str  # "none" zeroes every byte, and creates no filesystem
     permit: Permit
     replaces: str | None = None  # what was found on the device
 
     def describe(self) -> str:
         if self.filesystem == "none":
-            recipe = f"erase any old signature on {self.name}, and make no filesystem"
+            recipe = f"zero every byte of {self.name}, and make no filesystem"
         else:
             kind = "XFS" if self.filesystem == "xfs" else self.filesystem
             recipe = f"make {kind} on {self.name}, with {SUMMARIES[self.filesystem]}"

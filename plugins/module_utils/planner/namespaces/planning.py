@@ -5,18 +5,19 @@ from __future__ import annotations
 from typing import Sequence
 
 from ...base.units import exact_size, format_size
+from ...layout import naming
 from ...layout.declared import SYSTEM_RAM
 from ...matching import drift, ram, sizes
 from ...matching.binding import Binding
-from ...model.contents import contents_of, looks_blank, looks_new
+from ...model.contents import contents_of, is_half_zeroed, looks_blank, looks_new
 from ...model.marks import mark_for
 from ...model.node import Namespace, Region, Volume
 from ..draft import Draft
 from ..permits import claims
 from ..plan import Stage
 from ..ram.ram_actions import Reenable
-from . import space
-from .actions import Convert, Create, Enable
+from . import hand_over, space
+from .actions import Convert, Create, Destroy, Enable, Finish, Purpose
 from .half_made import half_made_for, remove_half_made, take_up_half_made
 from .labels import plan_labels
 from .removal import clear_away, drop_traces, remove, shared_with_others
@@ -35,9 +36,12 @@ def plan_namespaces(draft: Draft, wanted: Sequence[Binding]) -> list[Binding]:
             _plan_absent(draft, w, wanted)
         elif not w.namespace:
             requests.append(space.request_for(w))
-        elif _is_half_zeroed(draft, w, w.namespace):
-            draft.add(STAGE, Reenable(w.namespace))
-            kept.append(w._replace(namespace=w.namespace._replace(enabled=False)))
+        elif ram.is_being_zeroed(draft.node, w.region, w.namespace):
+            goes_on = ram.is_still_to_be_zeroed(w, w.namespace, draft.node)
+            draft.add(STAGE, *([] if goes_on else [Reenable(w.namespace)]))
+            kept.append(w._replace(namespace=w.namespace._replace(mode="devdax", volumes=(), enabled=goes_on)))
+        elif hand_over.is_being_zeroed(draft, w.namespace) and hand_over.awaits_zeroing(draft, w, w.namespace):
+            kept.append(hand_over.plan_hand_over(draft, w, w.namespace))
         elif why := _why_replace(draft, w, w.namespace, wanted):
             _plan_replacement(draft, w, w.namespace, why)
             if w.entry.uuid:
@@ -45,8 +49,7 @@ def plan_namespaces(draft: Draft, wanted: Sequence[Binding]) -> list[Binding]:
             else:
                 requests.append(space.request_for(w))
         else:
-            draft.add(STAGE, *([] if w.namespace.enabled else [Enable(w.namespace)]))
-            kept.append(w)
+            kept.append(_plan_kept(draft, w, w.namespace))
     requests = [request for request in requests if _check_size(draft, request)]
     _check_dram(draft, requests)
     labelled = plan_labels(draft, {request.wanted.region.dev for request in requests}, kept)
@@ -81,14 +84,19 @@ def _is_half_removed(draft: Draft, w: Binding, namespace: Namespace) -> bool:
     return begun and draft.permits.consent_for(w.region, namespace, w) is not None
 
 
-def _is_half_zeroed(draft: Draft, w: Binding, namespace: Namespace) -> bool:
-    """A namespace that has been RAM shows as raw while its pages are zeroed."""
-    is_begun = namespace.uuid in draft.node.record.formatting and ram.holds_pages(draft.node, w.region, namespace)
-    return is_begun and namespace.enabled and namespace.mode == "raw"
+def _purpose(request: space.Request) -> Purpose:
+    entry = request.wanted.entry
+    return "ram" if entry.mode == SYSTEM_RAM else "application" if hand_over.is_for_application(entry) else "filesystem"
 
 
-def _is_for_ram(request: space.Request) -> bool:
-    return request.wanted.entry.mode == SYSTEM_RAM
+def _plan_kept(draft: Draft, w: Binding, namespace: Namespace) -> Binding:
+    if not namespace.enabled:
+        draft.add(STAGE, Enable(namespace))
+    elif hand_over.awaits_zeroing(draft, w, namespace):
+        return hand_over.plan_hand_over(draft, w, namespace)
+    elif namespace.name == naming.unfinished_name(w.name) and namespace.uuid in draft.node.record.created:
+        draft.add(STAGE, Finish(w.region, namespace, w.name))  # the entry has taken it by its UUID
+    return w
 
 
 def _why_replace(draft: Draft, w: Binding, namespace: Namespace, wanted: Sequence[Binding]) -> str | None:
@@ -130,7 +138,7 @@ def _neighbours(w: Binding, wanted: Sequence[Binding]) -> list[str]:
 def _is_in_service(draft: Draft, w: Binding, namespace: Namespace) -> bool:
     """For a namespace that daxready wouldn't make and can't format. It is kept only if it holds data."""
     node = draft.node
-    if _is_half_removed(draft, w, namespace):
+    if _is_half_removed(draft, w, namespace) or is_half_zeroed(namespace):
         return False
     if drift.is_applications(w, namespace, node):
         named = w.entry.uuid or namespace.name
@@ -192,15 +200,15 @@ def _fill_label_less(draft: Draft, region: Region, requests: list[space.Request]
                 keeping = f"To keep it under the name {request.wanted.name}, set adopt: true." if namespace.uuid else ""
                 clear_away(draft, region, namespace, _IN_THE_WAY, otherwise=keeping)
         mark = mark_for(request.wanted.name, request.wanted.region_index)
-        draft.add(STAGE, Convert(region, request.wanted.name, request.shape, mark, _is_for_ram(request)))
-        return [_expected(request, region.size)]
+        draft.add(STAGE, Convert(region, request.wanted.name, request.shape, mark, _purpose(request)))
+        return [request.wanted._replace(namespace=_expected(request, region.size), guessed=False)]
     return []
 
 
 def _fill_region(draft: Draft, region: Region, requests: list[space.Request], kept: list[Binding]) -> list[Binding]:
     if not requests:
         return []
-    finished, requests = take_up_half_made(draft, region, requests)
+    finished, requests = take_up_half_made(draft, requests)
     declared = [w.namespace for w in (*kept, *finished) if w.namespace]
     others = [n for n in region.namespaces if n.dev not in draft.removed and n.dev not in {d.dev for d in declared}]
     in_the_way = _in_the_way(draft, region, requests, declared, others)
@@ -211,9 +219,23 @@ def _fill_region(draft: Draft, region: Region, requests: list[space.Request], ke
     if placements is None:
         _refuse_shortage(draft, region, requests, declared, others)
         return finished
-    for request, size in placements:
-        draft.add(STAGE, Create(region, request.wanted.name, size, request.shape, _is_for_ram(request)))
-    return finished + [_expected(request, size) for request, size in placements]
+    return finished + [_plan_creation(draft, request, size) for request, size in placements]
+
+
+def _plan_creation(draft: Draft, request: space.Request, size: int) -> Binding:
+    region, purpose, namespace = request.wanted.region, _purpose(request), _expected(request, size)
+    expected = request.wanted._replace(namespace=namespace, guessed=False)
+    if not draft.permits.consent_for(region, namespace, expected):
+        _zero_what_is_removed(draft, region)
+    draft.add(STAGE, Create(region, expected.name, size, request.shape, purpose))
+    return hand_over.plan_hand_over(draft, expected, namespace) if purpose == "application" else expected
+
+
+def _zero_what_is_removed(draft: Draft, region: Region) -> None:
+    """Or its leftovers would show in the new namespace, and need a second consent."""
+    for position, step in enumerate(draft.steps):
+        if step.stage == STAGE and isinstance(step.action, Destroy) and step.action.region.dev == region.dev:
+            draft.steps[position] = step._replace(action=step.action._replace(wipe="zero"))
 
 
 def _in_the_way(
@@ -254,12 +276,11 @@ def _refuse_shortage(
         draft.refuse("no-space", found, f"Reduce the sizes{holders}, or declare fewer namespaces.")
 
 
-def _expected(request: space.Request, size: int) -> Binding:
+def _expected(request: space.Request, size: int) -> Namespace:
     """The namespace as it will be once it is created. It is assumed to be blank; the next stage checks that."""
     name, shape = request.wanted.name, request.shape
     usable = sizes.usable(size, shape)
     volumes = () if shape.mode == "devdax" else (Volume(f"the device of {name}", usable),)
-    namespace = Namespace(
+    return Namespace(
         f"new {name}", shape.mode, size, usable, name, map=shape.map, align=shape.align, volumes=volumes, planned=True
     )
-    return request.wanted._replace(namespace=namespace, guessed=False)

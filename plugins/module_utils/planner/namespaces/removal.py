@@ -62,11 +62,15 @@ def clear_away(
     if not looks_new(region, namespace):
         permit = draft.permits.by_consent(region, namespace, binding)
         remove(draft, region, namespace, why, permit, binding=binding, stage=stage, otherwise=otherwise)
-    elif draft.permits.on_any_ground(region, namespace, binding):
+        return
+    permit = draft.permits.on_any_ground(region, namespace, binding)
+    # Only its samples were read, and a region that never has labels must be zero before it gets a mode.
+    needs_zeroing = permit and permit.consent and region.labels == "unsupported"
+    if permit and not needs_zeroing:
         draft.removed.add(namespace.dev)
         draft.refusals.extend(obstacles_to_loss(draft, binding.name if binding else namespace.title, namespace))
     else:
-        remove(draft, region, namespace, why, None, binding=binding, otherwise=otherwise)
+        remove(draft, region, namespace, why, permit, binding=binding, stage=stage, otherwise=otherwise)
 
 
 def unmounts_of(name: str, namespace: Namespace) -> list[Unmount]:

@@ -6,7 +6,7 @@ from ...matching.binding import Binding
 from ...matching.intent import last_declared
 from ...model.identity import filesystem_uuid, lasting_id
 from ...model.node import Namespace, Node, Region, Volume
-from ...model.record import Record, Released
+from ...model.record import Record
 
 
 def had_filesystem(node: Node, region: Region, namespace: Namespace, binding: Binding | None) -> bool:
@@ -53,30 +53,7 @@ def is_being_removed(record: Record, region: Region, namespace: Namespace) -> bo
     return lasting_id(region, namespace) in record.removing
 
 
-def released_under(record: Record, region: Region, namespace: Namespace) -> list[Released]:
-    """The space under a namespace that daxready's own erase or goal had freed."""
-    if namespace.start is None:
-        return []
-    start, end = namespace.start, namespace.start + namespace.size
-    return [e for e in record.released if e.region == region.key and e.start < end and start < e.end]
-
-
-def lies_in_released_space(record: Record, region: Region, namespace: Namespace) -> bool:
-    reached = namespace.start or 0
-    for extent in sorted(released_under(record, region, namespace)):
-        if extent.start <= reached:
-            reached = max(reached, extent.end)
-    return reached >= (namespace.start or 0) + namespace.size
-
-
-def shows_only_leftovers(record: Record, region: Region, namespace: Namespace, volume: Volume) -> bool:
-    """Whether all that has been seen on a new namespace lies in released space.
-
-    A signature counts only if it is that of an erased filesystem, such as one of its spare superblocks.
-    """
-    extents = released_under(record, region, namespace)
-    start = (namespace.start or 0) + namespace.data_offset
-    if volume.signature:
-        return any(e.start <= start < e.end and volume.signature.uuid in e.erased_uuids for e in extents)
-    seen = [*volume.written_samples, *([] if volume.first_data is None else [volume.first_data])]
-    return all(any(e.start <= start + offset < e.end for e in extents) for offset in seen)
+def shows_no_data(record: Record, region: Region, volume: Volume) -> bool:
+    """Of a new namespace. After a goal, Optane reads as random bytes, or as what the goal scrambled."""
+    is_blank = not volume.written_samples and volume.first_data is None
+    return not volume.signature and (is_blank or region.key in record.renewed)

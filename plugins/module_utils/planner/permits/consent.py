@@ -35,6 +35,10 @@ class Permit(NamedTuple):
     consent: str | None = None  # the item of the consent variable
     read: FullRead | None = None  # the full read that showed that every byte is zero
 
+    @property
+    def proves_zero(self) -> bool:
+        return bool(self.read and not self.read.apart_from_mkfs)
+
     def covers(self, loss: Loss) -> bool:
         return (self.verb, self.subject) == (loss.verb, loss.subject)
 
@@ -68,7 +72,7 @@ class Permits:
         volume = self._unclaimed_volume(region, namespace, binding)
         if permit or not volume:
             return permit
-        return self._by_continued_consent(region, namespace, volume) or self._by_reading(namespace, volume, binding)
+        return self._by_reading(namespace, volume, binding)
 
     def as_unused(self, region: Region, namespace: Namespace, binding: Binding | None) -> Permit | None:
         """The samples of a new namespace are enough, for as long as the kernel has counted no write to it."""
@@ -80,7 +84,7 @@ class Permits:
             return None
         if namespace.uuid in record.reformatting:  # what the failed attempt left is other people's data, half erased
             return None
-        if namespace.uuid in record.formatting or claims.shows_only_leftovers(record, region, namespace, volume):
+        if namespace.uuid in record.formatting or claims.shows_no_data(record, region, volume):
             return self._issue(namespace.dev, "unused")
         return None
 
@@ -93,14 +97,17 @@ class Permits:
         is_new = namespace.uuid in node.record.created and not claims.is_for_application(node, region, namespace, None)
         if is_new and node.findings.history.get(namespace.dev) == "untouched":
             return self._issue(namespace.dev, "unused")
-        permit = self.by_consent(region, namespace, binding)
-        if permit or not is_new or namespace.users:
-            return permit
-        consent = self._consent_that_released(region, namespace)
-        if consent and claims.lies_in_released_space(node.record, region, namespace):
-            return self._issue(namespace.dev, "consent", consent)
-        read = FullRead(namespace.dev)
-        return self._issue(namespace.dev, "unused", read=read) if self._asker.reads_as_zero(read) else None
+        return self.by_consent(region, namespace, binding) or (self._by_mapping(region, namespace) if is_new else None)
+
+    def to_hand_over(self, region: Region, namespace: Namespace, binding: Binding) -> Permit | None:
+        """To zero a namespace that daxready is making."""
+        if namespace.planned:
+            self.by_consent(region, namespace, binding)  # it may yet be needed, for old data that shows through
+        elif namespace.mode == "devdax":
+            return self.by_consent(region, namespace, binding) or self._by_mapping(region, namespace)
+        elif namespace.mode == "raw":  # reading it would find the kernel's own metadata
+            return self.as_unused(region, namespace, binding) or self.by_consent(region, namespace, binding)
+        return self.on_any_ground(region, namespace, binding)
 
     def for_socket(self, socket: int, may_hide_data: bool) -> Permit | None:
         """For all the labels of a socket. Each namespace that can be seen there needs a permit of its own."""
@@ -181,23 +188,6 @@ class Permits:
     def _unclaimed_volume(self, region: Region, namespace: Namespace, binding: Binding | None) -> Volume | None:
         return None if claims.is_spoken_for(self._node, region, namespace, binding) else idle_volume(namespace)
 
-    def _by_continued_consent(self, region: Region, namespace: Namespace, volume: Volume) -> Permit | None:
-        """Consent that freed some space also covers what the same, unfinished run began to make there."""
-        record = self._node.record
-        if namespace.uuid not in record.created or self._node.findings.history.get(namespace.dev) == "written":
-            return None
-        if not (
-            self._has_begun_mkfs(namespace, volume) or claims.shows_only_leftovers(record, region, namespace, volume)
-        ):
-            return None
-        consent = self._consent_that_released(region, namespace)
-        return self._issue(namespace.dev, "consent", consent) if consent else None
-
-    def _consent_that_released(self, region: Region, namespace: Namespace) -> str | None:
-        record = self._node.record
-        erased = [uuid for extent in claims.released_under(record, region, namespace) for uuid in extent.erased_uuids]
-        return self._first_given(record.removing.get(uuid) for uuid in erased)
-
     def _has_begun_mkfs(self, namespace: Namespace, volume: Volume) -> bool:
         if volume.signature:
             return volume.signature.unfinished and is_own_filesystem(namespace, volume)
@@ -215,6 +205,13 @@ class Permits:
         else:
             return None
         return self._issue(namespace.dev, ground, read=read) if self._asker.reads_as_zero(read) else None
+
+    def _by_mapping(self, region: Region, namespace: Namespace) -> Permit | None:
+        """A media error in a mapping would kill the reader."""
+        if namespace.users or region.is_damaged_in(namespace):
+            return None
+        read = FullRead(namespace.dev)
+        return self._issue(namespace.dev, "unused", read=read) if self._asker.reads_as_zero(read) else None
 
     def _issue(self, subject: str, ground: Ground, consent: str | None = None, read: FullRead | None = None) -> Permit:
         permit = Permit("destroy", subject, ground, consent, read)

@@ -7,7 +7,6 @@ from typing import Any, Callable, Mapping
 from ...adapters import reader, state
 from ...base.errors import NodeError
 from ...model.node import Node, Region
-from ...model.record import Released
 from . import goal_record, ipmctl_goals, memory_mode
 from .actions import CancelGoal, KeepGoal, SettleGoal, WriteGoal
 from .model import Division, Optane, WrittenGoal, is_uneven, optane_of, pending_shape
@@ -21,7 +20,7 @@ def _keep(action: KeepGoal, node: Node) -> None:
 
 
 def _settle(action: SettleGoal, node: Node) -> None:
-    _release_regions(_socket(node, action.written.goal.socket))
+    _note_renewed(_socket(node, action.written.goal.socket))
     goal_record.remember(action.written._replace(settled=True))
 
 
@@ -142,13 +141,10 @@ def _forget_regions(socket: Socket) -> None:
         state.RECORD.write(record._replace(regions=kept))
 
 
-def _release_regions(socket: Socket) -> None:
+def _note_renewed(socket: Socket) -> None:
     """A goal doesn't erase the media, so mark the old data as given up, unless the region was used since the reboot."""
-    record = state.RECORD.read()
-    extents = (Released(region.key, 0, region.size) for region in socket.kernel_regions if _is_empty(region))
-    new = tuple(extent for extent in extents if extent not in record.released)
-    if new:
-        state.RECORD.write(record._replace(released=(*record.released, *new)))
+    keys = {region.key for region in socket.kernel_regions if _is_empty(region)}
+    state.RECORD.update(lambda record: record._replace(renewed=tuple(sorted({*record.renewed, *keys}))))
 
 
 HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {

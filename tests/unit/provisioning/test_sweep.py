@@ -1,0 +1,122 @@
+"""The engine that scans and zeroes, on real files."""
+
+import errno
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks, devices, write_counter
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import sweep
+from ansible_collections.daxready.pmem.plugins.module_utils.model.contents import BEING_ZEROED
+from support.stories import calls_of
+
+KIB, MIB = 1 << 10, 1 << 20
+SIZE, BLOCK, PAGE = 20 * MIB, 64 * KIB, 4 * KIB
+
+
+@pytest.fixture
+def path(tmp_path, monkeypatch):
+    monkeypatch.setattr(sweep, "PIECE", 8 * MIB)
+    with open(tmp_path / "pmem0", "wb") as file:
+        file.truncate(SIZE)
+    return str(tmp_path / "pmem0")
+
+
+def poke(path, *offsets):
+    with open(path, "r+b") as file:
+        for offset in offsets:
+            file.seek(offset)
+            file.write(b"x")
+
+
+def is_zero(path):
+    with open(path, "rb") as file:
+        return file.read() == bytes(SIZE)
+
+
+@pytest.mark.parametrize("is_mapped", [False, True])
+def test_only_what_is_not_zero_is_written(path, monkeypatch, is_mapped):
+    poke(path, 0, BLOCK, 8 * MIB - 1, SIZE - 1)
+    with devices.open_dax(path, SIZE, True) if is_mapped else devices.open_block(path, True) as device:
+        writes, positions = calls_of(monkeypatch, device, "zero"), []
+        assert blocks.written_samples(device) == (0, BLOCK, SIZE - BLOCK)
+        assert not sweep.is_zero(device)
+        assert sweep.zero(device, positions.append) == [] == sweep.zero(device)
+        assert sweep.is_zero(device)
+    assert sorted(writes) == [(0, 2 * BLOCK), (8 * MIB - BLOCK, BLOCK), (SIZE - BLOCK, BLOCK)]
+    assert positions[-1] == SIZE and is_zero(path)
+
+
+class Faulty(devices.BlockDevice):
+    """Its bad page can't be read until it is written, and its stuck pages ignore writes."""
+
+    bad, stuck = None, ()
+
+    def read(self, offset, length):
+        if self.bad is not None and offset <= self.bad < offset + length:
+            raise OSError(errno.EIO, "Input/output error")
+        return super().read(offset, length)
+
+    def zero(self, offset, length):
+        super().zero(offset, length)
+        if self.bad is not None and offset <= self.bad < offset + length:
+            self.bad = None
+        for page in self.stuck:
+            self.write(page, b"x" * PAGE)
+
+
+def test_what_cannot_be_read_is_overwritten(path):
+    poke(path, 9 * MIB)
+    with open(path, "r+b") as file:
+        device = Faulty(file.fileno())
+        device.bad = 10 * MIB
+        assert not sweep.zero(device)
+    assert device.bad is None and is_zero(path)
+
+
+def test_pages_that_stay_are_named_and_the_rest_is_zeroed(path):
+    stuck = (MIB + PAGE, MIB + 2 * PAGE)
+    poke(path, MIB, *stuck, SIZE - 1)
+    with open(path, "r+b") as file:
+        device = Faulty(file.fileno())
+        device.stuck = stuck
+        assert sweep.zero(device) == [(MIB + PAGE, 2 * PAGE)]
+        assert os.pread(file.fileno(), SIZE, 0).count(b"x") == 2 * PAGE
+
+
+def test_the_notice_takes_the_place_of_a_filesystems_signature(path):
+    subprocess.run(["mkfs.ext4", "-q", path], check=True, env={"PATH": "/usr/sbin:/sbin"})
+    assert blocks.read_signature(path).type == "ext4"
+    blocks.write_zeroing_notice(path)
+    assert blocks.read_signature(path) == BEING_ZEROED and not blocks.read_tags(path).get("TYPE")
+
+
+WRITER = """
+import sys, time
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks, write_counter
+blocks.BLOCK_DEVICES, write_counter._LAST_COUNTS = sys.argv[1:]
+with write_counter.marking_at_any_end("/dev/pmem0"):
+    print(flush=True)
+    time.sleep(60)
+"""
+
+
+def test_the_count_of_writes_is_kept_when_the_writer_is_killed(path, tmp_path, monkeypatch):
+    directory, last = tmp_path / "block" / "pmem0", str(tmp_path / "last-")
+    (directory / "queue").mkdir(parents=True)
+    monkeypatch.setattr(blocks, "BLOCK_DEVICES", str(directory.parent))
+    monkeypatch.setattr(write_counter, "_LAST_COUNTS", last)
+    write_counter.set_counting(path, True)
+    command = [sys.executable, "-c", WRITER, str(directory.parent), last]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env={"PYTHONPATH": os.pathsep.join(sys.path)}) as writer:
+        writer.stdout.readline()
+        (directory / "stat").write_text("  1 0 8 0  1 0 4096 0 0 0 0\n")
+        assert write_counter.last_mark(path) is None
+        writer.send_signal(signal.SIGKILL)
+    deadline = time.monotonic() + 20
+    while not write_counter.last_mark(path) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert write_counter.last_mark(path) == write_counter.mark(path) == f"{directory.stat().st_ino}:4096"
