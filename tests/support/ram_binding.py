@@ -39,7 +39,7 @@ class RamBinding:
                 "is_ready": lambda uuids: True,
             },
             "adapters.taken_back": {"os": self.release.os()},
-            "operations.boot.boot_ram": {"_POLL_SECONDS": 0},
+            "operations.boot.ram_job": {"_POLL_SECONDS": 0},
             "adapters.boot.jobs": {"os": self.release.os()},
             "adapters.boot.program": {
                 "is_current": lambda: self.node.files.get(BOOT_PROGRAM) == _PROGRAM_TEXT,

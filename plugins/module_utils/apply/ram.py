@@ -14,7 +14,7 @@ from ..model.boot import RamWish, RamWishes
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Region
 from ..model.ram import RamMark, mark_in, with_mark
-from ..planner.ram.ram_actions import (
+from ..planner.ram.actions import (
     BringOnline,
     LeaveRam,
     MakeRam,

@@ -20,8 +20,8 @@ from .namespaces.planning import plan_namespaces
 from .namespaces.removal import clear_away, drop_traces
 from .namespaces.renumbering import check_renumbering
 from .plan import STAGES, Plan, Reason, RegionPlan, RegionPlanner, Stage
+from .ram.actions import needs_daxctl
 from .ram.planning import plan_ram
-from .ram.ram_actions import needs_daxctl
 from .recording import note_removals, record_layout, require_layout
 
 _DEPEND_ON_REGIONS = ("no-regions", "no-match", "no-space", "too-small", "unknown-uuid")

@@ -16,7 +16,7 @@ from ...model.node import Node
 from ...regions.cxl import boot as boot_cxl
 from .. import unfinished
 from ..locking import locked
-from . import boot_ram
+from . import ram_job
 
 
 @contextmanager
@@ -28,9 +28,9 @@ def _turn(seconds: float) -> Iterator[Gate]:
 # Each takes its stored wishes and the seconds to wait for devices, and returns what it could not do.
 JOBS: Mapping[str, Callable[[Any, int], list[str]]] = {
     "cxl": partial(boot_cxl.start, turn=_turn),
-    "ram": boot_ram.start,
+    "ram": ram_job.start,
 }
-AT_SHUTDOWN: Mapping[str, Callable[[], None]] = {"cxl": partial(boot_cxl.stop, _turn), "ram": boot_ram.stop}
+AT_SHUTDOWN: Mapping[str, Callable[[], None]] = {"cxl": partial(boot_cxl.stop, _turn), "ram": ram_job.stop}
 
 
 def main(arguments: Sequence[str]) -> int:

@@ -19,7 +19,7 @@ from ..namespaces.removal import drop_lines, in_use, obstacles_to_loss, shared_w
 from ..permits import claims
 from ..permits.consent import Permit
 from ..plan import Stage
-from ..ram.ram_leaving import is_going_back
+from ..ram.leaving import is_going_back
 from .mount_actions import EditFstab, LineChange, SetRule
 from .mount_choice import Filesystem
 from .planning import plan_mounts

@@ -15,7 +15,7 @@ from ...model.node import Namespace, Region, Volume
 from ..draft import Draft
 from ..permits import claims
 from ..plan import Stage
-from ..ram.ram_actions import Reenable
+from ..ram.actions import Reenable
 from . import hand_over, space
 from .actions import Convert, Create, Destroy, Enable, Finish, Purpose
 from .half_made import half_made_for, remove_half_made, take_up_half_made

@@ -8,8 +8,8 @@ from ..draft import Draft
 from ..namespaces.removal import obstacles_to_loss
 from ..permits.consent import Permit
 from ..plan import Stage
-from . import ram_limits
-from .ram_actions import Blocks, BringOnline, MakeRam, ZeroPages, leaving_ram
+from . import limits
+from .actions import Blocks, BringOnline, MakeRam, ZeroPages, leaving_ram
 from .uses import DaxUse
 
 
@@ -22,9 +22,9 @@ def plan_as_ram(draft: Draft, stage: Stage, use: DaxUse, wait: int) -> RamChange
         draft.refuse("ram-unsupported", found, "Declare another mode, or update the kernel and the BIOS.")
         return RamChange(dax.name, dax.dev, 0, None)
     draft.add(stage, *use.closing)
-    blocks = ram_limits.blocks_in(use, device, memory.block_size)
+    blocks = limits.blocks_in(use, device, memory.block_size)
     if not blocks.number:
-        ram_limits.refuse_below_one_block(draft, dax, memory.block_size)
+        limits.refuse_below_one_block(draft, dax, memory.block_size)
     elif not use.is_in_use_as_ram:
         _plan_making(draft, stage, use, blocks, wait)
     elif not (device and device.is_online_as(movable)):

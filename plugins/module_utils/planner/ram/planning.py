@@ -13,8 +13,8 @@ from ...model.ram import RamChange, mark_in
 from ..draft import Draft
 from ..namespaces import space
 from ..plan import Stage
-from . import devices, ram_leaving, ram_limits, ram_wishes
-from .ram_actions import MakeRam, Reenable, RestorePolicy, SetDemotion
+from . import boot_settings, devices, leaving, limits
+from .actions import MakeRam, Reenable, RestorePolicy, SetDemotion
 from .uses import DaxUse, dax_of
 
 STAGE: Stage = "namespaces"
@@ -33,11 +33,11 @@ def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_r
         elif is_meant:
             tiers.append(_as_ram(draft, w, namespace))
             declared[lasting_id(w.region, namespace)] = _wish_if_ram(draft, w, namespace)
-        elif namespace.mode == "devdax" and ram_leaving.is_going_back(draft, w, namespace):
+        elif namespace.mode == "devdax" and leaving.is_going_back(draft, w, namespace):
             use = DaxUse(dax_of(w.name, w.region, namespace), holds_pages=True, binding=w)
             devices.plan_as_devdax(draft, STAGE, use)
-    leavers = ram_leaving.leavers_in_plan(draft)
-    wishes = ram_wishes.wishes_before_changes(draft, declared, leavers, some_are_away)
+    leavers = leaving.leavers_in_plan(draft)
+    wishes = boot_settings.wishes_before_changes(draft, declared, leavers, some_are_away)
     _warn_of_undeclared(draft, wishes, {leaver.name for leaver in leavers})
     _plan_first_steps(draft, wishes, leavers)
     changes = [RamChange(leaver.name, leaver.namespace.device, 0, None) for leaver in leavers]
@@ -45,19 +45,19 @@ def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_r
     changes += _plan_uses(draft, "regions", of_regions)
     draft.estimated = estimated
     changes += _plan_uses(draft, STAGE, tiers)
-    ram_limits.check_kernels_share(draft, changes)
+    limits.check_kernels_share(draft, changes)
     added = [step.action.blocks.size for step in draft.steps if isinstance(step.action, MakeRam)]
-    ram_limits.check_page_structures(draft, sum(added))
+    limits.check_page_structures(draft, sum(added))
 
 
 def plan_end_of_all_ram(draft: Draft, stage: Stage) -> None:
     """For an operation that erases every namespace: no boot may bring RAM back meanwhile, or wait for it afterwards."""
     node = draft.node
     ended = tuple(wish._replace(at_boot=False) for wish in node.boot.ram.namespaces)
-    ram_wishes.plan_wishes(draft, stage, RamWishes(ended))
+    boot_settings.plan_wishes(draft, stage, RamWishes(ended))
     for region in node.regions:
         for namespace in filter(lambda namespace: namespace.system_ram, region.namespaces):
-            ram_leaving.plan_offline(draft, ram_leaving.Leaver(stage, region, namespace, namespace.title))
+            leaving.plan_offline(draft, leaving.Leaver(stage, region, namespace, namespace.title))
 
 
 def _plan_uses(draft: Draft, stage: Stage, uses: Sequence[DaxUse]) -> list[RamChange]:
@@ -65,7 +65,7 @@ def _plan_uses(draft: Draft, stage: Stage, uses: Sequence[DaxUse]) -> list[RamCh
     changes = []
     for use in sorted(uses, key=lambda use: bool(use.movable)):
         if use.movable is not None:
-            changes.append(devices.plan_as_ram(draft, stage, use, ram_wishes.wait_of(draft)))
+            changes.append(devices.plan_as_ram(draft, stage, use, boot_settings.wait_of(draft)))
             continue
         devices.plan_as_devdax(draft, stage, use)
         device = draft.node.memory.device(use.dax.dev)
@@ -112,7 +112,7 @@ def _warn_of_undeclared(draft: Draft, wishes: RamWishes, going: set[str]) -> Non
                 )
 
 
-def _plan_first_steps(draft: Draft, wishes: RamWishes, leavers: Sequence[ram_leaving.Leaver]) -> None:
+def _plan_first_steps(draft: Draft, wishes: RamWishes, leavers: Sequence[leaving.Leaver]) -> None:
     """They go before all others, so that a run that has to stop for a reboot has taken nothing else down."""
     later, estimated = draft.steps, draft.estimated
     for_goal = any(leaver.stage == "regions" for leaver in leavers)
@@ -121,9 +121,9 @@ def _plan_first_steps(draft: Draft, wishes: RamWishes, leavers: Sequence[ram_lea
     if draft.node.memory.policy_to_restore:
         draft.add(stage, RestorePolicy(draft.node.memory.policy_to_restore))
     _plan_demotion(draft, stage)  # before the wish goes, which is all that says that the setting is daxready's
-    ram_wishes.plan_wishes(draft, stage, wishes)
+    boot_settings.plan_wishes(draft, stage, wishes)
     for leaver in leavers:
-        ram_leaving.plan_offline(draft, leaver._replace(stage=stage))
+        leaving.plan_offline(draft, leaver._replace(stage=stage))
     draft.steps, draft.estimated = draft.steps + later, estimated
 
 
@@ -136,7 +136,7 @@ def _as_ram(draft: Draft, w: Binding, namespace: Namespace) -> DaxUse:
         movable=ram.is_to_be_movable(w, namespace, draft.node),
         is_in_use_as_ram=_is_in_use_as_ram(draft, w, namespace),
         binding=w,
-        closing=ram_leaving.dropping_links(draft, namespace, w.name),
+        closing=leaving.dropping_links(draft, namespace, w.name),
     )
 
 

@@ -14,7 +14,7 @@ from ...contracts.cxl import from_json, to_json
 from ...model.cxl import Assembly, Cxl, CxlRegion, describe_geometry
 from ...planner.boot_jobs import SetBootJob
 from ...planner.plan import Step
-from . import assembling, geometry, picture, placement, ram_boot, sysfs, tool, wishes
+from . import assembling, declared, geometry, picture, placement, ram_boot, sysfs, tool
 from .actions import Assemble, Disable
 
 Turn = Callable[[float], ContextManager[Gate]]  # takes the node's lock, and waits that many seconds for it at most
@@ -74,7 +74,7 @@ def _with_seen(cxl: Cxl, assembly: Assembly) -> Assembly:
         return assembly
     cxl, uuids = _with_labels(cxl, running)
     is_sound = not geometry.scrambling(cxl, running, geometry.written_with(cxl, running.serials, uuids))
-    is_as_stored = wishes.is_as_declared(running, wishes.entry_of(assembly))
+    is_as_stored = declared.is_as_declared(running, declared.entry_of(assembly))
     return geometry.with_seen(cxl, assembly, running, uuids) if is_sound and is_as_stored else assembly
 
 
@@ -123,7 +123,7 @@ def _bring_up(assembly: Assembly, gate: Gate) -> None:
     if not running:
         gate.admit(Step("regions", Assemble(assembly)))
         assembling.assemble(assembly)
-    elif not wishes.is_as_declared(running, wishes.entry_of(assembly)):
+    elif not declared.is_as_declared(running, declared.entry_of(assembly)):
         has = describe_geometry(running.serials, running.granularity)
         raise NodeError(f"Firmware or somebody else has made {running.dev} from {has}. Don't write to it.")
 

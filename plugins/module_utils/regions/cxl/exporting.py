@@ -8,7 +8,7 @@ from typing import Any, Mapping
 from ...layout.declared import SYSTEM_RAM, CxlEntry
 from ...model.cxl import Assembly, Cxl, CxlRegion, cxl_of
 from ...model.node import Node
-from . import geometry, wishes
+from . import declared, geometry
 
 
 def variables_of(node: Node, indexes: Mapping[str, int]) -> dict[str, Any]:
@@ -17,7 +17,7 @@ def variables_of(node: Node, indexes: Mapping[str, int]) -> dict[str, Any]:
     names = (name for name in (f"cxl{number}" for number in count()) if all(a.name != name for a in cxl.stored))
     for region in sorted(cxl.regions, key=lambda region: indexes.get(region.dev, len(indexes))):
         entry = CxlEntry("", region.type, region.serials)
-        if _can_be_declared(cxl, region) and not any(wishes.overlap(entry, other) for other in assemblies):
+        if _can_be_declared(cxl, region) and not any(declared.overlap(entry, other) for other in assemblies):
             assemblies.append(_as_found(node, region, entry._replace(name=next(names))))  # pylint: disable=stop-iteration-return
     return {"pmem_cxl_regions": [_entry(assembly) for assembly in assemblies]} if assemblies else {}
 
@@ -36,7 +36,7 @@ def _as_found(node: Node, region: CxlRegion, entry: CxlEntry) -> Assembly:
     device = node.memory.device(region.dax)
     # The kernel makes it unmovable unless somebody steps in. Declaring otherwise could take a reboot.
     is_unmovable = bool(device and device.is_online_as(movable=False))
-    return wishes.with_mode(assembly, entry._replace(movable=False) if is_unmovable else entry, None, device)
+    return declared.with_mode(assembly, entry._replace(movable=False) if is_unmovable else entry, None, device)
 
 
 def _entry(assembly: Assembly) -> dict[str, Any]:

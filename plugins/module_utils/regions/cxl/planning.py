@@ -15,7 +15,7 @@ from ...model.node import Node
 from ...planner.boot_jobs import keep_at_boot
 from ...planner.permits.consent import Permits
 from ...planner.plan import Action, RegionPlan
-from . import placement, pmem_planning, ram_planning, removal, wishes
+from . import declared, placement, pmem_planning, ram_planning, removal
 from .actions import Assemble, PassOnIndexes
 from .draft import TOOL_RELEASE, CxlDraft
 
@@ -24,10 +24,10 @@ _FIRST_RELEASE = {"pmem": 75, "ram": 77}  # of cxl; before 75, create-region did
 
 def plan_regions(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
     draft = CxlDraft(node, layout, permits)
-    entries = wishes.in_force(draft.now, layout)
+    entries = declared.in_force(draft.now, layout)
     for region in draft.now.regions:
         if region.type == "pmem":
-            pmem_planning.check_running(draft, region, any(wishes.overlap(entry, region) for entry in entries))
+            pmem_planning.check_running(draft, region, any(declared.overlap(entry, region) for entry in entries))
     if layout.teardown and not draft.refusals:
         return _plan_teardown(draft)
     _warn_of_unlisted(draft)
@@ -42,18 +42,18 @@ def plan_regions(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
     planned = [_plan_entry(draft, entry) for entry in sorted(present, key=lambda entry: entry.type == "pmem")]
     assemblies = _in_boot_order(draft, [assembly for assembly in planned if assembly])
     for_steps = {"cxl"} if present or draft.clearing or draft.building else set()
-    return _conclude(draft, _storing(draft, assemblies))._replace(tools=wishes.tools_for(assemblies) | for_steps)
+    return _conclude(draft, _storing(draft, assemblies))._replace(tools=declared.tools_for(assemblies) | for_steps)
 
 
 def _plan_teardown(draft: CxlDraft) -> RegionPlan:
     """The declared regions go, unless that would take a namespace along that isn't declared. It assembles nothing."""
     node, layout = draft.node, draft.layout
     wanted = resolve(node, layout, number_regions(node, layout)).wanted
-    declared = {binding.namespace.dev for binding in wanted if binding.namespace}
+    declared_devs = {binding.namespace.dev for binding in wanted if binding.namespace}
     going = []
     for entry in layout.cxl_regions or ():
         regions = [draft.kernel_region(region) for region in draft.now.regions_on(entry.type, entry.serials)]
-        others = [n.title for region in regions if region for n in region.namespaces if n.dev not in declared]
+        others = [n.title for region in regions if region for n in region.namespaces if n.dev not in declared_devs]
         if others:
             draft.warnings.append(f"The CXL region {entry.name} stays, because it holds {', '.join(others)}.")
         elif entry.type == "pmem" and not regions and pmem_planning.may_hold_namespaces(draft, entry):
@@ -66,7 +66,7 @@ def _plan_teardown(draft: CxlDraft) -> RegionPlan:
         return _conclude(draft, ())
     removal.remove_leftovers(draft)
     removal.clear_the_way(draft, going)
-    staying = [stored for stored in draft.now.stored if not any(wishes.speaks_of(entry, stored) for entry in going)]
+    staying = [stored for stored in draft.now.stored if not any(declared.speaks_of(entry, stored) for entry in going)]
     tools = frozenset({"cxl"} if draft.clearing or draft.building else ())
     return _conclude(draft, _storing(draft, staying))._replace(tools=tools)
 
@@ -96,7 +96,7 @@ def _conclude(draft: CxlDraft, storing: Sequence[Action]) -> RegionPlan:
 
 
 def _warn_of_unlisted(draft: CxlDraft) -> None:
-    names = [assembly.name for assembly in wishes.unlisted(draft.now, draft.layout)]
+    names = [assembly.name for assembly in declared.unlisted(draft.now, draft.layout)]
     if names and draft.layout.cxl_regions is not None:
         draft.warnings.append(
             f"These CXL regions are no longer declared, and daxready keeps them: {', '.join(names)}. "
@@ -124,7 +124,7 @@ def _in_boot_order(draft: CxlDraft, assemblies: Sequence[Assembly]) -> list[Asse
 
 def _plan_entry(draft: CxlDraft, entry: CxlEntry) -> Assembly | None:
     """None if it is refused."""
-    running = next((region for region in draft.after.regions if wishes.is_as_declared(region, entry)), None)
+    running = next((region for region in draft.after.regions if declared.is_as_declared(region, entry)), None)
     if not running:
         return _plan_assembling(draft, entry)
     share = round_down(running.size // running.ways, SHARE_UNIT)
@@ -152,7 +152,7 @@ def _plan_assembling(draft: CxlDraft, entry: CxlEntry) -> Assembly | None:
     _check_tool(draft, entry)
     stamp, labels = pmem_planning.find_geometry(draft, entry) if entry.type == "pmem" else (None, ())
     largest = placement.largest_share(devices, entry.type)
-    stored = wishes.stored_for(draft.now, entry)
+    stored = declared.stored_for(draft.now, entry)
     earlier_share = stored.share if stored and set(stored.serials) == set(entry.serials) else largest
     share = min(stamp.share if stamp else largest if labels else earlier_share, largest)
     granularities = [stamp.granularity] if stamp and len(devices) > 1 else _granularities(draft, entry, stored)

@@ -9,7 +9,7 @@ from ...layout.declared import SYSTEM_RAM
 from ...model.cxl import Assembly
 from ...planner.permits.consent import permit_for_ram_at_boot
 from ...planner.plan import Action, Step
-from ...planner.ram.ram_actions import BringOnline, LeaveRam, ZeroPages
+from ...planner.ram.actions import BringOnline, LeaveRam, ZeroPages
 from . import assembling, dax, performing
 from .actions import HandOver, dax_of
 

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from ...layout.declared import SYSTEM_RAM, CxlEntry
 from ...model.cxl import Assembly, CxlRegion, describe_geometry
-from ...planner.ram.ram_actions import leaving_ram
+from ...planner.ram.actions import leaving_ram
 from ...planner.ram.uses import DaxUse
-from . import wishes
+from . import declared
 from .actions import Assemble, HandOver, RemoveLink, TakeApart, dax_of
 from .draft import CxlDraft
 
 
 def keep(draft: CxlDraft, entry: CxlEntry, region: CxlRegion, assembly: Assembly) -> Assembly:
     """Returns the assembly with its mode."""
-    device, stored = draft.node.memory.device(region.dax), wishes.stored_for(draft.now, entry)
+    device, stored = draft.node.memory.device(region.dax), declared.stored_for(draft.now, entry)
     if not device and region.maker != "daxready":
         return _keep_as_firmware_left_it(draft, entry, region, assembly)
-    assembly = wishes.with_mode(assembly, entry, stored, device)
+    assembly = declared.with_mode(assembly, entry, stored, device)
     if not device or device.size != region.size:
         found = f"{entry.name}: the dax device of {region.dev} is missing, or somebody has resized or divided it."
         remedy = "The kernel needs CONFIG_DEV_DAX_CXL. Give the device the whole region with daxctl, or leave it out."
@@ -54,7 +54,7 @@ def _keep_as_firmware_left_it(draft: CxlDraft, entry: CxlEntry, region: CxlRegio
 
 def assemble(draft: CxlDraft, entry: CxlEntry, assembly: Assembly, placed: CxlRegion) -> Assembly:
     """Returns the assembly with its mode."""
-    assembly = wishes.with_mode(assembly, entry, wishes.stored_for(draft.now, entry), None)
+    assembly = declared.with_mode(assembly, entry, declared.stored_for(draft.now, entry), None)
     draft.building.append(Assemble(assembly))
     use = DaxUse(dax_of(assembly.name, placed), placed.address or 0, assembly.movable, holds_pages=True, is_unused=True)
     draft.ram.append(use._replace(opening=(HandOver(assembly, None),)))

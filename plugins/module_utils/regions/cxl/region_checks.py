@@ -9,7 +9,7 @@ from ...layout.declared import SYSTEM_RAM, CxlEntry, Layout
 from ...model.boot import unit_name
 from ...model.cxl import LINK_DIRECTORY, Assembly, Cxl, CxlRegion, cxl_of, describe_geometry
 from ...model.node import Node
-from . import geometry, placement, wishes
+from . import declared, geometry, placement
 
 _PROVISION = "Run site.yml."
 _WRITE_NOTHING = "Write nothing to it. Run site.yml with --check, which says how to fix it."
@@ -18,13 +18,13 @@ _SEE_BOOT = f"Run site.yml. `journalctl -b -u {unit_name('cxl')}` says why the b
 
 def shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
     cxl = cxl_of(node)
-    entries = wishes.in_force(cxl, layout)
+    entries = declared.in_force(cxl, layout)
     for entry in entries:
         problem = next(_of_absent(cxl, entry) if entry.absent else _of_present(node, cxl, entry), None)
         if problem:
             yield entry.name, problem
     for region in cxl.regions:
-        if not any(wishes.overlap(entry, region) for entry in entries if not entry.absent):
+        if not any(declared.overlap(entry, region) for entry in entries if not entry.absent):
             yield from ((region.dev, problem) for problem in _scrambled(node, region))
 
 
@@ -41,14 +41,14 @@ def _of_present(node: Node, cxl: Cxl, entry: CxlEntry) -> Iterator[Result]:
     if not running:
         yield Result("fail", "cxl-region-missing", "the CXL region is not assembled", _SEE_BOOT)
         return
-    region = next((region for region in running if wishes.is_as_declared(region, entry)), running[0])
+    region = next((region for region in running if declared.is_as_declared(region, entry)), running[0])
     has = describe_geometry(region.serials, region.granularity)
-    stored = wishes.stored_for(cxl, entry)
+    stored = declared.stored_for(cxl, entry)
     yield from _scrambled(node, region)
-    if not wishes.is_as_declared(region, entry):
+    if not declared.is_as_declared(region, entry):
         summary = f"it runs with {has}; declared: {describe_geometry(entry.serials, entry.granularity)}"
         yield Result("fail", "cxl-geometry", summary, _WRITE_NOTHING)
-    elif stored and not wishes.is_as_declared(region, wishes.entry_of(stored)):
+    elif stored and not declared.is_as_declared(region, declared.entry_of(stored)):
         summary = f"it runs with {has}; the next boot assembles {describe_geometry(stored.serials, stored.granularity)}"
         yield Result("fail", "cxl-geometry", summary, _WRITE_NOTHING)
     if entry.type == "pmem" and not any(shown.dev == region.dev for shown in node.regions):
@@ -79,8 +79,8 @@ def _scrambled(node: Node, region: CxlRegion) -> Iterator[Result]:
 def _at_boot(node: Node, wanted: Assembly, stored: Assembly | None) -> Iterator[Result]:
     if not stored or "cxl" not in node.boot.ready:
         summary = f"the next boot won't assemble it: {unit_name('cxl')} is missing, changed or disabled, or lacks it"
-    elif not wishes.tools_for([stored]) <= node.host.tools:
-        lacking = " and ".join(sorted(wishes.tools_for([stored]) - node.host.tools))
+    elif not declared.tools_for([stored]) <= node.host.tools:
+        lacking = " and ".join(sorted(declared.tools_for([stored]) - node.host.tools))
         summary = f"the next boot can't assemble it without {lacking}, which is not installed"
     elif (stored.mode, stored.movable) != (wanted.mode, wanted.movable):
         summary = "the next boot gives it another mode or zone than the declared one"
@@ -91,6 +91,6 @@ def _at_boot(node: Node, wanted: Assembly, stored: Assembly | None) -> Iterator[
 
 def _wanted(node: Node, entry: CxlEntry, region: CxlRegion, stored: Assembly | None) -> Assembly:
     assembly = Assembly(entry.name, entry.type, entry.serials, region.granularity, region.size // region.ways)
-    if wishes.is_firmwares_ram(region, stored) and entry.mode != "devdax" and not entry.movable:
+    if declared.is_firmwares_ram(region, stored) and entry.mode != "devdax" and not entry.movable:
         return assembly._replace(mode=SYSTEM_RAM)
-    return wishes.with_mode(assembly, entry, stored, node.memory.device(region.dax))
+    return declared.with_mode(assembly, entry, stored, node.memory.device(region.dax))

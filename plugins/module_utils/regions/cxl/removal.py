@@ -6,7 +6,7 @@ from typing import Sequence
 
 from ...layout.declared import CxlEntry
 from ...model.cxl import CxlRegion, describe_geometry, format_serials
-from . import placement, pmem_planning, ram_planning, wishes
+from . import declared, placement, pmem_planning, ram_planning
 from .actions import TakeApart
 from .draft import CxlDraft
 
@@ -22,12 +22,12 @@ def remove_leftovers(draft: CxlDraft) -> None:
 def clear_the_way(draft: CxlDraft, entries: Sequence[CxlEntry]) -> None:
     present = [entry for entry in entries if not entry.absent]
     # An absent entry whose devices go to another entry leaves them to that one.
-    absent = [entry for entry in entries if entry.absent and not any(wishes.overlap(e, entry) for e in present)]
+    absent = [entry for entry in entries if entry.absent and not any(declared.overlap(e, entry) for e in present)]
     cxl = draft.after
     for region in sorted(cxl.regions, key=lambda r: (r.type == "ram", len(placement.added_after(cxl, r)))):
         claiming = [entry for entry in (*present, *absent) if _is_in_the_way(draft, region, entry, present)]
         if claiming:
-            _take_apart(draft, max(claiming, key=lambda entry: wishes.overlap(entry, region)), region)
+            _take_apart(draft, max(claiming, key=lambda entry: declared.overlap(entry, region)), region)
     for entry in absent:
         is_stored = any((s.type, set(s.serials)) == ("pmem", set(entry.serials)) for s in cxl.stored)
         has_all = len(placement.devices_of(cxl, entry.serials)) == len(entry.serials)
@@ -36,15 +36,15 @@ def clear_the_way(draft: CxlDraft, entries: Sequence[CxlEntry]) -> None:
 
 
 def _is_in_the_way(draft: CxlDraft, region: CxlRegion, entry: CxlEntry, present: Sequence[CxlEntry]) -> bool:
-    if any(wishes.is_as_declared(region, other) for other in present) and region.enabled:
+    if any(declared.is_as_declared(region, other) for other in present) and region.enabled:
         return False
     named = [assembly for assembly in (*draft.now.stored, *draft.now.begun) if assembly.name == entry.name]
     if any(draft.now.region_of(assembly) == region for assembly in named):
         return True
     if entry.absent:
         return (region.type, set(region.serials)) == (entry.type, set(entry.serials))
-    is_running = any(wishes.is_as_declared(other, entry) and other.enabled for other in draft.now.regions)
-    return wishes.overlap(entry, region) and not is_running
+    is_running = any(declared.is_as_declared(other, entry) and other.enabled for other in draft.now.regions)
+    return declared.overlap(entry, region) and not is_running
 
 
 def _take_apart(draft: CxlDraft, entry: CxlEntry, region: CxlRegion) -> None:
@@ -52,7 +52,7 @@ def _take_apart(draft: CxlDraft, entry: CxlEntry, region: CxlRegion) -> None:
     # Only a pmem region's UUID shows for sure that firmware did not make it.
     is_others = region.maker == "firmware" or (region.type == "ram" and region.maker != "daxready")
     maker = "Firmware" if region.maker == "firmware" else "Firmware, or somebody by hand,"
-    if is_others and (entry.absent or not wishes.overlap(entry, region)):
+    if is_others and (entry.absent or not declared.overlap(entry, region)):
         draft.warnings.append(f"{maker} made the CXL region {region.dev} on {has}, so daxready leaves it as it is.")
         return
     if not region.committed:

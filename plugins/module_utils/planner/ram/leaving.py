@@ -12,7 +12,7 @@ from ..draft import Draft
 from ..mounts.mount_actions import SetRule
 from ..namespaces.actions import Destroy
 from ..plan import Stage
-from .ram_actions import ZeroPages, leaving_ram
+from .actions import ZeroPages, leaving_ram
 from .uses import dax_of
 
 

@@ -17,7 +17,7 @@ from ...model.boot import RamWish, RamWishes
 from ...model.node import Node
 from ...planner.permits.consent import permit_for_ram_at_boot
 from ...planner.plan import Step
-from ...planner.ram.ram_actions import BringOnline, RestoreRam
+from ...planner.ram.actions import BringOnline, RestoreRam
 from ...planner.ram.uses import dax_of
 from .. import unfinished
 from ..locking import locked

@@ -8,7 +8,7 @@ from ...base.units import exact_size, format_size, round_up
 from ...matching import sizes
 from ...model.ram import DaxDevice, Memory, RamChange, whole_blocks
 from ..draft import Draft
-from .ram_actions import Blocks
+from .actions import Blocks
 from .uses import Dax, DaxUse
 
 # The kernel's guide to memory hotplug calls up to four times as much movable as other memory safe.

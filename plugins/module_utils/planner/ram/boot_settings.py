@@ -11,8 +11,8 @@ from ...model.boot import RamWish, RamWishes
 from ...model.identity import lasting_id
 from ..draft import Draft
 from ..plan import Stage
-from .ram_actions import SetRamAtBoot
-from .ram_leaving import Leaver
+from .actions import SetRamAtBoot
+from .leaving import Leaver
 
 
 def wait_of(draft: Draft) -> int:
