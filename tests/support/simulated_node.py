@@ -10,7 +10,7 @@ from support.simulated_ram import SimulatedRam
 FSTAB = "/etc/fstab"
 RULES = "/etc/udev/rules.d/90-daxready.rules"
 RECORD = "/var/lib/daxready/layout.json"
-BOOT_WISHES = "/etc/daxready/boot.json"
+BOOT_SETTINGS = "/etc/daxready/boot.json"
 BOOT_PROGRAM = "/usr/sbin/daxready-boot"
 RAM_UNIT = "daxready-ram.service"
 UNITS = "/etc/systemd/system"

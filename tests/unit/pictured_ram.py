@@ -2,7 +2,7 @@
 
 from ansible_collections.daxready.pmem.plugins.module_utils.layout import variables
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import audit
-from ansible_collections.daxready.pmem.plugins.module_utils.model.boot import Boot, RamWish, RamWishes
+from ansible_collections.daxready.pmem.plugins.module_utils.model.boot import Boot, ListedRam, RamSettings
 from ansible_collections.daxready.pmem.plugins.module_utils.model.cxl import Assembly, Cxl, CxlDevice, CxlRegion
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Health, Node
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import DaxDevice, Memory, MemoryBlock
@@ -24,7 +24,7 @@ RAM_NAMESPACE = NAMESPACE._replace(
     system_ram=True,
 )
 RAM_HOST = HOST._replace(memory_available=4 * GIB, tools=frozenset({"ndctl", "daxctl", "cxl"}))
-BOOT = Boot(ready={"ram": 60}, ram=RamWishes((RamWish("tier0", UUID, INFO_UUID),)))
+BOOT = Boot(ready={"ram": 60}, ram=RamSettings((ListedRam("tier0", UUID, INFO_UUID),)))
 OWN_NODE = NumaNode(2, 7 * BLOCK, 7 * BLOCK, frozenset(NUMBERS))
 
 

@@ -1,4 +1,4 @@
-"""Stores what a boot is to set up. The wishes come first and go last, so the next run finds half-done work."""
+"""Stores what a boot is to set up. The settings come first and go last, so the next run finds half-done work."""
 
 from __future__ import annotations
 
@@ -8,19 +8,19 @@ from ..adapters.boot import jobs, program
 from ..model.boot import BootJob
 
 
-def store(job: BootJob, wishes: Any, wait: int) -> None:
-    """None removes the wishes and the unit."""
-    if wishes is None:
+def store(job: BootJob, settings: Any, wait: int) -> None:
+    """None removes the settings and the unit."""
+    if settings is None:
         remove(job)
         return
-    jobs.write_wishes(job, wishes)
+    jobs.write_settings(job, settings)
     program.install()
     jobs.install(job, wait)
 
 
-def remove(job: BootJob, kept_wishes: Any = None) -> None:
-    """`kept_wishes` are notes that ask nothing of a boot."""
+def remove(job: BootJob, kept: Any = None) -> None:
+    """`kept` are notes that ask nothing of a boot."""
     jobs.remove(job)
-    if set(jobs.read_wishes()) <= {job}:
+    if set(jobs.read_settings()) <= {job}:
         program.remove()
-    jobs.write_wishes(job, kept_wishes)
+    jobs.write_settings(job, kept)

@@ -53,7 +53,7 @@ class Performer:
             mount_actions.SetOwner: lambda action: mounts.set_owner(*action),
             mount_actions.SetRule: self._set_rule,
             MarkName: lambda action: filesystem_label.write(action.device, action.filesystem, action.label),
-            SetBootJob: lambda action: boot_jobs.store(action.job, action.wishes, action.wait),
+            SetBootJob: lambda action: boot_jobs.store(action.job, action.settings, action.wait),
         }
 
     def perform_all(self, steps: Sequence[Step]) -> None:

@@ -10,7 +10,7 @@ from ..adapters.memory import memory_blocks, system_ram, taken_back
 from ..adapters.nvdimm import info_block, ndctl, sysfs
 from ..base.errors import NodeError
 from ..contracts.boot import ram_to_json
-from ..model.boot import RamWish, RamWishes
+from ..model.boot import ListedRam, RamSettings
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Region
 from ..model.ram import RamMark, mark_in, with_mark
@@ -29,11 +29,11 @@ from . import boot_jobs, evidence, zeroing
 
 
 def set_at_boot(action: SetRamAtBoot) -> None:
-    if action.wishes.has_work:
-        boot_jobs.store("ram", ram_to_json(action.wishes), action.wait)
+    if action.settings.has_work:
+        boot_jobs.store("ram", ram_to_json(action.settings), action.wait)
     else:
-        boot_jobs.remove("ram", kept_wishes=ram_to_json(action.wishes))
-    taken_back.watch(action.wishes)
+        boot_jobs.remove("ram", kept=ram_to_json(action.settings))
+    taken_back.watch(action.settings)
 
 
 def make_ram(action: MakeRam) -> None:
@@ -43,19 +43,19 @@ def make_ram(action: MakeRam) -> None:
         give_to_kernel(action)
         return
     before, uuid = jobs.read_ram(), with_mark(namespace.info_uuid or "", "ram")
-    entry = RamWish(dax.name, lasting_id(region, namespace._replace(info_uuid=uuid)), uuid, action.movable)
-    _write(before.with_wish(entry._replace(at_boot=False)))
+    entry = ListedRam(dax.name, lasting_id(region, namespace._replace(info_uuid=uuid)), uuid, action.movable)
+    _write(before.with_listed(entry._replace(at_boot=False)))
     try:
         give_to_kernel(action)
     except (NodeError, OSError):
         if memory_blocks.read_device(str(dax.dev)).is_ram:
-            set_at_boot(SetRamAtBoot(before.with_wish(entry), action.wait))  # a reboot puts it in the right zone
+            set_at_boot(SetRamAtBoot(before.with_listed(entry), action.wait))  # a reboot puts it in the right zone
         else:
             info_block.replace_uuid(namespace, namespace.info_uuid or "")
             _write(before)
         raise
     evidence.end(namespace)
-    set_at_boot(SetRamAtBoot(before.with_wish(entry), action.wait))
+    set_at_boot(SetRamAtBoot(before.with_listed(entry), action.wait))
 
 
 def give_to_kernel(action: MakeRam | RestoreRam) -> None:
@@ -120,11 +120,11 @@ def forget(region: Region, namespace: Namespace) -> None:
 
 def forget_all() -> None:
     """Once every namespace is erased."""
-    _write(RamWishes())
+    _write(RamSettings())
 
 
-def _write(wishes: RamWishes) -> None:
-    jobs.write_wishes("ram", ram_to_json(wishes))
+def _write(settings: RamSettings) -> None:
+    jobs.write_settings("ram", ram_to_json(settings))
 
 
 HANDLERS: Mapping[type, Callable[[Any], None]] = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from ..base.fields import Fields, plain
-from ..model.boot import RamWish, RamWishes
+from ..model.boot import ListedRam, RamSettings
 
 
 def from_fields(fields: Fields) -> dict[str, Any]:
@@ -15,16 +15,16 @@ def from_fields(fields: Fields) -> dict[str, Any]:
     return {job: settings for job, settings in stored.items() if job != "format"}
 
 
-def ram_to_json(wishes: RamWishes) -> dict[str, Any] | None:
-    return None if wishes == RamWishes() else dict(plain(wishes))
+def ram_to_json(settings: RamSettings) -> dict[str, Any] | None:
+    return None if settings == RamSettings() else dict(plain(settings))
 
 
-def ram_from_json(stored: Any) -> RamWishes:
+def ram_from_json(stored: Any) -> RamSettings:
     if stored is None:
-        return RamWishes()
+        return RamSettings()
     fields = Fields(stored, "`ram`")
     namespaces = [
-        RamWish(row.text("name"), row.text("namespace"), row.text("uuid"), row.flag("movable"), row.flag("at_boot"))
+        ListedRam(row.text("name"), row.text("namespace"), row.text("uuid"), row.flag("movable"), row.flag("at_boot"))
         for row in fields.rows("namespaces")
     ]
-    return RamWishes(tuple(sorted(namespaces)), fields.flag("demotion"))
+    return RamSettings(tuple(sorted(namespaces)), fields.flag("demotion"))

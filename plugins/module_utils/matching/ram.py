@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator
 
 from ..layout.declared import SYSTEM_RAM, Layout
-from ..model.boot import RamWish, unit_name
+from ..model.boot import ListedRam, unit_name
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Node, Region
 from ..model.ram import mark_in
@@ -16,16 +16,16 @@ from .intent import applied_to
 _RUN_SITE = "Run site.yml."
 
 
-def wish_for(node: Node, region: Region, namespace: Namespace) -> RamWish | None:
+def listed_for(node: Node, region: Region, namespace: Namespace) -> ListedRam | None:
     """A namespace that is disabled or raw doesn't show its info block. One with another info block was made again."""
-    wish = node.boot.ram.of(lasting_id(region, namespace))
-    return wish if wish and namespace.info_uuid in (None, *wish.uuids) else None
+    listed = node.boot.ram.of(lasting_id(region, namespace))
+    return listed if listed and namespace.info_uuid in (None, *listed.uuids) else None
 
 
 def holds_pages(node: Node, region: Region, namespace: Namespace) -> bool:
     """Whether programs' pages may be on it, which its next owner must not see."""
     is_marked = mark_in(namespace.info_uuid) == "ram"
-    return namespace.system_ram or is_marked or wish_for(node, region, namespace) is not None
+    return namespace.system_ram or is_marked or listed_for(node, region, namespace) is not None
 
 
 def is_being_zeroed(node: Node, region: Region, namespace: Namespace) -> bool:
@@ -53,11 +53,11 @@ def is_to_be_movable(binding: Binding, namespace: Namespace, node: Node) -> bool
 
 
 def _last_movable(binding: Binding, namespace: Namespace, node: Node) -> bool | None:
-    """None if daxready has not made it RAM. The wish serves where the record is lost, or wasn't written yet."""
-    applied, wish = applied_to(binding, namespace, node), wish_for(node, binding.region, namespace)
+    """None if daxready has not made it RAM. The listing serves where the record is lost, or wasn't written yet."""
+    applied, listed = applied_to(binding, namespace, node), listed_for(node, binding.region, namespace)
     if applied and applied.movable is not None:
         return applied.movable
-    return wish.movable if wish and wish.at_boot else None
+    return listed.movable if listed and listed.at_boot else None
 
 
 def wanted_demotion(node: Node, layout: Layout) -> bool | None:
@@ -71,15 +71,15 @@ def wanted_demotion(node: Node, layout: Layout) -> bool | None:
 
 
 def boot_shortfalls(binding: Binding, namespace: Namespace, node: Node) -> Iterator[Refusal]:
-    wish, movable = wish_for(node, binding.region, namespace), is_to_be_movable(binding, namespace, node)
-    if not wish or not wish.at_boot:
+    listed, movable = listed_for(node, binding.region, namespace), is_to_be_movable(binding, namespace, node)
+    if not listed or not listed.at_boot:
         yield Refusal("ram-not-at-boot", f"Nothing makes {binding.name} system RAM at the next boot.", _RUN_SITE)
     elif "ram" not in node.boot.ready:
         found = f"{unit_name('ram')}, which makes {binding.name} RAM, or its udev rule is missing, changed or disabled."
         yield Refusal("ram-not-at-boot", found, _RUN_SITE)
-    elif wish.movable != movable:
+    elif listed.movable != movable:
         found = (
-            f"After the next boot {binding.name} will be {'' if wish.movable else 'not '}movable, which is not what "
+            f"After the next boot {binding.name} will be {'' if listed.movable else 'not '}movable, which is not what "
             "the layout declares."
         )
         yield Refusal("ram-not-at-boot", found, _RUN_SITE)

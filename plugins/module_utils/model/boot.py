@@ -11,7 +11,7 @@ BOOT_JOBS: tuple[BootJob, ...] = ("cxl", "ram")
 RAM_RULES = "/etc/udev/rules.d/90-daxready-ram.rules"
 
 
-class RamWish(NamedTuple):
+class ListedRam(NamedTuple):
     """A namespace that is, or has been, system RAM. It stays listed until daxready has zeroed it."""
 
     name: str
@@ -26,28 +26,28 @@ class RamWish(NamedTuple):
         return {self.uuid, with_mark(self.uuid, "ram")}
 
 
-class RamWishes(NamedTuple):
-    namespaces: tuple[RamWish, ...] = ()
+class RamSettings(NamedTuple):
+    namespaces: tuple[ListedRam, ...] = ()
     demotion: bool = False
 
     @property
     def has_work(self) -> bool:
-        return self.demotion or any(wish.at_boot for wish in self.namespaces)
+        return self.demotion or any(listed.at_boot for listed in self.namespaces)
 
-    def of(self, identity: str) -> RamWish | None:
-        return next((wish for wish in self.namespaces if wish.namespace == identity), None)
+    def of(self, identity: str) -> ListedRam | None:
+        return next((listed for listed in self.namespaces if listed.namespace == identity), None)
 
-    def without(self, identity: str) -> RamWishes:
-        return self._replace(namespaces=tuple(wish for wish in self.namespaces if wish.namespace != identity))
+    def without(self, identity: str) -> RamSettings:
+        return self._replace(namespaces=tuple(listed for listed in self.namespaces if listed.namespace != identity))
 
-    def with_wish(self, wish: RamWish) -> RamWishes:
-        return self._replace(namespaces=tuple(sorted((*self.without(wish.namespace).namespaces, wish))))
+    def with_listed(self, listed: ListedRam) -> RamSettings:
+        return self._replace(namespaces=tuple(sorted((*self.without(listed.namespace).namespaces, listed))))
 
 
 class Boot(NamedTuple):
-    wishes: Mapping[str, Any] = {}  # by job, as stored
+    settings: Mapping[str, Any] = {}  # by job, as stored
     ready: Mapping[str, int] = {}  # the jobs that the next boot will run, each with the seconds it waits for devices
-    ram: RamWishes = RamWishes()
+    ram: RamSettings = RamSettings()
     program_is_stale: bool = False  # it is another release's; only provisioning looks
 
 

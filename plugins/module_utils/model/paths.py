@@ -5,7 +5,7 @@ UDEV_RULES = "/etc/udev/rules.d/90-daxready.rules"
 STATE_DIRECTORY = "/var/lib/daxready"
 RECORD = f"{STATE_DIRECTORY}/layout.json"
 DAMAGE_NOTES = f"{STATE_DIRECTORY}/damage.json"
-BOOT_WISHES = "/etc/daxready/boot.json"  # not in /var, which may be mounted only after the CXL regions are needed
+BOOT_SETTINGS = "/etc/daxready/boot.json"  # not in /var, which may be mounted only after the CXL regions are needed
 BOOT_PROGRAM = "/usr/sbin/daxready-boot"
 UNIT_DIRECTORY = "/etc/systemd/system"
 

@@ -6,18 +6,18 @@ from typing import Any, NamedTuple
 
 from ..model.boot import RAM_RULES, BootJob, unit_name
 from ..model.node import Node
-from ..model.paths import BOOT_PROGRAM, BOOT_WISHES, UNIT_DIRECTORY
+from ..model.paths import BOOT_PROGRAM, BOOT_SETTINGS, UNIT_DIRECTORY
 from .effects import Effects
 
 
 class SetBootJob(NamedTuple):
     job: BootJob
-    wishes: Any  # as JSON; None removes them, and the unit
+    settings: Any  # as JSON; None removes them, and the unit
     what: str  # such as "bring tier0 online as system RAM"
     wait: int
 
     def describe(self) -> str:
-        if self.wishes is None:
+        if self.settings is None:
             return f"remove {unit_name(self.job)}, which has nothing left to do"
         return f"set up {unit_name(self.job)} to {self.what} at every boot"
 
@@ -26,11 +26,11 @@ class SetBootJob(NamedTuple):
 
 
 def files_of(job: BootJob) -> tuple[str, ...]:
-    return BOOT_WISHES, BOOT_PROGRAM, f"{UNIT_DIRECTORY}/{unit_name(job)}", *[RAM_RULES] * (job == "ram")
+    return BOOT_SETTINGS, BOOT_PROGRAM, f"{UNIT_DIRECTORY}/{unit_name(job)}", *[RAM_RULES] * (job == "ram")
 
 
-def keep_at_boot(node: Node, job: BootJob, wishes: Any, what: str, wait: int) -> tuple[SetBootJob, ...]:
+def keep_at_boot(node: Node, job: BootJob, settings: Any, what: str, wait: int) -> tuple[SetBootJob, ...]:
     """Nothing, if the next boot would do just that already."""
     boot = node.boot
-    is_ready = wishes is None or (boot.ready.get(job) == wait and not boot.program_is_stale)
-    return () if is_ready and boot.wishes.get(job) == wishes else (SetBootJob(job, wishes, what, wait),)
+    is_ready = settings is None or (boot.ready.get(job) == wait and not boot.program_is_stale)
+    return () if is_ready and boot.settings.get(job) == settings else (SetBootJob(job, settings, what, wait),)

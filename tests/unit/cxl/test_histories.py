@@ -17,7 +17,7 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 from support.formats import GIB, MIB
 from support.simulated_memory import CommandFailed, Killed
-from support.simulated_node import BOOT_WISHES
+from support.simulated_node import BOOT_SETTINGS
 from support.stories import DEFAULT
 
 HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "100"))
@@ -122,7 +122,7 @@ class History:
             card.is_present, card.arrives_at = card.serial != missing, 40 if card.serial == late else 0
         self.node.reboot()
         assert self.node.boot_took <= 120
-        if self.is_settled and BOOT_WISHES in self.node.files:
+        if self.is_settled and BOOT_SETTINGS in self.node.files:
             self.oracle.check_as_declared(self.declared)
         # A region that had to wait is behind the others now, which a run may have to say.
         self.is_settled = self.is_settled and not missing
@@ -153,7 +153,7 @@ class History:
     def make_by_hand(self, serials, granularity):
         node = self.node
         is_blank = not any(node.card(serial).media or node.card(serial).labels for serial in serials)
-        if not is_blank or any(f'"{serial:#x}"' in node.files.get(BOOT_WISHES, "") for serial in serials):
+        if not is_blank or any(f'"{serial:#x}"' in node.files.get(BOOT_SETTINGS, "") for serial in serials):
             return
         self.is_settled = False
         with node.operator(), suppress(CommandFailed):

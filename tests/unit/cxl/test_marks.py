@@ -11,7 +11,7 @@ from cxl.cards import Card
 from cxl.simulated_cxl import Window
 from cxl.stories import converges, pmem
 from support.formats import GIB, KIB, MIB
-from support.simulated_node import BOOT_WISHES
+from support.simulated_node import BOOT_SETTINGS
 from support.stories import mounted, refusal
 
 AT = 5 * MIB + 3 * KIB + 300  # no two geometries keep this byte in the same place
@@ -174,10 +174,10 @@ def as_release_1_1_0(machine, monkeypatch, **variables):
         assert not machine.provision(**variables)
         if "namespaces" in variables:
             machine.reboot()  # which writes the note
-    stored = json.loads(machine.files[BOOT_WISHES])
+    stored = json.loads(machine.files[BOOT_SETTINGS])
     for region in stored["cxl"]["regions"]:
         region.pop("phase", None), region.pop("seen", None)
-    machine.files[BOOT_WISHES] = json.dumps(stored)
+    machine.files[BOOT_SETTINGS] = json.dumps(stored)
 
 
 @pytest.mark.parametrize("adopted", [False, True])

@@ -7,7 +7,7 @@ from cxl.simulated_cxl import WINDOWS
 from cxl.stories import converges, pmem, ram
 from support.formats import GIB, KIB, MIB, Data
 from support.media import Media
-from support.simulated_node import BOOT_WISHES
+from support.simulated_node import BOOT_SETTINGS
 from support.stories import after, mounted, refusal
 
 FAST = [pmem(granularity=256)]
@@ -57,7 +57,7 @@ def test_devices_that_nobody_declares_are_left_alone_and_need_no_tool(new_machin
     machine.host = machine.host._replace(tools=machine.host.tools - {"cxl"})
     assert not machine.plan().missing_tools
     converges(machine)
-    assert not machine.running and BOOT_WISHES not in machine.files
+    assert not machine.running and BOOT_SETTINGS not in machine.files
 
 
 def test_without_the_tool_the_plan_is_an_estimate_that_asks_for_it(machine):
@@ -196,10 +196,10 @@ def test_what_a_wrongly_assembled_region_shows_is_never_touched(machine, data, r
 
 
 def test_a_boot_assembles_nothing_that_the_labels_contradict(machine, data):
-    stale = machine.files[BOOT_WISHES]
+    stale = machine.files[BOOT_SETTINGS]
     for change in ("granularity", "order"):
         converges(machine, cxl_regions=[CHANGES[change]], allow_destroy="data0")
-        machine.files[BOOT_WISHES] = stale
+        machine.files[BOOT_SETTINGS] = stale
         machine.reboot()
         assert machine.unit_succeeded is False and not machine.running
 
@@ -286,7 +286,7 @@ def test_firmwares_region_is_used_and_never_destroyed(machine):
     assert machine.unit_succeeded and byte_of(machine) == data
     refusal(machine, "cxl-not-ours", cxl_regions=FAST, allow_destroy="all")
     converges(machine, cxl_regions=[pmem(state="absent")], allow_destroy="all")
-    assert byte_of(machine) == data and BOOT_WISHES not in machine.files
+    assert byte_of(machine) == data and BOOT_SETTINGS not in machine.files
 
 
 @pytest.mark.parametrize("regions", [None, []])
@@ -300,7 +300,7 @@ def test_a_region_that_is_no_longer_listed_is_kept(machine, data, regions):
 
 def test_a_new_name_changes_nothing_else(machine, data):
     converges(machine, cxl_regions=[pmem(name="quick")])
-    assert byte_of(machine) == data and "fast" not in machine.files[BOOT_WISHES]
+    assert byte_of(machine) == data and "fast" not in machine.files[BOOT_SETTINGS]
 
 
 @pytest.mark.parametrize("is_running", [True, False])
@@ -438,7 +438,7 @@ def test_a_boot_that_would_not_assemble_fails_certification_and_is_repaired(mach
 
 
 def test_stored_wishes_that_cannot_be_read_stop_the_run_and_not_the_boot(machine, data):
-    machine.files[BOOT_WISHES] = machine.files[BOOT_WISHES].replace('"granularity": 256', '"granularity": 300')
-    assert BOOT_WISHES in refusal(machine, "unknown", cxl_regions=FAST)
+    machine.files[BOOT_SETTINGS] = machine.files[BOOT_SETTINGS].replace('"granularity": 256', '"granularity": 300')
+    assert BOOT_SETTINGS in refusal(machine, "unknown", cxl_regions=FAST)
     machine.reboot()
     assert machine.unit_succeeded is False and not machine.running

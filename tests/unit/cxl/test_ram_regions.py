@@ -9,7 +9,7 @@ from cxl.cards import Card
 from cxl.stories import converges, ram
 from support.formats import GIB, MIB
 from support.simulated_memory import Killed
-from support.simulated_node import BOOT_WISHES
+from support.simulated_node import BOOT_SETTINGS
 from support.stories import after, refusal
 
 
@@ -104,7 +104,7 @@ def test_another_geometry_and_removal_need_consent(machine):
         refusal(machine, "needs-consent", **only(declared))
         converges(machine, **only(declared, allow_destroy="tier"))
         assert machine.geometries() == geometries
-    assert BOOT_WISHES not in machine.files
+    assert BOOT_SETTINGS not in machine.files
 
 
 @pytest.mark.parametrize("by", ["firmware", "operator"])

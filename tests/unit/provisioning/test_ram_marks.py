@@ -6,7 +6,7 @@ import uuid
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import mark_in, with_mark
 from support.machine import GIB
-from support.simulated_node import BOOT_WISHES, RAM_UNIT
+from support.simulated_node import BOOT_SETTINGS, RAM_UNIT
 from support.stories import UNSAMPLED, refusal
 
 RAM, DEVDAX = ([{"name": "tier", "mode": mode}] for mode in ("system-ram", "devdax"))
@@ -34,7 +34,7 @@ def set_up_as_release_1_1_did(node):
     node.policy = node.policy_at_boot
     entry = {"name": "tier0", "namespace": tier(node).uuid or info_uuid(node), "uuid": info_uuid(node)}
     ram = {"namespaces": [{**entry, "movable": True, "at_boot": True}], "demotion": False}
-    node.files[BOOT_WISHES] = json.dumps({"format": 1, "ram": ram})
+    node.files[BOOT_SETTINGS] = json.dumps({"format": 1, "ram": ram})
 
 
 def take_back_and_store(node):

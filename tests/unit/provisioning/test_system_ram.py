@@ -12,7 +12,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.planner.node_plan im
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.plan import RegionPlan, RegionPlanner
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.ram.uses import Dax, DaxUse
 from support.machine import GIB
-from support.simulated_node import BOOT_PROGRAM, BOOT_WISHES, RAM_UNIT, RECORD, UNITS
+from support.simulated_node import BOOT_PROGRAM, BOOT_SETTINGS, RAM_UNIT, RECORD, UNITS
 from support.stories import UNSAMPLED, after, failed_in, killed_in, refusal, told
 
 TIER = {"name": "tier", "mode": "system-ram", "size": "16GiB"}
@@ -149,7 +149,7 @@ def test_old_data_that_shows_through_a_new_namespace_needs_consent(small):
     small.destroy_namespace(small.by_hand(0, 16 * GIB).dev)
     planted = small.planted()
     told(small.provision(namespaces=RAM), "needs-consent")
-    assert small.planted() == planted and BOOT_WISHES not in small.files
+    assert small.planted() == planted and BOOT_SETTINGS not in small.files
 
 
 def test_a_new_namespace_that_somebody_opened_and_wrote_to_is_left_alone(small):
@@ -205,7 +205,7 @@ def test_demotion_is_turned_off_when_asked_and_otherwise_left_to_others(small):
         lambda machine: machine.files.update({f"{UNITS}/{RAM_UNIT}": ""}),
         lambda machine: machine.files.pop(BOOT_PROGRAM),
         lambda machine: machine.files.pop(RAM_RULES),
-        lambda machine: machine.files.pop(BOOT_WISHES),
+        lambda machine: machine.files.pop(BOOT_SETTINGS),
     ],
 )
 def test_a_spoiled_boot_setup_is_a_shortfall_and_is_repaired_without_consent(tiered, spoil):
@@ -223,9 +223,9 @@ def test_another_releases_boot_program_is_replaced(tiered):
     assert tiered.files[BOOT_PROGRAM] == current
 
 
-def test_a_file_of_wishes_that_cannot_be_read_stops_the_run(tiered):
-    tiered.files[BOOT_WISHES] = '{"format": 1, "ram": {"namespaces": 7}}'
-    assert BOOT_WISHES in refusal(tiered, "unknown", namespaces=RAM)
+def test_a_file_of_settings_that_cannot_be_read_stops_the_run(tiered):
+    tiered.files[BOOT_SETTINGS] = '{"format": 1, "ram": {"namespaces": 7}}'
+    assert BOOT_SETTINGS in refusal(tiered, "unknown", namespaces=RAM)
 
 
 @pytest.mark.parametrize(
@@ -331,7 +331,7 @@ def test_ram_that_was_never_online_still_holds_data(small):
     assert zones(small) == {"Movable"}
 
 
-def test_export_keeps_the_wish_when_the_zone_has_drifted(tiered):
+def test_export_keeps_the_setting_when_the_zone_has_drifted(tiered):
     tiered.offline_memory("tier0")
     tiered.online_memory("tier0", "Normal")
     (entry,) = export_node(tiered.read(tiered.layout(namespaces=[]))).variables["pmem_namespaces"]

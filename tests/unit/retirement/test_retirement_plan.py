@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.gate import Gate
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
-from ansible_collections.daxready.pmem.plugins.module_utils.model.boot import Boot, RamWish, RamWishes
+from ansible_collections.daxready.pmem.plugins.module_utils.model.boot import Boot, ListedRam, RamSettings
 from ansible_collections.daxready.pmem.plugins.module_utils.model.erasure import Erasable, Journal, Sanitized
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import (
     BootNeed,
@@ -234,7 +234,7 @@ def test_modules_with_the_same_id_are_told_apart():
 
 def test_system_ram_leaves_the_boot_and_goes_offline_before_the_erasure():
     tier = MOUNTED._replace(mode="devdax", volumes=(), users=("the kernel, as system RAM",), system_ram=True)
-    wishes = RamWishes((RamWish("tier", tier.uuid, OTHER_UUID),), demotion=True)
+    wishes = RamSettings((ListedRam("tier", tier.uuid, OTHER_UUID),), demotion=True)
     planned = plan(with_region(namespaces=(tier,))._replace(fstab=(), boot=Boot(ready={"ram": 90}, ram=wishes)))
     assert steps(planned) == ["SetRamAtBoot", "LeaveRam", "Sanitize"]
-    assert not planned.steps[0].action.wishes.has_work and planned.missing_tools == ("daxctl",)
+    assert not planned.steps[0].action.settings.has_work and planned.missing_tools == ("daxctl",)

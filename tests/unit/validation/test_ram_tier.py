@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import jsonschema
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
-from ansible_collections.daxready.pmem.plugins.module_utils.model.boot import Boot, RamWishes
+from ansible_collections.daxready.pmem.plugins.module_utils.model.boot import Boot, RamSettings
 from ansible_collections.daxready.pmem.plugins.module_utils.model.cxl import Cxl
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, Health
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import MemoryBlock
@@ -41,7 +41,7 @@ DEVDAX = RAM_NAMESPACE._replace(system_ram=False)
 UNBOUND = DEVICE._replace(driver="device_dax", blocks=())
 WITH_DRAM = {"total": 8 * GIB, "free": 4 * GIB}
 DEMOTING = BOOT._replace(ram=BOOT.ram._replace(demotion=True))
-UNMOVABLE = BOOT._replace(ram=RamWishes((BOOT.ram.namespaces[0]._replace(movable=False),)))
+UNMOVABLE = BOOT._replace(ram=RamSettings((BOOT.ram.namespaces[0]._replace(movable=False),)))
 WITHOUT_DAX = CXL_REGION._replace(maker="firmware", dax=None)
 NEIGHBOUR = DEVICE._replace(dev="dax0.1", blocks=(MemoryBlock(50, "Movable"),))
 

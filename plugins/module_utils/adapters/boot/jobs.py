@@ -1,4 +1,4 @@
-"""daxready's own work at boot: the stored wishes, and a systemd unit for each job."""
+"""daxready's own work at boot: the stored settings, and a systemd unit for each job."""
 
 from __future__ import annotations
 
@@ -11,17 +11,17 @@ from ...base.commands import attempt, run
 from ...base.files import read_text
 from ...base.stored import StoredFile
 from ...contracts.boot import from_fields, ram_from_json
-from ...model.boot import BOOT_JOBS, RAM_RULES, Boot, BootJob, RamWishes, unit_name
-from ...model.paths import BOOT_PROGRAM, BOOT_WISHES, UNIT_DIRECTORY
+from ...model.boot import BOOT_JOBS, RAM_RULES, Boot, BootJob, RamSettings, unit_name
+from ...model.paths import BOOT_PROGRAM, BOOT_SETTINGS, UNIT_DIRECTORY
 from ..memory import taken_back
 
 _SETTINGS: StoredFile[dict[str, Any]] = StoredFile(
-    BOOT_WISHES, 1, from_fields, {}, "Correct it, or restore it from a backup"
+    BOOT_SETTINGS, 1, from_fields, {}, "Correct it, or restore it from a backup"
 )
 _WANTED_BY = "sysinit.target"
 # Wanted and never required, and with a time limit: a job that fails or hangs only delays the boot (safety rule 6).
 _UNIT = """\
-# Written by daxready, which undoes any change. See {wishes}.
+# Written by daxready, which undoes any change. See {settings}.
 [Unit]
 Description={description}
 DefaultDependencies=no
@@ -49,33 +49,33 @@ _ORDERINGS = {
 
 
 def read() -> Boot:
-    wishes = read_wishes()
-    waits = {job: _wait_if_ready(job) for job in BOOT_JOBS if job in wishes}
+    settings = read_settings()
+    waits = {job: _wait_if_ready(job) for job in BOOT_JOBS if job in settings}
     ready: dict[str, int] = {job: wait for job, wait in waits.items() if wait is not None}
-    return Boot(wishes, ready, read_ram())
+    return Boot(settings, ready, read_ram())
 
 
-def read_ram() -> RamWishes:
+def read_ram() -> RamSettings:
     """What the next boot will do."""
     return taken_back.applied_to(read_ram_as_stored())
 
 
-def read_ram_as_stored() -> RamWishes:
-    return ram_from_json(read_wishes().get("ram"))
+def read_ram_as_stored() -> RamSettings:
+    return ram_from_json(read_settings().get("ram"))
 
 
-def read_wishes() -> dict[str, Any]:
+def read_settings() -> dict[str, Any]:
     return _SETTINGS.read()
 
 
-def write_wishes(job: BootJob, wishes: Any) -> None:
-    """None removes the job's wishes."""
-    _SETTINGS.update(lambda old: {name: each for name, each in {**old, job: wishes}.items() if each is not None})
+def write_settings(job: BootJob, settings: Any) -> None:
+    """None removes the job's settings."""
+    _SETTINGS.update(lambda old: {name: each for name, each in {**old, job: settings}.items() if each is not None})
 
 
 def render_unit(job: BootJob, wait: int) -> str:
     return _UNIT.format(
-        wishes=BOOT_WISHES,
+        settings=BOOT_SETTINGS,
         description=_DESCRIPTIONS[job],
         ordering=_ORDERINGS[job],
         program=BOOT_PROGRAM,

@@ -9,13 +9,13 @@ import os
 
 from ...base.atomic import remove_file, replace_text
 from ...base.files import list_directory
-from ...model.boot import RamWishes
-from ...model.paths import BOOT_WISHES
+from ...model.boot import RamSettings
+from ...model.paths import BOOT_SETTINGS
 from ...model.ram import with_mark
 from ..nvdimm import dax_lookup
 from . import memory_blocks
 
-_DIRECTORY, _PREFIX = os.path.dirname(BOOT_WISHES), "not-ram."
+_DIRECTORY, _PREFIX = os.path.dirname(BOOT_SETTINGS), "not-ram."
 _NOTE = f"{_DIRECTORY}/{_PREFIX}"
 _WATCHING = "/run/daxready-ram-watched"  # every boot begins with a devdax, which says nothing
 RULE = (
@@ -26,14 +26,14 @@ RULE = (
 )
 
 
-def applied_to(ram: RamWishes) -> RamWishes:
+def applied_to(ram: RamSettings) -> RamSettings:
     noted = {with_mark(uuid, None) for uuid in _noted()}
     return ram._replace(
         namespaces=tuple(n._replace(at_boot=n.at_boot and with_mark(n.uuid, None) not in noted) for n in ram.namespaces)
     )
 
 
-def watch(stored: RamWishes) -> None:
+def watch(stored: RamSettings) -> None:
     """Has udev watch from now on, and brings the notes up to date. A namespace that is out of sight keeps its note."""
     if stored.has_work and not os.path.exists(_WATCHING):
         replace_text(_WATCHING, "", durable=False)

@@ -25,7 +25,7 @@ def _turn(seconds: float) -> Iterator[Gate]:
         yield Gate(Node(fstab=fstab.read(()), unfinished=unfinished.read(Node())), "boot")
 
 
-# Each takes its stored wishes and the seconds to wait for devices, and returns what it could not do.
+# Each takes its stored settings and the seconds to wait for devices, and returns what it could not do.
 JOBS: Mapping[str, Callable[[Any, int], list[str]]] = {
     "cxl": partial(boot_cxl.start, turn=_turn),
     "ram": ram_job.start,
@@ -51,11 +51,11 @@ def main(arguments: Sequence[str]) -> int:
 
 
 def _run(job: str, wait: int, stop: bool) -> list[str]:
-    wishes = jobs.read_wishes().get(job)
-    if wishes is None:
+    settings = jobs.read_settings().get(job)
+    if settings is None:
         return []
     if not stop:
-        return JOBS[job](wishes, wait)
+        return JOBS[job](settings, wait)
     if job in AT_SHUTDOWN:
         AT_SHUTDOWN[job]()
     return []

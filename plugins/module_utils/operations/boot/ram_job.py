@@ -13,7 +13,7 @@ from ...adapters.nvdimm import dax_lookup
 from ...apply import ram
 from ...apply.gate import Gate
 from ...base.errors import NodeError
-from ...model.boot import RamWish, RamWishes
+from ...model.boot import ListedRam, RamSettings
 from ...model.node import Node
 from ...planner.permits.consent import permit_for_ram_at_boot
 from ...planner.plan import Step
@@ -26,11 +26,11 @@ _POLL_SECONDS = 0.5
 _LOCK_SECONDS = 30
 
 
-def start(_wishes: Any, wait: int) -> list[str]:
+def start(_settings: Any, wait: int) -> list[str]:
     """The settings are read again under the node's lock, because a run may have changed them while this job waited."""
     deadline = time.monotonic() + wait
     problems: list[str] = []
-    tried: set[RamWish] = set()
+    tried: set[ListedRam] = set()
     while True:
         with locked("boot", wait + _LOCK_SECONDS):
             settings = jobs.read_ram()
@@ -56,7 +56,7 @@ def stop() -> None:
         taken_back.watch(jobs.read_ram_as_stored())
 
 
-def _restore(entry: RamWish) -> None:
+def _restore(entry: ListedRam) -> None:
     node = _look()
     found = [namespace for namespace in node.namespaces if namespace.info_uuid in entry.uuids]
     if len(found) != 1 or found[0].mode != "devdax":  # of two copies, either could be the one that holds data
@@ -82,7 +82,7 @@ def _look(attempts: int = 10) -> Node:
     return node._replace(unfinished=unfinished.read(node))
 
 
-def _turn_on_demotion(settings: RamWishes) -> list[str]:
+def _turn_on_demotion(settings: RamSettings) -> list[str]:
     try:
         if settings.demotion:
             system_ram.set_demotion(True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple, Sequence
 
 from ...base.units import format_size
-from ...model.boot import RamWishes, unit_name
+from ...model.boot import RamSettings, unit_name
 from ...model.node import Namespace, Node
-from ...model.paths import BOOT_WISHES, RECORD
+from ...model.paths import BOOT_SETTINGS, RECORD
 from ..boot_jobs import files_of
 from ..effects import Effects
 from ..permits.consent import Permit
@@ -36,14 +36,14 @@ def _kind(movable: bool) -> str:
 
 
 class SetRamAtBoot(NamedTuple):
-    wishes: RamWishes
+    settings: RamSettings
     wait: int
 
     def describe(self) -> str:
-        wishes = self.wishes.namespaces
-        jobs = [f"makes {wish.name} {_kind(wish.movable)}" for wish in wishes if wish.at_boot]
-        jobs += ["turns on demotion"] if self.wishes.demotion else []
-        ended = ", ".join(wish.name for wish in wishes if not wish.at_boot)
+        settings = self.settings.namespaces
+        jobs = [f"makes {listed.name} {_kind(listed.movable)}" for listed in settings if listed.at_boot]
+        jobs += ["turns on demotion"] if self.settings.demotion else []
+        ended = ", ".join(listed.name for listed in settings if not listed.at_boot)
         parts = [f"set up {unit_name('ram')}, which at every boot {' and '.join(jobs)}"] if jobs else []
         parts += [f"stop making {ended} system RAM at boot"] if ended else []
         return "; ".join(parts) or f"remove {unit_name('ram')}, which has nothing left to do"
@@ -146,7 +146,7 @@ class ZeroPages(NamedTuple):
         return f"ZERO {what}, which has been system RAM (allowed by {self.permit.consent}), and leave it a devdax"
 
     def effects(self) -> Effects:
-        return _writing(self.dax, RECORD, BOOT_WISHES)
+        return _writing(self.dax, RECORD, BOOT_SETTINGS)
 
 
 class Reenable(NamedTuple):
@@ -182,6 +182,6 @@ class RestorePolicy(NamedTuple):
 def needs_daxctl(node: Node, steps: Sequence[Step]) -> bool:
     """For a step, or for the next boot."""
     actions = [step.action for step in steps]
-    planned = [action.wishes for action in actions if isinstance(action, SetRamAtBoot)]
-    at_boot = any(wish.at_boot for wish in (planned[-1] if planned else node.boot.ram).namespaces)
+    planned = [action.settings for action in actions if isinstance(action, SetRamAtBoot)]
+    at_boot = any(listed.at_boot for listed in (planned[-1] if planned else node.boot.ram).namespaces)
     return at_boot or any(isinstance(action, (MakeRam, BringOnline, LeaveRam)) for action in actions)

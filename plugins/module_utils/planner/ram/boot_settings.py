@@ -7,7 +7,7 @@ from typing import Mapping, Sequence
 from ...layout import boot_wait, naming
 from ...layout.declared import SYSTEM_RAM, Layout
 from ...matching import ram
-from ...model.boot import RamWish, RamWishes
+from ...model.boot import ListedRam, RamSettings
 from ...model.identity import lasting_id
 from ..draft import Draft
 from ..plan import Stage
@@ -21,30 +21,30 @@ def wait_of(draft: Draft) -> int:
     return draft.layout.boot_wait or max(boot_wait.by_default(draft.node), earlier)
 
 
-def wishes_before_changes(
-    draft: Draft, declared: Mapping[str, RamWish | None], leavers: Sequence[Leaver], some_are_away: bool
-) -> RamWishes:
-    """`declared` is by lasting_id. None stands for a namespace whose wish stays as it is, until a later step."""
+def before_changes(
+    draft: Draft, declared: Mapping[str, ListedRam | None], leavers: Sequence[Leaver], some_are_away: bool
+) -> RamSettings:
+    """`declared` is by lasting_id. None stands for a namespace whose listing stays as it is, until a later step."""
     node = draft.node
-    wishes = RamWishes(demotion=bool(ram.wanted_demotion(node, draft.layout)))
+    settings = RamSettings(demotion=bool(ram.wanted_demotion(node, draft.layout)))
     seen = {lasting_id(region, n): (region, n) for region in node.regions for n in region.namespaces}
     some_are_hidden = some_are_away or any(not n.enabled and not n.uuid for n in node.namespaces)
     for stored in node.boot.ram.namespaces:
-        if stored.namespace in seen and ram.wish_for(node, *seen[stored.namespace]):
+        if stored.namespace in seen and ram.listed_for(node, *seen[stored.namespace]):
             stays = stored.namespace in declared
         elif stored.namespace not in seen and some_are_hidden:
             stays = _may_be_declared(stored.name, draft.layout)
         else:
             continue
-        wishes = wishes.with_wish(stored if stays else stored._replace(at_boot=False))
-    for wish in filter(None, declared.values()):
-        wishes = wishes.with_wish(wish)
+        settings = settings.with_listed(stored if stays else stored._replace(at_boot=False))
+    for listed in filter(None, declared.values()):
+        settings = settings.with_listed(listed)
     for leaver in leavers:
         identity = lasting_id(leaver.region, leaver.namespace)
-        noted = node.boot.ram.of(identity) or RamWish(leaver.name, identity, leaver.namespace.info_uuid or "")
+        noted = node.boot.ram.of(identity) or ListedRam(leaver.name, identity, leaver.namespace.info_uuid or "")
         uuid = leaver.namespace.info_uuid or noted.uuid
-        wishes = wishes.with_wish(noted._replace(uuid=uuid, at_boot=False))
-    return wishes
+        settings = settings.with_listed(noted._replace(uuid=uuid, at_boot=False))
+    return settings
 
 
 def _may_be_declared(name: str, layout: Layout) -> bool:
@@ -52,11 +52,11 @@ def _may_be_declared(name: str, layout: Layout) -> bool:
     return not layout.teardown and any(naming.could_give(entry, name) for entry in entries)
 
 
-def plan_wishes(draft: Draft, stage: Stage, wishes: RamWishes) -> None:
+def plan_settings(draft: Draft, stage: Stage, settings: RamSettings) -> None:
     boot, wait = draft.node.boot, wait_of(draft)
-    if wishes.has_work:
+    if settings.has_work:
         is_unit_right = boot.ready.get("ram") == wait and not boot.program_is_stale
     else:
         is_unit_right = "ram" not in boot.ready
-    if wishes != boot.ram or not is_unit_right:
-        draft.add(stage, SetRamAtBoot(wishes, wait))
+    if settings != boot.ram or not is_unit_right:
+        draft.add(stage, SetRamAtBoot(settings, wait))

@@ -25,7 +25,7 @@ class Leaver(NamedTuple):
 
 def is_going_back(draft: Draft, w: Binding, namespace: Namespace) -> bool:
     """Of a devdax that isn't meant as RAM. With no mode declared, RAM that somebody else set up is left alone."""
-    is_listed = ram.wish_for(draft.node, w.region, namespace) is not None
+    is_listed = ram.listed_for(draft.node, w.region, namespace) is not None
     is_others = namespace.system_ram and w.entry.mode != "devdax" and not is_listed
     return ram.holds_pages(draft.node, w.region, namespace) and not is_others
 

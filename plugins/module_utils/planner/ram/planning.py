@@ -6,7 +6,7 @@ from typing import Sequence
 
 from ...matching import ram
 from ...matching.binding import Binding
-from ...model.boot import RamWish, RamWishes
+from ...model.boot import ListedRam, RamSettings
 from ...model.identity import lasting_id
 from ...model.node import Namespace
 from ...model.ram import RamChange, mark_in
@@ -22,7 +22,7 @@ STAGE: Stage = "namespaces"
 
 def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_regions: Sequence[DaxUse]) -> None:
     tiers: list[DaxUse] = []
-    declared: dict[str, RamWish | None] = {}
+    declared: dict[str, ListedRam | None] = {}
     for w, namespace in ((w, w.namespace) for w in present if w.namespace):
         is_meant = ram.is_meant_as_ram(w, namespace, draft.node)
         if not namespace.enabled:
@@ -32,14 +32,14 @@ def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_r
             declared[lasting_id(w.region, namespace)] = None
         elif is_meant:
             tiers.append(_as_ram(draft, w, namespace))
-            declared[lasting_id(w.region, namespace)] = _wish_if_ram(draft, w, namespace)
+            declared[lasting_id(w.region, namespace)] = _listing_if_ram(draft, w, namespace)
         elif namespace.mode == "devdax" and leaving.is_going_back(draft, w, namespace):
             use = DaxUse(dax_of(w.name, w.region, namespace), holds_pages=True, binding=w)
             devices.plan_as_devdax(draft, STAGE, use)
     leavers = leaving.leavers_in_plan(draft)
-    wishes = boot_settings.wishes_before_changes(draft, declared, leavers, some_are_away)
-    _warn_of_undeclared(draft, wishes, {leaver.name for leaver in leavers})
-    _plan_first_steps(draft, wishes, leavers)
+    settings = boot_settings.before_changes(draft, declared, leavers, some_are_away)
+    _warn_of_undeclared(draft, settings, {leaver.name for leaver in leavers})
+    _plan_first_steps(draft, settings, leavers)
     changes = [RamChange(leaver.name, leaver.namespace.device, 0, None) for leaver in leavers]
     estimated, draft.estimated = draft.estimated, False  # these don't wait for what a new region will show
     changes += _plan_uses(draft, "regions", of_regions)
@@ -53,8 +53,8 @@ def plan_ram(draft: Draft, present: Sequence[Binding], some_are_away: bool, of_r
 def plan_end_of_all_ram(draft: Draft, stage: Stage) -> None:
     """For an operation that erases every namespace: no boot may bring RAM back meanwhile, or wait for it afterwards."""
     node = draft.node
-    ended = tuple(wish._replace(at_boot=False) for wish in node.boot.ram.namespaces)
-    boot_settings.plan_wishes(draft, stage, RamWishes(ended))
+    ended = tuple(listed._replace(at_boot=False) for listed in node.boot.ram.namespaces)
+    boot_settings.plan_settings(draft, stage, RamSettings(ended))
     for region in node.regions:
         for namespace in filter(lambda namespace: namespace.system_ram, region.namespaces):
             leaving.plan_offline(draft, leaving.Leaver(stage, region, namespace, namespace.title))
@@ -86,33 +86,33 @@ def _is_left_closed(draft: Draft, w: Binding, namespace: Namespace, is_meant: bo
 def _is_in_use_as_ram(draft: Draft, w: Binding, namespace: Namespace) -> bool:
     """Memory that somebody else gave to the kernel, and never brought online, still holds its data."""
     device = draft.node.memory.device(namespace.device)
-    listed = ram.wish_for(draft.node, w.region, namespace)
+    listed = ram.listed_for(draft.node, w.region, namespace)
     was_online = bool(device and device.online_blocks) or bool(listed and listed.at_boot)
     # A boot must never trust the mark "zeroed", which the namespace gets again when it next holds data.
     return namespace.system_ram and was_online and mark_in(namespace.info_uuid) != "zeroed"
 
 
-def _wish_if_ram(draft: Draft, w: Binding, namespace: Namespace) -> RamWish | None:
+def _listing_if_ram(draft: Draft, w: Binding, namespace: Namespace) -> ListedRam | None:
     if not _is_in_use_as_ram(draft, w, namespace):
         return None
     movable = ram.is_to_be_movable(w, namespace, draft.node)
-    listed = ram.wish_for(draft.node, w.region, namespace)
+    listed = ram.listed_for(draft.node, w.region, namespace)
     uuid = listed.uuid if listed else namespace.info_uuid or ""
-    return RamWish(w.name, lasting_id(w.region, namespace), uuid, movable)
+    return ListedRam(w.name, lasting_id(w.region, namespace), uuid, movable)
 
 
-def _warn_of_undeclared(draft: Draft, wishes: RamWishes, going: set[str]) -> None:
+def _warn_of_undeclared(draft: Draft, settings: RamSettings, going: set[str]) -> None:
     for region in draft.node.regions:
         for namespace in region.namespaces:
-            wish = wishes.of(lasting_id(region, namespace))
-            if wish and not wish.at_boot and namespace.system_ram and wish.name not in going:
+            listed = settings.of(lasting_id(region, namespace))
+            if listed and not listed.at_boot and namespace.system_ram and listed.name not in going:
                 draft.warnings.append(
-                    f"{wish.name} is no longer declared. It stays system RAM until the next boot, and is a devdax "
+                    f"{listed.name} is no longer declared. It stays system RAM until the next boot, and is a devdax "
                     "after that."
                 )
 
 
-def _plan_first_steps(draft: Draft, wishes: RamWishes, leavers: Sequence[leaving.Leaver]) -> None:
+def _plan_first_steps(draft: Draft, settings: RamSettings, leavers: Sequence[leaving.Leaver]) -> None:
     """They go before all others, so that a run that has to stop for a reboot has taken nothing else down."""
     later, estimated = draft.steps, draft.estimated
     for_goal = any(leaver.stage == "regions" for leaver in leavers)
@@ -120,8 +120,8 @@ def _plan_first_steps(draft: Draft, wishes: RamWishes, leavers: Sequence[leaving
     draft.steps, draft.estimated = [], estimated and not for_goal
     if draft.node.memory.policy_to_restore:
         draft.add(stage, RestorePolicy(draft.node.memory.policy_to_restore))
-    _plan_demotion(draft, stage)  # before the wish goes, which is all that says that the setting is daxready's
-    boot_settings.plan_wishes(draft, stage, wishes)
+    _plan_demotion(draft, stage)  # before the listing goes, which is all that says that the setting is daxready's
+    boot_settings.plan_settings(draft, stage, settings)
     for leaver in leavers:
         leaving.plan_offline(draft, leaver._replace(stage=stage))
     draft.steps, draft.estimated = draft.steps + later, estimated

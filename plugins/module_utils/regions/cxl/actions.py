@@ -6,7 +6,7 @@ from typing import Mapping, NamedTuple
 
 from ...base.units import format_size
 from ...model.cxl import LINK_DIRECTORY, Assembly, CxlRegion, describe_geometry, format_serials
-from ...model.paths import BOOT_WISHES, RECORD
+from ...model.paths import BOOT_SETTINGS, RECORD
 from ...planner.effects import Effects, Loss
 from ...planner.ram.uses import Dax
 
@@ -93,7 +93,7 @@ class HandOver(NamedTuple):
         return f"make the CXL region {self.assembly.name} a devdax, at {LINK_DIRECTORY}/{self.assembly.name}"
 
     def effects(self) -> Effects:
-        return Effects(files=(BOOT_WISHES,), awaits_namespace=not self.dev)
+        return Effects(files=(BOOT_SETTINGS,), awaits_namespace=not self.dev)
 
 
 class RemoveLink(NamedTuple):

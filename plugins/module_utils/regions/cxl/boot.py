@@ -58,12 +58,12 @@ def stop(turn: Turn) -> None:
         stored = to_json([_with_seen(cxl, assembly) for assembly in cxl.stored])
         if stored != to_json(cxl.stored):
             gate.admit(Step("regions", SetBootJob("cxl", stored, "assemble the regions", 0)))
-            jobs.write_wishes("cxl", stored)
+            jobs.write_settings("cxl", stored)
 
 
 def _stored() -> tuple[Assembly, ...]:
     try:
-        return from_json(jobs.read_wishes().get("cxl"))
+        return from_json(jobs.read_settings().get("cxl"))
     except ValueError as error:
         raise NodeError(f"The stored CXL regions can't be read: {error}.") from error
 

@@ -28,6 +28,6 @@ def set_link(name: str | None, dev: str) -> None:
 
 
 def note_old_pages(name: str, has_old_pages: bool) -> None:
-    stored = from_json(jobs.read_wishes().get("cxl"))
+    stored = from_json(jobs.read_settings().get("cxl"))
     noted = [each._replace(has_old_pages=has_old_pages) if each.name == name else each for each in stored]
-    jobs.write_wishes("cxl", to_json(noted))
+    jobs.write_settings("cxl", to_json(noted))

@@ -27,7 +27,7 @@ class CxlDraft:
     def __init__(self, node: Node, layout: Layout, permits: Permits) -> None:
         self.node, self.layout, self.permits = node, layout, permits
         self.now = self.after = cxl_of(node)  # `after` follows the steps
-        # A reboot may come between any two steps, so the boot's wishes are stored between these two lists: when the
+        # A reboot may come between any two steps, so the boot's settings are stored between these two lists: when the
         # old labels are gone, and before anything that may need a reboot.
         self.clearing: list[Action] = []
         self.building: list[Action] = []

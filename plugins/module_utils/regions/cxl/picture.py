@@ -13,7 +13,7 @@ from ...contracts.cxl import from_json, to_json
 from ...model.cxl import BACKEND, LINK_DIRECTORY, Assembly, Cxl, CxlDevice, CxlRegion, LabelArea
 from ...model.identity import in_order
 from ...model.node import Health, Module, Node, Region
-from ...model.paths import BOOT_WISHES
+from ...model.paths import BOOT_SETTINGS
 from ...model.ram import Memory
 from ...model.refusal import Refusal
 from ...model.unfinished import Touch, Unfinished
@@ -30,9 +30,9 @@ BEGUN: StoredFile[tuple[Assembly, ...]] = StoredFile(
 def add_to(node: Node, with_sensors: bool) -> Node:
     cxl = read(node.memory)
     try:
-        cxl = cxl._replace(stored=from_json(node.boot.wishes.get(BACKEND)))
+        cxl = cxl._replace(stored=from_json(node.boot.settings.get(BACKEND)))
     except ValueError as error:
-        problem = f"{BOOT_WISHES} can't be read: {error}. Correct it, or restore it from a backup"
+        problem = f"{BOOT_SETTINGS} can't be read: {error}. Correct it, or restore it from a backup"
         node = node._replace(unknown=(*node.unknown, problem))
     tools = frozenset(filter(find_tool, ["cxl"]))
     if with_sensors and tools and cxl.devices:

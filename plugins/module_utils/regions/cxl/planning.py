@@ -33,7 +33,7 @@ def plan_regions(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
     _warn_of_unlisted(draft)
     for entry in entries:
         draft.refusals += () if entry.absent else placement.missing_devices(draft.now, entry.name, entry.serials)
-    if draft.refusals or not (entries or "cxl" in node.boot.wishes):
+    if draft.refusals or not (entries or "cxl" in node.boot.settings):
         return _conclude(draft, ())
     removal.remove_leftovers(draft)
     removal.clear_the_way(draft, entries)

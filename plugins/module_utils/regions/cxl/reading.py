@@ -10,7 +10,7 @@ BUS = "/sys/bus/cxl/devices"
 
 
 def read(node: Node, with_sensors: bool) -> Node:
-    if not list_directory(BUS) and BACKEND not in node.boot.wishes:
+    if not list_directory(BUS) and BACKEND not in node.boot.settings:
         return node
     from . import picture  # only a node with CXL pays for compiling this
 
