@@ -28,7 +28,7 @@ echo '/dev/vda / ext4 noatime 0 0' >/etc/fstab
 chattr -R -f -i /mnt || true
 find /mnt -xdev -mindepth 1 -delete
 rm -rf /etc/crypttab /etc/systemd/system/{,*.wants/}mnt-*.mount
-rm -rf /var/lib/daxready /etc/daxready /etc/udev/rules.d/*daxready* /dev/daxready
+rm -rf /run/daxready-* /var/lib/daxready /etc/daxready /etc/udev/rules.d/*daxready* /dev/daxready
 rm -rf /opt/optane /var/lib/optane /usr/local/bin/ipmctl /etc/systemd/system/{,*.wants/}optane-bios.service
 rm -rf /etc/systemd/system/{,*.wants/}daxready-*
 systemctl daemon-reload
