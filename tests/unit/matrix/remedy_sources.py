@@ -13,7 +13,7 @@ SOURCES = [
     *(path for path in ROOT.glob("validation/pmem_validate/**/*.py") if path.stem != "setting_names"),
     *(ROOT / f"plugins/module_utils/operations/acceptance/{name}.py" for name in ("snapshot", "results")),
     *ROOT.glob("plugins/module_utils/matching/*.py"),
-    *ROOT.glob("plugins/module_utils/**/health.py"),
+    *ROOT.glob("plugins/module_utils/**/*health.py"),
 ]
 CAUSES = {cause for group in get_args(Cause) for cause in get_args(group)} - {"error"}  # also a status
 FUNCTIONS = (ast.FunctionDef, ast.Lambda)
