@@ -1,0 +1,26 @@
+"""Runs in a guest: kills the holder of daxready's lock once it has written 48 MiB to a device of persistent memory."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+SECTORS = 48 << 11
+
+
+def has_written_enough():
+    for counts in Path("/sys/block").glob("pmem*/stat"):
+        with suppress(OSError):  # the device comes and goes
+            if int(counts.read_text().split()[6]) >= SECTORS:
+                return True
+    return False
+
+
+deadline = time.monotonic() + 400
+while not has_written_enough():
+    assert time.monotonic() < deadline, "nothing was zeroed"
+    time.sleep(0.02)
+inode = os.stat("/run/daxready.lock").st_ino
+(holder,) = [line.split() for line in Path("/proc/locks").read_text().splitlines() if f":{inode} " in line]
+os.kill(int(holder[4]), signal.SIGKILL)
