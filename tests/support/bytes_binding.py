@@ -56,8 +56,11 @@ class BytesBinding:
     def stand_ins(self):
         return {
             "adapters.devices": {"open_block": self.open_block, "open_dax": self.open_dax},
-            "adapters.blocks": {"first_data": None, "write_zeroing_notice": self.write_zeroing_notice},
-            "adapters.dax_contents": {"first_data": None},
+            "adapters.blocks": {
+                "first_data": None,
+                "written_samples": self.written_samples,
+                "write_zeroing_notice": self.write_zeroing_notice,
+            },
             "adapters.write_counter": {"marking_at_any_end": self.marking_at_any_end, "last_mark": self.last_mark},
             "apply.full_read": None,
             "apply.sweep": {"PIECE": 1 << 50, "_MOST_SEARCHES": 0},
@@ -76,6 +79,9 @@ class BytesBinding:
         if not label or label.driver != "device_dax":
             raise OSError(errno.ENXIO, os.strerror(errno.ENXIO), path)
         yield OpenDevice(self.release, label)
+
+    def written_samples(self, device):
+        return self.release.written_samples(device.label, device.size)
 
     def write_zeroing_notice(self, path):
         notice = Superblock(self.release.module("model.contents").BEING_ZEROED.type, None)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import Any, Callable, Iterator, Mapping
 
 from ..adapters import state
-from ..adapters.block import blocks, dax_contents, mkfs, udev
+from ..adapters.block import blocks, devices, mkfs, udev
 from ..adapters.memory import system_ram
 from ..adapters.nvdimm import info_block, ndctl, sysfs
 from ..base.errors import NodeError
@@ -131,7 +131,8 @@ def _close_if_unused(region: Region, made: Namespace) -> None:
 def _shows_no_data(region: Region, devdax: Namespace) -> bool:
     if not devdax.device or region.is_damaged_in(devdax):
         return False
-    samples = dax_contents.written_samples(devdax.device, devdax.usable)
+    with devices.open_dax(devdax.device, devdax.usable) as device:
+        samples = blocks.written_samples(device)
     return claims.shows_no_data(
         state.RECORD.read(), region, Volume(devdax.device, devdax.usable, written_samples=samples)
     )

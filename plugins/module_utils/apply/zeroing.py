@@ -92,11 +92,14 @@ def _zero(namespace: Namespace, device: Device, start: int, is_unused: bool) -> 
 
 
 def _positions(namespace: Namespace, device: Device, start: int) -> Iterator[int]:
+    """After bytes that won't go, it still zeroes the rest, but doesn't pause: the next call would pass them by."""
     zeroing = sweep.Zeroing(device, start)
     for _round in sweep.rounds([zeroing]):
-        if zeroing.not_zero:
-            raise NodeError(
-                f"{namespace.title} can't be zeroed at {format_size(zeroing.not_zero[0].start)} from its start. "
-                "Look for the cause in `dmesg` and `ndctl list --media-errors`."
-            )
-        yield zeroing.position
+        if not zeroing.not_zero:
+            yield zeroing.position
+    if zeroing.not_zero:
+        left = sum(stretch.end - stretch.start for stretch in zeroing.not_zero)
+        raise NodeError(
+            f"{format_size(left)} of {namespace.title} can't be zeroed. Look for the cause in `dmesg` and `ndctl list "
+            "--media-errors`. In a region with labels, pmem_wipe: signatures removes a namespace all the same."
+        )

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import sweep, zeroing
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from support.bytes_binding import OpenDevice
 from support.formats import GIB, Data
 from support.machine import Killed
@@ -234,3 +235,18 @@ def test_a_half_zeroed_namespace_is_not_taken_for_an_applications_after_a_reinst
     small.reinstall()
     assert small.planted()
     assert "half-zeroed data" in refusal(small, "needs-consent", namespaces=entry("fsdax", "data"))
+
+
+def test_a_removal_fails_on_bytes_that_will_not_go_and_zeroes_the_rest(small, pausing, monkeypatch):
+    pausing(with_secrets(small))
+    stuck, zero = min(run.start for run in small.banks[0].media.runs if isinstance(run.content, Data)), OpenDevice.zero
+
+    def zero_all_but_stuck(device, offset, length):
+        if not offset <= stuck < offset + length:
+            zero(device, offset, length)
+
+    monkeypatch.setattr(OpenDevice, "zero", zero_all_but_stuck)
+    with pytest.raises(NodeError, match="64 KiB of data0 can't be zeroed.*pmem_wipe: signatures"):
+        small.provision(**TEARDOWN, allow_destroy="data0")
+    assert len(small.planted()) == 1
+    assert not small.provision(**TEARDOWN, allow_destroy="data0", wipe="signatures") and not small.all_labels()

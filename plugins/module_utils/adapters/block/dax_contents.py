@@ -8,8 +8,3 @@ from . import blocks, devices
 def written_samples(path: str, size: int) -> tuple[int, ...]:
     with devices.open_dax(path, size) as device:
         return blocks.written_samples(device)
-
-
-def first_data(path: str, size: int, start: int, end: int) -> int | None:
-    with devices.open_dax(path, size) as device:
-        return next((found.first_data for found in device.scan(start, end)), None)

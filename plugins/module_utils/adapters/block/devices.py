@@ -136,6 +136,9 @@ class DaxDevice(Device):
         with memoryview(self._contents) as whole:
             return memoryview(bytearray(whole[offset : offset + length]))
 
+    def write(self, offset: int, data: bytes) -> None:
+        self._contents[offset : offset + len(data)] = data
+
     def zero(self, offset: int, length: int) -> None:
         self._contents[offset : offset + length] = memoryview(_ZEROS)[:length]
 
