@@ -18,11 +18,12 @@ FAMILY = Family(
             "gives. Adding a namespace in free space doesn't cause this refusal: see docs/previewing.md.",
         ),
         "foreign-data": Explanation(
-            "The namespace needs a filesystem, and it already holds a filesystem or other data that daxready did not "
-            "put there. A new namespace can show old data that was left in free space, and a preview can't see that. "
-            "Optane also shows such bytes after Memory Mode or an erase.",
-            "Find out whose data it is. To keep it, write what the message gives, such as `adopt: true` or "
-            "`filesystem: none`. Only if it may be lost, add the namespace to `pmem_allow_destroy`.",
+            "The namespace needs a filesystem, or is new and must be zeroed for an application. But it holds a "
+            "filesystem or other data that daxready did not put there. A new namespace can show old data that was left "
+            "in free space, as by `pmem_wipe: signatures`, and a preview can't see that. Optane also shows such bytes "
+            "after Memory Mode or an erase.",
+            "Find out whose data it is. To keep it, write what the message gives, such as `adopt: true` or a `uuid`. "
+            "Only if it may be lost, add the namespace to `pmem_allow_destroy`.",
         ),
         "damaged-filesystem": Explanation(
             "The namespace had a filesystem, and its superblock is damaged or gone. Or `repair.yml` found that the "
