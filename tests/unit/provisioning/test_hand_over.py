@@ -246,7 +246,7 @@ def test_a_removal_fails_on_bytes_that_will_not_go_and_zeroes_the_rest(small, pa
             zero(device, offset, length)
 
     monkeypatch.setattr(OpenDevice, "zero", zero_all_but_stuck)
-    with pytest.raises(NodeError, match="64 KiB of data0 can't be zeroed.*pmem_wipe: signatures"):
+    with pytest.raises(NodeError, match=r"64 KiB of data0 can't be zeroed.*pmem_wipe: signatures"):
         small.provision(**TEARDOWN, allow_destroy="data0")
     assert len(small.planted()) == 1
     assert not small.provision(**TEARDOWN, allow_destroy="data0", wipe="signatures") and not small.all_labels()
