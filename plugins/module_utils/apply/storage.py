@@ -28,7 +28,7 @@ from ..planner.namespaces.actions import (
 )
 from ..planner.permits import claims
 from ..planner.permits.consent import Permit
-from . import erasing, evidence, ram, zeroing
+from . import evidence, ram, signatures, zeroing
 
 
 @contextmanager
@@ -156,7 +156,7 @@ def destroy(action: Destroy) -> None:
         if action.wipe == "zero":
             _zero(raw, action.permit)
         else:
-            blocks.zero_ranges(str(raw.device), erasing.raw_ranges(namespace))
+            blocks.zero_ranges(str(raw.device), signatures.raw_ranges(namespace))
     if action.wipe == "zero":
         ram.forget(region, namespace)
     if region.labels != "present":
@@ -188,7 +188,7 @@ def make_filesystem(action: Format) -> None:
             if action.filesystem == "none":
                 _zero(namespace, action.permit)
             elif consent or not looks_blank(namespace):  # with consent, the gate has not looked at the contents
-                ranges = [span for volume in namespace.volumes for span in erasing.volume_ranges(volume)]
+                ranges = [span for volume in namespace.volumes for span in signatures.volume_ranges(volume)]
                 blocks.zero_ranges(device, ranges)
             if len(namespace.volumes) > 1:
                 blocks.forget_partitions(device)

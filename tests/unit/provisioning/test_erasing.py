@@ -3,7 +3,7 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import blocks
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block.blocks import SAMPLE, sample_offsets
-from ansible_collections.daxready.pmem.plugins.module_utils.apply import erasing, storage
+from ansible_collections.daxready.pmem.plugins.module_utils.apply import signatures, storage
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import Volume
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces.actions import Format
@@ -26,20 +26,20 @@ def covers(ranges, start, size):
 def test_an_erase_covers_the_samples_of_the_device_and_of_each_partition():
     start, usable = 130 * MIB, SIZE - 130 * MIB
     for volumes in ((), (VOLUME._replace(size=usable), PARTITION)):
-        ranges = erasing.raw_ranges(BLANK._replace(data_offset=start, usable=usable, volumes=volumes))
+        ranges = signatures.raw_ranges(BLANK._replace(data_offset=start, usable=usable, volumes=volumes))
         assert covers(ranges, start, usable)
     assert covers(ranges, start + PARTITION.start, PARTITION.size)
-    assert covers(erasing.volume_ranges(PARTITION), PARTITION.start, PARTITION.size)
+    assert covers(signatures.volume_ranges(PARTITION), PARTITION.start, PARTITION.size)
 
 
 def test_an_erase_covers_what_a_raw_sector_or_default_namespace_would_show_there():
-    ranges = erasing.raw_ranges(DISABLED)
+    ranges = signatures.raw_ranges(DISABLED)
     assert covers(ranges, 0, SIZE) and covers(ranges, DATA_OFFSET, SIZE - DATA_OFFSET)
     assert covers(ranges, 8 * KIB, MIB)
 
 
 def test_an_erase_begins_with_the_info_block_and_ends_with_the_namespace():
-    ranges = erasing.raw_ranges(BLANK)
+    ranges = signatures.raw_ranges(BLANK)
     assert ranges[0][0] == 0 and max(offset + length for offset, length in ranges) == SIZE
     assert sum(length for _, length in ranges) < 32 * MIB
 

@@ -16,7 +16,7 @@ from ...adapters.block import blocks
 from ...adapters.block.blocks import SAMPLE, sample_offsets
 from ...adapters.block.devices import BlockDevice
 from ...adapters.nvdimm import ndctl, raw_region, security
-from ...apply import erasing, sweep
+from ...apply import signatures, sweep
 from ...base.errors import NodeError
 from ...base.threads import map_in_threads
 from ...base.units import MIB
@@ -101,7 +101,7 @@ class Erasure:
         """Or udev might start an LVM volume or an md array from them, each time that a region is enabled."""
         for namespace in self._node.namespaces:
             if any(volume.signature for volume in namespace.volumes):
-                ranges = [span for volume in namespace.volumes for span in erasing.volume_ranges(volume)]
+                ranges = [span for volume in namespace.volumes for span in signatures.volume_ranges(volume)]
                 with suppress(OSError):
                     blocks.zero_ranges(namespace.volumes[0].device, ranges)
 

@@ -1,4 +1,4 @@
-"""Which bytes an erase covers. Pure."""
+"""The ranges that a quick wipe covers: every signature, and all that a later search for data samples."""
 
 from __future__ import annotations
 
