@@ -8,7 +8,7 @@ import jsonschema
 
 certificate = json.loads(Path(sys.argv[1]).read_text())
 jsonschema.validate(
-    certificate, json.loads((Path(__file__).parents[2] / "validation/certificate.schema.json").read_text())
+    certificate, json.loads((Path(__file__).parents[3] / "validation/certificate.schema.json").read_text())
 )
 checks = certificate["checks"]
 assert all(check["remedy"] for check in checks if check["status"] in ("fail", "error", "warn")), checks
