@@ -5,6 +5,7 @@ import os
 import time
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import jobs
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import inodes
 from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, FstabLine, Ownership
@@ -107,10 +108,10 @@ def node(program, tmp_path, monkeypatch, capsys):
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     monkeypatch.setattr(lock, "LOCK", str(tmp_path / "lock"))
     monkeypatch.setattr(notes.NOTES, "path", str(bench.notes))
-    monkeypatch.setattr(timer, "UNIT_DIRECTORY", str(bench.units))
+    monkeypatch.setattr(jobs, "UNIT_DIRECTORY", str(bench.units))
     monkeypatch.setattr(timer, "has_systemd", lambda: True)
-    for name in ("run", "attempt"):
-        monkeypatch.setattr(timer, name, lambda command: None)
+    for module, name in ((timer, "run"), (jobs, "run"), (jobs, "attempt")):
+        monkeypatch.setattr(module, name, lambda command: None)
     monkeypatch.setattr(steps, "gather", lambda options: bench.facts())
     monkeypatch.setattr(steps, "_is_booting", lambda: bench.is_booting)
     show_to_gate(monkeypatch, lambda namespace: namespace._replace(users=bench.users))

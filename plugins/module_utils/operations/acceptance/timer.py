@@ -5,11 +5,9 @@ from __future__ import annotations
 import os
 import sys
 
-from ...base.atomic import remove_file, replace_text
-from ...base.commands import attempt, run
-from ...base.files import read_text
+from ...adapters.boot import jobs
+from ...base.commands import run
 from ...contracts.acceptance import VALIDATOR
-from ...model.paths import UNIT_DIRECTORY
 
 _TIMER, _SERVICE = "daxready-acceptance.timer", "daxready-acceptance.service"
 # It looks as soon as the node has booted, before anybody mends a mount. Nothing waits for it, not even the boot's end.
@@ -41,16 +39,10 @@ def has_systemd() -> bool:
 
 def install() -> None:
     if has_systemd():
-        replace_text(f"{UNIT_DIRECTORY}/{_TIMER}", _TIMER_TEXT)
-        run(["systemctl", "--no-reload", "enable", _TIMER])
-        # After the link, so that its sync takes the link to the disk too.
-        replace_text(f"{UNIT_DIRECTORY}/{_SERVICE}", _SERVICE_TEXT.format(python=sys.executable, validator=VALIDATOR))
+        service = _SERVICE_TEXT.format(python=sys.executable, validator=VALIDATOR)
+        jobs.install_units({_TIMER: _TIMER_TEXT, _SERVICE: service})
         run(["systemctl", "start", _TIMER])
 
 
 def remove() -> None:
-    paths = [path for path in (f"{UNIT_DIRECTORY}/{_TIMER}", f"{UNIT_DIRECTORY}/{_SERVICE}") if read_text(path)]
-    if paths:
-        attempt(["systemctl", "--no-reload", "disable", "--now", _TIMER])
-    for path in paths:
-        remove_file(path)
+    jobs.remove_units(_TIMER, _SERVICE)
