@@ -10,7 +10,7 @@ C_SOURCES = $(shell find validation tests benchmarks lab -name '*.[ch]')
 TARBALL = build/daxready-pmem-$(shell sed -n 's/^version: //p' galaxy.yml).tar.gz
 
 .PHONY: help demo test test-full test-lab test-adversary test-goals test-applications check lint unit unit-provisioning \
-	unit-others publishable reference role-docs mutants status validate bench build programs tools lab-tools optane-tools clean
+	unit-others publishable reference mutants status validate bench build programs tools lab-tools optane-tools clean
 
 help:
 	@echo 'Try daxready:'
@@ -97,9 +97,6 @@ publishable: build .venv/sanity-installed
 
 reference: tools
 	@PYTHONPATH=collections $(BIN)/python -m scripts.reference
-
-role-docs: tools
-	@PYTHONPATH=collections $(BIN)/python -m scripts.reference roles
 
 MUTATED = $(wildcard plugins/module_utils/apply/*.py) \
 	$(patsubst %,plugins/module_utils/planner/%.py,permits/consent permits/claims effects) \
