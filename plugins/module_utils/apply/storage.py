@@ -44,7 +44,11 @@ def _note_begun(*keys: str) -> None:
 
 
 def _note_ended(*keys: str | None) -> None:
-    state.RECORD.update(lambda r: r._replace(formatting=tuple(key for key in r.formatting if key not in keys)))
+    state.RECORD.update(lambda r: r._replace(formatting=_without(r.formatting, *keys)))
+
+
+def _without(noted: tuple[str, ...], *keys: str | None) -> tuple[str, ...]:
+    return tuple(key for key in noted if key not in keys)
 
 
 def initialise_labels(action: InitialiseLabels) -> None:
@@ -54,7 +58,7 @@ def initialise_labels(action: InitialiseLabels) -> None:
 
 def create(action: Create) -> None:
     uuid = stamped(ndctl.new_uuid(), action.region.stamp)
-    _note_created(uuid)
+    state.RECORD.update(lambda r: r._replace(created=(*r.created, uuid), unzeroed=(*r.unzeroed, uuid)))
     made = ndctl.create_namespace(action.region, naming.unfinished_name(action.name), uuid, action.size, *action.shape)
     if action.purpose == "application":
         _begin_hand_over(action.region, sysfs.complete_namespace(made, action.region.address))
@@ -82,8 +86,13 @@ def hand_over(action: HandOver) -> None:
         else:
             zeroing.zero_block_device(namespace, is_unused=is_unused)
     _rename(namespace, action.name)
-    _note_ended(uuid)
-    state.RECORD.update(lambda r: r._replace(created=tuple(key for key in r.created if key != uuid)))
+    state.RECORD.update(
+        lambda r: r._replace(
+            created=_without(r.created, uuid),
+            unzeroed=_without(r.unzeroed, uuid),
+            formatting=_without(r.formatting, uuid),
+        )
+    )
 
 
 def finish(action: Finish) -> None:
@@ -132,10 +141,8 @@ def _shows_no_data(region: Region, devdax: Namespace) -> bool:
     if not devdax.device or region.is_damaged_in(devdax):
         return False
     with devices.open_dax(devdax.device, devdax.usable) as device:
-        samples = blocks.written_samples(device)
-    return claims.shows_no_data(
-        state.RECORD.read(), region, Volume(devdax.device, devdax.usable, written_samples=samples)
-    )
+        volume = Volume(devdax.device, devdax.usable, written_samples=blocks.written_samples(device))
+    return claims.shows_no_data(state.RECORD.read(), region, volume)
 
 
 def enable(action: Enable) -> None:

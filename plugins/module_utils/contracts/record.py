@@ -9,7 +9,9 @@ FORMAT = 1
 
 
 def from_fields(stored: Fields) -> Record:
-    fields = stored.with_defaults(reformatting={}, created=[], renewed=[], released=[], applied=[], is_torn_down=False)
+    fields = stored.with_defaults(
+        reformatting={}, created=[], unzeroed=[], renewed=[], released=[], applied=[], is_torn_down=False
+    )
     return Record(
         declared=fields.optional("declared", fields.mapping),
         regions=tuple(map(_known_region, fields.rows("regions"))),
@@ -18,6 +20,7 @@ def from_fields(stored: Fields) -> Record:
         removing=fields.texts_by_name("removing"),
         reformatting=fields.texts_by_name("reformatting"),
         created=fields.texts("created"),
+        unzeroed=fields.texts("unzeroed"),
         renewed=fields.texts("renewed") or _released_by_goal(fields),
         applied=tuple(map(_applied, fields.rows("applied"))),
         is_torn_down=fields.flag("is_torn_down"),

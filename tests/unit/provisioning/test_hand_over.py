@@ -143,6 +143,15 @@ def test_a_namespace_that_was_made_for_a_filesystem_and_never_got_it_is_zeroed(s
     require_handed_over(small, "data0")
 
 
+@each_kind
+def test_a_device_that_an_earlier_release_made_and_never_linked_keeps_its_data(small, kind):
+    """Its role `namespaces`, run alone, left the namespace in the record as unfinished."""
+    made = small.by_hand(0, name="heap0", mode=RAW_KINDS[kind].get("mode", "fsdax"))
+    small.record = small.record._replace(created=(made.uuid,))
+    assert not small.provision(namespaces=entry(kind), allow_destroy="all")
+    assert small.planted() and list(small.links) == ["heap0"]
+
+
 def test_space_that_one_run_frees_and_fills_under_another_name_needs_no_second_consent(small):
     assert not small.provision()
     small.write(small.all_labels()[0], GIB, 60 * GIB, Data(1))

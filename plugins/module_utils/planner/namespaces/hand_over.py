@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...layout.declared import Entry
+from ...layout.declared import SYSTEM_RAM, Entry
 from ...matching import ram
 from ...matching.binding import Binding
 from ...model.contents import contents_of, is_noise
@@ -14,19 +14,18 @@ from .removal import obstacles_to_loss, unmounts_of
 
 
 def is_for_application(entry: Entry) -> bool:
-    return entry.mode == "devdax" or (entry.filesystem == "none" and entry.mode != "system-ram")
+    return entry.mode == "devdax" or (entry.filesystem == "none" and entry.mode != SYSTEM_RAM)
 
 
 def awaits_zeroing(draft: Draft, w: Binding, namespace: Namespace) -> bool:
-    """Of one that has its name: an unfinished run made it for something else, or was of an earlier release.
-
-    A region without labels is zero before it gets a mode.
-    """
+    """Of one that has its name already, because an unfinished run made it for a filesystem or for RAM."""
     node = draft.node
-    is_new = namespace.uuid in node.record.created and w.region.labels == "present" and not w.entry.uuid
+    is_new = namespace.uuid in node.record.unzeroed and not w.entry.uuid
     is_taken = claims.is_spoken_for(node, w.region, namespace, None) or ram.holds_pages(node, w.region, namespace)
-    is_raw = is_for_application(w.entry) or (namespace.mode == "devdax" and not ram.is_meant_as_ram(w, namespace, node))
-    return is_new and is_raw and not is_taken
+    is_handed_over = is_for_application(w.entry) or (
+        namespace.mode == "devdax" and not ram.is_meant_as_ram(w, namespace, node)
+    )
+    return is_new and is_handed_over and not is_taken
 
 
 def is_being_zeroed(draft: Draft, namespace: Namespace) -> bool:
