@@ -43,9 +43,14 @@ BENCH='pmem-bench --profile tiny --suites first-touch'
   expect_check nt-store "$device" error no-such-scratch
   expect_check nt-store precious skip not-scratch
 
-  run playbook benchmark -e "pmem_benchmark_scratch=$device" -e pmem_benchmark_suites=media -e pmem_install_packages=false
+  settings=(-e pmem_benchmark_profile=tiny -e pmem_benchmark_suites=first-touch -e pmem_benchmark_progress_seconds=1)
+  run playbook benchmark "${settings[@]}" -e "pmem_benchmark_scratch=$device"
   expect_status 2
   expect_words "1 refused" device-number "list precious instead"
+  run playbook benchmark "${settings[@]}" -e pmem_benchmark_scratch=/dev/daxready/spare
+  expect_status 0
+  expect_words "measuring: " "spare was overwritten"
+  store_unsynced /dev/daxready/spare secret
   [ "$(load_stored /dev/daxready/precious)" = precious ]
 }
 
