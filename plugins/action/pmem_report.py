@@ -10,7 +10,9 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ...validation.common.text import printable, printable_lines, timestamp
+from ..module_utils.layout.role_settings import RoleSettings
 from ..module_utils.layout.variables import read_report_keep
+from ..plugin_utils.controller_settings import ControllerSettings
 from ..plugin_utils.failures import failure_of, said_once
 from ..plugin_utils.play_hosts import PlayHosts, play_hosts
 from ..plugin_utils.report.files import PAGE, file_stem, write_report
@@ -21,8 +23,8 @@ from ..plugin_utils.report.outcomes.outcome import Outcome, drift_outcome, in_wo
 from ..plugin_utils.report.summary import summarise
 
 _ARGUMENTS = {
-    "directory": {"type": "path", "default": "reports"},
-    "keep": {"type": "raw", "default": 30},
+    "directory": {"type": "path", "default": ControllerSettings().report_dir},
+    "keep": {"type": "raw", "default": RoleSettings().report_keep},
     "write_files": {"type": "bool", "default": True},
     "drift": {"type": "bool", "default": False},
     "only_after_failure": {"type": "bool", "default": False},

@@ -18,6 +18,7 @@ from ... import geometry
 from ...facts import Facts
 from ...options import Options
 from ...result import CouldNotRun, skipped, unprivileged
+from ...setting_names import named
 from ...targets import Target
 from ..causes import gives_dax
 from . import devices
@@ -142,7 +143,7 @@ def _try(signature: Signature, entry: BootEntry, doubtful: list[str], passive: b
     if parsed.outcome == "rejected":
         return parsed
     if passive:
-        return TrialResult("untried", "--passive makes no temporary filesystem to try them on")
+        return TrialResult("untried", f"{named('--passive')} makes no temporary filesystem to try them on")
     portable = [o for o in entry.line.options if mount_options.name_of(o) not in (*mountable.OF_THE_DEVICE, "dax")]
     trial = mountable.trial_for(signature, portable, set(portable) - set(doubtful))
     return trial if isinstance(trial, TrialResult) else try_options(trial)
