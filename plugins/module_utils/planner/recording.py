@@ -55,9 +55,12 @@ def record_layout(draft: Draft, numbering: Numbering, present: Sequence[Binding]
     ]
     away = {name for region in numbering.missing for name in region.names}
     adopted = {**{name: uuid for name, uuid in record.adopted.items() if name in away}, **_adopted(present)}
-    if layout.teardown:  # a region that still holds something keeps its index, or consent could reach the wrong one
-        held = {r.key for r in draft.node.regions for n in r.namespaces if not _is_gone(draft, r, n)}
+    # A region that holds something keeps its index, or consent could reach the wrong one.
+    held = {r.key for r in draft.node.regions for n in r.namespaces if not _is_gone(draft, r, n)}
+    if layout.teardown:
         known = [region for region in known if region.key in held]
+    elif numbering.missing:  # a new, empty one may be the replacement, which gets the index once that is given up
+        known = [r for r in known if r.names or r.key in held or any(r.key == old.key for old in record.regions)]
     regions = tuple(sorted((*numbering.missing, *known), key=lambda region: region.key))
     declared = NOTHING_DECLARED if layout.teardown else layout.declared
     wanted = RecordLayout(

@@ -184,3 +184,14 @@ def test_the_default_layout_needs_no_variables_again_or_after_a_teardown(machine
     assert not machine.provision()
     assert not machine.provision()
     assert sorted(places(machine)) == ["/mnt/pmem0", "/mnt/pmem1"]
+
+
+def test_a_replacement_takes_the_missing_regions_index_also_after_a_run_without_consent(machine):
+    layout = [{"name": "left", "regions": 0}, {"name": "right", "regions": 1}]
+    assert not machine.provision(namespaces=layout)
+    machine.banks[1].visible = False
+    machine.add_region(socket=1)
+    machine.reboot()
+    assert not machine.provision(namespaces=layout)
+    assert not machine.provision(namespaces=layout, allow_destroy="missing:1")
+    assert [label.name for label in machine.banks[2].labels] == ["right"]
