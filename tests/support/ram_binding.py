@@ -2,12 +2,17 @@
 
 from contextlib import contextmanager
 from types import SimpleNamespace
+from typing import NamedTuple
 
 from support.simulated_node import BOOT_PROGRAM
 from support.simulated_ram import BLOCK
 
 POLICY_NOTE = "/run/daxready-online-policy"
 _PROGRAM_TEXT = "this release's program"
+
+
+class Seal(NamedTuple):
+    author: str = "daxready"
 
 
 class RamBinding:
@@ -31,13 +36,11 @@ class RamBinding:
                 "_write": self.write_attribute,
                 "run_at_any_end": self.run_at_any_end,
             },
-            "adapters.dax_contents": {
-                "written_samples": lambda device, size: self.release.written_samples(self.opened(device), size),
-            },
             "adapters.dax_lookup": {
                 "device_with": self.device_with,
                 "is_ready": lambda uuids: True,
             },
+            "adapters.seal": {"_first_page": self.first_page, "_write": self.write_seal},
             "adapters.taken_back": {"os": self.release.os()},
             "operations.boot.ram_job": {"_POLL_SECONDS": 0},
             "adapters.boot.jobs": {"os": self.release.os()},
@@ -98,6 +101,17 @@ class RamBinding:
         if not label or label.driver != "device_dax":
             raise OSError(f"{device}: No such device or address")
         return label
+
+    def first_page(self, device):
+        seal = self.release.module("adapters.seal").SEAL
+        runs = self.node.contents(self.opened(f"/dev/{device.dev}"))
+        return seal if runs and (runs[0].start, runs[0].end, runs[0].content) == (0, len(seal), Seal()) else b""
+
+    def write_seal(self, device, offset, content):
+        label, tick = self.opened(f"/dev/{device.dev}"), self.release.system_call("tick")
+        tick("seal")
+        self.node.write(label, offset, len(content), Seal() if any(content) else None)
+        tick("seal")
 
     def device_with(self, uuids):
         return next((label.dev for label in self.node.dax_labels() if self.node.info(label).uuid in uuids), None)

@@ -14,6 +14,7 @@ BLOCK = 2 * GIB
 _ZONE_OF_POLICY = {"offline": None, "online": "Normal", "online_kernel": "Normal", "online_movable": "Movable"}
 _NOTING_RULE = re.compile(
     r'ACTION=="bind\|unbind", SUBSYSTEM=="dax".* TEST=="(?P<test>[^"]+)".*="(?P<note>/[^"$]+)\$attr'
+    r'.*systemd-run .*daxready-boot (?P<arguments>[^"]+)"'
 )
 
 
@@ -30,6 +31,7 @@ class SimulatedRam(SimulatedMemory):
         self.policy = self.policy_at_boot = "online"  # auto_online_blocks
         self.policy_names_zones = True  # since Linux 5.7
         self.udev_onlines, self.udev_runs_programs = False, True
+        self.queued_by_udev = None
         self.demotion = False  # None before Linux 5.15
 
     def blocks_of(self, label):
@@ -85,6 +87,13 @@ class SimulatedRam(SimulatedMemory):
         info = self.info(label)
         if rule and rule["test"] in self.files and info.mode == "devdax" and info.uuid and self.udev_runs_programs:
             self.files[rule["note"] + info.uuid] = ""
+            self.queued_by_udev = rule["arguments"].split()
+
+    def run_queued_programs(self):
+        """They wait for the lock, so the caller says when they get their turn."""
+        arguments, self.queued_by_udev = self.queued_by_udev, None
+        if arguments:
+            self.run_boot_program(arguments)
 
     def make_devdax(self, dev):
         self.close_dax(dev)
@@ -130,5 +139,6 @@ class SimulatedRam(SimulatedMemory):
     def forget_ram(self):
         """As a boot does."""
         self.policy, self.demotion = self.policy_at_boot, self.demotion and False
+        self.queued_by_udev = None
         for label in self.all_labels():
             label.zones, label.is_pinned = (), False

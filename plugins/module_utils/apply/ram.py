@@ -6,7 +6,7 @@ from typing import Any, Callable, Mapping
 
 from ..adapters import reader, state
 from ..adapters.boot import jobs
-from ..adapters.memory import memory_blocks, system_ram, taken_back
+from ..adapters.memory import memory_blocks, seal, system_ram, taken_back
 from ..adapters.nvdimm import info_block, ndctl, sysfs
 from ..base.errors import NodeError
 from ..contracts.boot import ram_to_json
@@ -33,7 +33,7 @@ def set_at_boot(action: SetRamAtBoot) -> None:
         boot_jobs.store("ram", ram_to_json(action.settings), action.wait)
     else:
         boot_jobs.remove("ram", kept=ram_to_json(action.settings))
-    taken_back.watch(action.settings)
+    taken_back.start_anew(action.settings)
 
 
 def make_ram(action: MakeRam) -> None:
@@ -52,6 +52,7 @@ def make_ram(action: MakeRam) -> None:
             set_at_boot(SetRamAtBoot(before.with_listed(entry), action.wait))  # a reboot puts it in the right zone
         else:
             info_block.replace_uuid(namespace, namespace.info_uuid or "")
+            seal.break_open(str(dax.dev), len(seal.SEAL))
             _write(before)
         raise
     evidence.end(namespace)
@@ -59,11 +60,21 @@ def make_ram(action: MakeRam) -> None:
 
 
 def give_to_kernel(action: MakeRam | RestoreRam) -> None:
-    """A namespace gets the mark before the first page."""
-    namespace = action.dax.contents.namespace
-    if namespace and mark_in(namespace.info_uuid) != "ram":
-        _mark(namespace, "ram")
-    system_ram.bring_online(str(action.dax.dev), action.movable)
+    """A namespace gets its seal and its mark before the first page."""
+    namespace, dev = action.dax.contents.namespace, str(action.dax.dev)
+    if namespace:
+        system_ram.take_back(dev)  # it may lack its driver
+        seal.put_on(dev)
+        if mark_in(namespace.info_uuid) != "ram":
+            _mark(namespace, "ram")
+    system_ram.bring_online(dev, action.movable)
+
+
+def restore_ram(action: RestoreRam) -> None:
+    """From then on the seal counts, also for RAM that was listed while it was online and could get none."""
+    give_to_kernel(action)
+    sealed = action.listed._replace(uuid=with_mark(action.listed.uuid, "ram"))
+    _write(jobs.read_ram().with_listed(sealed))
 
 
 def _mark(namespace: Namespace, mark: RamMark) -> None:
@@ -130,7 +141,7 @@ def _write(settings: RamSettings) -> None:
 HANDLERS: Mapping[type, Callable[[Any], None]] = {
     SetRamAtBoot: set_at_boot,
     MakeRam: make_ram,
-    RestoreRam: give_to_kernel,
+    RestoreRam: restore_ram,
     BringOnline: bring_online,
     LeaveRam: lambda action: system_ram.release(action.dax.dev),
     ZeroPages: zero_pages,

@@ -22,7 +22,7 @@ class ListedRam(NamedTuple):
 
     @property
     def uuids(self) -> set[str]:
-        """RAM that was online when it was listed can't get its mark until the next boot."""
+        """RAM that was online when it was listed can't get its mark and its seal until the next boot."""
         return {self.uuid, with_mark(self.uuid, "ram")}
 
 

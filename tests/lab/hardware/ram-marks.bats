@@ -82,6 +82,14 @@ cut_power_and_start() {
   expect_devdax_with_data tier
 }
 
+@test "the media remember the take-back when the root disk is restored from before it" {
+  on_node "rm -rf $OWN_FILES /run/daxready-ram-watched; tar -xPf /root/backup.tar"
+  run on_node 'daxready-boot ram'
+  expect_status 1
+  expect_text "pool is not system RAM: it has been a devdax"
+  expect_devdax_with_data pool
+}
+
 @test "with all of daxready's files gone, old pages still reach no new owner" {
   is_on_media pool
   on_node "rm -rf $OWN_FILES"

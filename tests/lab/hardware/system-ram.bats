@@ -87,8 +87,8 @@ PYTHON
 }
 
 @test "the policy is put back when the program is killed while it adds memory" {
-  run on_node 'daxctl reconfigure-device --mode=devdax --force '"$(dax_of tier)"' >/dev/null
-    udevadm settle; rm /run/daxready-ram-watched /etc/daxready/not-ram.* # as at the start of a boot
+  run on_node 'rm /run/daxready-ram-watched # as at the start of a boot
+    daxctl reconfigure-device --mode=devdax --force '"$(dax_of tier)"' >/dev/null
     mkdir -p /run/slow; printf "#!/bin/sh\ntouch /run/slow/begun; sleep 5\n" >/run/slow/daxctl; chmod +x /run/slow/daxctl
     PATH=/run/slow:$PATH setsid daxready-boot ram & program=$!
     for _ in $(seq 120); do [ -e /run/slow/begun ] || sleep 0.5; done

@@ -7,7 +7,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import mark_in, with_mark
 from support.machine import GIB
 from support.simulated_node import BOOT_SETTINGS, RAM_UNIT
-from support.stories import UNSAMPLED, refusal
+from support.stories import UNSAMPLED, killed_in, refusal
 
 RAM, DEVDAX = ([{"name": "tier", "mode": mode}] for mode in ("system-ram", "devdax"))
 CONSENT = {"allow_destroy": ["all"]}
@@ -82,6 +82,45 @@ def test_what_is_stored_after_taking_it_back_by_hand_stays(node, ending):
     refusal(node, "needs-consent", namespaces=RAM)
     assert not node.provision(namespaces=RAM, **CONSENT)
     node.reboot(is_clean=False)
+    assert tier(node).is_online
+
+
+@pytest.mark.parametrize("is_from_1_1", [False, True])
+@pytest.mark.parametrize("seen_by", ["udev", "the data itself"])
+def test_the_media_tell_of_a_take_back_by_hand_when_the_root_disk_is_restored(node, seen_by, is_from_1_1):
+    if is_from_1_1:
+        set_up_as_release_1_1_did(node)
+    assert not node.provision(namespaces=RAM)
+    if is_from_1_1:
+        node.reboot()
+    backup = dict(node.files)
+    take_back_and_store(node)
+    if seen_by == "udev":
+        node.run_queued_programs()
+    else:
+        node.plant(tier(node).dev, 0)
+    planted, node.files = node.planted(), backup
+    node.reboot(is_clean=False)
+    assert node.planted() == planted and tier(node).driver == "device_dax"
+
+
+def test_ram_that_is_given_back_by_hand_comes_back_at_boot_after_a_run(node):
+    assert not node.provision(namespaces=RAM)
+    take_back_and_store(node)
+    node.run_queued_programs()
+    node.policy = "online_movable"
+    node.make_ram(tier(node).dev)
+    node.policy = node.policy_at_boot
+    node.run_queued_programs()
+    assert not node.provision(namespaces=RAM)
+    for _boot in range(2):
+        node.reboot(is_clean=False)
+        assert tier(node).is_online
+
+
+def test_a_run_that_is_killed_after_the_seal_is_finished_without_consent(node):
+    killed_in(node, "seal", 2, namespaces=RAM)
+    assert not node.provision(namespaces=RAM)
     assert tier(node).is_online
 
 

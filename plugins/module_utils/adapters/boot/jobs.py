@@ -57,11 +57,7 @@ def read() -> Boot:
 
 def read_ram() -> RamSettings:
     """What the next boot will do."""
-    return taken_back.applied_to(read_ram_as_stored())
-
-
-def read_ram_as_stored() -> RamSettings:
-    return ram_from_json(read_settings().get("ram"))
+    return taken_back.applied_to(ram_from_json(read_settings().get("ram")))
 
 
 def read_settings() -> dict[str, Any]:

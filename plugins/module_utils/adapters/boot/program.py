@@ -17,6 +17,7 @@ _ENTRY = "operations/boot/command"
 _PACKAGE = "daxready"
 _MAIN = f"import sys\n\nfrom {_PACKAGE}.operations.boot.command import main\n\nsys.exit(main(sys.argv[1:]))\n"
 _ROOT = os.path.dirname(os.path.dirname(os.path.dirname(__file__)))
+_NOT_AT_BOOT = re.compile(r"regions/\w+/(planning|answering|performing)")  # a back end imports these on demand
 _IMPORT = re.compile(r"^ *from (\.+)([\w.]*) import (\([^)]*\)|[^#\n]*)", re.MULTILINE)
 
 
@@ -65,7 +66,7 @@ def _imported_by(entry: str) -> dict[str, bytes]:
     while waiting:
         module = waiting.pop()
         tried.add(module)
-        source = _source_of(module)
+        source = None if _NOT_AT_BOOT.fullmatch(module) else _source_of(module)
         if source is not None:
             sources[module] = source
             waiting |= set(_possible_imports(module, source.decode())) - tried

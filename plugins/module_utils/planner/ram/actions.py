@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple, Sequence
 
 from ...base.units import format_size
-from ...model.boot import RamSettings, unit_name
+from ...model.boot import ListedRam, RamSettings, unit_name
 from ...model.node import Namespace, Node
 from ...model.paths import BOOT_SETTINGS, RECORD
 from ..boot_jobs import files_of
@@ -82,13 +82,17 @@ class RestoreRam(NamedTuple):
     """What a boot does to a namespace that bears the mark, and is a devdax as yet."""
 
     dax: Dax
-    movable: bool
+    listed: ListedRam
+
+    @property
+    def movable(self) -> bool:
+        return self.listed.movable
 
     def describe(self) -> str:
         return f"make {self.dax.name} {_kind(self.movable)} again"
 
     def effects(self) -> Effects:
-        return _writing(self.dax)
+        return _writing(self.dax, BOOT_SETTINGS)
 
 
 class BringOnline(NamedTuple):

@@ -6,11 +6,14 @@ import os
 
 from ...adapters.boot import jobs
 from ...adapters.host.usage import Usage
+from ...adapters.memory import memory_blocks, system_ram
 from ...adapters.mounts import mounts
+from ...base.errors import NodeError
 from ...base.files import list_directory
 from ...contracts.cxl import from_json, to_json
 from ...model.cxl import LINK_DIRECTORY
 from ...model.node import Namespace
+from .actions import HandOver
 
 
 def users_of(dev: str) -> tuple[str, ...]:
@@ -31,3 +34,12 @@ def note_old_pages(name: str, has_old_pages: bool) -> None:
     stored = from_json(jobs.read_settings().get("cxl"))
     noted = [each._replace(has_old_pages=has_old_pages) if each.name == name else each for each in stored]
     jobs.write_settings("cxl", to_json(noted))
+
+
+def hand_over(action: HandOver) -> None:
+    dev = str(action.dev)
+    if memory_blocks.read_device(dev).is_ram:
+        raise NodeError(f"somebody has made {dev} system RAM. Run site.yml.")
+    system_ram.take_back(dev)  # it may lack its driver
+    note_old_pages(action.assembly.name, False)
+    set_link(action.assembly.name, dev)

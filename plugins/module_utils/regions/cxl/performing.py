@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Callable, Mapping
 
 from ...adapters import state
-from ...adapters.memory import memory_blocks, system_ram
+from ...adapters.memory import memory_blocks
 from ...adapters.nvdimm import sysfs as nd
 from ...base.errors import NodeError
 from ...matching.numbering import with_successors
@@ -51,15 +51,6 @@ def _erase_labels(action: EraseLabels, _node: Node) -> None:
         raise NodeError("the labels are still there. See `dmesg`.")
 
 
-def hand_over(action: HandOver) -> None:
-    dev = str(action.dev)
-    if memory_blocks.read_device(dev).is_ram:
-        raise NodeError(_CHANGED)
-    system_ram.take_back(dev)  # it may lack its driver
-    dax.note_old_pages(action.assembly.name, False)
-    dax.set_link(action.assembly.name, dev)
-
-
 def _pass_on_indexes(action: PassOnIndexes, _node: Node) -> None:
     state.RECORD.update(lambda record: with_successors(record, action.successors))
 
@@ -69,7 +60,7 @@ HANDLERS: Mapping[type, Callable[[Any, Node], None]] = {
     TakeApart: _take_apart,
     Disable: lambda action, _node: tool.disable_region(action.region.dev),
     EraseLabels: _erase_labels,
-    HandOver: lambda action, _node: hand_over(action),
+    HandOver: lambda action, _node: dax.hand_over(action),
     RemoveLink: lambda action, _node: dax.set_link(None, action.dev),
     PassOnIndexes: _pass_on_indexes,
 }

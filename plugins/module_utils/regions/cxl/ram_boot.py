@@ -10,10 +10,10 @@ from ...model.cxl import Assembly
 from ...planner.permits.consent import permit_for_ram_at_boot
 from ...planner.plan import Action, Step
 from ...planner.ram.actions import BringOnline, LeaveRam, ZeroPages
-from . import assembling, dax, performing
+from . import assembling, dax
 from .actions import HandOver, dax_of
 
-_HANDLERS = {**ram.HANDLERS, HandOver: performing.hand_over}
+_HANDLERS = {**ram.HANDLERS, HandOver: dax.hand_over}
 
 
 def set_mode(assembly: Assembly, gate: Gate) -> None:
