@@ -5,13 +5,12 @@ from __future__ import annotations
 from typing import Iterator, NamedTuple, Sequence
 
 from ....module_utils.contracts.checks import BLOCKING_STATUSES
+from ...explanations.catalogue import PASSIVE_CHECKS
 from ..outcomes.fleet import Cause
 from ..outcomes.outcome import DRIFT_REMEDY, CheckRow, Outcome
 from ..text import counted, shorten
 from .changes import Change, ChangeKind
 
-# A passive run judges these just as a full run does.
-_SAME_WHEN_PASSIVE = ("layout", "health", "firmware", "bad-blocks", "persistence", "numa", "interleave")
 # Only benchmark.yml and acceptance.yml give these, so their absence says nothing.
 _OCCASIONAL = ("performance", "survives-reboot")
 # A check that is skipped for any other cause did not look.
@@ -90,7 +89,7 @@ def _was_looked_at(failure: Failure, outcome: Outcome) -> bool:
     scope, row = outcome.scope, _row_of(failure, outcome)
     if failure.status == "fail" and failure.check in scope.waived:
         return True
-    if scope.is_passive and failure.by_full_run and failure.check not in (*_SAME_WHEN_PASSIVE, *_OCCASIONAL):
+    if scope.is_passive and failure.by_full_run and failure.check not in (*PASSIVE_CHECKS, *_OCCASIONAL):
         return False
     if row is None:
         return _would_have_a_row(failure, outcome)
