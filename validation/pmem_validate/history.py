@@ -7,7 +7,7 @@ from typing import Any, Mapping, NamedTuple
 from ...plugins.module_utils.base.errors import NodeError
 from ...plugins.module_utils.base.json_text import of_type, parse_json
 from ...plugins.module_utils.contracts.certificate import HistoryEntry
-from ...plugins.module_utils.contracts.health import ModuleReading
+from ...plugins.module_utils.contracts.module_reading import ModuleReading
 from ...plugins.module_utils.model.damage import LostData
 from ...plugins.module_utils.model.node import Module, Namespace, Node
 from ...plugins.module_utils.operations.repair.notes import NOTES

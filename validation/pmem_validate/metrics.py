@@ -9,7 +9,7 @@ from typing import Iterator, Mapping, NamedTuple, Sequence
 
 from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate, RegionEntry, Topology
 from ...plugins.module_utils.contracts.checks import STATUSES, Check
-from ...plugins.module_utils.contracts.health import UNHEALTHY_STATES
+from ...plugins.module_utils.contracts.module_reading import UNHEALTHY_STATES
 from ..common.text import TIME_FORMAT, printable
 
 

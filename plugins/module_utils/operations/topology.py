@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Mapping, Sequence, cast
 
 from ..contracts.certificate import FilesystemEntry, ModuleEntry, NamespaceEntry, RamEntry, RegionEntry, Topology
-from ..contracts.health import ModuleReading
+from ..contracts.module_reading import ModuleReading
 from ..layout.certifying import MinimumFirmware
 from ..model.node import Module, Namespace, Node, Region
 from ..regions import health

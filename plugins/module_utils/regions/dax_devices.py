@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from ..contracts.health import RunningRegion
+from ..contracts.module_reading import RunningRegion
 from ..model.node import Namespace, Node
 from ..model.ram import DaxDevice
 from .health import running_regions

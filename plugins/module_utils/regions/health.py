@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..contracts.checks import Result
-from ..contracts.health import DeclaredRam, ModuleReading, RunningRegion
+from ..contracts.module_reading import DeclaredRam, ModuleReading, RunningRegion
 from ..layout.declared import Layout
 from ..model.node import Health, Module, Node
 from .backends import BACKENDS

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Callable, ContextManager, Hashable, Iterable, Mapping, NamedTuple
 
 from ..contracts.checks import Result
-from ..contracts.health import DeclaredRam, ModuleReading, RunningRegion
+from ..contracts.module_reading import DeclaredRam, ModuleReading, RunningRegion
 from ..layout.declared import Layout
 from ..model.erasure import Erasable
 from ..model.node import Module, Node

@@ -5,7 +5,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.layout.recipe import
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit, Expectation
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange
 from ansible_collections.daxready.pmem.validation.pmem_validate import geometry, mappings, probe
-from ansible_collections.daxready.pmem.validation.pmem_validate.checks import causes, judging
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks import causes, probe_results
 from ansible_collections.daxready.pmem.validation.pmem_validate.geometry import Geometry
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
@@ -121,7 +121,7 @@ def test_an_emulated_cpu_is_not_timed(run):
     ("seen", "cause"), [({"cached_pages": 9}, "direct-io-cached"), ({"read_back": 0}, "wrong-bytes")]
 )
 def test_direct_io_can_fail(seen, cause):
-    assert judging.direct_io({"read_back": True, "pages": 512, "cached_pages": 0, **seen})[:2] == ("fail", cause)
+    assert probe_results.direct_io({"read_back": True, "pages": 512, "cached_pages": 0, **seen})[:2] == ("fail", cause)
 
 
 @pytest.mark.parametrize(("kernel", "cause"), [("5.14.0-427.el9", "reflink"), ("6.1.0", "mounted-without-dax")])

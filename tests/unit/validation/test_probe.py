@@ -10,7 +10,7 @@ from ansible_collections.daxready.pmem.validation import build
 from ansible_collections.daxready.pmem.validation.common import bundle
 from ansible_collections.daxready.pmem.validation.common.probe_output import WIDTHS
 from ansible_collections.daxready.pmem.validation.pmem_validate import probe
-from ansible_collections.daxready.pmem.validation.pmem_validate.checks import judging
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks import probe_results
 from ansible_collections.daxready.pmem.validation.pmem_validate.result import CouldNotRun
 
 MIB = 1 << 20
@@ -51,7 +51,7 @@ def test_it_finds_the_instructions_that_the_kernel_lists(measure):
 def test_an_ordinary_file_fails_page_cache_bypass_and_is_gone_afterwards(measure, tmp_path):
     seen = measure("page-cache", tmp_path, 0)
     assert (seen["map_sync"], seen["cached_pages"]) == (False, seen["pages"])
-    assert judging.page_cache(seen, None).status == "fail"
+    assert probe_results.page_cache(seen, None).status == "fail"
     assert not list(tmp_path.iterdir())
 
 
@@ -70,7 +70,7 @@ def test_the_control_notices_the_wrong_device(measure):
     with open(elsewhere, "wb") as file, pytest.raises(CouldNotRun) as error:
         try:
             file.truncate(4 << 40)
-            judging.stores(measure("file-stores", elsewhere.parent, elsewhere), None)
+            probe_results.stores(measure("file-stores", elsewhere.parent, elsewhere), None)
         finally:
             elsewhere.unlink()
     assert error.value.result.cause in ("control-failed", "io-error")  # the latter where there is no FIEMAP
@@ -106,7 +106,7 @@ def test_wrong_usage(binary, words):
 def test_cpu_cache_bypass_tells_streaming_stores_from_ordinary_ones(program, tmp_path, stores, status):
     if probe.read_cpu(60).emulated:
         pytest.skip("an emulated CPU has no cache")
-    result = judging.cpu_cache(probe.measure(60, "cpu-cache", tmp_path, 0, stores))
+    result = probe_results.cpu_cache(probe.measure(60, "cpu-cache", tmp_path, 0, stores))
     assert result.status == status, result.summary
 
 

@@ -17,7 +17,7 @@ from ..options import Options
 from ..result import CouldNotRun, passed, skipped, unprivileged
 from ..setting_names import named
 from ..targets import Target, is_scratch
-from . import causes, judging, remedies
+from . import causes, probe_results, remedies
 
 T = TypeVar("T")
 _FAULT_BYTES, _LEAST_FAULT_BYTES = 64 * MIB, 4 * MIB
@@ -49,14 +49,14 @@ class FastPath:
             return obstacle or (causes.no_synchronous_faults() if lacks_map_sync else self._cannot_write)
         if self._mount and not self._target.wants_dax:
             direct = self._measure(DirectIo, "direct-io", self._mount.path)
-            return judging.direct_io(direct).showing(direct)
+            return probe_results.direct_io(direct).showing(direct)
         try:
             seen = self._measure(PageCache, "page-cache", *self._place)
         except (CouldNotRun, Refused):
             if obstacle:  # report the known fault, not the measurement that couldn't be made
                 return obstacle
             raise
-        return judging.page_cache(seen, obstacle).showing(seen)
+        return probe_results.page_cache(seen, obstacle).showing(seen)
 
     def huge_pages(self) -> Result:
         declared = self._target.declared
@@ -88,14 +88,14 @@ class FastPath:
             raise CouldNotRun("filesystem-full", f"only {format_size(shape.free)} is free", remedy)
         seen = self._measure(Faults, "faults", *self._place, length)
         is_dax = self._is_dax(seen["map_sync"])
-        covered = judging.covered_percent(seen) if is_dax else 0
-        effect = f"{judging.describe_faults(seen)}, {covered:g}% in huge pages"
+        covered = probe_results.covered_percent(seen) if is_dax else 0
+        effect = f"{probe_results.describe_faults(seen)}, {covered:g}% in huge pages"
         if not is_dax:
-            result = judging.without_dax(self._obstacle(), effect)
+            result = probe_results.without_dax(self._obstacle(), effect)
         elif covered < self._options.thresholds.huge_page_percent:
             aligned = seen["aligned_units"] * 100 >= self._options.thresholds.huge_page_percent * seen["units"]
             cause = causes.why_small_pages(self._target, mount, shape, self._facts.node.host, aligned)
-            result = judging.because(cause, effect)
+            result = probe_results.because(cause, effect)
         else:
             result = passed(effect)
         return result.showing({**seen, "covered_percent": covered})
@@ -103,10 +103,10 @@ class FastPath:
     def _device_faults(self) -> Result:
         length = round_down(min(max(_FAULT_BYTES, self._align), self._target.namespace.usable), self._align)
         seen = self._measure(Faults, "faults", *self._place, length)
-        covered = judging.covered_percent(seen)
-        effect = f"{judging.describe_faults(seen)}, {covered:g}% in pages of {format_size(self._align)}"
+        covered = probe_results.covered_percent(seen)
+        effect = f"{probe_results.describe_faults(seen)}, {covered:g}% in pages of {format_size(self._align)}"
         if self._has_undeclared_small_pages():
-            result = judging.because(causes.small_alignment(self._target), effect)
+            result = probe_results.because(causes.small_alignment(self._target), effect)
         elif covered < self._options.thresholds.huge_page_percent:
             remedy = "Boot a kernel with CONFIG_TRANSPARENT_HUGEPAGE."
             result = Result("fail", "kernel-small-pages", f"{effect}: the kernel maps smaller pages", remedy)
@@ -125,7 +125,7 @@ class FastPath:
             seen = self._measure(Stores, "device-stores", *self._place)
         if not seen["map_sync"] and not obstacle and self._is_dax(False):
             obstacle = causes.no_synchronous_faults()
-        return judging.stores(seen, obstacle).showing(seen)
+        return probe_results.stores(seen, obstacle).showing(seen)
 
     def cpu_cache_bypass(self) -> Result:
         if self._facts.cpu.emulated:
@@ -136,7 +136,7 @@ class FastPath:
         if self._obstacle():
             return skipped("no-dax", "without DAX, this check would only measure the page cache")
         seen = self._measure(CpuCache, "cpu-cache", *self._place, "streaming")
-        result = judging.cpu_cache(seen).showing(seen)
+        result = probe_results.cpu_cache(seen).showing(seen)
         virtual = (
             " (measured in a virtual machine; these are not hardware figures)"
             if self._facts.node.host.hypervisor

@@ -7,7 +7,7 @@ from typing import Iterator, Mapping
 
 from ....plugins.module_utils.contracts.causes import Cause
 from ....plugins.module_utils.contracts.checks import NODE, Result, Status
-from ....plugins.module_utils.contracts.health import RESEAT_MODULE, ModuleReading
+from ....plugins.module_utils.contracts.module_reading import RESEAT_MODULE, ModuleReading
 from ....plugins.module_utils.layout.certifying import Thresholds
 from ....plugins.module_utils.model.node import Health, Module, Node
 from ....plugins.module_utils.regions import health as backends

@@ -21,7 +21,7 @@ from ..facts import Facts
 from ..options import Options
 from ..result import CouldNotRun, Finding, passed, skipped, unprivileged, worst_of
 from ..setting_names import named
-from .judging import wrong_bytes
+from .probe_results import wrong_bytes
 
 _MOST_BYTES, _LEAST_BYTES = 8 * MIB, 256 * KIB
 _SHARE_OF_AVAILABLE = 64

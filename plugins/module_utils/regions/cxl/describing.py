@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Iterator
 
 from ...contracts.certificate import CxlDeviceEntry, CxlRegionEntry
-from ...contracts.health import RunningRegion
+from ...contracts.module_reading import RunningRegion
 from ...model.cxl import Cxl, CxlDevice, CxlRegion, cxl_of, describe_geometry, format_serials
 from ...model.node import Node
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator
 
 from ...contracts.checks import Result
-from ...contracts.health import DeclaredRam, ModuleReading
+from ...contracts.module_reading import DeclaredRam, ModuleReading
 from ...layout.declared import SYSTEM_RAM, Layout
 from ...model.cxl import BACKEND, Cxl, CxlDevice, cxl_of, format_serials
 from ...model.node import Module, Node

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator, TypeVar
 
 from ...contracts.checks import Result
-from ...contracts.health import RESEAT_MODULE, UNHEALTHY_STATES, ModuleReading
+from ...contracts.module_reading import RESEAT_MODULE, UNHEALTHY_STATES, ModuleReading
 from ...layout.declared import Layout
 from ...model.firmware import number_of
 from ...model.node import Health, Module, Node
