@@ -9,8 +9,9 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import devices
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import jobs, program
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.memory import memory_blocks
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.memory import memory_blocks, seal
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import dax_lookup
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import MemoryBlock
 
@@ -48,6 +49,33 @@ def test_a_devdax_has_no_blocks(sysfs):
     (sysfs / "DAX_DEVICES/dax0.0/driver").symlink_to(sysfs / "device_dax")
     device = memory_blocks.read_device("dax0.0")
     assert (device.driver, device.target_node, device.is_ram) == ("device_dax", 2, False)
+
+
+@pytest.fixture
+def devdax(sysfs, monkeypatch):
+    (sysfs / "device_dax").mkdir()
+    (sysfs / "DAX_DEVICES/dax0.0/driver").symlink_to(sysfs / "device_dax")
+    path, open_dax = sysfs / "contents", devices.open_dax
+    path.write_bytes(bytes(MIB))
+    monkeypatch.setattr(devices, "open_dax", lambda _path, _size, **options: open_dax(str(path), MIB, **options))
+    return path
+
+
+def test_a_seal_is_broken_by_one_byte_and_a_programs_data_is_never_touched(devdax):
+    seal.put_on("dax0.0")
+    assert not seal.is_broken("dax0.0") and seal.extents("dax0.0") == [(0, 4096)]
+    seal.break_open("dax0.0")
+    assert seal.is_broken("dax0.0") and devdax.read_bytes().rstrip(b"\0") == seal.SEAL[:-1]
+    contents = (b"P" + seal.SEAL[1:]).ljust(MIB, b"x")
+    devdax.write_bytes(contents)
+    seal.break_open("dax0.0")
+    assert seal.is_broken("dax0.0") and not seal.extents("dax0.0") and devdax.read_bytes() == contents
+
+
+def test_a_device_that_begins_with_a_memory_block_needs_no_seal(sysfs, devdax):
+    write(sysfs / "DAX_DEVICES/dax0.0", {"resource": hex(4096 * MIB)})
+    seal.put_on("dax0.0")
+    assert not seal.is_broken("dax0.0") and not any(devdax.read_bytes())
 
 
 def test_pages_of_dax_devices_count_as_no_ram():

@@ -190,3 +190,24 @@ def test_a_zeroed_namespace_that_is_made_ram_by_hand_is_not_listed_without_its_m
     refusal(node, "needs-consent", namespaces=RAM)
     assert not node.provision(namespaces=RAM, **CONSENT)
     assert mark_in(info_uuid(node)) == "ram" and tier(node).is_online
+
+
+def test_zeroing_goes_on_after_each_pause(node, monkeypatch):
+    assert not node.provision(namespaces=RAM)
+    monkeypatch.setattr(node.release.module("apply.sweep"), "PIECE", GIB // 4)
+    node.release.pause_after = 0
+    follow, pauses = node.release.follow, []
+
+    def counting(entry, *arguments):
+        def call(parameters):
+            returned = entry(parameters)
+            pauses.extend([returned["progress"]["done"]] if returned.get("progress") else [])
+            assert pauses == sorted(set(pauses)), "it began again"
+            return returned
+
+        return follow(call, *arguments)
+
+    monkeypatch.setattr(node.release, "follow", counting)
+    result = node.release.run_playbook(node, {"pmem_namespaces": DEVDAX, "pmem_allow_destroy": ["tier0"]})
+    assert result.outcome == "ok" and len(pauses) > 1
+    assert node.links and not node.holds_pages(tier(node)) and mark_in(info_uuid(node)) == "zeroed"

@@ -74,7 +74,7 @@ def _restore(listed: ListedRam) -> None:
     node = _look()
     found = [namespace for namespace in node.namespaces if namespace.info_uuid in listed.uuids]
     if len(found) != 1 or found[0].mode != "devdax":  # of two copies, either could be the one that holds data
-        raise NodeError(f"the node has not exactly one devdax with the UUID {listed.uuid}.")
+        raise NodeError(f"the node has no devdax with the UUID {listed.uuid}, or has two.")
     namespace, region = found[0], node.region_of(found[0])
     if not namespace.system_ram and region.is_damaged_in(namespace):
         raise NodeError("it has media errors, which could crash the node. Run repair.yml, and then site.yml.")
