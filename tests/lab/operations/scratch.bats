@@ -12,7 +12,7 @@ setup_file() {
   declare_variables <<'YAML'
 pmem_namespaces:
   - {name: data, regions: 0, size: 640MiB}
-  - {name: log, regions: 1, size: 256MiB, filesystem: ext4}
+  - {name: log, regions: 1, size: 256MiB, filesystem: ext4, dax: false}
   - {name: precious, regions: 1, size: 64MiB, mode: devdax}
   - {name: spare, regions: 1, size: 64MiB, mode: devdax}
 pmem_validate_scratch: spare
@@ -78,7 +78,7 @@ BENCH='pmem-bench --profile tiny --suites first-touch'
   run on_node 'pmem-validate --acceptance status --scratch spare'
   expect_text '"rebooted"'
 
-  for filesystem in 'log mkfs.ext4 -F -b 4096 -E stride=512 -U ' 'data mkfs.xfs -f -d su=2m,sw=1,extszinherit=512 -m reflink=0,uuid='; do
+  for filesystem in 'log mkfs.ext4 -F -U ' 'data mkfs.xfs -f -d su=2m,sw=1,extszinherit=512 -m reflink=0,uuid='; do
     certify "cp /root/passed.json /var/lib/daxready/acceptance.json
       read -r device uuid < <(findmnt -no SOURCE,UUID /mnt/${filesystem%% *}); umount \$device
       ${filesystem#* }\$uuid \$device >/dev/null; udevadm settle; mount /mnt/${filesystem%% *}" --acceptance verify
