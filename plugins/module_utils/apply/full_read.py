@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 import time
 from contextlib import ExitStack
 from typing import Mapping, NamedTuple, Sequence
 
 from ..adapters.block import devices, mkfs_footprint
+from ..adapters.memory import seal
 from ..base.errors import NodeError, Paused
 from ..model.identity import filesystem_uuid
 from ..model.node import Namespace
@@ -67,7 +69,7 @@ def _begin(stack: ExitStack, namespace: Namespace, read: FullRead, start: int) -
         return None
     if namespace.volumes and device.size != namespace.volumes[0].size:
         return None
-    ignored: Sequence[tuple[int, int]] = ()
+    ignored: Sequence[tuple[int, int]] = seal.extents(os.path.basename(path)) if namespace.mode == "devdax" else ()
     if read.apart_from_mkfs and start < device.size:
         try:
             ignored = mkfs_footprint.read(read.apart_from_mkfs, path, device.size, filesystem_uuid(str(namespace.uuid)))
