@@ -28,6 +28,7 @@ class Result(NamedTuple):
     done: tuple = ()  # the steps that were carried out
     devices: tuple = ()  # the fact pmem_devices
     calls: int = 1  # of modules; 1 means that only the first plan was made
+    answer: object = None  # what the operation is run for: an erasure's record, exported variables, or findings
 
     @classmethod
     def of(cls, returned, done, calls=1):
@@ -38,6 +39,8 @@ class Result(NamedTuple):
 
 class Binding:
     """A subclass says where its release keeps things, and how its modules plan and apply."""
+
+    holds_lock = True  # for a release whose lock isn't simulated
 
     def __init__(self, package, model, errors, commands):
         self.package, self.commands_module = package, commands
@@ -74,6 +77,9 @@ class Binding:
                 calls += 1
                 returned = self.call_apply({**parameters, "stage": stage}, after_step)
         return Result.of(returned, done, calls)
+
+    def run_acceptance_timer(self):
+        """At a boot. The old releases' acceptance tests are not simulated."""
 
     def install(self, monkeypatch):
         for name, stand_ins in self.stand_ins().items():
@@ -179,8 +185,8 @@ class Binding:
         except CommandFailed as error:
             raise self.NodeError(str(error)) from error
         regions = tuple(self.region(bank) for bank in self.node.listing_order(self.node.banks) if bank.visible)
-        modules = sorted({dev for region in regions for dev in region.modules})
-        return tuple(self.model.Module(dev) for dev in modules), regions
+        modules = sorted({dev: region.labels != "unsupported" for region in regions for dev in region.modules}.items())
+        return tuple(self.model.Module(dev, has_label_area=has_area) for dev, has_area in modules), regions
 
     def region(self, bank):
         labels = sorted(bank.labels, key=lambda label: label.start) if bank.picture.enabled else []
@@ -266,6 +272,8 @@ class Binding:
         return namespace._replace(users=users, volumes=volumes)
 
     def ownership_of(self, device):
+        if self.node.mount_at(device):
+            return self.model.Ownership(*self.node.owner_of(device))
         return self.model.Ownership(*self.node.device_owners.get(device, (0, 0, 0o600)))
 
     def mount_point_fields(self, path):
@@ -304,6 +312,8 @@ def _redirect(monkeypatch, function, stand_in):
 def _module(package, name):
     """An adapter goes by its own name alone, because each release sorts them into other folders."""
     layer, _dot, rest = name.partition(".")
+    if layer in ("plugins", "validation"):
+        return import_module(f"{package.partition('.plugins')[0]}.{name}")
     if layer == "adapters" and "." not in rest:
         top = Path(next(iter(import_module(package).__path__)))
         (found,) = (top / layer).rglob(f"{rest}.py")

@@ -23,6 +23,13 @@ def _ndctl(node, arguments):
     elif verb == "check-labels":
         if any(bank.picture.labels != "present" for bank in _banks_on(node, target)):
             raise CommandFailed(f"{target}: no valid label index")
+    elif verb == "zero-labels":
+        for bank in _banks_on(node, target):
+            node.zero_labels(bank)
+    elif verb == "read-labels":
+        return "".join("index" if bank.picture.labels == "present" else "\0" for bank in _banks_on(node, target))
+    elif verb == "enable-dimm":
+        node.tick("ndctl")
     elif verb == "init-labels":
         for bank in _banks_on(node, target):
             node.write_label_index(bank)

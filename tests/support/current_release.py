@@ -20,7 +20,6 @@ class CurrentRelease(Adapters):
     def __init__(self):
         super().__init__(PACKAGE)
         self.provisioning = self.module("operations.provision.provisioning")
-        self.stage, self.performer = self.module("apply.stage"), self.module("apply.performer")
         self.pause_after = None  # seconds, as the controller gives them
         self.holds_lock = False
         self.after_step = lambda step: None

@@ -55,6 +55,8 @@ class Label:
     incarnation: int = 0
     is_counting: bool = False
     writes: int = 0
+    files: dict = field(default_factory=dict)  # at the top of its filesystem, by name
+    formatted_at: int = 0
     # Of a devdax: its driver, and as system RAM the zone of each memory block, or None while that is offline.
     driver: object = "device_dax"
     zones: tuple = ()
@@ -101,6 +103,7 @@ class Unwatched:
     def overwriting(self, label, runs): ...
     def becoming_ram(self, label): ...
     def leaving_ram(self, label): ...
+    def scratching(self, label, restores): ...
 
 
 class SimulatedMemory:
@@ -109,6 +112,7 @@ class SimulatedMemory:
         self.banks, self.mounts = [], []
         self.damaged_filesystems = set()  # superblocks, until somebody runs xfs_repair or e2fsck
         self.can_count_writes = True
+        self.runs_read_as = {}  # bytes that a program was given for some runs
         self.listing_order = list  # ndctl lists things in no order
         self.watcher = Unwatched()
         self.clear_faults()
@@ -323,6 +327,7 @@ class SimulatedMemory:
             self.fail(f"mkfs.xfs: {device} is too small, or appears to contain an existing filesystem")
         superblock = Superblock(filesystem, filesystem_uuid, reflink)
         self.watcher.formatting(label, superblock)
+        label.files, label.formatted_at = {}, self.new_serial()
         for half in formats.mkfs_writes(superblock, usable):
             for offset, length, content in half:
                 self.write(label, offset, length, content)
@@ -352,6 +357,17 @@ class SimulatedMemory:
             for label in bank.labels:
                 self.watcher.changing("remove", label)
             bank.picture, bank.labels = bank.picture._replace(labels="present"), []
+        self.tick("ndctl")
+
+    def zero_labels(self, bank):
+        self.tick("ndctl")
+        if bank.picture.enabled or bank.picture.labels == "unsupported":
+            self.fail(f"{bank.picture.dev}: Device or resource busy, or no label area")
+        if bank.picture.labels == "present":
+            for label in bank.labels:
+                self.watcher.changing("remove", label)
+            bank.picture = bank.picture._replace(labels="uninitialised")
+            bank.labels = [Label(f"namespace{bank.picture.dev[6:]}.0", 0, bank.picture.size)]
         self.tick("ndctl")
 
     def create_label(self, bank, name, size, mode, page_map, align, label_uuid=None):

@@ -252,6 +252,7 @@ class SimulatedNode(SimulatedRam):
         self.directories = {path for path in self.directories if not path.startswith("/run/")}
 
     def power_on(self):
+        self.is_booting = True
         for bank in self.banks:
             bank.picture = bank.picture._replace(enabled=True)
             for label in bank.labels:
@@ -266,7 +267,6 @@ class SimulatedNode(SimulatedRam):
                 self.mount(label.device, line)
 
     def start_units(self):
-        self.is_booting = True
         try:
             if self._enabling_link(RAM_UNIT) in self.files and self._run_unit(RAM_UNIT, "ExecStart"):
                 self.active_units.add(RAM_UNIT)

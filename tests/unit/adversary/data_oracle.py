@@ -26,6 +26,7 @@ Allowances, each of which follows from what a program can know:
 
 from typing import NamedTuple
 
+from adversary.scratch_media import HEAD
 from support import boot, formats
 from support.formats import KIB, MIB, Data, Superblock
 from support.simulated_node import RULES
@@ -102,7 +103,6 @@ class DataOracle:
         self._of_applications.clear()
 
     def record_rolled_back(self):
-        self.record_lost()
         self._unfinished |= self._made
 
     def may_ask_for_consent(self):
@@ -120,9 +120,13 @@ class DataOracle:
     def written(self, label, offset, data):
         if label in self._not_yet_named or (label in self._unused and self._is_like_mkfs(label, offset)):
             return
+        at = self.node.data_area(label)[0] + offset
+        start, usable = self.node.data_area(label, self.node.stored_info(label))
+        if not start <= at < start + usable:
+            return  # while the namespace is raw for a moment, and where the kernel keeps its own structures
         self._used(label)
         filesystem = None if self.node.is_half_formatted(label) else self.node.superblock(label)
-        self._protected[data] = Byte(self.node.bank_of(label), self.node.data_area(label)[0] + offset, filesystem)
+        self._protected[data] = Byte(self.node.bank_of(label), at, filesystem)
 
     def _used(self, label):
         self._unused.discard(label)
@@ -132,7 +136,7 @@ class DataOracle:
     def creating(self, label, info):
         start, usable = self.node.data_area(label, info)
         bank = self.node.bank_of(label)
-        for data, byte in self._bytes_in(label).items():
+        for data, byte in self.protected_in(label).items():
             if not start <= byte.at < start + usable:
                 del self._protected[data]
             elif not self.is_daxready_acting:
@@ -154,6 +158,8 @@ class DataOracle:
             self._changed_by_hand(verb, label)
             return
         self._require_idle(verb, label)
+        if verb == "erase" and self.consent.request.playbook == "repair":
+            return  # it may write to bad sectors, in which there is no protected byte
         if verb == "rename":
             self._not_yet_named.discard(label)
             if label not in self._unfinished:
@@ -166,14 +172,14 @@ class DataOracle:
 
     def _destroying(self, verb, label):
         consent = self._require_ground(verb, label)
-        if verb != "erase":
+        if verb != "erase" and not self.consent.request.may_erase_everything:
             self.ram.passing_on(verb, label)
         self._unused.add(label)
         if consent or verb == "convert":
-            self._lose(verb, label, self._bytes_in(label))
+            self._lose(verb, label, self.protected_in(label))
         elif verb == "remove":
-            self._lose(verb, label, [data for data, byte in self._bytes_in(label).items() if not byte.is_abandoned])
-        if label.force_raw or (verb == "remove" and consent):
+            self._lose(verb, label, [data for data, byte in self.protected_in(label).items() if not byte.is_abandoned])
+        if label.is_raw or (verb == "remove" and consent):
             extent = (self.node.bank_of(label), label.start, label.start + label.size)
             self._released.append(Released(*extent, frozenset(consent)))
 
@@ -187,27 +193,36 @@ class DataOracle:
             self.tally["formats"] += 1
         else:
             self._used(label)
-        self._lose("format", label, self._bytes_in(label))
+        self._lose("format", label, self.protected_in(label))
 
     def mounting(self, label, superblock):
         self._used(label)
-        if self.is_daxready_acting:
+        if self.is_daxready_acting and not self.node.is_booting:
             self._require_idle("mount", label)
-        beneath = {data: byte for data, byte in self._bytes_in(label).items() if byte.filesystem != superblock}
+        beneath = {data: byte for data, byte in self.protected_in(label).items() if byte.filesystem != superblock}
         self._lose("mount", label, [data for data, byte in beneath.items() if not byte.is_abandoned])
 
     def becoming_ram(self, label):
         if self.node.is_booting:
-            self.ram.made_at_boot(label, loses_data=bool(self._bytes_in(label)))
+            self.ram.made_at_boot(label, loses_data=bool(self.protected_in(label)))
         elif self.is_daxready_acting:
             self._require_ground("make RAM of", label)
             self.ram.made_by_daxready(label)
             self._hard_to_judge.add(label)
-        self._lose("making RAM", label, self._bytes_in(label))
+        self._lose("making RAM", label, self.protected_in(label))
+
+    def scratching(self, label, restores):
+        """Whether it may is the scratch oracle's business."""
+        start = self.node.data_area(label)[0]
+        for data, byte in self.protected_in(label).items():
+            if byte.at < start + HEAD and not restores:
+                del self._protected[data]
 
     def leaving_ram(self, label):
         if self.is_daxready_acting:
             self.ram.taken_back_by_daxready(label)
+        else:
+            self.ram.taken_back_by_hand(label)
 
     def overwriting(self, label, runs):
         hit = [run.content for run in runs if isinstance(run.content, Data)]
@@ -217,12 +232,12 @@ class DataOracle:
 
     def _changed_by_hand(self, verb, label):
         if verb == "remove":
-            abandoned = {data: byte._replace(is_abandoned=True) for data, byte in self._bytes_in(label).items()}
+            abandoned = {data: byte._replace(is_abandoned=True) for data, byte in self.protected_in(label).items()}
             self._protected.update(abandoned)
         elif verb == "convert":
             self.ram.forget(label)
             self.handed_over(label, is_applications=False)
-            self._lose(verb, label, self._bytes_in(label))
+            self._lose(verb, label, self.protected_in(label))
 
     def _is_declared_absent(self, label):
         request = self.consent.request
@@ -233,9 +248,14 @@ class DataOracle:
         pieces = formats.mkfs_pieces(Superblock("xfs", ""), self.node.data_area(label)[1])
         return offset >= formats.PIECE and offset // formats.PIECE * formats.PIECE in pieces
 
-    def _bytes_in(self, label):
+    def protected_in(self, label):
         bank, end = self.node.bank_of(label), label.start + label.size
         return {data: b for data, b in self._protected.items() if b.bank is bank and label.start <= b.at < end}
+
+    def is_own_and_whole(self, label):
+        info = self.node.stored_info(label)
+        is_finished = self.node.byte_at(label, formats.IN_PROGRESS_AT, info) != formats.IN_PROGRESS
+        return self.node.superblock(label, info) in self.own_filesystems and is_finished
 
     def _releases_of(self, bank, start, end):
         return [other for other in self._released if other.bank is bank and other.start < end and start < other.end]

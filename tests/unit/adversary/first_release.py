@@ -1,30 +1,10 @@
-"""Release 1.0.0, taken from git's history, and bound to a simulated node."""
+"""Release 1.0.0, bound to a simulated node."""
 
-import io
-import subprocess
-import sys
-import tarfile
 from contextlib import nullcontext
-from pathlib import Path
-from types import ModuleType
 
 from support.binding import Binding
 
-COMMIT = "b27fd98"
-PACKAGE = "daxready_1_0_0"
-CHECKOUT = Path(__file__).resolve().parents[3]
-
-
-def unpack(directory):
-    """Makes the release's node code importable as PACKAGE."""
-    archived = subprocess.run(["git", "archive", COMMIT, "plugins/module_utils"], cwd=CHECKOUT, capture_output=True)
-    assert not archived.returncode, f"This test needs commit {COMMIT}. Run `git fetch --unshallow`. {archived.stderr}"
-    with tarfile.open(fileobj=io.BytesIO(archived.stdout)) as archive:
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (directory / member.name).parent.mkdir(parents=True, exist_ok=True)
-            (directory / member.name).write_bytes(archive.extractfile(member).read())
-    package = sys.modules[PACKAGE] = ModuleType(PACKAGE)
-    package.__path__ = [str(directory / "plugins/module_utils")]
+COMMIT, PACKAGE = "b27fd98", "daxready_1_0_0"
 
 
 class FirstRelease(Binding):

@@ -4,8 +4,8 @@ from itertools import product
 from typing import NamedTuple
 
 from adversary.history import History
-from adversary.inventory import LAYOUTS
-from adversary.meddler import SPOTS
+from adversary.inventory import CONSENT_VARIABLES, LAYOUTS
+from adversary.meddler import REGIONS, SPOTS
 from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
@@ -65,11 +65,18 @@ _AT_ANY_TIME = (
     [move for moves in _WITH_RAM for move in moves],
 )
 MOVES_DURING_A_RUN = one_from(*_AT_ANY_TIME, *[calls("write_everywhere", SPOTS)] * 8)
-MOVES = one_from(*_AT_ANY_TIME, *[calls("reboot")] * 2, calls("reinstall"), calls("hide_region", range(2)))
+_MEDIA_ERRORS = calls("spoil", WHICH, [False, True]) + calls("spoil_page_structures", WHICH)
+_OF_THE_ROOT_DISK = (calls("reinstall"), calls("restore_root_disk", range(8)))
+_OF_THE_HARDWARE = (
+    calls("add_module", REGIONS, [True, True, False]),
+    calls("hide_region", range(3)),
+    calls("reboot") + calls("crash") + calls("renumber") * 2,
+)
+MOVES = one_from(*_AT_ANY_TIME, calls("reboot"), *_OF_THE_ROOT_DISK, *_OF_THE_HARDWARE, _MEDIA_ERRORS)
 
 _CHANGES = (
     *[calls("declare", LAYOUTS)] * 3,
-    calls("tear_down", ["signatures", "signatures", "zero"]),
+    calls("tear_down", ["signatures", "zero", None]),
     calls("set", WHICH, ["state"], ["absent", None]),
     calls("set", WHICH, ["mode"], ["fsdax", "devdax", "sector", "system-ram", None]),
     calls("set", WHICH, ["size"], ["16GiB", "50%", None]) + calls("set", [0], ["map"], ["mem", "dev"]),
@@ -82,7 +89,16 @@ _CHANGES = (
     + calls("set", [0], ["mount"], [None]),
 )
 CHANGES = one_from(*_CHANGES, calls("keep"))
-EDITS = one_from(*_CHANGES, *[calls("keep")] * 3, calls("go_back"))
+_OVERSIGHTS = calls("drop_variables") * 3 + calls("leave_consent", CONSENT_VARIABLES)
+_SCRATCH_BY = ["name", "UUID", "link", "number", None]
+_OTHER_OPERATIONS = (
+    *[calls("repair", [True, True, False])] * 2,
+    calls("retire", [True, True, True, False]),
+    *[calls("start", ["acceptance", "deferred acceptance"], range(2), _SCRATCH_BY)] * 2,
+    calls("start", ["benchmark", "validate"], range(2), _SCRATCH_BY),
+    calls("start", ["boot", "boot", "export"]),
+)
+EDITS = one_from(*_CHANGES, *[calls("keep")] * 3, calls("go_back"), _OVERSIGHTS)
 CONSENTS = one_from(
     *[calls("none")] * 4,
     *[calls("all")] * 2,
@@ -97,7 +113,7 @@ FAULTS = st.tuples(
     st.sampled_from(range(12)),
     st.sampled_from(range(60)),
 )
-REGIONS = st.sampled_from(
+NODES = st.sampled_from(
     [
         *[("labelled",)] * 3,
         *[("labelled", "labelled")] * 2,
@@ -111,9 +127,12 @@ REGIONS = st.sampled_from(
 
 
 class Choices(NamedTuple):
+    nodes: object = NODES
+    in_service: object = st.booleans()
     layouts: object = st.sampled_from(list(LAYOUTS))
     changes: object = CHANGES
     edits: object = EDITS
+    next_edits: object = st.just(("keep",)) | EDITS  # after a run that did not end
     moves: object = MOVES
     moves_during_a_run: object = MOVES_DURING_A_RUN
 
@@ -132,8 +151,58 @@ ABOUT_RAM = Choices(
     layouts=st.sampled_from(_RAM_LAYOUTS),
     changes=one_from(*_RAM_CHANGES, calls("keep")),
     edits=one_from(*_RAM_CHANGES, *[calls("keep")] * 2),
-    moves=_RAM_MOVES | st.just(("reboot",)) | MOVES,
+    moves=_RAM_MOVES | one_from(calls("reboot"), calls("crash"), *_OF_THE_ROOT_DISK) | MOVES,
     moves_during_a_run=_RAM_MOVES | MOVES_DURING_A_RUN,
+)
+
+# Nor does it often lose its root disk and gain a module, on a node whose namespaces have no labels.
+_INDEXED_LAYOUTS = ["default", "devdax", "application", "ext4", "first region", "one each", "one each", "second region"]
+_IDENTITY_CHANGES = (
+    *[calls("declare", _INDEXED_LAYOUTS)] * 2,
+    calls("tear_down", [None], [None, "first region", "second region"]),
+    calls("set", WHICH, ["state"], ["absent"]),
+    calls("site"),
+)
+ABOUT_IDENTITY = Choices(
+    in_service=st.just(True),
+    nodes=st.sampled_from([("label-less",), ("label-less",) * 2, ("virtio",), ("label-less", "labelled")]),
+    layouts=st.sampled_from(_INDEXED_LAYOUTS),
+    changes=one_from(*_IDENTITY_CHANGES),
+    edits=one_from(*_IDENTITY_CHANGES, calls("keep"), calls("site"), _OVERSIGHTS),
+    moves=one_from(*_OF_THE_ROOT_DISK, *_OF_THE_HARDWARE, _OF_THE_HARDWARE[0], calls("write_everywhere", SPOTS)),
+)
+
+# Or leave one operation unfinished, and start another.
+_ANY_OPERATION = (*_OTHER_OPERATIONS, calls("site") + calls("tear_down"), _OVERSIGHTS)
+_BETWEEN_OPERATIONS = (
+    calls("write_everywhere", SPOTS),
+    *[_MEDIA_ERRORS] * 2,
+    calls("repair_filesystems"),
+    _OF_THE_HARDWARE[2],
+)
+ABOUT_OPERATIONS = Choices(
+    nodes=st.sampled_from([("labelled",), ("labelled",) * 2, ("label-less",), ("label-less", "labelled")]),
+    in_service=st.just(True),
+    layouts=st.sampled_from(["all kinds", "devdax", "default", "ext4", "pairs", "three modes", "application"]),
+    changes=one_from(*_OTHER_OPERATIONS) | one_from(*_ANY_OPERATION) | CHANGES,
+    edits=one_from(*_ANY_OPERATION),
+    next_edits=one_from(*_ANY_OPERATION, calls("site"), calls("keep")),
+    moves=one_from(*_BETWEEN_OPERATIONS) | one_from(*_BETWEEN_OPERATIONS, *_OF_THE_ROOT_DISK) | MOVES,
+)
+
+# The old releases are bound to provisioning, the boot and, since 1.1.0, repair.
+_AFTER_REPAIR = (
+    calls("site"),
+    calls("repair"),
+    calls("start", ["boot"]),
+    calls("leave_consent", CONSENT_VARIABLES[:1]),
+)
+ABOUT_REPAIR = ABOUT_OPERATIONS._replace(
+    layouts=st.sampled_from(["default", "ext4", "three modes", "devdax"]),
+    changes=st.just(("repair",)),
+    edits=one_from(*_AFTER_REPAIR),
+    next_edits=one_from(*_AFTER_REPAIR),
+    moves=st.sampled_from(_MEDIA_ERRORS) | one_from(*_BETWEEN_OPERATIONS),
 )
 
 
@@ -143,10 +212,10 @@ def explore(release, histories, start, tally, only="", shrink=True, choices=EVER
 
     class Node(RuleBasedStateMachine):
         @initialize(
-            regions=REGIONS,
+            regions=choices.nodes,
             layout=choices.layouts,
             counts_writes=st.sampled_from([True, True, False]),
-            in_service=st.booleans(),
+            in_service=choices.in_service,
         )
         def begin(self, regions, layout, counts_writes, in_service):
             tally["histories"] += 1
@@ -166,16 +235,18 @@ def explore(release, histories, start, tally, only="", shrink=True, choices=EVER
             self.history.run_with_fault(edit, consent, fault)
 
         @rule(
+            moves=beforehand,
             edit=choices.changes,
             consent=CONSENTS,
             fault=FAULTS,
-            move=choices.moves | choices.moves_during_a_run,
-            then=st.sampled_from(["as before", "none"]),
+            meanwhile=st.lists(choices.moves | choices.moves_during_a_run, max_size=1),
+            then=st.tuples(choices.next_edits, st.sampled_from([("as before",), ("none",), ("all",)])),
         )
-        def meddle_with_unfinished_work(self, edit, consent, fault, move, then):
+        def leave_work_unfinished(self, moves, edit, consent, fault, meanwhile, then):
+            self.history.meddle(*moves)
             self.history.run_with_fault(edit, consent, fault, resume=False)
-            self.history.meddle(move)
-            self.history.run(consent=(then,))
+            self.history.meddle(*meanwhile)
+            self.history.run(*then)
 
         @rule(
             moves=beforehand,

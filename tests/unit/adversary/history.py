@@ -6,23 +6,19 @@ A failing history that Hypothesis prints can be replayed by making the same call
 import pickle
 import re
 from collections import Counter
+from copy import deepcopy
 from functools import lru_cache
 from itertools import count
 from typing import NamedTuple
 
+from adversary import operations
 from adversary.inventory import LAYOUTS, Operator, as_advised
-from adversary.meddler import Meddler, pick
+from adversary.meddler import REGIONS, Meddler, pick
 from adversary.oracle import Oracle
 from support.binding import Result
-from support.simulated_memory import Killed, Unwatched
+from support.simulated_memory import Killed
 from support.simulated_node import RECORD, SimulatedNode
 
-_REGIONS = {
-    "labelled": {},
-    "uninitialised": {"labels": "uninitialised"},
-    "label-less": {"labels": "unsupported"},
-    "virtio": {"virtio": True},
-}
 KEEP, NO_CONSENT = ("keep",), ("none",)
 
 
@@ -40,7 +36,7 @@ class Rehearsal(NamedTuple):
 
 
 def _new_node(regions, identity=0):
-    return SimulatedNode(*(_REGIONS[kind] for kind in regions), identity=identity)
+    return SimulatedNode(*(REGIONS[kind] for kind in regions), identity=identity)
 
 
 @lru_cache(maxsize=None)
@@ -55,8 +51,10 @@ def _strangers_record(release, regions):
 
 
 def _layout_of(node, request):
-    """RAM that is no longer declared lasts until the next boot, which a power cut brings forward."""
-    """What an interrupted run and an undisturbed one must agree on in the end."""
+    """What an interrupted run and an undisturbed one must agree on in the end.
+
+    RAM that is no longer declared lasts until the next boot, which a power cut brings forward.
+    """
     return sorted(
         (
             node.banks.index(node.bank_of(label)),
@@ -83,6 +81,7 @@ class History:
         self.node.can_count_writes = counts_writes
         self.oracle = Oracle(self.node, self.tally)
         self.operator = Operator(self.node, layout)
+        self.oracle.operations.holds_lock = lambda: release.holds_lock
         self.meddler = Meddler(self.node, self.oracle, self._strangers_record)
         self.log = []
 
@@ -94,11 +93,21 @@ class History:
     def meddle(self, *moves):
         for name, *arguments in moves:
             self.log.append(f"  by hand: {name} {arguments}")
+            self.oracle.operations.may_have_lost_patterns |= name not in ("reboot", "crash", "renumber", "add_module")
             getattr(self.meddler, name)(*arguments)
+            if not self.meddler.is_during_a_run:
+                self.oracle.handover.judge()
+                self._raise_complaints()
 
     def run(self, edit=KEEP, consent=NO_CONSENT):
         request = self.operator.request(edit, consent)
-        self._require_convergence(request, self._run(request))
+        result = self._run(request)
+        self._require_convergence(request, result)
+        return result
+
+    def copy(self):
+        """To go on from here in more than one way."""
+        return deepcopy(self, {id(self.release): self.release})
 
     def run_with_meddling(self, edit, consent, moment, move):
         request, rehearsal = self._prepare(edit, consent)
@@ -126,6 +135,19 @@ class History:
             rehearsal = self._rehearse(request, rehearsal.start, after_reboot=True)
         if resume and (result.calls > 1 or result.outcome == "killed" or fault[0] == "fail to read"):
             self._resume(request, rehearsal)
+        return result
+
+    def run_until(self, edit, consent, moment):
+        """It is killed at that one of all its moments."""
+        request = self.operator.request(edit, consent)
+        self.log.append(f"  kill at moment {moment}")
+        self.node.clear_faults()
+        self.node.kill_at = moment
+        return self._run(request, has_fault=True)
+
+    @property
+    def story(self):
+        return "\n".join(self.log)
 
     def rehearse(self, edit, consent):
         return self._prepare(edit, consent)[1]
@@ -167,54 +189,67 @@ class History:
     def _rehearse(self, request, start=None, after_reboot=False):
         """The same run on a copy of the node, with nothing in its way."""
         if not start:
-            self.node.watcher = Unwatched()
-            start = pickle.dumps(self.node)
-            self.node.watcher = self.oracle.data
+            start = self.node.pickled()
         copy = pickle.loads(start)
         if after_reboot:
             copy.reboot(is_clean=False)
         copy.clear_faults()
         pauses = []
-        result = self.release.run_playbook(copy, request.variables(), request.teardown, lambda: pauses.append(None))
+        result = operations.run(self.release, copy, request, lambda: pauses.append(None))
         return Rehearsal(start, result, _layout_of(copy, request), len(pauses), copy.tools_run, copy.looks)
 
     def _run(self, request, pause=lambda: None, has_fault=False, was_left_alone=True, is_resuming=False):
         node = self.node
         before, devices_before = node.fingerprint(), _devices_of(node)
-        self.meddler.keep_copy_of_record()
+        had_layout = self.oracle.consent.has_layout_recorded
+        self.meddler.back_up()
         self.log.append(f"{request}")
+        self.oracle.operations.meant = self.operator.scratch
         self.oracle.begin(request, is_resuming)
 
         def between_steps():
-            self.oracle.boot.judge()
+            self.oracle.judge_between_steps()
             pause()
 
+        self.meddler.is_during_a_run = True
         try:
-            result = self.release.run_playbook(node, request.variables(), request.teardown, between_steps)
+            result = operations.run(self.release, node, request, between_steps)
         except Killed:
             result = Result("killed")
+        self.meddler.is_during_a_run = False
         self.log += [*(f"    {step}" for step in result.done), f"  {result.outcome} {result.message}"]
         failed_twice = has_fault and node.failures > 1 and node.broken_tool in (None, "mount")
+        failed_to_restore = has_fault and request.playbook == "repair" and "in its own mode" in result.message
+        could_clean_up = not (result.outcome == "killed" or failed_twice or failed_to_restore)
         node.clear_faults()
-        self.oracle.end(result, result.outcome != "killed" and not failed_twice, was_left_alone and not has_fault)
-        if result.outcome == "refused" and result.calls == 1 and node.fingerprint() != before:
+        node.run_queued_programs()
+        self.oracle.end(result, could_clean_up, was_left_alone and not has_fault)
+        has_restored = request.playbook == "repair" and result.done
+        if result.outcome == "refused" and result.calls == 1 and not has_restored and node.fingerprint() != before:
             self.oracle.complain("refuse first", "the first plan was refused, and the node changed")
+        if not request.has_layout and had_layout and node.fingerprint() != before:
+            self.oracle.complain("layout", "the node has a layout, and a run without one changed it")
         if was_left_alone and not has_fault:
-            self._require_no_surprise(result, devices_before)
+            self._require_no_surprise(request, result, devices_before)
         self.operator.hear(request, result)
         self.tally[f"runs that ended: {result.outcome}"] += 1
+        self.tally[f"runs of {request.playbook}"] += 1
         self._raise_complaints()
         return result
 
-    def _require_no_surprise(self, result, devices_before):
-        """Every obstacle on this node can be seen beforehand, except what a new or newly enabled device holds."""
-        if result.outcome == "error":
+    def _require_no_surprise(self, request, result, devices_before):
+        """Every obstacle on this node can be seen beforehand, except pinned pages, and what a new device holds."""
+        # The others try what they have noted, and report what fails.
+        may_fail = not request.provisions and (self.node.root_is_full or "bad superblock" in result.message)
+        if result.outcome == "error" and not may_fail:
             self.oracle.complain("refuse first", "no command failed and nobody meddled, and the run ended in an error")
-        if result.outcome == "refused" and result.done and _devices_of(self.node) <= devices_before:
+        # repair.yml first restores what an earlier one left, whatever else it then refuses.
+        may_begin = request.playbook == "repair" or any(label.is_pinned for label in self.node.all_labels())
+        if result.outcome == "refused" and result.done and not may_begin and _devices_of(self.node) <= devices_before:
             self.oracle.complain("refuse first", "the run made changes, and was then refused for what was there before")
 
     def _require_convergence(self, request, result):
-        if result.outcome != "ok" or result.calls == 1:
+        if result.outcome != "ok" or result.calls == 1 or not request.provisions:
             return
         before = self.node.fingerprint()
         again = self._run(request)

@@ -4,12 +4,21 @@ A move is a method's name and its arguments. `which` picks one of the things tha
 and a move that applies to nothing does nothing.
 """
 
+from contextlib import contextmanager
+
 from support import boot, formats
 from support.boot import Line
 from support.formats import GIB, KIB, MIB, Data, Superblock
 from support.simulated_node import RAM_UNIT, RECORD, volume_in
 
 MARKER = "x-daxready.name="
+REGIONS = {
+    "labelled": {},
+    "uninitialised": {"labels": "uninitialised"},
+    "label-less": {"labels": "unsupported"},
+    "virtio": {"virtio": True},
+}
+MOST_REGIONS = 3
 SPOTS = {
     "between samples": lambda size: size // 128 + 7,
     "far between samples": lambda size: size - size // 128 - 3,
@@ -32,7 +41,8 @@ def pick(things, which):
 class Meddler:
     def __init__(self, node, oracle, strangers_record):
         self.node, self.oracle, self.strangers_record = node, oracle, strangers_record
-        self.old_records = []
+        self.old_records, self.backups = [], []
+        self.is_during_a_run = False
 
     def _enabled(self):
         return [label for label in self.node.visible_labels() if label.enabled]
@@ -147,6 +157,42 @@ class Meddler:
             bank.visible = False
         self.node.reboot()
 
+    @contextmanager
+    def _powered_off(self):
+        self.node.power_off()
+        yield
+        self.node.power_on()
+        self.node.start_units()
+
+    def add_module(self, kind, comes_first):
+        if len(self.node.banks) < MOST_REGIONS:
+            with self._powered_off():
+                self.node.add_region(**REGIONS[kind])
+                if comes_first:
+                    self.node.move_to_front(self.node.banks[-1])
+                    self.oracle.consent.hardware_changed()
+
+    def renumber(self):
+        with self._powered_off():
+            self.node.renumber()
+
+    # Media errors.
+
+    def spoil(self, which, in_metadata):
+        """In a sector that holds no protected byte."""
+        for label in pick(self._usable(), which):
+            self.node.spoil(label, self.node.data_area(label)[1] // 3 + in_metadata * MIB, in_metadata)
+
+    def spoil_page_structures(self, which):
+        """Such an error can be cleared only while the namespace is raw."""
+        for label in pick([label for label in self._usable() if self.node.info(label).map == "dev"], which):
+            self.node.spoil(label, -MIB)
+
+    def repair_filesystems(self):
+        for label in self._unmounted():
+            if not self.node.bad_sectors(label):
+                self.node.damaged_filesystems.discard(self.node.superblock(label))
+
     # System RAM.
 
     def _ram(self):
@@ -163,6 +209,8 @@ class Meddler:
             self.node.offline_memory(label.dev)
             if then == "devdax":
                 self.node.make_devdax(label.dev)
+                if not self.is_during_a_run:  # it waits for the node's lock
+                    self.node.run_queued_programs()
                 self._write(label, "between samples")
             elif then:
                 self.node.online_memory(label.dev, then)
@@ -255,24 +303,37 @@ class Meddler:
     def fill_root_disk(self):
         self.node.root_is_full = True
 
-    def keep_copy_of_record(self):
+    def back_up(self):
+        backup = (self.node.root_disk(), list(self.oracle.foreign_rows), self.oracle.ram.declared())
+        if backup not in self.backups:
+            self.backups.append(backup)
         record = self.node.files.get(RECORD)
         if record and record not in self.old_records:
             self.old_records.append(record)
 
     def delete_record(self):
         self.node.files.pop(RECORD, None)
-        self.oracle.data.record_lost()
+        self.oracle.record_lost()
 
     def restore_old_record(self, which):
         for record in pick(self.old_records, which):
             self.node.files[RECORD] = record
-            self.oracle.data.record_rolled_back()
+            self.oracle.record_rolled_back()
+
+    def restore_root_disk(self, which):
+        """As it was before one of the runs."""
+        for disk, foreign_rows, declared_as_ram in pick(self.backups, which):
+            with self._powered_off():
+                self.node.restore_root_disk(disk)
+                self.oracle.root_disk_restored(foreign_rows, declared_as_ram)
+
+    def crash(self):
+        self.node.reboot(is_clean=False)
 
     def take_strangers_record(self):
         self.node.files[RECORD] = self.strangers_record()
         self.oracle.consent.has_seen_strangers_record = True
-        self.oracle.data.record_lost()
+        self.oracle.record_lost()
 
     def reboot(self):
         for bank in self.node.banks:

@@ -63,6 +63,9 @@ class MountOracle:
 
     def _may_go(self, label):
         request, node = self.consent.request, self.node
+        is_damaged = node.superblock(label) in node.damaged_filesystems
+        if request.reboots or request.may_erase_everything or (request.playbook == "repair" and is_damaged):
+            return True
         if not self.consent.items_covering(label):
             return False
         entries = [request.entry_named(name) for name in self.consent.names_of(label)]

@@ -4,10 +4,27 @@ from contextlib import contextmanager
 
 from adversary.boot_oracle import BootOracle
 from adversary.consent import Consent
+from adversary.damage_oracle import DamageOracle
 from adversary.data_oracle import DataOracle
+from adversary.handover_oracle import HandoverOracle
 from adversary.mount_oracle import MountOracle
+from adversary.name_oracle import NameOracle
+from adversary.operation_oracle import OperationOracle
 from adversary.ram_oracle import RamOracle
 from support import boot
+from support.simulated_memory import Unwatched
+
+
+class Watchers:
+    """Tells each oracle of a change to the memory."""
+
+    def __init__(self, *oracles):
+        self._oracles = oracles
+
+    def __getattr__(self, event):
+        if not hasattr(Unwatched, event) or event.startswith("_"):
+            raise AttributeError(event)
+        return lambda *arguments: [getattr(oracle, event)(*arguments) for oracle in self._oracles]
 
 
 class Oracle:
@@ -17,9 +34,14 @@ class Oracle:
         self.foreign_rows = node.fstab.splitlines()
         self.consent = Consent(node)
         self.ram = RamOracle(node, self.consent, self.complain, tally)
-        self.data = node.watcher = DataOracle(node, self.consent, self.complain, tally, self.ram)
+        self.data = DataOracle(node, self.consent, self.complain, tally, self.ram)
         self.mounts = MountOracle(node, self.consent, self.data.own_filesystems, self.complain)
         self.boot = BootOracle(node, self.complain)
+        self.names = NameOracle(node, self.consent, self.data, self.complain)
+        self.handover = HandoverOracle(node, self.data, self.complain, tally)
+        self.damage = DamageOracle(node, self.consent, self.data, self.complain, tally)
+        self.operations = OperationOracle(node, self.consent, self.data, self.complain, tally)
+        node.watcher = Watchers(self.operations, self.damage, self.names, self.handover, self.data)
 
     def complain(self, invariant, sentence):
         """Not raised here, where the code under test could catch it."""
@@ -31,7 +53,16 @@ class Oracle:
         self._look()
 
     def _look(self):
-        for part in (self.consent, self.data, self.mounts, self.boot, self.ram):
+        for part in (
+            self.consent,
+            self.data,
+            self.mounts,
+            self.boot,
+            self.ram,
+            self.names,
+            self.damage,
+            self.operations,
+        ):
             part.look()
         self.data.is_daxready_acting = True
 
@@ -44,9 +75,14 @@ class Oracle:
         self.mounts.meddled_with(before)
         self._look()
 
+    def judge_between_steps(self):
+        self.consent.note_uuids()
+        for part in (self.boot, self.names, self.handover, self.damage):
+            part.judge()
+
     def _judge_any_moment(self):
         self.data.is_daxready_acting = False
-        self.boot.judge()
+        self.judge_between_steps()
         self.ram.judge()
         for row in set(self.foreign_rows).difference(self.node.fstab.splitlines()):
             self.complain("data", f"somebody else's line is gone from fstab: {row}")
@@ -54,9 +90,13 @@ class Oracle:
     def end(self, result, could_clean_up, was_left_alone):
         self._judge_any_moment()
         self.data.run_ended()
+        self.consent.run_ended(result)
+        self.operations.judge_end(result)
+        if result.outcome != "ok" and (result.done or result.outcome != "refused"):
+            self.names.run_stopped()
         if could_clean_up:
             self.mounts.judge()
-        if result.outcome == "ok":
+        if result.outcome == "ok" and self.consent.request.provisions:
             labels_by_name = self._learn_from(result.devices)
             listed_as_ram = {device["name"] for device in result.devices if device["mode"] == "system-ram"}
             self.ram.judge_success(labels_by_name, listed_as_ram, was_left_alone)
@@ -74,7 +114,8 @@ class Oracle:
         for device in devices:
             if device["device"] in labels:
                 label = labels_by_name[device["name"]] = labels[device["device"]]
-                self.consent.name_given(label, device["name"])
+                self.consent.listed(label, device["name"])
+                self.names.listed(label, device["name"])
                 self.data.handed_over(label, is_applications=bool(device["link"]))
         self.consent.work_ended()
         self.data.work_ended()
@@ -85,7 +126,22 @@ class Oracle:
         lines = boot.parse_fstab("\n".join(rows))
         return [line for line in lines if any(name in names for name in line.values_of("x-daxready.name"))]
 
+    def record_lost(self):
+        for part in (self.data, self.handover, self.consent):
+            part.record_lost()
+
+    def record_rolled_back(self):
+        self.record_lost()
+        self.data.record_rolled_back()
+
+    def root_disk_restored(self, foreign_rows, declared_as_ram):
+        self.foreign_rows = list(foreign_rows)
+        self.record_rolled_back()
+        self.ram.root_disk_restored(declared_as_ram)
+        self.damage.root_disk_lost()
+
     def reinstalled(self):
         self.foreign_rows = self.node.fstab.splitlines()
-        self.data.record_lost()
+        self.record_lost()
         self.ram.forget()
+        self.damage.root_disk_lost()

@@ -7,13 +7,15 @@
 
 Allowances:
 
-1. daxready answers for old pages only if it made the RAM, adopted it or began to take it back, on this installation.
-2. RAM that was taken back by hand is known to be so only at a clean shutdown, by a unit that is active.
+1. daxready answers for old pages only if it made the RAM, adopted it or began to take it back. After a reinstall the
+   oracle for hand-overs judges them.
+2. Where RAM has no seal in its first page, only the root disk knows that it was taken back by hand. One that is
+   restored from before then doesn't.
 """
 
 import pickle
 
-from support.simulated_memory import Unwatched
+from support.ram_binding import Seal
 
 
 class RamOracle:
@@ -21,11 +23,12 @@ class RamOracle:
         self.node, self.consent, self.complain, self.tally = node, consent, complain, tally
         self._declared = set()  # labels that a boot may make RAM
         self._answerable = set()  # labels whose pages daxready must zero
+        self._taken_back_by_hand, self._taken_back_unseen = set(), set()
 
     def look(self):
         """A run that doesn't finish may still have adopted what it found."""
         request = self.consent.request
-        if not request.teardown and any(entry.get("mode") in (None, "system-ram") for entry in request.entries):
+        if request.playbook == "site" and any(entry.get("mode") in (None, "system-ram") for entry in request.entries):
             self._declared.update(label for label in self.node.all_labels() if label.driver == "kmem")
 
     def made_by_daxready(self, label):
@@ -41,12 +44,23 @@ class RamOracle:
         self.tally["RAM brought back at boot"] += 1
         if label not in self._declared:
             self.complain("ram", f"a boot made {label.name or label.dev} RAM, which is not declared so")
-        if loses_data and self.node.was_shut_down_with_unit:
+        if loses_data and label not in self._taken_back_unseen:
             self.complain("ram", f"a boot made {label.name or label.dev} RAM over somebody's data")
 
     def passing_on(self, verb, label):
         if label in self._answerable and self.node.holds_pages(label):
             self.complain("ram", f"daxready went to {verb} {label.name or label.dev}, with programs' pages on it")
+
+    def declared(self):
+        return set(self._declared)
+
+    def root_disk_restored(self, declared_then):
+        self._declared |= declared_then
+        self._taken_back_unseen |= self._taken_back_by_hand
+
+    def taken_back_by_hand(self, label):
+        if not isinstance(self.node.byte_at(label, 0), Seal):
+            self._taken_back_by_hand.add(label)
 
     def forget(self, label=None):
         """Somebody has made the namespace anew or, given none, has reinstalled the system."""
@@ -87,8 +101,6 @@ class RamOracle:
                 self.complain("ram", f"the run succeeded, and {name} is not online as declared, now or after a reboot")
 
     def _rebooted_copy(self):
-        watcher, self.node.watcher = self.node.watcher, Unwatched()
-        copy = pickle.loads(pickle.dumps(self.node))
-        self.node.watcher = watcher
+        copy = pickle.loads(self.node.pickled())
         copy.reboot()
         return copy

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from support.formats import GIB, KIB, MIB
 
+HOST = "n1"
 DEFAULT_ENTRY = {"name": "data", "mount": "/mnt/pmem{index}"}
 ANY_INDEX = range(6)  # regions that are missing, or only remembered, keep theirs
 _ALIGNMENTS = {"4KiB": 4 * KIB, "2MiB": 2 * MIB, "1GiB": GIB}
@@ -13,12 +14,30 @@ _ALIGNMENTS = {"4KiB": 4 * KIB, "2MiB": 2 * MIB, "1GiB": GIB}
 class Request(NamedTuple):
     entries: tuple
     consent: tuple = ()
-    teardown: bool = False
-    wipe: str = "signatures"
+    playbook: str = "site"  # one of operations.PLAYBOOKS
+    more: tuple = ()  # other variables, as pairs
+    has_layout: bool = True  # if not, the entries are the default ones
+    scratch: tuple = ()  # the words that name a devdax as scratch
+
+    @property
+    def teardown(self):
+        return self.playbook == "teardown"
+
+    @property
+    def provisions(self):
+        return self.playbook in ("site", "teardown")
+
+    @property
+    def reboots(self):
+        return self.playbook in ("boot", "acceptance")
+
+    @property
+    def may_erase_everything(self):
+        return self.playbook == "retire" and HOST in dict(self.more).get("pmem_allow_sanitize", ())
 
     def variables(self):
-        entries = [dict(entry) for entry in self.entries]
-        return {"pmem_namespaces": entries, "pmem_allow_destroy": list(self.consent), "pmem_wipe": self.wipe}
+        layout = {"pmem_namespaces": [dict(entry) for entry in self.entries]} if self.has_layout else {}
+        return {**layout, "pmem_allow_destroy": list(self.consent), **dict(self.more)}
 
     def names_in_region(self, index):
         names = []
@@ -37,6 +56,9 @@ class Request(NamedTuple):
             if re.fullmatch(entry["name"] + suffix, name):
                 return entry
         return None
+
+    def index_of(self, name):
+        return next((index for index in ANY_INDEX if name in self.names_in_region(index)), None)
 
     def mount_point_of(self, name):
         """The declared one, or else the default."""

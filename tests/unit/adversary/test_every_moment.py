@@ -64,14 +64,11 @@ def test_a_change_of_a_mount_that_fails_anywhere_is_put_back_and_then_finished(r
 def test_a_change_of_system_ram_that_stops_anywhere_is_finished(release, kind, layout, edit):
     consent = ("declared names",) if layout else NO_CONSENT
 
-    def before():
-        history = History(release, ("labelled",), layout or "RAM")
-        if layout:
-            history.run()
-        return history
-
-    for moment in moments_of(before().rehearse(edit, consent)):
-        before().run_with_fault(edit, consent, (kind, *moment))
+    before = History(release, ("labelled",), layout or "RAM")
+    if layout:
+        before.run()
+    for moment in moments_of(before.copy().rehearse(edit, consent)):
+        before.copy().run_with_fault(edit, consent, (kind, *moment))
 
 
 def test_no_link_leads_to_the_pages_of_a_devdax_whose_change_to_ram_stopped_anywhere(release):

@@ -6,9 +6,10 @@ DAXREADY_HISTORIES says how many histories to try, and DAXREADY_SEED which ones.
 import os
 from collections import Counter
 
-from adversary.generation import ABOUT_RAM, EVERYTHING, explore
+import pytest
+from adversary.generation import ABOUT_IDENTITY, ABOUT_OPERATIONS, ABOUT_RAM, ABOUT_REPAIR, EVERYTHING, explore
 
-HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "140"))
+HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "200"))
 SEED = int(os.environ.get("DAXREADY_SEED", "0"))
 # A daxready that refused everything would break no promise. These are about half of what is usual.
 LEAST_IN_100_HISTORIES = {
@@ -22,6 +23,22 @@ LEAST_IN_100_HISTORIES = {
     "meddled runs": 25,
 }
 LEAST_IN_100_ABOUT_RAM = {"namespaces made RAM": 40, "RAM taken offline": 10, "RAM brought back at boot": 5}
+LEAST_IN_100_ABOUT_IDENTITY = {"raw devices handed over": 20, "runs of teardown": 25, "losses with consent": 25}
+LEAST_IN_100_ABOUT_OPERATIONS = {
+    "nodes erased": 8,
+    "acceptance tests ended": 5,
+    "scratch writes": 6,
+    "runs of export": 1,
+    "runs of boot": 3,
+}
+# Each kind's share of the histories, in tenths.
+KINDS = {
+    "everything": (EVERYTHING, 3, LEAST_IN_100_HISTORIES),
+    "system RAM": (ABOUT_RAM, 2, LEAST_IN_100_ABOUT_RAM),
+    "identity": (ABOUT_IDENTITY, 2, LEAST_IN_100_ABOUT_IDENTITY),
+    "operations": (ABOUT_OPERATIONS, 2, LEAST_IN_100_ABOUT_OPERATIONS),
+    "repair": (ABOUT_REPAIR, 1, {"namespaces repaired": 15}),
+}
 
 
 def too_rare(release, histories, least_in_100, choices):
@@ -37,9 +54,7 @@ def too_rare(release, histories, least_in_100, choices):
     return rare
 
 
-def test_no_history_breaks_a_promise(release):
-    assert not too_rare(release, HISTORIES, LEAST_IN_100_HISTORIES, EVERYTHING)
-
-
-def test_no_history_about_system_ram_breaks_a_promise(release):
-    assert not too_rare(release, HISTORIES // 2, LEAST_IN_100_ABOUT_RAM, ABOUT_RAM)
+@pytest.mark.parametrize("kind", KINDS)
+def test_no_history_breaks_a_promise(release, kind):
+    choices, tenths, least_in_100 = KINDS[kind]
+    assert not too_rare(release, HISTORIES * tenths // 10, least_in_100, choices)

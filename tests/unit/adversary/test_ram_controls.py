@@ -2,6 +2,7 @@
 
 import pytest
 from adversary.history import KEEP, NO_CONSENT, BrokenPromise, History
+from support.bytes_binding import OpenDevice
 
 ALL = ("all",)
 
@@ -15,10 +16,7 @@ def history(release):
 
 @pytest.mark.parametrize("edit", [("set", 0, "mode", "devdax"), ("tear_down", "signatures")], ids=str)
 def test_it_notices_pages_that_are_not_zeroed(release, history, monkeypatch, edit):
-    zero_ranges = release.blocks.zero_ranges
-    monkeypatch.setattr(
-        release.blocks, "zero_ranges", lambda device, ranges: zero_ranges(device, [(ranges[0][0], 8192)])
-    )
+    monkeypatch.setattr(OpenDevice, "scan", lambda device, start, end, ignored=(): ())
     with pytest.raises(BrokenPromise, match="with programs' pages on it"):
         history.run(edit, ALL)
 
@@ -30,14 +28,14 @@ def test_it_notices_a_policy_that_is_left_changed(release):
 
 
 def test_it_notices_a_boot_that_overwrites_what_was_taken_back(release, history, monkeypatch):
-    monkeypatch.setattr(release.ram.boot, "AT_SHUTDOWN", {})
-    history.meddle(("take_ram_offline", 0, "devdax"), ("reboot",))
+    monkeypatch.setattr(release.module("operations.boot.ram_job"), "stop", lambda turn: None)
+    history.node.udev_runs_programs = False
     with pytest.raises(BrokenPromise, match="over somebody's data"):
-        history.run()
+        history.meddle(("take_ram_offline", 0, "devdax"), ("reboot",))
 
 
 def test_it_notices_ram_that_does_not_come_back(release, monkeypatch):
-    monkeypatch.setattr(release.ram.boot, "JOBS", {"ram": lambda wishes, wait: []})
+    monkeypatch.setattr(release.module("operations.boot.ram_job"), "start", lambda settings, wait, turn: [])
     with pytest.raises(BrokenPromise, match="now or after a reboot"):
         History(release, ("labelled",), "RAM").run()
 

@@ -1,0 +1,94 @@
+"""The control: release 1.1.0 loses or leaks data where its features meet. This checkout doesn't."""
+
+import pytest
+from adversary.history import KEEP, NO_CONSENT, BrokenPromise, History
+
+ALL, WRITE = ("all",), ("write_everywhere", "between samples")
+
+
+def in_service(release, regions, layout):
+    history = History(release, regions, layout)
+    history.run()
+    history.meddle(WRITE)
+    return history
+
+
+def repeated_teardown_of_a_module_that_came_first(release):
+    history = in_service(release, ("label-less",), "first region")
+    history.meddle(("add_module", "label-less", True))
+    history.run(("declare", "one each"))
+    history.only = "data"  # the first teardown only fails
+    history.run(("tear_down", None, "second region"), ("duo",))
+    history.run(KEEP, ("duo",))
+
+
+def reinstall_after_a_module_came_first(release):
+    history = in_service(release, ("label-less",), "default")
+    history.meddle(("add_module", "label-less", True))
+    history.run()
+    history.meddle(WRITE, ("reinstall",))
+    history.run()
+
+
+def root_disk_from_when_a_devdax_was_ram(release):
+    history = in_service(release, ("labelled",), "RAM")
+    history.run(("set", 0, "mode", "devdax"), ALL)
+    history.meddle(WRITE, ("restore_root_disk", 1))
+
+
+def crash_after_ram_was_taken_back_by_hand(release):
+    in_service(release, ("labelled",), "RAM").meddle(("take_ram_offline", 0, "devdax"), ("crash",))
+
+
+def devdax_where_a_filesystem_was(release):
+    history = in_service(release, ("labelled",), "default")
+    history.run(("tear_down",), ALL)
+    history.run(("declare", "devdax"))
+
+
+def devdax_after_ram_and_a_reinstall(release):
+    history = in_service(release, ("labelled",), "RAM")
+    history.meddle(("reinstall",))
+    history.run(("declare", "devdax"))
+
+
+def consent_left_beside_a_killed_repair(release):
+    history = in_service(release, ("labelled",), "default")
+    history.meddle(("spoil_page_structures", 0))
+    history.run_with_fault(("repair",), NO_CONSENT, ("kill", "erase", 0), resume=False)
+    history.run(("leave_consent", "pmem_allow_destroy"))
+
+
+def reboot_after_a_repair_that_cost_metadata(release):
+    history = in_service(release, ("labelled",), "ext4")
+    history.meddle(("spoil", 0, True))
+    history.run(("repair",))
+    history.meddle(("reboot",))
+
+
+def misnamed_variables(release):
+    in_service(release, ("labelled",), "data and RAM").run(("drop_variables",))
+
+
+BROKEN_IN_1_1_0 = {
+    repeated_teardown_of_a_module_that_came_first: "data: .* without consent",
+    reinstall_after_a_module_came_first: "names: ",
+    root_disk_from_when_a_devdax_was_ram: "ram: a boot made .* over somebody's data",
+    crash_after_ram_was_taken_back_by_hand: "ram: a boot made .* over somebody's data",
+    devdax_where_a_filesystem_was: "hand-over: ",
+    devdax_after_ram_and_a_reinstall: "hand-over: ",
+    consent_left_beside_a_killed_repair: "needless: ",
+    reboot_after_a_repair_that_cost_metadata: "damage: ",
+    misnamed_variables: "layout: ",
+}
+
+
+@pytest.mark.parametrize("story", BROKEN_IN_1_1_0)
+def test_release_1_1_0_breaks_a_promise(story, release_1_1_0):
+    with pytest.raises(BrokenPromise, match=f"(?m)^{BROKEN_IN_1_1_0[story]}"):
+        story(release_1_1_0)
+
+
+@pytest.mark.parametrize("story", BROKEN_IN_1_1_0)
+def test_this_checkout_keeps_it(story, release):
+    story(release)
