@@ -79,7 +79,7 @@ def _begin_hand_over(region: Region, made: Namespace) -> None:
 
 def hand_over(action: HandOver) -> None:
     namespace, uuid, is_unused = action.namespace, str(action.namespace.uuid), not action.permit.consent
-    if not action.permit.proves_zero:
+    if not action.permit.proves_zero or namespace.name == action.name:  # one that was made for RAM may bear a seal
         _note_begun(uuid)
         if namespace.mode in ("devdax", "raw"):
             zeroing.zero_beneath_mode(namespace, is_unused)
