@@ -109,6 +109,8 @@ def namespaces_apart_from(server, sockets):
 def try_server(monkeypatch, directory, seed):
     dice = random.Random(seed)
     sockets, settings = some_hardware(dice)
+    if seed % 3:  # most servers are built with a ratio to the DRAM that Memory Mode allows
+        settings["dram_gib"] = max(1, sum(sockets[0]) // len(sockets[0]) // 10)
     server = Server(monkeypatch, directory, VERSIONS[seed % len(VERSIONS)], *sockets, **settings)
     if dice.random() < 0.5:
         lay_out_by_hand(server, dice)

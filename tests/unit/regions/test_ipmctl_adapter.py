@@ -32,7 +32,9 @@ def test_a_whole_machine(build, version):
     optane = ipmctl.read()
     assert (optane.release[0], optane.unknown, optane.pending) == (version, (), ())
     assert optane.capabilities == Capabilities(ways=(1, 2, 3, 4, 6))
-    assert optane.platform == Platform(limits=dict.fromkeys((0, 1), MappingLimit(4608 * GIB, (756 + 96) * GIB)))
+    assert optane.platform == Platform(
+        limits=dict.fromkeys((0, 1), MappingLimit(4608 * GIB, (756 + 96) * GIB)), dram=192 * GIB
+    )
     assert [(m.socket, m.controller, m.channel, m.handle, m.uid, m.locator) for m in optane.modules] == [
         (
             m.slot.socket,
