@@ -63,7 +63,7 @@ def certify(options: Options, recipe: RecipeRun, locked_out: Refusal | None = No
     facts = gather(options)
     if locked_out:
         holder = Unfinished("provision", locked_out, frozenset({"scratch"}))
-        facts = facts._replace(node=facts.node._replace(unfinished=(holder,)))
+        facts = facts._replace(node=facts.node._replace(unfinished=(holder, *facts.node.unfinished)))
         of_reboot = acceptance.not_verified(options, locked_out)
     else:
         facts, of_reboot = acceptance.settle(facts, options)  # first, since the other checks write too
