@@ -29,7 +29,7 @@ class CxlRelease(CurrentRelease):
             "regions.cxl.picture": {"read_links": lambda: dict(self.node.cxl_links)},
             "regions.cxl.dax": {"set_link": self.set_link, "users_of": self.users_of},
             "regions.cxl.assembling": {"time": clock},
-            "regions.cxl.boot": {"time": clock},
+            "regions.cxl.boot_job": {"time": clock},
         }
 
     def sleep(self, seconds):

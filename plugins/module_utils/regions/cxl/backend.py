@@ -42,7 +42,7 @@ def handlers() -> Mapping[type, Callable[[Any, Node], None]]:
 
 
 def boot() -> BootWork:
-    from .boot import start, stop
+    from .boot_job import start, stop
 
     return BootWork(start, stop)
 
