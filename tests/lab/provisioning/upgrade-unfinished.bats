@@ -67,27 +67,25 @@ movable_blocks() {
   [ "$(damage_record | head -1)" = "found /mnt/table/a/deep/f42" ]
 }
 
-@test "site.yml certifies the node, which keeps its RAM, and a second run changes nothing" {
+@test "provisioning keeps the RAM, and after a reboot it is back and acceptance.yml finishes the old test" {
   before=$(movable_blocks)
   [ "$before" -ge 2 ]
-  run playbook site -e pmem_acknowledge=data-lost
-  expect_status 0
-  expect_certified
+  playbook provision
   [ "$(movable_blocks)" = "$before" ]
-  run playbook site
-  expect_status 0
-  expect_text "changed=0"
-}
-
-@test "after a reboot the RAM is back, and acceptance.yml finishes the old test" {
-  before=$(movable_blocks)
   lab reboot "$NODE"
-  run playbook acceptance
+  run playbook acceptance -e pmem_acknowledge=data-lost
   expect_status 0
   expect_certified
   [ "$(movable_blocks)" = "$before" ]
   [ "$(load_stored /dev/daxready/heap)" = precious ]
   [ -z "$(on_node 'find /mnt /var/lib/daxready /etc/systemd/system -name "*acceptance*"')" ]
+}
+
+@test "site.yml then has nothing to do" {
+  run playbook site
+  expect_status 0
+  expect_certified
+  expect_text "changed=0"
 }
 
 @test "the report's history still has the earlier release's runs" {
