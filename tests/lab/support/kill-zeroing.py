@@ -9,16 +9,17 @@ from pathlib import Path
 SECTORS = 48 << 11
 
 
-def has_written_enough():
+def sectors_written():
+    """By inode, because a device that is enabled again counts from zero."""
+    written = {}
     for counts in Path("/sys/block").glob("pmem*/stat"):
         with suppress(OSError):  # the device comes and goes
-            if int(counts.read_text().split()[6]) >= SECTORS:
-                return True
-    return False
+            written[counts.parent.stat().st_ino] = int(counts.read_text().split()[6])
+    return written
 
 
-deadline = time.monotonic() + 400
-while not has_written_enough():
+before, deadline = sectors_written(), time.monotonic() + 400
+while all(now - before.get(device, 0) < SECTORS for device, now in sectors_written().items()):
     assert time.monotonic() < deadline, "nothing was zeroed"
     time.sleep(0.02)
 inode = os.stat("/run/daxready.lock").st_ino
