@@ -15,7 +15,7 @@ setup_file() {
 store_secret() {
   declare_variables <<<"$FILESYSTEM"
   playbook provision "$@"
-  on_node "umask 077; head -c 400M <(yes $SECRET) >/mnt/data/secret; sync"
+  on_node "umask 077; head -c 800M <(yes $SECRET) >/mnt/data/secret; sync"
 }
 
 is_secret_on_the_module() {

@@ -18,10 +18,11 @@ def sectors_written():
     return written
 
 
+os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(50))  # or the zeroing would be over before its turn came
 before, deadline = sectors_written(), time.monotonic() + 400
 while all(now - before.get(device, 0) < SECTORS for device, now in sectors_written().items()):
     assert time.monotonic() < deadline, "nothing was zeroed"
-    time.sleep(0.02)
+    time.sleep(0.05)
 inode = os.stat("/run/daxready.lock").st_ino
 (holder,) = [line.split() for line in Path("/proc/locks").read_text().splitlines() if f":{inode} " in line]
 os.kill(int(holder[4]), signal.SIGKILL)
