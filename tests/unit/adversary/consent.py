@@ -24,7 +24,6 @@ class Consent:
         self._given_names = defaultdict(set)  # label -> the names under which daxready has made or adopted it
         self._uuids = defaultdict(set)  # label -> every UUID it has had, as an erase that is cut short takes some away
         self._names_in_this_run = defaultdict(set)
-        self._inherited = defaultdict(set)
         self._is_numbering_in_doubt = False
         self._listed_at = {}  # label -> the index of its region in the run that last listed it, as the record has it
         self.has_layout_recorded = False
@@ -42,9 +41,14 @@ class Consent:
             misplaced = any(index_in(label.name) not in (None, position) for label in bank.labels)
             self._is_numbering_in_doubt |= misplaced or not bank.visible
         self.note_uuids()
+        # Nothing is left of what was listed once its info block has gone.
+        self._listed_at = {label: at for label, at in self._listed_at.items() if self._has_info_block(label)}
         for label in node.all_labels():
             self._given_names[label] |= {name for name, uuid in adopted.items() if uuid in self._uuids[label]}
             self._names_in_this_run[label] |= {label.name} if label.name else self._declared_for_unnamed(label)
+
+    def _has_info_block(self, label):
+        return label in self.node.all_labels() and bool(self.node.stored_info(label).uuid)
 
     def note_uuids(self):
         for label in self.node.all_labels():
@@ -88,17 +92,11 @@ class Consent:
     def names_of(self, label):
         return self._names_in_this_run[label] | self._given_names[label] | {label.name} - {""}
 
-    def inherit(self, label, items):
-        self._inherited[label] |= items
-
     def run_ended(self, result):
         request = self.request
         if (request.provisions or request.playbook == "retire") and result.outcome != "refused":
             is_declared = request.has_layout and request.entries != (DEFAULT_ENTRY,) and not request.teardown
             self.has_layout_recorded = is_declared and result.outcome == "ok" and bool(result.devices)
-
-    def work_ended(self):
-        self._inherited.clear()
 
     def items_covering(self, label):
         if self.request.may_erase_everything:
@@ -106,5 +104,5 @@ class Consent:
         if not self.request.provisions or any(item.startswith("!") for item in self.request.consent):
             return set()
         places = {f"socket:{self.node.bank_of(label).picture.socket}", *(f"region:{n}" for n in self._indexes(label))}
-        known_as = {"all", *places, *self.names_of(label), *self._uuids[label], *self._inherited[label]}
+        known_as = {"all", *places, *self.names_of(label), *self._uuids[label]}
         return known_as.intersection(self.request.consent)

@@ -7,21 +7,17 @@ Nothing in use is disabled, written to or mounted, whatever the consent.
 
 Allowances, each of which follows from what a program can know:
 
-1. In space that no label claims, a byte is protected only if a sample of the new namespace falls on it,
-   and daxready's own erase never released that space.
+1. In space that no label claims, a byte is protected only if a sample of the new namespace falls on it.
 2. An all-zero namespace that is nobody's may go without consent. Only the record and the udev rules
    can tell that an all-zero block device is an application's.
 3. No program sees a write between its last look and the command that destroys. So others act between module calls
    and between steps, and a byte written between a namespace's creation and its naming in one run is not protected.
-4. Consent that released some space also covers the unfinished new namespace there, while the same consent
-   is repeated and no run has reached its end.
-5. If a run dies while a new namespace stands on leftovers that no such consent covers, the next may ask for consent.
-   So it may if a run dies while removing an all-zero namespace, whose page structures then look like data.
-6. A byte inside the 64-byte pieces that daxready's unfinished mkfs writes can't be told from mkfs's own, and nobody can
+4. If a run dies while a new namespace stands on leftovers, or before it is RAM, the next may ask for consent by that
+   namespace's own name. So it may if a run dies while removing an all-zero namespace, whose page structures then look
+   like data.
+5. A byte inside the 64-byte pieces that daxready's unfinished mkfs writes can't be told from mkfs's own, and nobody can
    tell how far a killed mkfs got. The device's first piece is protected all the same.
-7. daxready may give its name to a namespace that it made and, by the record, hasn't finished. That loses no byte.
-8. Nothing counts the writes to a devdax. If a run dies while it makes a new one RAM, and the space isn't all zero,
-   the next may ask for consent by that namespace's own name, unless the repeated consent released all of that space.
+6. daxready may give its name to a namespace that it made and, by the record, hasn't finished. That loses no byte.
 """
 
 from typing import NamedTuple
@@ -41,13 +37,6 @@ class Byte(NamedTuple):
     is_abandoned: bool = False  # somebody removed its label by hand
 
 
-class Released(NamedTuple):
-    bank: object
-    start: int
-    end: int
-    consent: frozenset
-
-
 def is_sampled(offset, size):
     """The first and the last MiB, and 64 samples between them."""
     starts = (size * step // 64 // SAMPLE * SAMPLE for step in range(64))
@@ -63,7 +52,6 @@ class DataOracle:
         self.is_daxready_acting = False
         self.own_filesystems = set()
         self._protected = {}  # Data -> Byte
-        self._released = []
         self._unused = set()  # labels that daxready made or emptied, and that nobody has used since
         self._hard_to_judge = set()
         self._not_yet_named = set()
@@ -96,7 +84,6 @@ class DataOracle:
             self._of_applications.add(label)
 
     def work_ended(self):
-        self._released = [released._replace(consent=frozenset()) for released in self._released]
         self._hard_to_judge.clear()
 
     def record_lost(self):
@@ -107,13 +94,7 @@ class DataOracle:
 
     def may_ask_for_consent(self):
         standing = self._hard_to_judge.intersection(self.node.all_labels())
-        return any(not self.consent.items_covering(label) or self._is_partly_released_ram(label) for label in standing)
-
-    def _is_partly_released_ram(self, label):
-        entries = filter(None, map(self.consent.request.entry_named, self.consent.names_of(label)))
-        releases = self._releases_of(self.node.bank_of(label), label.start, label.start + label.size)
-        is_covered = any(r.consent and r.start <= label.start and label.start + label.size <= r.end for r in releases)
-        return not is_covered and any(entry.get("mode") == "system-ram" for entry in entries)
+        return any(not self.consent.items_covering(label) for label in standing)
 
     # What others do.
 
@@ -141,16 +122,15 @@ class DataOracle:
                 del self._protected[data]
             elif not self.is_daxready_acting:
                 self._protected[data] = byte._replace(is_abandoned=False)
-            elif not is_sampled(byte.at - start, usable) or self._releases_of(bank, byte.at, byte.at + 1):
+            elif not is_sampled(byte.at - start, usable):
                 del self._protected[data]
         if not self.is_daxready_acting:
             return
         for labels in (self._made, self._unfinished, self._unused, self._not_yet_named):
             labels.add(label)
         self.consent.name_given(label, label.name.rpartition(".new")[0] or label.name)
-        for released in self._releases_of(bank, label.start, label.start + label.size):
-            self.consent.inherit(label, released.consent)
-        if bank.media.within(label.start, label.start + label.size):
+        is_for_ram = any(entry.get("mode") == "system-ram" for entry in self._entries_of(label))
+        if is_for_ram or bank.media.within(label.start, label.start + label.size):
             self._hard_to_judge.add(label)
 
     def changing(self, verb, label):
@@ -179,9 +159,6 @@ class DataOracle:
             self._lose(verb, label, self.protected_in(label))
         elif verb == "remove":
             self._lose(verb, label, [data for data, byte in self.protected_in(label).items() if not byte.is_abandoned])
-        if label.is_raw or (verb == "remove" and consent):
-            extent = (self.node.bank_of(label), label.start, label.start + label.size)
-            self._released.append(Released(*extent, frozenset(consent)))
 
     def formatting(self, label, superblock):
         if self.is_daxready_acting:
@@ -241,8 +218,10 @@ class DataOracle:
 
     def _is_declared_absent(self, label):
         request = self.consent.request
-        entries = filter(None, map(request.entry_named, self.consent.names_of(label)))
-        return any(request.teardown or entry.get("state") == "absent" for entry in entries)
+        return any(request.teardown or entry.get("state") == "absent" for entry in self._entries_of(label))
+
+    def _entries_of(self, label):
+        return filter(None, map(self.consent.request.entry_named, self.consent.names_of(label)))
 
     def _is_like_mkfs(self, label, offset):
         pieces = formats.mkfs_pieces(Superblock("xfs", ""), self.node.data_area(label)[1])
@@ -256,9 +235,6 @@ class DataOracle:
         info = self.node.stored_info(label)
         is_finished = self.node.byte_at(label, formats.IN_PROGRESS_AT, info) != formats.IN_PROGRESS
         return self.node.superblock(label, info) in self.own_filesystems and is_finished
-
-    def _releases_of(self, bank, start, end):
-        return [other for other in self._released if other.bank is bank and other.start < end and start < other.end]
 
     def _require_idle(self, verb, label):
         if label.users:

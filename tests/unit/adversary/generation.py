@@ -129,10 +129,12 @@ NODES = st.sampled_from(
 class Choices(NamedTuple):
     nodes: object = NODES
     in_service: object = st.booleans()
+    growth: object = st.none()  # a module that is then put in first, and the layout that takes it into service
     layouts: object = st.sampled_from(list(LAYOUTS))
     changes: object = CHANGES
     edits: object = EDITS
     next_edits: object = st.just(("keep",)) | EDITS  # after a run that did not end
+    faults: object = FAULTS
     moves: object = MOVES
     moves_during_a_run: object = MOVES_DURING_A_RUN
 
@@ -154,12 +156,18 @@ ABOUT_RAM = Choices(
     moves=_RAM_MOVES | one_from(calls("reboot"), calls("crash"), *_OF_THE_ROOT_DISK) | MOVES,
     moves_during_a_run=_RAM_MOVES | MOVES_DURING_A_RUN,
 )
+# Or stores data where RAM was, and then goes back to an old root disk.
+ABOUT_OLD_ROOT_DISKS = ABOUT_RAM._replace(
+    in_service=st.just(True),
+    moves=one_from(calls("write_everywhere", SPOTS), calls("restore_root_disk", range(1, 8))),
+    moves_during_a_run=st.sampled_from(calls("write_everywhere", SPOTS)),
+)
 
 # Nor does it often lose its root disk and gain a module, on a node whose namespaces have no labels.
-_INDEXED_LAYOUTS = ["default", "devdax", "application", "ext4", "first region", "one each", "one each", "second region"]
+_INDEXED_LAYOUTS = ["first region", "default", "devdax", "application", "ext4", "first region", "one each"]
 _IDENTITY_CHANGES = (
     *[calls("declare", _INDEXED_LAYOUTS)] * 2,
-    calls("tear_down", [None], [None, "first region", "second region"]),
+    *[calls("tear_down", [None], [None, "first region", "second region"])] * 2,
     calls("set", WHICH, ["state"], ["absent"]),
     calls("site"),
 )
@@ -167,8 +175,10 @@ ABOUT_IDENTITY = Choices(
     in_service=st.just(True),
     nodes=st.sampled_from([("label-less",), ("label-less",) * 2, ("virtio",), ("label-less", "labelled")]),
     layouts=st.sampled_from(_INDEXED_LAYOUTS),
+    growth=st.none()
+    | st.tuples(st.sampled_from(["label-less", "virtio", "labelled"]), st.sampled_from(["one each", "default"])),
     changes=one_from(*_IDENTITY_CHANGES),
-    edits=one_from(*_IDENTITY_CHANGES, calls("keep"), calls("site"), _OVERSIGHTS),
+    edits=one_from(*_IDENTITY_CHANGES, *[calls("keep")] * 2, calls("site"), _OVERSIGHTS),
     moves=one_from(*_OF_THE_ROOT_DISK, *_OF_THE_HARDWARE, _OF_THE_HARDWARE[0], calls("write_everywhere", SPOTS)),
 )
 
@@ -201,8 +211,9 @@ ABOUT_REPAIR = ABOUT_OPERATIONS._replace(
     layouts=st.sampled_from(["default", "ext4", "three modes", "devdax"]),
     changes=st.just(("repair",)),
     edits=one_from(*_AFTER_REPAIR),
-    next_edits=one_from(*_AFTER_REPAIR),
-    moves=st.sampled_from(_MEDIA_ERRORS) | one_from(*_BETWEEN_OPERATIONS),
+    next_edits=one_from(*_AFTER_REPAIR, *[_AFTER_REPAIR[-1]] * 2),
+    moves=one_from(*[calls("spoil_page_structures", WHICH)] * 3, *_BETWEEN_OPERATIONS),
+    faults=FAULTS | st.tuples(st.just("kill"), st.sampled_from(range(12)), st.sampled_from(range(60))),
 )
 
 
@@ -216,12 +227,17 @@ def explore(release, histories, start, tally, only="", shrink=True, choices=EVER
             layout=choices.layouts,
             counts_writes=st.sampled_from([True, True, False]),
             in_service=choices.in_service,
+            growth=choices.growth,
         )
-        def begin(self, regions, layout, counts_writes, in_service):
+        def begin(self, regions, layout, counts_writes, in_service, growth):
             tally["histories"] += 1
             self.history = History(release, regions, layout, counts_writes, only, tally)
             if in_service:
                 self.history.run()
+                self.history.meddle(("write_everywhere", "between samples"))
+            if growth:
+                self.history.meddle(("add_module", growth[0], True))
+                self.history.run(("declare", growth[1]))
                 self.history.meddle(("write_everywhere", "between samples"))
 
         @rule(moves=beforehand, edit=choices.edits, consent=CONSENTS)
@@ -229,7 +245,7 @@ def explore(release, histories, start, tally, only="", shrink=True, choices=EVER
             self.history.meddle(*moves)
             self.history.run(edit, consent)
 
-        @rule(moves=beforehand, edit=choices.changes, consent=CONSENTS, fault=FAULTS)
+        @rule(moves=beforehand, edit=choices.changes, consent=CONSENTS, fault=choices.faults)
         def run_with_fault(self, moves, edit, consent, fault):
             self.history.meddle(*moves)
             self.history.run_with_fault(edit, consent, fault)
@@ -238,7 +254,7 @@ def explore(release, histories, start, tally, only="", shrink=True, choices=EVER
             moves=beforehand,
             edit=choices.changes,
             consent=CONSENTS,
-            fault=FAULTS,
+            fault=choices.faults,
             meanwhile=st.lists(choices.moves | choices.moves_during_a_run, max_size=1),
             then=st.tuples(choices.next_edits, st.sampled_from([("as before",), ("none",), ("all",)])),
         )

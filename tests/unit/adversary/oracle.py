@@ -117,7 +117,6 @@ class Oracle:
                 self.consent.listed(label, device["name"])
                 self.names.listed(label, device["name"])
                 self.data.handed_over(label, is_applications=bool(device["link"]))
-        self.consent.work_ended()
         self.data.work_ended()
         return labels_by_name
 

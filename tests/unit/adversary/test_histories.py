@@ -7,7 +7,7 @@ import os
 from collections import Counter
 
 import pytest
-from adversary.generation import ABOUT_IDENTITY, ABOUT_OPERATIONS, ABOUT_RAM, ABOUT_REPAIR, EVERYTHING, explore
+from adversary import generation
 
 HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "200"))
 SEED = int(os.environ.get("DAXREADY_SEED", "0"))
@@ -33,11 +33,12 @@ LEAST_IN_100_ABOUT_OPERATIONS = {
 }
 # Each kind's share of the histories, in tenths.
 KINDS = {
-    "everything": (EVERYTHING, 3, LEAST_IN_100_HISTORIES),
-    "system RAM": (ABOUT_RAM, 2, LEAST_IN_100_ABOUT_RAM),
-    "identity": (ABOUT_IDENTITY, 2, LEAST_IN_100_ABOUT_IDENTITY),
-    "operations": (ABOUT_OPERATIONS, 2, LEAST_IN_100_ABOUT_OPERATIONS),
-    "repair": (ABOUT_REPAIR, 1, {"namespaces repaired": 15}),
+    "everything": (generation.EVERYTHING, 3, LEAST_IN_100_HISTORIES),
+    "system RAM": (generation.ABOUT_RAM, 1, LEAST_IN_100_ABOUT_RAM),
+    "old root disks": (generation.ABOUT_OLD_ROOT_DISKS, 1, LEAST_IN_100_ABOUT_RAM),
+    "identity": (generation.ABOUT_IDENTITY, 2, LEAST_IN_100_ABOUT_IDENTITY),
+    "operations": (generation.ABOUT_OPERATIONS, 2, LEAST_IN_100_ABOUT_OPERATIONS),
+    "repair": (generation.ABOUT_REPAIR, 1, {"namespaces repaired": 15}),
 }
 
 
@@ -45,7 +46,7 @@ def too_rare(release, histories, least_in_100, choices):
     """The counts vary much from seed to seed, so a sample that falls short is made larger before it is judged."""
     tally = Counter()
     for batches in (1, 2, 3):
-        explore(release, histories, SEED + 1000 * (batches - 1), tally, choices=choices)
+        generation.explore(release, histories, SEED + 1000 * (batches - 1), tally, choices=choices)
         tried = batches * histories
         assert tally["histories"] >= tried
         rare = {what: tally[what] for what, least in least_in_100.items() if tally[what] < least * tried / 100}

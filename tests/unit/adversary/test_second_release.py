@@ -1,6 +1,9 @@
 """The control: release 1.1.0 loses or leaks data where its features meet. This checkout doesn't."""
 
+from collections import Counter
+
 import pytest
+from adversary import generation
 from adversary.history import KEEP, NO_CONSENT, BrokenPromise, History
 
 ALL, WRITE = ("all",), ("write_everywhere", "between samples")
@@ -92,3 +95,20 @@ def test_release_1_1_0_breaks_a_promise(story, release_1_1_0):
 @pytest.mark.parametrize("story", BROKEN_IN_1_1_0)
 def test_this_checkout_keeps_it(story, release):
     story(release)
+
+
+# Each seed is the first, counting from 0, whose batch has such a history. A change to the choices may move it on.
+@pytest.mark.parametrize(
+    ("complaint", "choices", "start"),
+    [
+        ("data: overwrite lost the byte .*unnamed.* without consent", generation.ABOUT_IDENTITY, 8),
+        ("names", generation.ABOUT_IDENTITY, 2),
+        ("ram: a boot made .* over somebody's data", generation.ABOUT_OLD_ROOT_DISKS, 0),
+        ("hand-over", generation.EVERYTHING, 0),
+        ("needless", generation.ABOUT_REPAIR, 7),
+    ],
+    ids=["a wrong teardown", "swapped mounts", "an old root disk", "an earlier owner's bytes", "a killed repair"],
+)
+def test_the_adversary_catches_release_1_1_0_by_itself(release_1_1_0, complaint, choices, start):
+    with pytest.raises(BrokenPromise, match=complaint):
+        generation.explore(release_1_1_0, 2000, start, Counter(), complaint, shrink=False, choices=choices)
