@@ -40,7 +40,6 @@ class Adapters(Binding):
         stand_ins["adapters.host"]["read_mount_points"] = lambda paths: {p: self.read_mount_point(p) for p in paths}
         stand_ins["adapters.host"]["available_memory"] = lambda: self.host.memory_available
         stand_ins["adapters.mounts"]["set_owner"] = self.set_owner
-        stand_ins["adapters.blocks"]["first_data"] = self.first_data
         return {
             **stand_ins,
             "adapters.ndctl": {"new_uuid": lambda: self.node.new_uuid()},
@@ -55,7 +54,6 @@ class Adapters(Binding):
                 "set_counting": self.set_counting,
                 "mark": self.mark,
             },
-            "apply.full_read": {"PIECE": 1 << 50},
         }
 
     def boundary(self):
@@ -132,16 +130,6 @@ class Adapters(Binding):
         if not label:
             raise OSError(errno.ENOENT, os.strerror(errno.ENOENT), device)
         return label
-
-    def first_data(self, device, start, end, ignored=()):
-        for run in self.node.contents(self._open(device)):
-            offset = max(run.start, start)
-            for ignored_start, ignored_end in ignored:
-                if ignored_start <= offset < ignored_end:
-                    offset = ignored_end
-            if offset < min(run.end, end):
-                return offset
-        return None
 
     def mkfs_footprint(self, filesystem, device, size, uuid):
         superblock = Superblock(filesystem, uuid)

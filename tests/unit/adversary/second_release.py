@@ -36,6 +36,8 @@ class SecondRelease(Adapters):
         return {
             **shared,
             "adapters.sysfs": {**shared["adapters.sysfs"], "device_names": self.device_names},
+            "adapters.blocks": {**shared["adapters.blocks"], "first_data": self.first_data},
+            "apply.full_read": {"PIECE": 1 << 50},
             "adapters.state": {"os": self.os(), "node_lock": lambda seconds: nullcontext()},
             "adapters.memory_blocks": {"read": self.memory, "read_device": self.device, "block_size": lambda: BLOCK},
             "adapters.system_ram": {
@@ -69,6 +71,16 @@ class SecondRelease(Adapters):
 
     def reporting_performer(self, node, report, *others):
         return self.performer(node, lambda action: (report(action), self.after_step(action.describe())), *others)
+
+    def first_data(self, device, start, end, ignored=()):
+        for run in self.node.contents(self._open(device)):
+            offset = max(run.start, start)
+            for ignored_start, ignored_end in ignored:
+                if ignored_start <= offset < ignored_end:
+                    offset = ignored_end
+            if offset < min(run.end, end):
+                return offset
+        return None
 
     def memory(self):
         node = self.node
