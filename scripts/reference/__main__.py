@@ -13,12 +13,13 @@ ROOT = Path(__file__).resolve().parents[2]
 
 
 def generated_files(root: Path) -> dict[Path, str]:
-    from . import codes, roles, variables  # they import model/codes.py, so main() has to write that first
+    from . import codes, roles, schema, variables  # they import model/codes.py, so main() has to write that first
 
     return {
         **roles.generated_files(root / "roles"),
         root / "docs/variables.md": variables.page(variables.documented_variables(root)),
         root / literals.PATH: literals.source(),
+        root / schema.PATH: schema.text(),
         root / "docs/causes.md": codes.causes_page(),
         root / "docs/refusals.md": codes.refusals_page(),
     }

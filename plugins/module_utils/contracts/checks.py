@@ -37,16 +37,16 @@ class Result(NamedTuple):
 
 
 class Check(TypedDict):
-    """A result, as a certificate holds it."""
+    """A result, as a certificate holds it. The comments go into the certificate's schema."""
 
-    id: CheckId
-    target: str
+    id: CheckId  # A site's own checks start with site-.
+    target: str  # A mount point, namespace, region, module, site test, or 'node'.
     status: Status
     summary: str
-    cause: Cause | None
+    cause: Cause | None  # A stable code to group by; null only for a pass.
     evidence: dict[str, Any]
-    remedy: str | None
-    waived: bool
+    remedy: str | None  # Commands stand between backticks.
+    waived: bool  # A failure that was turned into this warning.
     seconds: float
 
 

@@ -1,16 +1,15 @@
 """The validator, the benchmark and the report answer each shared question alike."""
 
-import json
 import re
 from pathlib import Path
 from typing import get_args
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.action import pmem_verdict
-from ansible_collections.daxready.pmem.plugins.module_utils.contracts import benchmark, certificate, checks
+from ansible_collections.daxready.pmem.plugins.module_utils.contracts import benchmark, checks
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import Cause
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.targets import namespaces_meant
-from ansible_collections.daxready.pmem.plugins.module_utils.model.emulation import MemoryKind, sets_dram_aside
+from ansible_collections.daxready.pmem.plugins.module_utils.model.emulation import sets_dram_aside
 from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refused
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.info import describe
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule
@@ -117,20 +116,6 @@ def test_the_role_and_the_report_believe_no_more_than_the_checks_show(claimed, s
     given = {**certify(facts()), "verdict": claimed, "checks": found}
     assert decide("n", given, None).verdict == verdict
     assert pmem_verdict.judge(given).get("outcome", "certified") == verdict
-
-
-def test_the_types_say_what_the_schema_says():
-    schema = json.loads((ROOT / "validation/certificate.schema.json").read_text())
-    parts = {**schema["properties"], **schema["$defs"], "certificate": schema}
-    types = {"certificate": certificate.Certificate, "check": checks.Check, "topology": certificate.Topology}
-    for name in ("options", "cpu", "memory", "module", "region", "namespace", "filesystem", "ram"):
-        types[name] = getattr(certificate, f"{name.capitalize()}Entry")
-    types.update(cxl_device=certificate.CxlDeviceEntry, cxl_region=certificate.CxlRegionEntry)
-    for name, kind in types.items():
-        assert set(kind.__annotations__) == set(parts[name]["properties"]), name
-    assert set(parts["verdict"]["enum"]) == set(checks.VERDICTS)
-    assert set(parts["check"]["properties"]["status"]["enum"]) == set(checks.STATUSES)
-    assert set(parts["memory"]["properties"]["kind"]["enum"]) == set(get_args(MemoryKind))
 
 
 def test_bats_gives_only_known_statuses_and_causes():

@@ -1,6 +1,7 @@
 """The generated pages are current, and leave out no code and no variable."""
 
 import ast
+import json
 import re
 import shutil
 from typing import get_args
@@ -51,7 +52,7 @@ def test_the_generated_files_are_current():
 
 
 def test_a_changed_declaration_or_an_edited_page_is_stale(tmp_path, monkeypatch):
-    for directory in ("docs", "plugins", "roles", "scripts"):
+    for directory in ("docs", "plugins", "roles", "scripts", "validation"):
         shutil.copytree(ROOT / directory, tmp_path / directory)
     for path, text in stale_files(tmp_path).items():
         path.write_text(text)
@@ -60,6 +61,14 @@ def test_a_changed_declaration_or_an_edited_page_is_stale(tmp_path, monkeypatch)
     stale = {str(path.relative_to(tmp_path)) for path in stale_files(tmp_path)}
     of_role = {f"roles/repair/{name}" for name in ("README.md", "defaults/main.yml", "meta/argument_specs.yml")}
     assert stale == {*of_role, "docs/variables.md", "docs/causes.md"}
+
+
+def test_the_schema_requires_no_more_than_release_1_0_0_wrote():
+    schema = json.loads((ROOT / "validation/certificate.schema.json").read_text())
+    parts = {"certificate": schema, **schema["properties"], **schema["$defs"]}
+    first = {"certificate": 12, "options": 8, "cpu": 4, "memory": 2, "topology": 2}
+    first.update(check=9, module=6, region=8, namespace=10)
+    assert {name: len(parts[name]["required"]) for name in first} == first
 
 
 def test_a_refusal_that_the_check_layout_passes_on_is_explained_as_a_cause():
