@@ -8,6 +8,7 @@ from typing import Iterable
 from ..base.quoting import quoted
 from ..model.identity import uuids_of
 from ..model.node import Namespace, Node
+from ..model.ram import spellings
 from ..model.refusal import Refusal, Refused
 
 
@@ -19,7 +20,7 @@ def is_among(word: str, names: Iterable[str | None]) -> bool:
 def means_whole(word: str, namespace: Namespace, node: Node) -> bool:
     """By its name, its link's name, the kernel's name, its device, or either of its UUIDs."""
     links = [name for name, device in node.links.items() if device == namespace.device]
-    is_uuid = word.lower() in (namespace.label_uuid, namespace.info_uuid)
+    is_uuid = word.lower() in (namespace.label_uuid, *(spellings(namespace.info_uuid) if namespace.info_uuid else ()))
     return is_uuid or is_among(word, (namespace.name, namespace.dev, namespace.device, *links))
 
 

@@ -9,6 +9,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import inodes
 from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, FstabLine, Ownership
+from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import with_mark
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import Record
 from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import Refusal, Refused
 from ansible_collections.daxready.pmem.plugins.module_utils.model.unfinished import Unfinished
@@ -29,6 +30,7 @@ from pictured_gate import show_to_gate
 from pictured_node import HEALTH, HOST, MODULE, MOUNT, NAMESPACE, REGION, VOLUME, facts
 
 ORIGINAL = os.urandom(2 << 20)
+INFO_UUID = "aaaaaaaa-2222-4333-8444-555555555555"
 HEAP = NAMESPACE._replace(dev="namespace0.1", mode="devdax", name="heap0", label_uuid="heap", volumes=())
 
 
@@ -417,7 +419,7 @@ LATER_CHANGES = {
 )
 @pytest.mark.parametrize("next_step", ["store", "status", "verify"])
 def test_a_result_never_outlives_what_it_was_about(node, change, was_looked_at, next_step):
-    node.heap = node.heap._replace(info_uuid="first")
+    node.heap = node.heap._replace(info_uuid=INFO_UUID)
     node.store_and_reboot()
     if was_looked_at:
         node.step("tidy")
@@ -429,6 +431,13 @@ def test_a_result_never_outlives_what_it_was_about(node, change, was_looked_at, 
     else:
         node.store_and_reboot()
         assert node.problems() == {}
+
+
+def test_ram_that_the_boot_has_marked_was_not_made_again(node):
+    node.heap = node.heap._replace(info_uuid=INFO_UUID, system_ram=True)
+    node.store_and_reboot(scratch=())
+    node.heap = node.heap._replace(info_uuid=with_mark(INFO_UUID, "ram"))
+    assert node.step("store", scratch=())["state"] == "rebooted"
 
 
 def test_a_mount_that_the_node_has_gained_is_tested_with_another_reboot(node):

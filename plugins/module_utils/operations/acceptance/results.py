@@ -7,6 +7,7 @@ from functools import partial
 from typing import Iterator, Sequence
 
 from ...contracts.checks import NODE, Result
+from ...model.ram import with_mark
 from . import patterns, snapshot
 from .media import Media, Survey
 from .notes import Found, Pattern, Snapshot, Trial
@@ -75,7 +76,8 @@ def _made_again(trial: Trial, now: Snapshot) -> Iterator[str]:
             yield mount.path
     info_uuids = {device.namespace: device.info_uuid for device in now.devices}
     for device in trial.before.devices:
-        if device.info_uuid and info_uuids.get(device.namespace) not in (device.info_uuid, None):
+        was, is_now = device.info_uuid, info_uuids.get(device.namespace)
+        if was and is_now not in (was, with_mark(was, "ram"), None):  # a boot marks RAM that daxready found online
             yield device.title
 
 
