@@ -7,6 +7,9 @@ Allowances, which say what it means that a namespace is adopted:
 1. daxready did not make, convert, erase or format it, or make it RAM. Or somebody has since made it anew by hand.
 2. It holds a byte that daxready may not destroy: a sample showed it in free space, or somebody wrote it meanwhile.
 3. daxready began to erase it, lost the record of that, and found it again as it had handed it over before.
+
+One more: in a region without labels the device stays open to root between two steps. What root writes there after a
+run has zeroed it, and before the same run gives it a mode, is no earlier owner's.
 """
 
 from support.formats import Data, Superblock
@@ -20,7 +23,7 @@ class HandoverOracle(Unwatched):
     def __init__(self, node, data, complain, tally):
         self.node, self.data, self.complain, self.tally = node, data, complain, tally
         self._earlier = {}  # label -> what was on it when daxready last began to prepare it
-        self._only_erased = set()
+        self._only_erased, self._erased_in_this_run = set(), set()
 
     def _preparing(self, label):
         runs = self.node.bank_of(label).media.within(label.start, label.start + label.size)
@@ -34,11 +37,18 @@ class HandoverOracle(Unwatched):
     def changing(self, verb, label):
         if verb == "convert" and not self.data.is_daxready_acting:
             self._earlier.pop(label, None)
+        elif verb == "convert" and label in self._erased_in_this_run:
+            self._only_erased.discard(label)
         elif verb == "convert":
             self._preparing(label)
-        elif verb == "erase" and self.data.is_daxready_acting and label not in self._earlier:
+        elif verb == "erase" and self.data.is_daxready_acting and label not in self._erased_in_this_run:
+            is_first = label not in self._earlier or label in self._only_erased
             self._preparing(label)
-            self._only_erased.add(label)
+            self._erased_in_this_run.add(label)
+            self._only_erased.update([label] * is_first)
+
+    def run_ended(self):
+        self._erased_in_this_run.clear()
 
     def formatting(self, label, superblock):
         self._earlier.pop(label, None)

@@ -90,6 +90,7 @@ class Oracle:
     def end(self, result, could_clean_up, was_left_alone):
         self._judge_any_moment()
         self.data.run_ended()
+        self.handover.run_ended()
         self.consent.run_ended(result)
         self.operations.judge_end(result)
         if result.outcome != "ok" and (result.done or result.outcome != "refused"):
