@@ -274,6 +274,15 @@ def test_a_node_is_not_certified_while_its_erasure_is_unfinished():
     assert (finding.result.status, finding.result.cause) == ("fail", "erasure-unfinished")
 
 
+def test_a_user_who_cannot_open_the_pid_file_still_sees_the_erasure(monkeypatch):
+    def refuse(_job):
+        raise PermissionError
+
+    notes.JOURNAL.write(Journal("crypto", "then"))
+    monkeypatch.setattr(Job, "is_running", property(refuse))
+    assert [work.refusal.code for work in unfinished.read(Node())] == ["erasure-unfinished"]
+
+
 def test_other_work_is_refused_until_the_erasure_has_finished():
     notes.JOURNAL.write(Journal("crypto", "then"))
     with pytest.raises(Refused, match="has begun to erase"), locked("provision", 0):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Iterator
 
 from ...base.files import read_text
@@ -20,4 +21,7 @@ def read(_node: Node) -> Iterator[Unfinished]:
             "Run retire.yml again. To abandon the erasure instead, wait until it has stopped, and remove "
             f"{notes.JOURNAL.path}.",
         )
-        yield Unfinished("retire", refusal, frozenset({"start"}), is_running=notes.JOB.is_running)
+        is_running = False
+        with suppress(PermissionError):  # only root can tell, and only root would wait for its lock
+            is_running = notes.JOB.is_running
+        yield Unfinished("retire", refusal, frozenset({"start"}), is_running=is_running)
