@@ -60,12 +60,15 @@ teardown_file() {
 @test "a region that is already there with a wrong granularity is disabled before its mount starts" {
   on_node 'systemctl mask --runtime mnt-theirs.mount'
   stop_by_hand
-  before=$(checksums '*')
+  # Not the media: the kernel writes its page map there whenever it enables the namespace.
+  before=$(checksums labels)
   assemble_by_hand 256 /dev/pmem0
-  run on_node 'systemctl restart daxready-cxl'
-  expect_status 1
+  run on_node 'systemctl restart daxready-cxl || journalctl --boot --unit daxready-cxl'
+  expect_text "It is disabled"
   on_node 'test ! -e /dev/pmem0; systemctl unmask --runtime mnt-theirs.mount'
-  [ "$(checksums '*')" = "$before" ]
+  [ "$(checksums labels)" = "$before" ]
   run on_node 'systemctl show --property=Before daxready-cxl; systemctl show --property=After mnt-theirs.mount'
   [ "$(grep -c local-fs-pre.target <<<"$output")" = 2 ]
+  power_cycle
+  expect_planted /mnt/theirs/planted
 }
