@@ -22,7 +22,7 @@ _JUNIT = "junit.xml"
 _WITHDRAWN = """<!DOCTYPE html>
 <html lang="en"><meta charset="utf-8"><meta name="color-scheme" content="light dark"><title>Withdrawn - daxready</title>
 <h1>This report was withdrawn</h1>
-<p>retire.yml has begun to erase one of its nodes. ReportRun validate.yml for a new report.
+<p>retire.yml has begun to erase one of its nodes. Run validate.yml for a new report.
 The other nodes' files and their history are kept.</p></html>
 """
 

@@ -150,6 +150,7 @@ def test_a_node_that_is_being_erased_is_no_longer_certified_anywhere(run):
     run(old=node(), other=node("not-dax"))
     erasure_records.keep(run.directory, "old", {"result": "unfinished"})
     assert "This report was withdrawn" in run.page
+    assert " Run validate.yml for a new report." in run.page
     assert not (run.directory / "junit.xml").exists()
     assert standing(run(new=node())) == [("other", NOT_DAX)]
     assert set(load(run.directory).nodes) == {"other", "new"}
