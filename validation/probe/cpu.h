@@ -1,6 +1,5 @@
 /* What this CPU can do, asked at run time so that one static binary serves every node. */
-#ifndef DAXREADY_CPU_H
-#define DAXREADY_CPU_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -23,5 +22,3 @@ void cpu_model(char model[CPU_MODEL_SIZE]);
 
 const char *store_name(enum store_width width); /* sse2, avx, avx512 */
 const char *flush_name(enum flush_kind kind);   /* clflush, clflushopt, clwb */
-
-#endif

@@ -1,8 +1,5 @@
 /* The probe as a load generator. */
-#ifndef DAXREADY_LOAD_H
-#define DAXREADY_LOAD_H
+#pragma once
 
 /* argv[0] is the subcommand's name. Prints one JSON object, and returns the exit status. */
 int load_main(int argc, char **argv);
-
-#endif

@@ -1,6 +1,5 @@
 /* Latencies in time-stamp counter ticks, kept in buckets that are at most 1/64 of their value wide. */
-#ifndef DAXREADY_LOAD_LATENCY_H
-#define DAXREADY_LOAD_LATENCY_H
+#pragma once
 
 #include <stdint.h>
 #include <x86intrin.h>
@@ -28,5 +27,3 @@ uint64_t load_timing_cost(void);
 void load_latencies_add(struct load_latencies *latencies, uint64_t ticks);
 void load_latencies_merge(struct load_latencies *total, const struct load_latencies *part);
 double load_latencies_percentile(const struct load_latencies *latencies, double percent);
-
-#endif

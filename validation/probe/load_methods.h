@@ -1,6 +1,5 @@
 /* The ways to move one block between a thread's buffer and the media. */
-#ifndef DAXREADY_LOAD_METHODS_H
-#define DAXREADY_LOAD_METHODS_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ struct load_method {
 const struct load_method *load_method_named(const char *name);
 
 void load_methods_print(void);
-
-#endif

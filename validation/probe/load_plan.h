@@ -1,6 +1,5 @@
 /* What one run of the load generator is asked to do. */
-#ifndef DAXREADY_LOAD_PLAN_H
-#define DAXREADY_LOAD_PLAN_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -42,5 +41,3 @@ struct load_plan {
 
 /* Returns NULL, or what is wrong with the arguments. */
 const char *load_plan_parse(struct load_plan *plan, int argc, char **argv);
-
-#endif

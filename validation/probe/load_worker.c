@@ -10,11 +10,6 @@
 
 #include "numa.h"
 
-#ifndef MAP_SYNC
-#define MAP_SYNC 0x80000
-#define MAP_SHARED_VALIDATE 0x03
-#endif
-
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 double load_now(void) {

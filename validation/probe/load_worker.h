@@ -1,6 +1,5 @@
 /* One pinned thread of a load. */
-#ifndef DAXREADY_LOAD_WORKER_H
-#define DAXREADY_LOAD_WORKER_H
+#pragma once
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -42,5 +41,3 @@ void *load_work(void *worker);
 
 /* Frees what load_work took. Only once every thread has ended, because a ring is shared. */
 void load_release(struct load_worker *worker);
-
-#endif

@@ -1,6 +1,5 @@
 /* Scratch files and their mappings. Whatever fails here ends the probe through report_failure. */
-#ifndef DAXREADY_MAPPING_H
-#define DAXREADY_MAPPING_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -29,5 +28,3 @@ void fill_random(char *buffer, size_t length);
 
 /* Where a byte of the file lies on its block device, without syncing the file; -1 if it has no place yet. */
 int64_t device_offset(int file, uint64_t offset);
-
-#endif

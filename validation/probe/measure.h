@@ -1,6 +1,5 @@
 /* The measurements. Each reports what it saw; judging is left to the caller. */
-#ifndef DAXREADY_MEASURE_H
-#define DAXREADY_MEASURE_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -33,5 +32,3 @@ struct address_range {
 
 /* Takes `length` bytes of the process's own memory from a NUMA node, and counts the pages that lie in the ranges. */
 void measure_ram(int node, size_t length, const struct address_range *ranges, int range_count);
-
-#endif

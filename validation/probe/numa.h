@@ -1,6 +1,5 @@
 /* Placing private memory on a NUMA node, by system calls alone. Each function sets errno if it fails. */
-#ifndef DAXREADY_NUMA_H
-#define DAXREADY_NUMA_H
+#pragma once
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -14,5 +13,3 @@ bool prefer_numa_node(char *start, size_t length, int node);
 /* Moves there what the kernel took from other nodes, as far as it fits. This never starts the OOM killer.
    Returns how many pages are then on the node, or -1. */
 long gather_on_numa_node(char *start, size_t length, int node);
-
-#endif

@@ -1,6 +1,5 @@
 /* The probe's answer: one flat JSON object on standard output. */
-#ifndef DAXREADY_REPORT_H
-#define DAXREADY_REPORT_H
+#pragma once
 
 #include <stdbool.h>
 
@@ -14,5 +13,3 @@ void report_print(void);
 _Noreturn void report_failure(const char *step);
 /* From here on, touching bad media ends the probe in the same way. */
 void report_bus_errors(void);
-
-#endif

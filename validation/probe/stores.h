@@ -1,6 +1,5 @@
 /* Streaming stores and cache flushes. Destinations and lengths are whole cache lines, and nothing here fences. */
-#ifndef DAXREADY_STORES_H
-#define DAXREADY_STORES_H
+#pragma once
 
 #include <stddef.h>
 
@@ -17,5 +16,3 @@ flush_function *line_flusher(enum flush_kind kind);
 void ordinary_copy(void *destination, const void *source, size_t length);
 
 static inline void store_fence(void) { __asm__ volatile("sfence" ::: "memory"); }
-
-#endif
