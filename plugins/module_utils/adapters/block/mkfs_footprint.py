@@ -14,6 +14,7 @@ from ...base import commands
 from ...base.errors import NodeError
 from ...base.units import KIB
 from ...layout.recipe import mkfs_command
+from ...model.damage import Span, merged
 
 # Times and checksums differ from run to run, so pieces are compared, not bytes.
 PIECE = 64
@@ -22,8 +23,8 @@ _CONSTANT_HEAD = 48  # up to the end of XFS's UUID; ext4 leaves it zero
 _SECONDS = 600
 
 
-def read(filesystem: str, device: str, size: int, uuid: str) -> list[tuple[int, int]]:
-    """Sorted (start, end) ranges. Raises NodeError or OSError if they can't be found out."""
+def read(filesystem: str, device: str, size: int, uuid: str) -> list[Span]:
+    """Sorted. Raises NodeError or OSError if they can't be found out."""
     image = os.memfd_create("daxready-mkfs")
     try:
         os.ftruncate(image, size)
@@ -36,7 +37,7 @@ def read(filesystem: str, device: str, size: int, uuid: str) -> list[tuple[int, 
             head_is_of_mkfs = real.read(_CONSTANT_HEAD) == os.pread(image, _CONSTANT_HEAD, 0)
     finally:
         os.close(image)
-    return _joined([piece for piece in pieces if piece or head_is_of_mkfs])
+    return merged(Span(start, start + PIECE) for start in pieces if start or head_is_of_mkfs)
 
 
 def _xfs_geometry(device: str, uuid: str) -> list[str]:
@@ -70,13 +71,3 @@ def _written_pieces(image: int) -> Iterator[int]:
         if not zeros.startswith(chunk):
             yield from (position + at for at in range(0, len(chunk), PIECE) if any(chunk[at : at + PIECE]))
         position += len(chunk)
-
-
-def _joined(pieces: list[int]) -> list[tuple[int, int]]:
-    ranges: list[tuple[int, int]] = []
-    for start in pieces:
-        if ranges and ranges[-1][1] == start:
-            ranges[-1] = (ranges[-1][0], start + PIECE)
-        else:
-            ranges.append((start, start + PIECE))
-    return ranges
