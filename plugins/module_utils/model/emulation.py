@@ -35,15 +35,8 @@ def memory_of(node: Node, dram_as_pmem: bool) -> Memory:
         return Memory("volatile", "The memory is not persistent: it is DRAM set aside by memmap=.")
     if any(region.is_simulated for region in node.regions):
         return Memory("emulated", "The memory is emulated by the kernel's simulator, nfit_test, and is not persistent.")
-    if node.host.hypervisor:
-        note = (
-            f"The memory is emulated by a hypervisor ({node.host.hypervisor}); daxready can't see where the "
-            "hypervisor stores it."
-        )
+    if node.host.hypervisor or any(region.is_virtio for region in node.regions):
+        name = node.host.hypervisor or "virtio-pmem"
+        note = f"The memory is emulated by a hypervisor ({name}); daxready can't see where the hypervisor stores it."
         return Memory("emulated", note)
-    if any(region.is_virtio for region in node.regions):
-        return Memory(
-            "emulated",
-            "The memory is emulated by a hypervisor (virtio-pmem); daxready can't see where the hypervisor stores it.",
-        )
     return Memory("real", "The memory is real.")
