@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Collection, NamedTuple
+from typing import Collection, NamedTuple, Sequence
 
 from ...layout import boot_wait, recipe
 from ...layout.mount_options import boot_problem, seconds_in
 from ...matching.binding import Binding, lines_for, real_path
 from ...matching.intent import Owner, applied_to, last_declared, mount_path, own_line
+from ...matching.mountable import trial_for
 from ...model import options
 from ...model.identity import is_own_filesystem, lasting_id
 from ...model.node import FstabLine, Mount, Namespace, Signature, Volume, asks_for_dax
+from ...model.questions import TrialResult
 from ...model.record import Applied
 from ..draft import Draft
-from .mount_trials import try_options
 from .shortfalls import shortfalls
 
 
@@ -155,6 +156,12 @@ def _declared_options(draft: Draft, filesystem: Filesystem, past: _Past) -> tupl
     if try_options(draft, signature, inherited, in_effect).outcome == "rejected":
         return tuple(option for option in inherited if option in in_effect or not options.for_filesystem([option]))
     return inherited
+
+
+def try_options(draft: Draft, signature: Signature, wanted: Sequence[str], known_good: Collection[str]) -> TrialResult:
+    """Whether the kernel would take them, found out before anything is unmounted."""
+    trial = trial_for(signature, wanted, known_good)
+    return trial if isinstance(trial, TrialResult) else draft.asker.trial(trial)
 
 
 def _adopted_options(filesystem: Filesystem, past: _Past, declared: tuple[str, ...]) -> tuple[str, ...]:

@@ -13,9 +13,8 @@ from ..draft import Draft
 from ..namespaces.removal import needed_at_boot
 from ..plan import Stage
 from .mount_actions import EditFstab, LabelForSelinux, LineChange, MountAt, RemoveMountPoint, SetOwner, Unmount
-from .mount_choice import Filesystem, MountChoice, choose_mount
+from .mount_choice import Filesystem, MountChoice, choose_mount, try_options
 from .mount_points import MountPoints
-from .mount_trials import try_options
 
 STAGE: Stage = "filesystems"
 
