@@ -141,6 +141,11 @@ def paths_of(volume: Volume, node: Node) -> list[str]:
     return listed + [mount.path for mount in volume.mounts if mount.root == "/"]
 
 
+def _can_be_renamed(namespace: Namespace, entry: Entry) -> bool:
+    """A mark in a UUID stays, as a name in a label does. Only a filesystem can carry a new one."""
+    return not mark_of(namespace) or (entry.filesystem != "none" and any(v.signature for v in namespace.volumes))
+
+
 def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Binding, ...]:
     """Each round gives the still unmatched a weaker kind of evidence."""
 
@@ -163,14 +168,17 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
         uuid = node.record.adopted.get(w.name)
         return [namespace for namespace in node.namespaces if uuid and namespace.uuid == uuid]
 
-    def by_place(w: Binding) -> list[Namespace]:
+    def has_other_name(namespace: Namespace) -> bool:
+        return bool(mark_of(namespace) or given_names(namespace, node))
+
+    def in_place(w: Binding) -> list[Namespace]:
         path = real_path(w.mount or w.default_mount, node)
         return [n for n in nameless(w) if any(path in paths_of(volume, node) for volume in n.volumes)]
 
     def as_only_one(w: Binding) -> list[Namespace]:
         if w.region.labels == "present":
             return []
-        return [n for n in nameless(w) if w.entry.adopt or not (mark_of(n) or given_names(n, node))]
+        return [n for n in nameless(w) if not has_other_name(n) or (w.entry.adopt and _can_be_renamed(n, w.entry))]
 
     def as_nobodys(w: Binding) -> list[Namespace]:
         """What the kernel shows by itself, or an unfinished run has begun to make."""
@@ -198,7 +206,8 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
         (by_record, False),
         (by_mark, False),
         (by_traces, False),
-        (by_place, False),
+        (lambda w: [n for n in in_place(w) if not has_other_name(n)], False),
+        (lambda w: [] if w.entry.absent else in_place(w), True),
         (as_nobodys, False),
         (as_only_one, True),
         (by_size, True),

@@ -12,7 +12,7 @@ from ..model.identity import is_own_filesystem
 from ..model.node import Namespace, Region
 from .draft import Draft
 from .effects import Effects
-from .namespaces.actions import Format
+from .namespaces.actions import Enable, Format
 
 
 class MarkName(NamedTuple):
@@ -27,6 +27,16 @@ class MarkName(NamedTuple):
 
     def effects(self) -> Effects:
         return Effects((self.region,))
+
+
+def reveal_marks(draft: Draft, wanted: Sequence[Binding]) -> None:
+    """A disabled namespace hides its mark, and may be the one that an entry means."""
+    is_in_doubt = any(not w.namespace or not w.namespace.uuid for w in wanted)
+    if not is_in_doubt or any(step.action.effects().reveals for step in draft.steps):
+        return
+    for region in draft.node.regions:
+        if region.labels != "present" and region.key not in draft.node.record.removing:
+            draft.add("namespaces", *(Enable(namespace) for namespace in region.namespaces if not namespace.enabled))
 
 
 def refuse_unproven(draft: Draft, present: Sequence[Binding]) -> None:

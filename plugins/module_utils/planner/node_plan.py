@@ -114,6 +114,7 @@ def _plan_storage(draft: Draft, goals: RegionPlan) -> None:
     if any(refusal.code in ("duplicate-name", "ambiguous-name", "too-many") for refusal in resolution.refusals):
         return
     present = plan_namespaces(draft, resolution.wanted)
+    marks.reveal_marks(draft, resolution.wanted)
     marks.refuse_unproven(draft, present)
     plan_ram(draft, present, bool(numbering.missing), goals.ram)
     note_removals(draft, "namespaces", resolution.wanted)

@@ -63,9 +63,10 @@ def record_layout(draft: Draft, numbering: Numbering, present: Sequence[Binding]
         known = [r for r in known if r.names or r.key in held or any(r.key == old.key for old in record.regions)]
     regions = tuple(sorted((*numbering.missing, *known), key=lambda region: region.key))
     declared = NOTHING_DECLARED if layout.teardown else layout.declared
-    wanted = RecordLayout(
-        declared, regions, adopted, _applied(draft, bool(numbering.missing), present), layout.teardown
-    )
+    applied = _applied(draft, bool(numbering.missing), present)
+    # What a teardown leaves of a declared layout is still not to be planned without one.
+    is_torn_down = layout.teardown and (not applied or not record.declared or record.is_torn_down)
+    wanted = RecordLayout(declared, regions, adopted, applied, is_torn_down)
     is_recorded = wanted == (record.declared, record.regions, record.adopted, record.applied, record.is_torn_down)
     destroys = any(step.action.effects().destroys for step in draft.steps)
     if not is_recorded or record.has_unfinished_work or destroys:

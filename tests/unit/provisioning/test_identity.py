@@ -116,7 +116,7 @@ def test_another_name_takes_a_namespace_over_only_with_adopt(new_machine):
     assert not machine.provision(namespaces=[OLD])
     machine.plant(machine.banks[0].labels[0].dev)
     renamed = {"name": "renamed", "regions": 0, "mount": "/srv/renamed"}
-    assert "adopt: true" in refusal(machine, "needs-consent", namespaces=[renamed], allow_destroy="renamed")
+    assert "declare it with uuid:" in refusal(machine, "needs-consent", namespaces=[renamed], allow_destroy="renamed")
     assert not machine.provision(namespaces=[{**renamed, "adopt": True}])
     machine.reinstall()
     assert not machine.provision(namespaces=[renamed])
@@ -195,3 +195,44 @@ def test_a_replacement_takes_the_missing_regions_index_also_after_a_run_without_
     assert not machine.provision(namespaces=layout)
     assert not machine.provision(namespaces=layout, allow_destroy="missing:1")
     assert [label.name for label in machine.banks[2].labels] == ["right"]
+
+
+def test_a_devdax_is_not_renamed_by_adopt_because_its_mark_would_keep_the_old_name(new_machine):
+    machine = new_machine(LABEL_LESS)
+    assert not machine.provision(namespaces=[{**OLD, "mode": "devdax"}])
+    refusal(machine, "needs-consent", namespaces=[{"name": "kept", "regions": 0, "mode": "devdax", "adopt": True}])
+
+
+@pytest.mark.parametrize("region", [LABEL_LESS, {}], ids=["label-less", "nameless"])
+def test_a_teardown_does_not_take_another_name_for_its_own_by_the_mount_point(new_machine, region):
+    machine = new_machine(region)
+    machine.by_hand(0, filesystem="xfs", mount="/srv/x")
+    assert not machine.provision(namespaces=[{**OLD, "mount": "/srv/x"}])
+    other = [{"name": "other", "regions": 0, "mount": "/srv/x"}]
+    assert not machine.provision(namespaces=other, allow_destroy="other", teardown=True)
+    assert machine.planted() and list(places(machine)) == ["/srv/x"]
+
+
+@pytest.mark.parametrize("teardown", [False, True])
+def test_a_disabled_namespace_is_enabled_before_its_name_goes_to_another(new_machine, teardown):
+    machine = new_machine(LABEL_LESS, LABEL_LESS)
+    machine.banks[0].visible = False
+    assert not machine.provision(namespaces=[OLD])
+    old = machine.banks[1].labels[0]
+    machine.plant(old.dev)
+    machine.banks[0].visible = True
+    machine.reinstall()
+    machine.disable_namespace(old.dev)
+    if teardown:
+        assert not machine.provision(namespaces=[NEW], allow_destroy="new", teardown=True)
+    else:
+        assert not machine.provision(namespaces=[OLD])
+        assert places(machine) == {"/mnt/old": old.device}
+    assert machine.planted()
+
+
+def test_a_teardown_of_a_part_does_not_make_the_rest_of_the_layout_optional(machine):
+    kept = {"name": "kept", "size": "1GiB"}
+    assert not machine.provision(namespaces=[*SMALL, kept])
+    assert not machine.provision(namespaces=SMALL, allow_destroy="db0,db1", teardown=True)
+    refusal(machine, "layout-missing")

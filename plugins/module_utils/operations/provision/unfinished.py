@@ -9,19 +9,23 @@ from ...model.node import Node
 from ...model.refusal import Refusal
 from ...model.unfinished import Touch, Unfinished
 
-_FORBIDDEN: frozenset[Touch] = frozenset({"scratch", "clear-errors", "interrupt", "mount"})
+# A new namespace may have media errors, which repair.yml has to clear before the run can go on.
+_ON_NEW: frozenset[Touch] = frozenset({"scratch", "mount"})
+_ON_HALF_WRITTEN: frozenset[Touch] = _ON_NEW | frozenset({"clear-errors", "interrupt"})
 
 
 def read(node: Node) -> Iterator[Unfinished]:
     """Another's write would void the evidence by which the next run goes on, or put data where zeros are expected."""
     record = node.record
-    begun = {*record.created, *record.formatting, *record.removing, *record.reformatting}
+    half_written = {*record.formatting, *record.removing, *record.reformatting}
     for region in node.regions:
         for namespace in region.namespaces:
-            if lasting_id(region, namespace) in begun:
+            identity = lasting_id(region, namespace)
+            if identity in half_written or identity in record.created:
                 refusal = Refusal(
                     "provisioning-unfinished",
                     f"An interrupted run was making, formatting or removing {namespace.title}.",
                     "Run site.yml or teardown.yml again, with the same variables.",
                 )
-                yield Unfinished("provision", refusal, _FORBIDDEN, namespace.dev)
+                forbids = _ON_HALF_WRITTEN if identity in half_written else _ON_NEW
+                yield Unfinished("provision", refusal, forbids, namespace.dev)

@@ -197,7 +197,7 @@ def _fill_label_less(draft: Draft, region: Region, requests: list[space.Request]
     else:
         for namespace in region.namespaces:
             if namespace.dev not in draft.removed:
-                keeping = f"To keep it under the name {request.wanted.name}, set adopt: true." if namespace.uuid else ""
+                keeping = f"To keep it, declare it with uuid: {namespace.uuid}." if namespace.uuid else ""
                 clear_away(draft, region, namespace, _IN_THE_WAY, otherwise=keeping)
         mark = mark_for(request.wanted.name, request.wanted.region_index)
         draft.add(STAGE, Convert(region, request.wanted.name, request.shape, mark, _purpose(request)))
