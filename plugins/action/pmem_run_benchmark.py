@@ -36,8 +36,8 @@ class ActionModule(on_node.ActionModule):
             return bad_input(InputError(["The benchmark runs in the background by itself. Remove `async`."]))
         try:
             settings = benchmark_settings.parse(arguments["settings"])
-        except benchmark_settings.SettingsError as error:
-            return bad_input(InputError(str(error).splitlines()))
+        except InputError as error:
+            return bad_input(error)
         host = str(task_vars["inventory_hostname"])
         program = describe("pmem-bench", with_content=True)
         request = {

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import Any, Callable, Mapping, NamedTuple
 
+from ..module_utils.base.errors import InputError
 from ..module_utils.base.quoting import quoted
 from ..module_utils.contracts.benchmark import PROFILES, FigureName
 from ..module_utils.contracts.benchmark_suites import DEFAULT_SUITES, SUITES
@@ -36,10 +37,6 @@ FIGURES: Mapping[str, Figure] = {
         Figure("write_latency_ns", "has a write latency (store and flush) of", "ns", False),
     )
 }
-
-
-class SettingsError(Exception):
-    """Says everything that is wrong, at once."""
 
 
 def _amount(unit: str, below: float = float("inf")) -> Callable[[Any], float]:
@@ -84,14 +81,13 @@ def _floors(given: Any) -> dict[str, float]:
     return floors
 
 
-@declares(PREFIX)
+@declares(PREFIX, roles=["benchmark"])
 class Settings(NamedTuple):
     profile: str = setting(
         values.choice(*PROFILES),
         """How long to measure. C(quick) takes about a minute. C(full) uses the parameters of the published
         experiments, and takes hours. C(tiny) only shows that the benchmark runs.""",
         default="quick",
-        roles=["benchmark"],
     )
     suites: list[str] = setting(
         _suites,
@@ -99,59 +95,50 @@ class Settings(NamedTuple):
 
         These run only if you list them: C({"), C(".join(_SLOW_SUITES)}).""",
         default=[],
-        roles=["benchmark"],
     )
     targets: list[str] = setting(
         _words,
         "The mounts to measure, by mount point, namespace name or UUID. With an empty list, the benchmark chooses.",
         default=[],
-        roles=["benchmark"],
     )
     compare: list[str] = setting(
         _directories,
         """Directories on other filesystems, such as an SSD's, to measure for comparison. Give absolute paths on the
         node.""",
         default=[],
-        roles=["benchmark"],
     )
     scratch: list[str] = setting(
         lambda names: sorted(_words(names)),
         """The devdax namespaces that the benchmark may overwrite. Their contents are lost. Give each by name, UUID or
         link in C(/dev/daxready), never by device number.""",
         default=[],
-        roles=["benchmark"],
     )
     floors: dict[str, float] = setting(
         _floors,
         """Limits that every region must meet, such as C({read_gb_s: 30}). C(read_gb_s) and C(write_gb_s) are the
         lowest bandwidth in GB/s. C(read_latency_ns) and C(write_latency_ns) are the highest latency in nanoseconds.""",
         default={},
-        roles=["benchmark"],
     )
     tolerance: float = setting(
         _amount("%", below=100),
         "By how many percent a node may be slower than the median of the nodes with the same hardware.",
         default=DEFAULT_TOLERANCE,
-        roles=["benchmark"],
     )
     seconds: float | None = optional(
         lambda seconds: None if seconds == "" else _amount("s")(seconds),
         "Seconds for each measurement. Left out, the profile decides.",
-        roles=["benchmark"],
     )
     progress_seconds: float = setting(
         _amount("s"),
         """Seconds between two progress messages. Each one is a call to the node, which can disturb a short
         measurement.""",
         default=120,
-        roles=["benchmark"],
     )
     reconnect_seconds: float = setting(
         _amount("s"),
         """Seconds to keep trying to reconnect after the connection to a node is lost. The benchmark keeps running
         meanwhile.""",
         default=300,
-        roles=["benchmark"],
     )
 
 
@@ -160,5 +147,5 @@ def parse(given: Mapping[str, Any]) -> Settings:
     problems: list[str] = []
     fields = read_fields(Settings, {f"{PREFIX}{name}": value for name, value in given.items()}, problems)
     if problems:
-        raise SettingsError("\n".join(problems))
+        raise InputError(problems)
     return Settings(**fields)

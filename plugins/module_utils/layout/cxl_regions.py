@@ -56,17 +56,9 @@ def _serials(value: Any) -> tuple[int, ...]:
     return serials
 
 
-def _granularity(value: Any) -> int:
-    try:
-        # cxl prints it as bare bytes.
-        size = values.size(f"{value}B" if str(value).strip().isdigit() else value)
-    except ValueError:
-        size = None
-    if not size or size.is_share or size.amount not in GRANULARITIES:
-        raise ValueError(
-            f"write one of {', '.join(map(str, GRANULARITIES))} (bytes), or the same with a unit, such as 4KiB"
-        )
-    return size.amount
+_granularity = values.one_of_sizes(
+    GRANULARITIES, f"write one of {', '.join(map(str, GRANULARITIES))} (bytes), or the same with a unit, such as 4KiB"
+)
 
 
 def _name(value: Any) -> str:

@@ -46,14 +46,14 @@ def optional(read: Callable[[Any], T], help: str, default: Any = None, **more: A
     return cast(T, Declaration(read, help, default, **more))
 
 
-def declares(prefix: str = "") -> Callable[[type[T]], type[T]]:
+def declares(prefix: str = "", roles: Sequence[str] = ()) -> Callable[[type[T]], type[T]]:
     """Keeps a NamedTuple's declarations, and gives each field its value when left out. Required fields come first."""
 
     def register(record: Any) -> Any:
         defaults, declarations = record._field_defaults, {}
         for field, each in list(defaults.items()):
             if isinstance(each, Declaration):
-                declarations[prefix + (each.name or field)] = each._replace(field=field)
+                declarations[prefix + (each.name or field)] = each._replace(field=field, roles=each.roles or roles)
                 defaults[field] = each.left_out
                 if each.is_required:
                     del defaults[field]

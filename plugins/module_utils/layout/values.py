@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from typing import Any, Callable, Iterable, NamedTuple, TypeVar
+from contextlib import suppress
+from typing import Any, Callable, Collection, Iterable, NamedTuple, TypeVar
 
 from ..base.quoting import quoted
 from ..base.units import GIB, HUGE_PAGE, KIB, MIB, SMALL_PAGE, TIB
@@ -142,16 +143,19 @@ def size(value: Any) -> Size:
     return Size(amount, is_share=match[3] == "%")
 
 
-def alignment(value: Any) -> int:
-    allowed = (SMALL_PAGE, HUGE_PAGE, GIB)
-    try:
-        # ndctl prints alignments as bare bytes, and none of the three could mean anything else.
-        parsed = size(f"{value}B" if str(value).strip().isdigit() else value)
-    except ValueError:
-        parsed = Size(0)
-    if parsed.is_share or parsed.amount not in allowed:
-        raise ValueError("write 4KiB, 2MiB or 1GiB")
-    return parsed.amount
+def one_of_sizes(allowed: Collection[int], advice: str) -> Callable[[Any], int]:
+    def read(value: Any) -> int:
+        with suppress(ValueError):
+            # ndctl and cxl print these as bare bytes, and no allowed number could mean anything else.
+            parsed = size(f"{value}B" if str(value).strip().isdigit() else value)
+            if not parsed.is_share and parsed.amount in allowed:
+                return parsed.amount
+        raise ValueError(advice)
+
+    return read
+
+
+alignment = one_of_sizes((SMALL_PAGE, HUGE_PAGE, GIB), "write 4KiB, 2MiB or 1GiB")
 
 
 def permissions(value: Any) -> int:

@@ -1,4 +1,5 @@
 import pytest
+from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
 from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_settings
 from ansible_collections.daxready.pmem.plugins.plugin_utils.performance import judge
 from benchmark_results import generated
@@ -118,7 +119,7 @@ def test_settings_as_people_type_them():
 
 def test_every_wrong_setting_is_reported_at_once():
     wrong = {"profile": "quik", "suites": ["nuna"], "tolerance": 100, "floors": {"read_gb": 1, "write_gb_s": "3 MB/s"}}
-    with pytest.raises(benchmark_settings.SettingsError) as raised:
+    with pytest.raises(InputError) as raised:
         benchmark_settings.parse({**DEFAULTS, **wrong})
     for hint in ("mean quick?", "mean numa?", "mean read_gb_s?", "between 0 and 100", "in GB/s"):
         assert hint in str(raised.value)
@@ -137,5 +138,5 @@ def test_the_slow_suites_run_only_when_named():
 
 
 def test_a_directory_to_compare_is_an_absolute_path():
-    with pytest.raises(benchmark_settings.SettingsError, match="absolute path"):
+    with pytest.raises(InputError, match="absolute path"):
         benchmark_settings.parse({**DEFAULTS, "compare": "/srv, ssd"})

@@ -61,7 +61,7 @@ def test_in_any_benchmark_setting(kind):
     good.update(progress_seconds=1, reconnect_seconds=1)
     for name in good:
         given = {**good, name: VALUES[kind]}
-        assert name in refusal(benchmark_settings.SettingsError, benchmark_settings.parse, given)
+        assert name in refusal(InputError, benchmark_settings.parse, given)
 
 
 def test_a_size_of_400_digits():

@@ -72,7 +72,7 @@ def _problems_of_variables(mapping, example):
         problems += error.problems
     try:
         benchmark_settings.parse(_benchmark_settings(given))
-    except benchmark_settings.SettingsError as error:
+    except InputError as error:
         problems.append(str(error))
     return problems
 
