@@ -71,10 +71,9 @@ def give_to_kernel(action: MakeRam | RestoreRam) -> None:
 
 
 def restore_ram(action: RestoreRam) -> None:
-    """From then on the seal counts, also for RAM that was listed while it was online and could get none."""
     give_to_kernel(action)
-    sealed = action.listed._replace(uuid=with_mark(action.listed.uuid, "ram"))
-    _write(jobs.read_ram().with_listed(sealed))
+    if action.listed.lacks_seal:
+        _write(jobs.read_ram().with_listed(action.listed._replace(lacks_seal=False)))
 
 
 def _mark(namespace: Namespace, mark: RamMark) -> None:

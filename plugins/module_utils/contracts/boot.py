@@ -22,9 +22,11 @@ def ram_to_json(settings: RamSettings) -> dict[str, Any] | None:
 def ram_from_json(stored: Any) -> RamSettings:
     if stored is None:
         return RamSettings()
-    fields = Fields(stored, "`ram`")
-    namespaces = [
-        ListedRam(row.text("name"), row.text("namespace"), row.text("uuid"), row.flag("movable"), row.flag("at_boot"))
-        for row in fields.rows("namespaces")
-    ]
-    return RamSettings(tuple(sorted(namespaces)), fields.flag("demotion"))
+    fields = Fields(stored, "`ram`").with_defaults(breaks_seals=False)
+    namespaces = sorted(_listed(row.with_defaults(lacks_seal=False)) for row in fields.rows("namespaces"))
+    return RamSettings(tuple(namespaces), fields.flag("demotion"), fields.flag("breaks_seals"))
+
+
+def _listed(row: Fields) -> ListedRam:
+    name, namespace, uuid = map(row.text, ("name", "namespace", "uuid"))
+    return ListedRam(name, namespace, uuid, row.flag("movable"), row.flag("at_boot"), row.flag("lacks_seal"))

@@ -19,6 +19,7 @@ class ListedRam(NamedTuple):
     uuid: str  # its info block's; a devdax that is made again, or leaves RAM, gets another
     movable: bool = True
     at_boot: bool = True  # False: it may hold programs' old pages, and no boot makes it RAM
+    lacks_seal: bool = False  # somebody made it RAM by hand after its seal may have been broken
 
     @property
     def uuids(self) -> set[str]:
@@ -29,10 +30,11 @@ class ListedRam(NamedTuple):
 class RamSettings(NamedTuple):
     namespaces: tuple[ListedRam, ...] = ()
     demotion: bool = False
+    breaks_seals: bool = False  # of RAM that is no longer declared, and that a boot leaves as a devdax
 
     @property
     def has_work(self) -> bool:
-        return self.demotion or any(listed.at_boot for listed in self.namespaces)
+        return self.demotion or self.breaks_seals or any(listed.at_boot for listed in self.namespaces)
 
     def of(self, identity: str) -> ListedRam | None:
         return next((listed for listed in self.namespaces if listed.namespace == identity), None)

@@ -91,9 +91,8 @@ def test_the_media_tell_of_a_take_back_by_hand_when_the_root_disk_is_restored(no
     if is_from_1_1:
         set_up_as_release_1_1_did(node)
     assert not node.provision(namespaces=RAM)
-    if is_from_1_1:
-        node.reboot()
     backup = dict(node.files)
+    node.reboot()
     take_back_and_store(node)
     if seen_by == "udev":
         node.run_queued_programs()
@@ -102,6 +101,26 @@ def test_the_media_tell_of_a_take_back_by_hand_when_the_root_disk_is_restored(no
     planted, node.files = node.planted(), backup
     node.reboot(is_clean=False)
     assert node.planted() == planted and tier(node).driver == "device_dax"
+
+
+def test_ram_that_was_dropped_from_the_layout_is_not_brought_back_by_an_old_root_disk(node):
+    assert not node.provision(namespaces=RAM)
+    backup = dict(node.files)
+    assert not node.provision(namespaces=[])
+    node.reboot()
+    assert not node.plan(namespaces=[]).steps
+    node.plant(tier(node).dev, UNSAMPLED + 4 * GIB)
+    node.files = backup
+    node.reboot(is_clean=False)
+    assert node.planted() and tier(node).driver == "device_dax"
+
+
+@pytest.mark.parametrize("name", ["acceptance", "damage"])
+def test_another_operations_notes_that_cannot_be_read_do_not_cost_the_ram(node, name):
+    assert not node.provision(namespaces=RAM)
+    node.files[f"/var/lib/daxready/{name}.json"] = "{"
+    node.reboot()
+    assert tier(node).is_online
 
 
 def test_ram_that_is_given_back_by_hand_comes_back_at_boot_after_a_run(node):

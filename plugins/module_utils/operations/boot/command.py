@@ -15,7 +15,6 @@ from ...model.boot import BOOT_JOBS
 from ...model.node import Node
 from ...regions.backends import BACKENDS
 from ...regions.interface import BootWork
-from .. import unfinished
 from ..locking import locked
 from . import ram_job
 
@@ -23,7 +22,7 @@ from . import ram_job
 @contextmanager
 def _turn(seconds: float) -> Iterator[Gate]:
     with locked("boot", seconds):
-        yield Gate(Node(fstab=fstab.read(()), unfinished=unfinished.read(Node())), "boot")
+        yield Gate(ram_job.with_unfinished_work(Node(fstab=fstab.read(()))), "boot")
 
 
 def main(arguments: Sequence[str]) -> int:

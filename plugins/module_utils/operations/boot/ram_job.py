@@ -79,7 +79,8 @@ def _restore(listed: ListedRam) -> None:
     if not namespace.system_ram and region.is_damaged_in(namespace):
         raise NodeError("it has media errors, which could crash the node. Run repair.yml, and then site.yml.")
     dax = dax_of(listed.name, region, namespace)
-    if not namespace.system_ram and mark_in(listed.uuid) == "ram" and seal.is_broken(str(dax.dev)):
+    was_sealed = mark_in(namespace.info_uuid) == "ram" and not listed.lacks_seal
+    if was_sealed and not namespace.system_ram and seal.is_broken(str(dax.dev)):
         raise NodeError("it has been a devdax since it was last RAM, and may hold data. Run site.yml.")
     action = BringOnline(dax, listed.movable) if namespace.system_ram else RestoreRam(dax, listed)
     Gate(node, "boot").admit(Step("namespaces", action, permits=(permit_for_ram_at_boot(dax.contents),)))
@@ -95,7 +96,13 @@ def _look(attempts: int = 10) -> Node:
             raise
         time.sleep(_POLL_SECONDS)  # the kernel may have found more memory while ndctl was listing it
         return _look(attempts - 1)
-    return node._replace(unfinished=unfinished.read(node))
+    return with_unfinished_work(node)
+
+
+def with_unfinished_work(node: Node) -> Node:
+    """Notes that can't be read stand for work on any namespace. They must not cost the node its RAM."""
+    works = (work for work in unfinished.read(node) if work.namespace or "start" in work.forbids)
+    return node._replace(unfinished=tuple(works))
 
 
 def _turn_on_demotion(settings: RamSettings) -> list[str]:

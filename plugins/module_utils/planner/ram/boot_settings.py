@@ -44,7 +44,9 @@ def before_changes(
         noted = node.boot.ram.of(identity) or ListedRam(leaver.name, identity, leaver.namespace.info_uuid or "")
         uuid = leaver.namespace.info_uuid or noted.uuid
         settings = settings.with_listed(noted._replace(uuid=uuid, at_boot=False))
-    return settings
+    planned = {*declared, *(lasting_id(leaver.region, leaver.namespace) for leaver in leavers)}
+    left = [listed for listed in settings.namespaces if not listed.at_boot and listed.namespace not in planned]
+    return settings._replace(breaks_seals=bool(left))
 
 
 def _may_be_declared(name: str, layout: Layout) -> bool:

@@ -9,7 +9,7 @@ from ...matching.binding import Binding
 from ...model.boot import ListedRam, RamSettings
 from ...model.identity import lasting_id
 from ...model.node import Namespace
-from ...model.ram import RamChange, mark_in, with_mark
+from ...model.ram import RamChange, mark_in
 from ..draft import Draft
 from ..namespaces import space
 from ..plan import Stage
@@ -97,9 +97,10 @@ def _listing_if_ram(draft: Draft, w: Binding, namespace: Namespace) -> ListedRam
         return None
     movable = ram.is_to_be_movable(w, namespace, draft.node)
     listed = ram.listed_for(draft.node, w.region, namespace)
-    # Without its mark, the UUID tells the next boot that daxready has not sealed this RAM.
-    uuid = listed.uuid if listed and listed.at_boot else with_mark(namespace.info_uuid or "", None)
-    return ListedRam(w.name, lasting_id(w.region, namespace), uuid, movable)
+    if listed and listed.at_boot:
+        return listed._replace(name=w.name, movable=movable)
+    uuid = namespace.info_uuid or ""
+    return ListedRam(w.name, lasting_id(w.region, namespace), uuid, movable, lacks_seal=mark_in(uuid) == "ram")
 
 
 def _warn_of_undeclared(draft: Draft, settings: RamSettings, going: set[str]) -> None:
