@@ -15,4 +15,6 @@ def note_removals(action: NoteRemovals) -> None:
 def record_layout(action: RecordLayout) -> None:
     """The run's work is done, so the notes on unfinished work go, and so does the evidence."""
     evidence.forget_all()
-    state.RECORD.write(Record(**action._asdict()))
+    in_service = {applied.namespace for applied in action.applied}
+    unzeroed = tuple(uuid for uuid in state.RECORD.read().unzeroed if uuid not in in_service)
+    state.RECORD.write(Record(**action._asdict(), unzeroed=unzeroed))

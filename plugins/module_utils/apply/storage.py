@@ -172,6 +172,7 @@ def destroy(action: Destroy) -> None:
         state.RECORD.update(lambda r: r._replace(removing={k: v for k, v in r.removing.items() if k != region.key}))
         return
     ndctl.destroy_namespace(namespace.dev)
+    state.RECORD.update(lambda r: r._replace(unzeroed=_without(r.unzeroed, namespace.uuid)))
 
 
 def _zero(namespace: Namespace, permit: Permit) -> None:

@@ -47,7 +47,7 @@ class Record(NamedTuple):
     removing: Mapping[str, str] = {}  # identity.lasting_id -> the consent under which a run set out to remove it
     reformatting: Mapping[str, str] = {}  # likewise, to format it
     created: tuple[str, ...] = ()  # the UUIDs of the namespaces that daxready set out to make
-    unzeroed: tuple[str, ...] = ()  # those of them that may hold old bytes, and that no application has had
+    unzeroed: tuple[str, ...] = ()  # likewise, until each is zeroed or in service; this note outlasts the run
     renewed: tuple[str, ...] = ()  # by key, the empty regions that a goal has just made; their bytes are nobody's
     applied: tuple[Applied, ...] = ()
     is_torn_down: bool = False  # nothing is declared because of teardown.yml, and not by the operator

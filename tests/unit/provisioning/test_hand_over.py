@@ -152,6 +152,40 @@ def test_a_device_that_an_earlier_release_made_and_never_linked_keeps_its_data(s
     assert small.planted() and list(small.links) == ["heap0"]
 
 
+@pytest.mark.parametrize("labels", ["present", "unsupported"])
+def test_a_reinstall_does_not_turn_a_change_to_no_filesystem_into_an_adoption(new_machine, labels):
+    machine = with_secrets(new_machine({"labels": labels}))
+    machine.reinstall()
+    assert "adopt: true" in refusal(machine, "needs-consent", namespaces=entry("fsdax", "data"))
+    assert not machine.provision(namespaces={**entry("fsdax", "data"), "adopt": True})
+    assert len(machine.planted()) == 3 and list(machine.links) == ["data0"]
+
+
+def test_a_run_that_leaves_an_unfinished_namespace_out_does_not_make_it_fit_to_hand_over(small):
+    after(with_leftovers(small), "create namespace", lambda: setattr(small, "kill_at", 0))
+    with pytest.raises(Killed):
+        small.provision(namespaces={"name": "heap"})
+    small.clear_faults()
+    assert not small.provision(namespaces=[])
+    refusal(small, "foreign-data", namespaces=entry("fsdax"))
+    assert not small.provision(namespaces=entry("fsdax"), allow_destroy="heap0")
+    require_handed_over(small)
+
+
+@pytest.mark.parametrize("kind", ["fsdax", "sector"])
+@pytest.mark.parametrize(("labels", "size"), [("present", {"size": "8G"}), ("unsupported", {})])
+def test_a_filesystem_that_follows_an_application_has_no_uuid_that_the_old_rule_matches(
+    new_machine, kind, labels, size
+):
+    machine = new_machine({"labels": labels})
+    assert not machine.provision(namespaces={**entry(kind), **size})
+    old = machine.namespace(machine.all_labels()[0].dev)
+    assert not machine.provision(namespaces={"name": "heap", "filesystem": "xfs"}, allow_destroy="heap0")
+    new = machine.namespace(machine.all_labels()[0].dev)
+    assert (new.mode, new.size) == (old.mode, old.size) and new.mounts
+    assert not {new.label_uuid, new.info_uuid} & {old.label_uuid, old.info_uuid} - {None}
+
+
 def test_space_that_one_run_frees_and_fills_under_another_name_needs_no_second_consent(small):
     assert not small.provision()
     small.write(small.all_labels()[0], GIB, 60 * GIB, Data(1))
@@ -172,13 +206,10 @@ def test_no_kill_at_any_moment_hands_old_bytes_over(new_machine, kind, then, is_
         with suppress(Killed):
             assert not machine.provision(**wanted, allow_destroy=["data0"] * is_a_change)
             break
-        is_intact = is_a_change and machine.tools_run.count("erase") < 2
         machine.clear_faults()
         if then != "nothing":
             getattr(machine, then)()
         require_nothing_inherited(machine)
-        if then == "reinstall" and kind == "fsdax" and is_intact:
-            continue  # a whole filesystem that nothing refers to is adopted as it is
         if machine.provision(**wanted):
             require_nothing_inherited(machine)
             assert not machine.provision(**wanted, allow_destroy="all")

@@ -111,7 +111,9 @@ def _refuse_contents(draft: Draft, w: Binding, namespace: Namespace, kept: Volum
     is_unrecognised = len(namespace.volumes) == 1 and (not whole.signature or whole.signature.unfinished)
     if kept and kept.signature:
         found = f"{w.name} holds {describe_volume(kept)}, but the layout declares filesystem: {w.entry.filesystem}."
-        draft.refuse("needs-consent", found, f"To keep it, set filesystem: {kept.signature.type}. {destroy}")
+        is_forgotten = w.entry.filesystem == "none" and not (own_line(w, node) or applied_to(w, namespace, node))
+        adopting = " To give it to the application as it is, set adopt: true." if is_forgotten else ""
+        draft.refuse("needs-consent", found, f"To keep it, set filesystem: {kept.signature.type}.{adopting} {destroy}")
     elif is_half_zeroed(namespace) or (w.entry.filesystem == "none" and namespace.uuid in node.record.formatting):
         found = f"An interrupted run had begun to erase {w.name}, and some of its old data may be left."
         draft.refuse("needs-consent", found, f"To finish that, {draft.permits.how_to_consent(w.region, namespace, w)}.")
@@ -185,13 +187,16 @@ def _give_to_application(draft: Draft, w: Binding, namespace: Namespace, wanted:
 
 
 def _own_filesystem(draft: Draft, w: Binding, namespace: Namespace) -> Volume | None:
-    """The one that daxready mounts, or would mount if its fstab line had not been lost."""
-    line, applied = own_line(w, draft.node), applied_to(w, namespace, draft.node)
+    """The one that daxready mounts, or made. Its UUID says so even after a reinstall, unless the entry adopts it."""
+    node, entry = draft.node, w.entry
+    line, applied = own_line(w, node), applied_to(w, namespace, node)
+    is_adopted = (
+        entry.adopt or entry.uuid or entry.certify or claims.is_for_application(node, w.region, namespace, None)
+    )
+    is_changed = (applied and applied.filesystem != "none" and applied.mount) or not is_adopted
     for volume in namespace.volumes:
-        is_applied = applied and volume.signature and applied.filesystem != "none" and applied.mount
-        if (line and volume.device == line.device) or (
-            is_applied and is_own_filesystem(namespace, volume) and not lines_for(volume, draft.node)
-        ):
+        is_unlisted = is_own_filesystem(namespace, volume) and not lines_for(volume, node)
+        if (line and volume.device == line.device) or (is_unlisted and is_changed):
             return volume
     return None
 

@@ -31,7 +31,7 @@ def awaits_zeroing(draft: Draft, w: Binding, namespace: Namespace) -> bool:
 def is_being_zeroed(draft: Draft, namespace: Namespace) -> bool:
     """A devdax shows as raw meanwhile."""
     record = draft.node.record
-    is_begun = namespace.uuid in record.created and namespace.uuid in record.formatting
+    is_begun = namespace.uuid in (*record.created, *record.unzeroed) and namespace.uuid in record.formatting
     return is_begun and namespace.enabled and namespace.mode == "raw"
 
 

@@ -48,6 +48,12 @@ def plan_namespaces(draft: Draft, wanted: Sequence[Binding]) -> list[Binding]:
                 kept.append(w)
             else:
                 requests.append(space.request_for(w))
+        elif _is_taken_from_application(draft, w, w.namespace, wanted):
+            clear_away(draft, w.region, w.namespace, "was an application's", binding=w)
+            shape = sizes.Shape(w.namespace.mode, w.namespace.map, w.namespace.align)
+            request = space.request_for(w)
+            smallest = sizes.smallest(w.region, shape, w.entry.filesystem or "xfs")
+            requests.append(request._replace(shape=shape, size=w.namespace.size, smallest=smallest))
         else:
             kept.append(_plan_kept(draft, w, w.namespace))
     requests = [request for request in requests if _check_size(draft, request)]
@@ -87,6 +93,16 @@ def _is_half_removed(draft: Draft, w: Binding, namespace: Namespace) -> bool:
 def _purpose(request: space.Request) -> Purpose:
     entry = request.wanted.entry
     return "ram" if entry.mode == SYSTEM_RAM else "application" if hand_over.is_for_application(entry) else "filesystem"
+
+
+def _is_taken_from_application(draft: Draft, w: Binding, namespace: Namespace, wanted: Sequence[Binding]) -> bool:
+    """For a new filesystem. It gets new UUIDs, or a restored udev rule would give the old owner the device beneath."""
+    node, kept = draft.node, drift.kept_volume(w, namespace, draft.node)
+    is_kept = kept and kept.signature and w.entry.filesystem in (None, kept.signature.type)
+    if is_kept or w.entry.uuid or not namespace.volumes or drift.is_applications(w, namespace, node):
+        return False
+    was_applications = claims.is_for_application(node, w.region, namespace, w) and not shared_with_others(w, wanted)
+    return was_applications and draft.permits.consent_for(w.region, namespace, w) is not None
 
 
 def _plan_kept(draft: Draft, w: Binding, namespace: Namespace) -> Binding:
