@@ -404,7 +404,7 @@ CHANGES = {
     "the filesystem, by hand": Bench.make_filesystem_again,
     "the filesystem, by daxready": lambda n: n.lose("destroy", n.data),
     "the devdax, by daxready": lambda n: n.lose("destroy", n.heap),
-    "the devdax's info block": lambda n: setattr(n, "heap", n.heap._replace(info_uuid="another")),
+    "the devdax's info block": lambda n: setattr(n, "heap", n.heap._replace(info_uuid=NAMESPACE.uuid)),
     "the layout and an owner": lambda n: (setattr(n, "declared", {"pmem_namespaces": []}), n.top.chmod(0o701)),
 }
 LATER_CHANGES = {
