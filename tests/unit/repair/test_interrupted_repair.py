@@ -268,3 +268,13 @@ def test_notes_that_cannot_be_read_stop_a_mount_and_say_what_to_do(monkeypatch):
     story.machine.unmount("/mnt/table")
     story.machine.files[DAMAGE_NOTES] = "{"
     assert "remove the unreadable file" in story.site().message
+
+
+def test_a_new_namespace_that_waits_for_a_repair_is_repaired_and_then_finished(monkeypatch):
+    machine, entries = Machine({"size": 16 * GIB}).install(monkeypatch), [{"name": "tier", "mode": "system-ram"}]
+    machine.banks[0].bad.add(8 * GIB + BAD)
+    assert [refusal.code for refusal in machine.provision(namespaces=entries)] == ["media-errors"]
+    variables = {"pmem_namespaces": entries, "pmem_allow_clear_errors": ["tier0"]}
+    assert machine.release.run_repair(machine, variables, lambda *_step: None).outcome == "ok"
+    assert not machine.provision(namespaces=entries)
+    assert machine.namespace("tier0").system_ram

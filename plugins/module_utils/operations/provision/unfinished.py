@@ -10,8 +10,8 @@ from ...model.refusal import Refusal
 from ...model.unfinished import Touch, Unfinished
 
 # A new namespace may have media errors, which repair.yml has to clear before the run can go on.
-_ON_NEW: frozenset[Touch] = frozenset({"scratch", "mount"})
-_ON_HALF_WRITTEN: frozenset[Touch] = _ON_NEW | frozenset({"clear-errors", "interrupt"})
+_ON_NEW: frozenset[Touch] = frozenset({"scratch"})
+_ON_HALF_WRITTEN: frozenset[Touch] = _ON_NEW | frozenset({"clear-errors", "interrupt", "mount"})
 
 
 def read(node: Node) -> Iterator[Unfinished]:

@@ -28,7 +28,8 @@ def _may_be(work: TakenDown, region: Region, namespace: Namespace) -> bool:
 
 def _is_being_replaced(node: Node, namespace: Namespace) -> bool:
     """Release 1.1.0 let site.yml begin that after a killed repair."""
-    return any(work.operation == "provision" and work.namespace == namespace.dev for work in node.unfinished)
+    begun = (work for work in node.unfinished if work.operation == "provision" and work.namespace == namespace.dev)
+    return any("interrupt" in work.forbids for work in begun)
 
 
 def checks(
