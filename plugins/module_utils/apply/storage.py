@@ -200,6 +200,8 @@ def make_filesystem(action: Format) -> None:
                 blocks.zero_ranges(device, ranges)
             if len(namespace.volumes) > 1:
                 blocks.forget_partitions(device)
+            if action.changes_info_uuid:
+                info_block.replace_uuid(namespace, ndctl.new_uuid())
             if action.filesystem != "none":
                 mkfs.make(action.filesystem, device, filesystem_uuid(uuid))
         except (NodeError, OSError):

@@ -183,7 +183,7 @@ def test_a_filesystem_that_follows_an_application_has_no_uuid_that_the_old_rule_
     assert not machine.provision(namespaces={"name": "heap", "filesystem": "xfs"}, allow_destroy="heap0")
     new = machine.namespace(machine.all_labels()[0].dev)
     assert (new.mode, new.size) == (old.mode, old.size) and new.mounts
-    assert not {new.label_uuid, new.info_uuid} & {old.label_uuid, old.info_uuid} - {None}
+    assert old.listed_uuid not in (new.label_uuid, new.info_uuid)
 
 
 def test_space_that_one_run_frees_and_fills_under_another_name_needs_no_second_consent(small):

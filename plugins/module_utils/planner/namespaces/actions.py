@@ -165,6 +165,7 @@ class Format(NamedTuple):
     filesystem: str  # "none" zeroes every byte, and creates no filesystem
     permit: Permit
     replaces: str | None = None  # what was found on the device
+    changes_info_uuid: bool = False  # so that no udev rule of the application that had it matches again
 
     def describe(self) -> str:
         if self.filesystem == "none":

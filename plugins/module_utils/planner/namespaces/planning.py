@@ -101,6 +101,8 @@ def _is_taken_from_application(draft: Draft, w: Binding, namespace: Namespace, w
     is_kept = kept and kept.signature and w.entry.filesystem in (None, kept.signature.type)
     if is_kept or w.entry.uuid or not namespace.volumes or drift.is_applications(w, namespace, node):
         return False
+    if claims.can_change_info_uuid(namespace):  # then formatting does that, in place
+        return False
     was_applications = claims.is_for_application(node, w.region, namespace, w) and not shared_with_others(w, wanted)
     return was_applications and draft.permits.consent_for(w.region, namespace, w) is not None
 

@@ -35,6 +35,11 @@ def is_for_application(node: Node, region: Region, namespace: Namespace, binding
     return any(entry and entry.filesystem == "none" for entry in entries)
 
 
+def can_change_info_uuid(namespace: Namespace) -> bool:
+    """udev rules match that UUID. Without a label it is the namespace's identity."""
+    return namespace.mode == "fsdax" and bool(namespace.label_uuid)
+
+
 def is_spoken_for(node: Node, region: Region, namespace: Namespace, binding: Binding | None) -> bool:
     in_fstab = any(line.device == namespace.device for line in node.fstab)
     return (
