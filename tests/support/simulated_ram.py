@@ -97,7 +97,8 @@ class SimulatedRam(SimulatedMemory):
 
     def make_devdax(self, dev):
         self.close_dax(dev)
-        self.locate(dev)[1].driver = "device_dax"
+        for label in self.dax_labels():  # the driver takes every device that has none
+            label.driver = label.driver or "device_dax"
         self.tick("daxctl")
 
     def make_ram(self, dev):

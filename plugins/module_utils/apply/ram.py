@@ -63,10 +63,13 @@ def give_to_kernel(action: MakeRam | RestoreRam) -> None:
     """A namespace gets its seal and its mark before the first page."""
     namespace, dev = action.dax.contents.namespace, str(action.dax.dev)
     if namespace:
-        system_ram.take_back(dev)  # it may lack its driver
-        seal.put_on(dev)
-        if mark_in(namespace.info_uuid) != "ram":
+        is_open = memory_blocks.read_device(dev).is_devdax
+        if is_open:
+            seal.put_on(dev)
+        if not is_open or mark_in(namespace.info_uuid) != "ram":
+            # This also gives it a driver. daxctl would give one to every closed device, and end their evidence.
             _mark(namespace, "ram")
+            seal.put_on(dev)
     system_ram.bring_online(dev, action.movable)
 
 

@@ -230,3 +230,9 @@ def test_zeroing_goes_on_after_each_pause(node, monkeypatch):
     result = node.release.run_playbook(node, {"pmem_namespaces": DEVDAX, "pmem_allow_destroy": ["tier0"]})
     assert result.outcome == "ok" and len(pauses) > 1
     assert node.links and not node.holds_pages(tier(node)) and mark_in(info_uuid(node)) == "zeroed"
+
+
+def test_two_new_namespaces_become_ram_in_one_run(new_machine):
+    machine = new_machine()
+    assert not machine.provision(namespaces=RAM)
+    assert [label.is_online for label in machine.all_labels()] == [True, True]
