@@ -102,11 +102,12 @@ class DataOracle:
         if label in self._not_yet_named or (label in self._unused and self._is_like_mkfs(label, offset)):
             return
         at = self.node.data_area(label)[0] + offset
-        start, usable = self.node.data_area(label, self.node.stored_info(label))
+        info = self.node.stored_info(label)
+        start, usable = self.node.data_area(label, info)
         if not start <= at < start + usable:
             return  # while the namespace is raw for a moment, and where the kernel keeps its own structures
         self._used(label)
-        filesystem = None if self.node.is_half_formatted(label) else self.node.superblock(label)
+        filesystem = None if self.node.is_half_formatted(label) else self.node.superblock(label, info)
         self._protected[data] = Byte(self.node.bank_of(label), at, filesystem)
 
     def _used(self, label):

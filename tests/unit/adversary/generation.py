@@ -95,7 +95,7 @@ _OTHER_OPERATIONS = (
     *[calls("repair", [True, True, False])] * 2,
     calls("retire", [True, True, True, False]),
     *[calls("start", ["acceptance", "deferred acceptance"], range(2), _SCRATCH_BY)] * 2,
-    calls("start", ["benchmark", "validate"], range(2), _SCRATCH_BY),
+    *[calls("start", ["benchmark", "validate"], range(2), _SCRATCH_BY)] * 2,
     calls("start", ["boot", "boot", "export"]),
 )
 EDITS = one_from(*_CHANGES, *[calls("keep")] * 3, calls("go_back"), _OVERSIGHTS)
@@ -159,6 +159,7 @@ ABOUT_RAM = Choices(
 # Or stores data where RAM was, and then goes back to an old root disk.
 ABOUT_OLD_ROOT_DISKS = ABOUT_RAM._replace(
     in_service=st.just(True),
+    edits=one_from(*_RAM_CHANGES, calls("drop", [-1]), calls("start", ["boot"])),
     moves=one_from(calls("write_everywhere", SPOTS), calls("restore_root_disk", range(1, 8))),
     moves_during_a_run=st.sampled_from(calls("write_everywhere", SPOTS)),
 )

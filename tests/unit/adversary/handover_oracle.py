@@ -41,6 +41,8 @@ class HandoverOracle(Unwatched):
             self._only_erased.discard(label)
         elif verb == "convert":
             self._preparing(label)
+        elif verb == "erase" and label.device in self.node.links.values() and label not in self._earlier:
+            return  # it stays its owner's meanwhile
         elif verb == "erase" and self.data.is_daxready_acting and label not in self._erased_in_this_run:
             is_first = label not in self._earlier or label in self._only_erased
             self._preparing(label)
@@ -61,6 +63,12 @@ class HandoverOracle(Unwatched):
         for label in self._only_erased:
             self._earlier.pop(label, None)
         self._only_erased.clear()
+
+    def judge_boot(self):
+        """An old root disk may have a rule from when the namespace was an application's."""
+        for name, device in self.node.links.items():
+            if self.data.is_own_and_whole(self.node.locate(device)[1]):
+                self.complain("hand-over", f"the link {name} leads to a filesystem that daxready made for another")
 
     def judge(self):
         for label in [label for label in self.node.visible_labels() if label in self._earlier]:

@@ -20,6 +20,7 @@ from support.simulated_memory import Killed
 from support.simulated_node import RECORD, SimulatedNode
 
 KEEP, NO_CONSENT = ("keep",), ("none",)
+_NOT_RESTORED = re.compile("Run repair.yml again|then run site.yml")  # the one fault struck while it restored
 
 
 class BrokenPromise(AssertionError):
@@ -133,7 +134,9 @@ class History:
             self.node.reboot(is_clean=False)
             self.oracle.mounts.power_cut()
             rehearsal = self._rehearse(request, rehearsal.start, after_reboot=True)
-        if resume and (result.calls > 1 or result.outcome == "killed" or fault[0] == "fail to read"):
+        if resume and request.playbook == "repair" and "then run site.yml" in result.message:
+            self.run(("site",))  # as the error advises
+        elif resume and (result.calls > 1 or result.outcome == "killed" or fault[0] == "fail to read"):
             self._resume(request, rehearsal)
         return result
 
@@ -219,7 +222,7 @@ class History:
         self.meddler.is_during_a_run = False
         self.log += [*(f"    {step}" for step in result.done), f"  {result.outcome} {result.message}"]
         failed_twice = has_fault and node.failures > 1 and node.broken_tool in (None, "mount")
-        failed_to_restore = has_fault and request.playbook == "repair" and "in its own mode" in result.message
+        failed_to_restore = has_fault and request.playbook == "repair" and _NOT_RESTORED.search(result.message)
         could_clean_up = not (result.outcome == "killed" or failed_twice or failed_to_restore)
         node.clear_faults()
         node.run_queued_programs()

@@ -120,6 +120,11 @@ class Operator:
             entry[key] = value
         self.entries = [*self.entries[:position], entry, *self.entries[position + 1 :]]
 
+    def drop(self, which):
+        """One entry of several."""
+        position = which % len(self.entries)
+        self.entries = [*self.entries[:position], *self.entries[position + 1 :]] or self.entries
+
     def tear_down(self, wipe=None, layout=None):
         self.playbook, self.more = "teardown", {"pmem_wipe": wipe} if wipe else {}
         if layout:

@@ -326,6 +326,7 @@ class Meddler:
             with self._powered_off():
                 self.node.restore_root_disk(disk)
                 self.oracle.root_disk_restored(foreign_rows, declared_as_ram)
+            self.oracle.handover.judge_boot()
 
     def crash(self):
         self.node.reboot(is_clean=False)

@@ -1,7 +1,7 @@
 """No mount point or link ever shows another namespace's data, and no namespace goes while the layout wants it.
 
 A namespace has the name under which a run listed it, until its contents are made anew or somebody renames it by hand.
-It may take another name only while the layout has no use for that one.
+It may take another name only while the layout has no use for that one. No other namespace takes it meanwhile.
 """
 
 from adversary.request import asks_for_another
@@ -18,6 +18,9 @@ class NameOracle(Unwatched):
 
     def listed(self, label, name):
         self._require_own(label, name, "the run lists")
+        for other in set(self.node.visible_labels()) - self._given_up - {label}:
+            if self._name.get(other) == name != self._name.get(label) and self.data.protected_in(other):
+                self.complain("names", f"the run lists a second {name}, while the first is there with its data")
         self._name[label] = name
         self._given_up.discard(label)
 

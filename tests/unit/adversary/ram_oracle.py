@@ -9,13 +9,11 @@ Allowances:
 
 1. daxready answers for old pages only if it made the RAM, adopted it or began to take it back. After a reinstall the
    oracle for hand-overs judges them.
-2. Where RAM has no seal in its first page, only the root disk knows that it was taken back by hand. One that is
-   restored from before then doesn't.
+2. RAM that somebody else made has no seal in its first page until a boot has brought it back. Until then only the root
+   disk knows that it was taken back by hand, and one that is restored from before then doesn't.
 """
 
 import pickle
-
-from support.ram_binding import Seal
 
 
 class RamOracle:
@@ -23,7 +21,7 @@ class RamOracle:
         self.node, self.consent, self.complain, self.tally = node, consent, complain, tally
         self._declared = set()  # labels that a boot may make RAM
         self._answerable = set()  # labels whose pages daxready must zero
-        self._taken_back_by_hand, self._taken_back_unseen = set(), set()
+        self._sealed, self._taken_back_by_hand, self._taken_back_unseen = set(), set(), set()
 
     def look(self):
         """A run that doesn't finish may still have adopted what it found."""
@@ -34,6 +32,7 @@ class RamOracle:
     def made_by_daxready(self, label):
         self.tally["namespaces made RAM"] += 1
         self._declared.add(label)
+        self._sealed.add(label)
         self._answerable.add(label)
 
     def taken_back_by_daxready(self, label):
@@ -42,6 +41,7 @@ class RamOracle:
 
     def made_at_boot(self, label, loses_data):
         self.tally["RAM brought back at boot"] += 1
+        self._sealed.add(label)
         if label not in self._declared:
             self.complain("ram", f"a boot made {label.name or label.dev} RAM, which is not declared so")
         if loses_data and label not in self._taken_back_unseen:
@@ -59,7 +59,7 @@ class RamOracle:
         self._taken_back_unseen |= self._taken_back_by_hand
 
     def taken_back_by_hand(self, label):
-        if not isinstance(self.node.byte_at(label, 0), Seal):
+        if label not in self._sealed:
             self._taken_back_by_hand.add(label)
 
     def forget(self, label=None):

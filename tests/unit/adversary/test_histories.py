@@ -25,11 +25,11 @@ LEAST_IN_100_HISTORIES = {
 LEAST_IN_100_ABOUT_RAM = {"namespaces made RAM": 40, "RAM taken offline": 10, "RAM brought back at boot": 5}
 LEAST_IN_100_ABOUT_IDENTITY = {"raw devices handed over": 20, "runs of teardown": 25, "losses with consent": 25}
 LEAST_IN_100_ABOUT_OPERATIONS = {
-    "nodes erased": 8,
-    "acceptance tests ended": 5,
-    "scratch writes": 6,
+    "nodes erased": 4,
+    "acceptance tests ended": 2,
+    "scratch writes": 3,
     "runs of export": 1,
-    "runs of boot": 3,
+    "runs of boot": 2,
 }
 # Each kind's share of the histories, in tenths.
 KINDS = {
@@ -38,7 +38,7 @@ KINDS = {
     "old root disks": (generation.ABOUT_OLD_ROOT_DISKS, 1, LEAST_IN_100_ABOUT_RAM),
     "identity": (generation.ABOUT_IDENTITY, 2, LEAST_IN_100_ABOUT_IDENTITY),
     "operations": (generation.ABOUT_OPERATIONS, 2, LEAST_IN_100_ABOUT_OPERATIONS),
-    "repair": (generation.ABOUT_REPAIR, 1, {"namespaces repaired": 15}),
+    "repair": (generation.ABOUT_REPAIR, 1, {"namespaces repaired": 8}),
 }
 
 

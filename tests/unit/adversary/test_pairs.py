@@ -25,6 +25,8 @@ EDITS = {
         for name in ("acceptance", "deferred acceptance", "benchmark", "validate", "export", "boot")
     },
 }
+# Killed before it began, a repair has left only the media errors. A reboot that was announced is still to come.
+OTHER_WAYS_ON = {"repair": ["the remedy of the check bad-blocks"], "acceptance": ["Run again after the reboot"]}
 
 
 def test_the_table_has_every_operation(release):
@@ -91,10 +93,13 @@ class Pair:
         before = history.node.fingerprint()
         result = history.run(self.prepared(history, second), ALL)
         if result.outcome in ("refused", "error"):
-            assert (result.outcome, f"{first.split()[-1]}.yml" in result.message) == ("refused", True), history.story
+            ways_on = [f"{first.split()[-1]}.yml", *OTHER_WAYS_ON.get(first, ())]
+            assert result.outcome == "refused" and any(way in result.message for way in ways_on), history.story
             assert without_notes(history.node.fingerprint()) == without_notes(before), history.story
             if second == "repair":
                 history.node.banks[0].bad.clear()
+            if "after the reboot" in result.message:
+                history.run(EDITS["boot"], NO_CONSENT)
         elif second == "retire" or (second == "teardown" and first not in ("site", "teardown", "retire")):
             # What the first was about is gone, so its notes must be too.
             assert second != "retire" or not self.unfinished(history), history.story

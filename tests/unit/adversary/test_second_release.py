@@ -43,6 +43,28 @@ def crash_after_ram_was_taken_back_by_hand(release):
     in_service(release, ("labelled",), "RAM").meddle(("take_ram_offline", 0, "devdax"), ("crash",))
 
 
+def root_disk_from_when_a_filesystem_was_an_applications(release):
+    history = in_service(release, ("labelled",), "application")
+    history.run(("set", 0, "filesystem", "xfs"), ALL)
+    history.meddle(WRITE, ("restore_root_disk", 1))
+
+
+def disabled_namespace_after_a_module_came_first(release):
+    history = in_service(release, ("label-less",), "first region")
+    history.meddle(("add_module", "label-less", True), ("reinstall",), ("disable_namespace", 0))
+    history.run()
+
+
+def root_disk_from_before_ram_was_taken_back_by_hand(release):
+    in_service(release, ("labelled",), "RAM").meddle(("take_ram_offline", 0, "devdax"), ("restore_root_disk", 1))
+
+
+def root_disk_from_before_ram_left_the_layout(release):
+    history = in_service(release, ("labelled",), "data and RAM")
+    history.run(("drop", 1))
+    history.meddle(("reboot",), WRITE, ("restore_root_disk", 1))
+
+
 def devdax_where_a_filesystem_was(release):
     history = in_service(release, ("labelled",), "default")
     history.run(("tear_down",), ALL)
@@ -78,6 +100,10 @@ BROKEN_IN_1_1_0 = {
     reinstall_after_a_module_came_first: "names: ",
     root_disk_from_when_a_devdax_was_ram: "ram: a boot made .* over somebody's data",
     crash_after_ram_was_taken_back_by_hand: "ram: a boot made .* over somebody's data",
+    root_disk_from_when_a_filesystem_was_an_applications: "hand-over: ",
+    disabled_namespace_after_a_module_came_first: "names: ",
+    root_disk_from_before_ram_was_taken_back_by_hand: "ram: a boot made .* over somebody's data",
+    root_disk_from_before_ram_left_the_layout: "ram: a boot made .* over somebody's data",
     devdax_where_a_filesystem_was: "hand-over: ",
     devdax_after_ram_and_a_reinstall: "hand-over: ",
     consent_left_beside_a_killed_repair: "needless: ",
