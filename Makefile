@@ -21,7 +21,7 @@ help:
 	@echo '  make bench      benchmark it, with pmem-bench'
 	@echo 'Build:'
 	@echo '  make build      write the programs and the collection tarball to build/'
-	@echo '  make reference  write the generated pages: variables, causes, refusals, and the README of each role'
+	@echo '  make reference  write the generated pages: variables, causes, refusals, the roles' specs and the certificate's schema'
 	@echo '  make clean      remove build/, reports/ and the virtual environments'
 	@echo 'Test:'
 	@echo '  make tools      install Ansible, pytest and the linters in .venv; the other targets do that when they need it'

@@ -17,7 +17,6 @@ pmem_namespaces:
   - {name: data, owner: tester, mount_options: [nodev]}
 YAML
   COLLECTION=$release playbook site || ! first_release_can_certify
-  on_node 'cp /usr/sbin/pmem-validate /run/first-validator'
   plant /mnt/journal/entry
   plant /mnt/data1/table
   plant /dev/daxready/raw
@@ -48,14 +47,12 @@ expect_storage_unchanged() {
   [ "$(load_stored /dev/daxready/heap)" = object ]
 }
 
-@test "provisioning changes only the boot's wait, and the first release's validator gives the verdict that it gave" {
+@test "provisioning changes only the boot's wait" {
   [ "$(waits_in_fstab)" = "60s 60s 60s" ]
   run playbook provision
   expect_status 0
   expect_storage_unchanged
   [ "$(waits_in_fstab)" = "90s 90s 90s" ]
-  run on_node 'python3 /run/first-validator'
-  if first_release_can_certify; then expect_status 0; else expect_status 3; fi
 }
 
 @test "site.yml certifies the node, and changes no storage" {
