@@ -123,6 +123,9 @@ class SimulatedNode(SimulatedRam):
     def _enabling_link(self, unit):
         return f"{UNITS}/sysinit.target.wants/{unit}"
 
+    def is_enabled(self, unit):
+        return self._enabling_link(unit) in self.files
+
     def systemctl(self, verb, unit):
         self.tick("systemctl")
         if verb == "enable":
@@ -268,7 +271,7 @@ class SimulatedNode(SimulatedRam):
 
     def start_units(self):
         try:
-            if self._enabling_link(RAM_UNIT) in self.files and self._run_unit(RAM_UNIT, "ExecStart"):
+            if self.is_enabled(RAM_UNIT) and self._run_unit(RAM_UNIT, "ExecStart"):
                 self.active_units.add(RAM_UNIT)
         finally:
             self.is_booting = False

@@ -187,6 +187,8 @@ class DataOracle:
             self._require_ground("make RAM of", label)
             self.ram.made_by_daxready(label)
             self._hard_to_judge.add(label)
+        else:
+            self.ram.made_by_hand(label)
         self._lose("making RAM", label, self.protected_in(label))
 
     def scratching(self, label, restores):

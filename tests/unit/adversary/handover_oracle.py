@@ -4,7 +4,7 @@ The link and the device's owner come from one udev rule, so the link stands for 
 
 Allowances, which say what it means that a namespace is adopted:
 
-1. daxready did not make, convert, erase or format it, or make it RAM. Or somebody has since made it anew by hand.
+1. daxready did not make, convert, erase or format it, or make it RAM. Or somebody has since done so by hand.
 2. It holds a byte that daxready may not destroy: a sample showed it in free space, or somebody wrote it meanwhile.
 3. daxready began to erase it, lost the record of that, and found it again as it had handed it over before.
 
@@ -58,6 +58,8 @@ class HandoverOracle(Unwatched):
     def becoming_ram(self, label):
         if self.data.is_daxready_acting or self.node.is_booting:
             self._preparing(label)
+        else:
+            self._earlier.pop(label, None)
 
     def record_lost(self):
         for label in self._only_erased:

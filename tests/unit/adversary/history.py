@@ -54,7 +54,8 @@ def _strangers_record(release, regions):
 def _layout_of(node, request):
     """What an interrupted run and an undisturbed one must agree on in the end.
 
-    RAM that is no longer declared lasts until the next boot, which a power cut brings forward.
+    RAM that is no longer declared lasts until the next boot, which a power cut brings forward. A virtio region is
+    known by its address. If that has moved, a removal that stops after the last zero leaves it disabled until a boot.
     """
     return sorted(
         (
@@ -66,6 +67,7 @@ def _layout_of(node, request):
             label.is_online and (not label.name or request.entry_named(label.name) is not None),
         )
         for label in node.all_labels()
+        if node.bank_of(label).picture.modules or node.bank_of(label).media
     )
 
 

@@ -225,6 +225,7 @@ class Meddler:
 
     def disable_unit(self):
         self.node.systemctl("disable", RAM_UNIT)
+        self.oracle.ram.unit_lost()
 
     # Use.
 

@@ -144,4 +144,5 @@ class Oracle:
         self.foreign_rows = self.node.fstab.splitlines()
         self.record_lost()
         self.ram.forget()
+        self.ram.unit_lost()
         self.damage.root_disk_lost()

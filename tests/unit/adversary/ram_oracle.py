@@ -11,9 +11,14 @@ Allowances:
    oracle for hand-overs judges them.
 2. RAM that somebody else made has no seal in its first page until a boot has brought it back. Until then only the root
    disk knows that it was taken back by hand, and one that is restored from before then doesn't.
+3. Under a root disk without daxready's unit, or with the unit disabled by hand, nothing breaks the seal. Data that is
+   stored then, and leaves the first page alone, is lost to a root disk that has the unit.
+4. Whoever makes RAM of a linked devdax by hand has given its owner the pages.
 """
 
 import pickle
+
+from support.simulated_node import RAM_UNIT
 
 
 class RamOracle:
@@ -22,6 +27,7 @@ class RamOracle:
         self._declared = set()  # labels that a boot may make RAM
         self._answerable = set()  # labels whose pages daxready must zero
         self._sealed, self._taken_back_by_hand, self._taken_back_unseen = set(), set(), set()
+        self._linked_by_hand = set()
 
     def look(self):
         """A run that doesn't finish may still have adopted what it found."""
@@ -46,6 +52,7 @@ class RamOracle:
             self.complain("ram", f"a boot made {label.name or label.dev} RAM, which is not declared so")
         if loses_data and label not in self._taken_back_unseen:
             self.complain("ram", f"a boot made {label.name or label.dev} RAM over somebody's data")
+        self._taken_back_unseen.discard(label)
 
     def passing_on(self, verb, label):
         if label in self._answerable and self.node.holds_pages(label):
@@ -57,6 +64,15 @@ class RamOracle:
     def root_disk_restored(self, declared_then):
         self._declared |= declared_then
         self._taken_back_unseen |= self._taken_back_by_hand
+        if not self.node.is_enabled(RAM_UNIT):
+            self.unit_lost()
+
+    def unit_lost(self):
+        self._taken_back_unseen |= self._sealed
+
+    def made_by_hand(self, label):
+        if label.device in self.node.links.values():
+            self._linked_by_hand.add(label)
 
     def taken_back_by_hand(self, label):
         if label not in self._sealed:
@@ -72,7 +88,7 @@ class RamOracle:
         self._answerable = {
             label for label in self._answerable if label in node.all_labels() and node.holds_pages(label)
         }
-        for label in self._answerable:
+        for label in self._answerable - self._linked_by_hand:
             if label.device in node.links.values() and label.driver == "device_dax":
                 self.complain("ram", f"a link leads to {label.name or label.dev}, with programs' pages on it")
         if node.policy != node.policy_at_boot:

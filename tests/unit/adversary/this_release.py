@@ -10,7 +10,6 @@ from adversary.request import HOST
 from adversary.scratch_media import HEAD, ScratchMedia
 from support.binding import Result
 from support.current_release import CurrentRelease
-from support.simulated_node import UNITS
 
 _VALIDATOR = "validation.pmem_validate"
 
@@ -111,10 +110,7 @@ class ThisRelease(CurrentRelease):
         return Result.of(returned, (), 2)._replace(answer=[each.result for each in returned.get("found", ())])
 
     def run_acceptance_timer(self):
-        is_enabled = any(
-            path.startswith(UNITS) and path.endswith("wants/daxready-acceptance.timer") for path in self.node.files
-        )
-        if is_enabled:
+        if self.node.is_enabled("daxready-acceptance.timer"):
             self._acceptance_step("tidy", ())
 
     def run_scratch_write(self, operation, words):
