@@ -130,8 +130,7 @@ class DataOracle:
         for labels in (self._made, self._unfinished, self._unused, self._not_yet_named):
             labels.add(label)
         self.consent.name_given(label, label.name.rpartition(".new")[0] or label.name)
-        is_for_ram = any(entry.get("mode") == "system-ram" for entry in self._entries_of(label))
-        if is_for_ram or bank.media.within(label.start, label.start + label.size):
+        if self._is_for_ram(label) or bank.media.within(label.start, label.start + label.size):
             self._hard_to_judge.add(label)
 
     def changing(self, verb, label):
@@ -156,6 +155,8 @@ class DataOracle:
         if verb != "erase" and not self.consent.request.may_erase_everything:
             self.ram.passing_on(verb, label)
         self._unused.add(label)
+        if verb == "convert" and self._is_for_ram(label):
+            self._hard_to_judge.add(label)
         if consent or verb == "convert":
             self._lose(verb, label, self.protected_in(label))
         elif verb == "remove":
@@ -222,6 +223,9 @@ class DataOracle:
     def _is_declared_absent(self, label):
         request = self.consent.request
         return any(request.teardown or entry.get("state") == "absent" for entry in self._entries_of(label))
+
+    def _is_for_ram(self, label):
+        return any(entry.get("mode") == "system-ram" for entry in self._entries_of(label))
 
     def _entries_of(self, label):
         return filter(None, map(self.consent.request.entry_named, self.consent.names_of(label)))

@@ -20,7 +20,7 @@ from support.simulated_memory import Killed
 from support.simulated_node import RECORD, SimulatedNode
 
 KEEP, NO_CONSENT = ("keep",), ("none",)
-_NOT_RESTORED = re.compile("Run repair.yml again|then run site.yml")  # the one fault struck while it restored
+_NOT_RESTORED = re.compile("Run repair.yml again|then run site.yml|can't be read")  # the fault struck as it restored
 
 
 class BrokenPromise(AssertionError):

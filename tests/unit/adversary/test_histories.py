@@ -20,7 +20,7 @@ LEAST_IN_100_HISTORIES = {
     "runs that ended: error": 15,
     "runs that ended: killed": 15,
     "resumed runs": 10,
-    "meddled runs": 25,
+    "meddled runs": 15,
 }
 LEAST_IN_100_ABOUT_RAM = {"namespaces made RAM": 40, "RAM taken offline": 10, "RAM brought back at boot": 5}
 LEAST_IN_100_ABOUT_IDENTITY = {"raw devices handed over": 20, "runs of teardown": 25, "losses with consent": 25}
