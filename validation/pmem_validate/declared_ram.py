@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Iterator
 
 from ...plugins.module_utils.contracts.checks import Result
-from ...plugins.module_utils.contracts.module_reading import DeclaredRam as DeclaredRam
+from ...plugins.module_utils.contracts.module_reading import DeclaredRam
 from ...plugins.module_utils.layout.declared import Layout
 from ...plugins.module_utils.matching.audit import Expectation
 from ...plugins.module_utils.regions import health

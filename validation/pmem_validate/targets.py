@@ -6,6 +6,7 @@ from collections import Counter
 from typing import Iterator, NamedTuple, Sequence
 
 from ...plugins.module_utils.contracts.checks import Result
+from ...plugins.module_utils.contracts.module_reading import DeclaredRam
 from ...plugins.module_utils.matching.audit import Expectation
 from ...plugins.module_utils.matching.targets import is_among, means_whole, namespaces_named
 from ...plugins.module_utils.model import options
@@ -20,7 +21,7 @@ from ...plugins.module_utils.model.node import (
     Volume,
     asks_for_dax,
 )
-from .declared_ram import DeclaredRam, declared_ram
+from .declared_ram import declared_ram
 from .facts import Facts
 from .result import skipped
 

@@ -6,13 +6,10 @@ from typing import Any, Callable, Literal, Mapping, NamedTuple, TypeVar, get_arg
 
 from ..base.errors import InputError
 from . import values
-from .cxl_regions import CxlEntry as CxlEntry
-from .cxl_regions import parse_cxl_regions
+from .cxl_regions import CxlEntry, parse_cxl_regions
 from .declaration import declares, optional, setting
 from .entries import parse_entries
-from .namespace_keys import MAX_NAMESPACES as MAX_NAMESPACES
-from .namespace_keys import SYSTEM_RAM as SYSTEM_RAM
-from .namespace_keys import Entry as Entry
+from .namespace_keys import Entry
 
 T = TypeVar("T")
 Wipe = Literal["signatures", "zero"]

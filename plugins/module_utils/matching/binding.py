@@ -6,8 +6,9 @@ from collections import Counter, defaultdict
 from typing import Callable, Iterator, NamedTuple
 
 from ..layout import naming
-from ..layout.declared import MAX_NAMESPACES, SYSTEM_RAM, Entry, Layout
+from ..layout.declared import Layout
 from ..layout.entries import duplicate, too_many
+from ..layout.namespace_keys import MAX_NAMESPACES, SYSTEM_RAM, Entry
 from ..model.identity import in_order, is_own_filesystem, uuids_of
 from ..model.marks import is_marked_as, mark_of
 from ..model.node import FstabLine, Namespace, Node, Region, Volume

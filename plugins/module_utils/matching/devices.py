@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..layout.declared import SYSTEM_RAM, Layout
+from ..layout.declared import Layout
+from ..layout.namespace_keys import SYSTEM_RAM
 from ..model.node import Namespace, Node
 from .audit import audit
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..base.units import format_size
-from ..layout.declared import SYSTEM_RAM
+from ..layout.namespace_keys import SYSTEM_RAM
 from ..model.identity import is_own_filesystem
 from ..model.node import Namespace, Node, Volume
 from . import sizes

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..layout import variables
-from ..layout.declared import Entry, Layout
+from ..layout.declared import Layout
 from ..layout.entries import DEFAULT_ENTRY, parse_entries
+from ..layout.namespace_keys import Entry
 from ..model.identity import is_own_filesystem, lasting_id
 from ..model.node import FstabLine, Namespace, Node, Ownership, Volume
 from ..model.record import Applied

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Iterator
 
-from ..layout.declared import SYSTEM_RAM, Layout
+from ..layout.declared import Layout
+from ..layout.namespace_keys import SYSTEM_RAM
 from ..model.boot import ListedRam, unit_name
 from ..model.identity import lasting_id
 from ..model.node import Namespace, Node, Region

@@ -6,7 +6,7 @@ from math import gcd
 from typing import NamedTuple
 
 from ..base.units import GIB, HUGE_PAGE, KIB, MIB, round_up
-from ..layout.declared import SYSTEM_RAM, Entry
+from ..layout.namespace_keys import SYSTEM_RAM, Entry
 from ..model.node import Namespace, Region
 
 PAGE = 4 * KIB

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..base.errors import NodeError
-from .codes import RefusalCode as RefusalCode
+from .codes import RefusalCode
 
 
 class Refusal(NamedTuple):

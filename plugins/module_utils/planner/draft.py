@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from ..layout.declared import Layout
+from ..model.codes import RefusalCode
 from ..model.node import Node
 from ..model.record import Applied
-from ..model.refusal import Refusal, RefusalCode
+from ..model.refusal import Refusal
 from ..model.unfinished import Operation
 from . import unfinished
 from .permits.consent import Permits

@@ -8,7 +8,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError, NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.base.json_text import parse_json
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.namespace_keys import Entry
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.benchmark import session as benchmark_session
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import goal_record

@@ -11,7 +11,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes imp
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.checks import CHECKS, CONTROLLER_CHECKS
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES
-from ansible_collections.daxready.pmem.plugins.module_utils.model.refusal import RefusalCode
+from ansible_collections.daxready.pmem.plugins.module_utils.model.codes import RefusalCode
 from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_settings
 from ansible_collections.daxready.pmem.plugins.plugin_utils.explanations import catalogue
 from ansible_collections.daxready.pmem.plugins.plugin_utils.report.next_steps import ErrorKind

@@ -1,6 +1,6 @@
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.namespace_keys import Entry
 
 DEFAULTS = {key: declared.default for key, declared in declarations_of(Entry).items() if declared.default is not None}
 

@@ -6,7 +6,7 @@ import pytest
 import yaml
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.namespace_keys import Entry
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.values import Size
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
 

@@ -13,8 +13,9 @@ from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import LASTING
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.certifying import Thresholds
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.cxl_regions import CxlEntry
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import CxlEntry, Entry
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.namespace_keys import Entry
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
 
 from scripts.reference.options import DECLARED

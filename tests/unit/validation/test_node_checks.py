@@ -4,7 +4,8 @@ import json
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.certifying import Thresholds
-from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Entry, Layout
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.declared import Layout
+from ansible_collections.daxready.pmem.plugins.module_utils.layout.namespace_keys import Entry
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, DeviceRule, FstabLine, Health
 from ansible_collections.daxready.pmem.plugins.module_utils.model.record import KnownRegion, Record

@@ -9,7 +9,8 @@ from ....plugins.module_utils.adapters.boot.demands import starts_at_boot
 from ....plugins.module_utils.base.quoting import for_shell
 from ....plugins.module_utils.contracts.checks import NODE, Result
 from ....plugins.module_utils.layout.certifying import suggestion
-from ....plugins.module_utils.layout.declared import SYSTEM_RAM, Layout
+from ....plugins.module_utils.layout.declared import Layout
+from ....plugins.module_utils.layout.namespace_keys import SYSTEM_RAM
 from ....plugins.module_utils.matching.audit import Expectation
 from ....plugins.module_utils.model.node import FstabLine, Namespace, Node, Volume, asks_for_dax
 from ....plugins.module_utils.model.unfinished import Unfinished

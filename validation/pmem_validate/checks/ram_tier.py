@@ -6,6 +6,7 @@ from typing import Iterator
 
 from ....plugins.module_utils.base.units import KIB, MIB, SMALL_PAGE, format_size, round_down
 from ....plugins.module_utils.contracts.checks import NODE, Result
+from ....plugins.module_utils.contracts.module_reading import DeclaredRam
 from ....plugins.module_utils.layout.declared import Layout
 from ....plugins.module_utils.matching.ram import wanted_demotion
 from ....plugins.module_utils.matching.shortfalls import RUN_SITE
@@ -16,7 +17,6 @@ from ...common import numa_nodes
 from ...common.numa_nodes import NumaNode
 from ...common.probe_output import Ram
 from .. import probe
-from ..declared_ram import DeclaredRam
 from ..facts import Facts
 from ..options import Options
 from ..result import CouldNotRun, Finding, passed, skipped, unprivileged, worst_of

@@ -20,7 +20,8 @@ BENCHMARK = Job("/run/daxready-benchmark.pid")
 def announced() -> Iterator[None]:
     """For pmem-bench, once it has the node's lock."""
     with open(os.open(BENCHMARK.pid_file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w") as file:
-        print(os.getpid(), file=file, flush=True)
+        file.write(f"{os.getpid()}\n")
+        file.flush()
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
 

@@ -11,7 +11,8 @@ from typing import Any, Iterator, NamedTuple
 
 from ...base.units import HUGE_PAGE, exact_size
 from ...layout import naming
-from ...layout.declared import SYSTEM_RAM, Layout
+from ...layout.declared import Layout
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...layout.recipe import DAX_FILESYSTEMS, extra_options
 from ...layout.values import mount_option, mount_point
 from ...matching.binding import lines_for, paths_of

@@ -7,8 +7,8 @@ from typing import Any
 from ...base.errors import InputError
 from ...base.units import exact_size
 from ...layout.declaration import declarations_of
-from ...layout.declared import SYSTEM_RAM, Entry, Layout
-from ...layout.namespace_keys import AS_RAM
+from ...layout.declared import Layout
+from ...layout.namespace_keys import AS_RAM, SYSTEM_RAM, Entry
 from ...matching import drift, intent
 from ...matching.audit import audit
 from ...matching.binding import Binding, paths_of, resolve

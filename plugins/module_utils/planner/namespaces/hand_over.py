@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...layout.declared import SYSTEM_RAM, Entry
+from ...layout.namespace_keys import SYSTEM_RAM, Entry
 from ...matching import ram
 from ...matching.binding import Binding
 from ...model.contents import contents_of, is_noise

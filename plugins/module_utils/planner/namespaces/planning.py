@@ -6,7 +6,7 @@ from typing import Sequence
 
 from ...base.units import exact_size, format_size
 from ...layout import naming
-from ...layout.declared import SYSTEM_RAM
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...matching import drift, ram, sizes
 from ...matching.binding import Binding
 from ...model.contents import contents_of, is_half_zeroed, looks_blank, looks_new

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Mapping, Sequence
 
 from ...layout import boot_wait, naming
-from ...layout.declared import SYSTEM_RAM, Layout
+from ...layout.declared import Layout
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...matching import ram
 from ...model.boot import ListedRam, RamSettings
 from ...model.identity import lasting_id

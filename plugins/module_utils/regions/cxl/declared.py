@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from ...layout.declared import SYSTEM_RAM, CxlEntry, Layout
+from ...layout.cxl_regions import CxlEntry
+from ...layout.declared import Layout
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...model.cxl import Assembly, Cxl, CxlRegion
 from ...model.ram import DaxDevice
 from .geometry import is_same_interleave

@@ -6,7 +6,8 @@ from typing import Iterator
 
 from ...contracts.checks import Result
 from ...contracts.module_reading import DeclaredRam, ModuleReading
-from ...layout.declared import SYSTEM_RAM, Layout
+from ...layout.declared import Layout
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...model.cxl import BACKEND, Cxl, CxlDevice, cxl_of, format_serials
 from ...model.node import Module, Node
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Hashable, NamedTuple, Sequence
 
 from ...layout.declared import Layout
+from ...model.codes import RefusalCode
 from ...model.cxl import CxlRegion, cxl_of
 from ...model.node import Node, Region
-from ...model.refusal import Refusal, RefusalCode
+from ...model.refusal import Refusal
 from ...planner.permits.consent import Permits
 from ...planner.plan import Action, Reason
 from ...planner.ram.uses import DaxUse

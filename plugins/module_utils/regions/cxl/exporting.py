@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import count
 from typing import Any, Mapping
 
-from ...layout.declared import SYSTEM_RAM, CxlEntry
+from ...layout.cxl_regions import CxlEntry
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...model.cxl import Assembly, Cxl, CxlRegion, cxl_of
 from ...model.node import Node
 from . import declared, geometry

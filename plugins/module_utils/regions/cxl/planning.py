@@ -7,7 +7,8 @@ from typing import Sequence
 from ...base.units import GIB, format_size, round_down
 from ...contracts.cxl import to_json
 from ...layout import boot_wait
-from ...layout.declared import CxlEntry, Layout
+from ...layout.cxl_regions import CxlEntry
+from ...layout.declared import Layout
 from ...matching.binding import resolve
 from ...matching.numbering import number_regions
 from ...model.cxl import GRANULARITIES, SHARE_UNIT, Assembly

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Sequence
 
 from ...base.units import MIB
-from ...layout.declared import CxlEntry
+from ...layout.cxl_regions import CxlEntry
 from ...layout.values import is_consent_name
 from ...model.cxl import Assembly, Cxl, CxlDevice, CxlRegion, Label, describe_geometry, format_serials
 from ...model.node import Namespace, Region

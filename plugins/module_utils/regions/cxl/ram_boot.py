@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...apply import ram
 from ...apply.gate import Gate
 from ...base.errors import NodeError
-from ...layout.declared import SYSTEM_RAM
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...model.cxl import Assembly
 from ...planner.permits.consent import permit_for_ram_at_boot
 from ...planner.plan import Action, Step

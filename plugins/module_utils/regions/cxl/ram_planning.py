@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from ...layout.declared import SYSTEM_RAM, CxlEntry
+from ...layout.cxl_regions import CxlEntry
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...model.cxl import Assembly, CxlRegion, describe_geometry
 from ...planner.ram.actions import leaving_ram
 from ...planner.ram.uses import DaxUse

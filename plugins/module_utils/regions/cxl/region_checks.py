@@ -5,7 +5,9 @@ from __future__ import annotations
 from typing import Iterator
 
 from ...contracts.checks import Result
-from ...layout.declared import SYSTEM_RAM, CxlEntry, Layout
+from ...layout.cxl_regions import CxlEntry
+from ...layout.declared import Layout
+from ...layout.namespace_keys import SYSTEM_RAM
 from ...model.boot import unit_name
 from ...model.cxl import LINK_DIRECTORY, Assembly, Cxl, CxlRegion, cxl_of, describe_geometry
 from ...model.node import Node

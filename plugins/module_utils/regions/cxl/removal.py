@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Sequence
 
-from ...layout.declared import CxlEntry
+from ...layout.cxl_regions import CxlEntry
 from ...model.cxl import CxlRegion, describe_geometry, format_serials
 from . import declared, placement, pmem_planning, ram_planning
 from .actions import TakeApart

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Iterator, Sequence
 
 from ...layout.declared import Layout
+from ...model.codes import RefusalCode
 from ...model.node import Node
-from ...model.refusal import Refusal, RefusalCode
+from ...model.refusal import Refusal
 from .model import GOAL_RECORD, NOT_INTERLEAVED, Optane, OptaneModule, SocketGoal, WrittenGoal
 from .offers import Offer
 from .sockets import Socket, describe_goal, describe_shape
