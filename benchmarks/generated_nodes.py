@@ -63,6 +63,7 @@ def certificate(host: str, *faults: str, memory: str = "real", sockets: int = 2,
         "memory": {"kind": memory, "note": "This node is generated."},
         "topology": {"modules": modules, "regions": regions},
         "checks": checks,
+        "unmeasured": [],
     }
 
 

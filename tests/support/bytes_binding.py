@@ -57,12 +57,10 @@ class BytesBinding:
         return {
             "adapters.devices": {"open_block": self.open_block, "open_dax": self.open_dax},
             "adapters.blocks": {
-                "first_data": None,
                 "written_samples": self.written_samples,
                 "write_zeroing_notice": self.write_zeroing_notice,
             },
             "adapters.write_counter": {"marking_at_any_end": self.marking_at_any_end, "last_mark": self.last_mark},
-            "apply.full_read": None,
             "apply.sweep": {"PIECE": 1 << 50, "_MOST_SEARCHES": 0},
         }
 

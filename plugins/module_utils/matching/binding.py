@@ -207,7 +207,7 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
         (by_record, False),
         (by_mark, False),
         (by_traces, False),
-        (lambda w: [n for n in in_place(w) if not has_other_name(n)], False),
+        (lambda w: [n for n in in_place(w) if w.region.labels == "present" or not has_other_name(n)], False),
         (lambda w: [] if w.entry.absent else in_place(w), True),
         (as_nobodys, False),
         (as_only_one, True),

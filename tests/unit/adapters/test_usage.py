@@ -200,7 +200,7 @@ def test_a_device_that_the_kernel_has_claimed_is_in_use(monkeypatch):
 
 @pytest.mark.parametrize("path", [WHOLE, "/dev/shm", "/absent"])
 def test_statx_and_stat_agree(path):
-    assert inodes._cached_status(path) == inodes._fresh_status(path)
+    assert inodes._cached_status(path, inodes._STATX_TYPE, inodes._STATX) == inodes._fresh_status(path)
 
 
 def test_the_gate_looks_for_holders_of_a_device_whose_planned_mount_is_gone():

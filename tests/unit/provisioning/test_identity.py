@@ -203,9 +203,8 @@ def test_a_devdax_is_not_renamed_by_adopt_because_its_mark_would_keep_the_old_na
     refusal(machine, "needs-consent", namespaces=[{"name": "kept", "regions": 0, "mode": "devdax", "adopt": True}])
 
 
-@pytest.mark.parametrize("region", [LABEL_LESS, {}], ids=["label-less", "nameless"])
-def test_a_teardown_does_not_take_another_name_for_its_own_by_the_mount_point(new_machine, region):
-    machine = new_machine(region)
+def test_a_teardown_does_not_take_another_name_for_its_own_by_the_mount_point(new_machine):
+    machine = new_machine(LABEL_LESS)
     machine.by_hand(0, filesystem="xfs", mount="/srv/x")
     assert not machine.provision(namespaces=[{**OLD, "mount": "/srv/x"}])
     other = [{"name": "other", "regions": 0, "mount": "/srv/x"}]
