@@ -14,8 +14,8 @@ setup_file() {
   # The worst of the distributions' policies: Debian's kernel and RHEL's udev rule both bring memory online as not movable.
   on_node 'echo "SUBSYSTEM==\"memory\", ACTION==\"add\", ATTR{state}==\"offline\", ATTR{state}=\"online\"" \
       >/etc/udev/rules.d/40-online-memory.rules
-    echo "w '$POLICY' - - - - online" >/etc/tmpfiles.d/online-memory.conf
-    echo online >'$POLICY'; udevadm control --reload
+    echo "w '"$POLICY"' - - - - online" >/etc/tmpfiles.d/online-memory.conf
+    echo online >'"$POLICY"'; udevadm control --reload
     ndctl create-namespace --region "$(ndctl list -R --numa-node 1 | grep -o "region[0-9]*" | head -1)" \
       --mode devdax --size 512M --name pool >/dev/null'
   on_node "[ ! -e $DEMOTION ] || echo true; [ -e $DEMOTION ] || echo false" >"$BATS_FILE_TMPDIR/can-demote"
@@ -92,7 +92,7 @@ PYTHON
     mkdir -p /run/slow; printf "#!/bin/sh\ntouch /run/slow/begun; sleep 5\n" >/run/slow/daxctl; chmod +x /run/slow/daxctl
     PATH=/run/slow:$PATH setsid daxready-boot ram & program=$!
     for _ in $(seq 120); do [ -e /run/slow/begun ] || sleep 0.5; done
-    cat '$POLICY'; kill -KILL -- "-$program"; flock -w 60 /run/daxready.lock cat '$POLICY'
+    cat '"$POLICY"'; kill -KILL -- "-$program"; flock -w 60 /run/daxready.lock cat '"$POLICY"'
     daxready-boot ram'
   expect_status 0
   [ "$(grep ^online <<<"$output" | xargs)" = "online_movable online" ]
@@ -118,12 +118,12 @@ PYTHON
       --mode devdax --size 512M --name theirs >/dev/null'
   lab reboot "$NODE"
   [ "$(load_stored "/dev/$(dax_of pool)")" = by-hand ]
-  on_node 'rm -rf /var/lib/daxready /etc/daxready /etc/udev/rules.d/*daxready*; echo online_movable >'$POLICY'
+  on_node 'rm -rf /var/lib/daxready /etc/daxready /etc/udev/rules.d/*daxready*; echo online_movable >'"$POLICY"'
     if [ -d /sys/module/dax_pmem_compat ]; then
       parent=$(basename "$(realpath /sys/class/dax/'"$(dax_of theirs)"'/device)"); modprobe -a dax_pmem device_dax
       echo "$parent" >/sys/bus/nd/drivers/dax_pmem_compat/unbind; echo "$parent" >/sys/bus/nd/drivers/dax_pmem/bind
     fi
-    daxctl reconfigure-device --mode=system-ram --no-online --force '"$(dax_of theirs)"' >/dev/null; echo online >'$POLICY
+    daxctl reconfigure-device --mode=system-ram --no-online --force '"$(dax_of theirs)"' >/dev/null; echo online >'"$POLICY"
   declare_variables </dev/null
   run playbook export -e "pmem_export_dir=$BATS_FILE_TMPDIR/exported"
   expect_status 0
