@@ -67,7 +67,8 @@ usable_size() {
 }
 
 @test "a filesystem that is changed to none is zeroed, also across a power cut" {
-  store_secret -e pmem_allow_destroy=heap
+  playbook teardown -e pmem_allow_destroy=heap
+  store_secret
   declare_variables <<<'pmem_namespaces: {name: data, regions: 0, size: 1GiB, filesystem: none, owner: tester}'
   killed_while_zeroing provision -e pmem_allow_destroy=data
   lab cut-power "$NODE"
