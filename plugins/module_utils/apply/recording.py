@@ -9,7 +9,7 @@ from . import evidence
 
 
 def note_removals(action: NoteRemovals) -> None:
-    state.RECORD.update(lambda record: record._replace(removing=action.removing, adopted=action.adopted))
+    state.RECORD.update(lambda record: record._replace(**action._asdict()))
 
 
 def record_layout(action: RecordLayout) -> None:

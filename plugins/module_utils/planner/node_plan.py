@@ -69,13 +69,14 @@ def _plan_regions(draft: Draft, goals: RegionPlan) -> None:
     draft.warnings.extend(goals.warnings)
     draft.add("regions", *(action for action in goals.actions if action.effects().reveals))
     replaced = [region for region in node.regions if region.dev in goals.replaced]
-    wanted = resolve(node, draft.layout, number_regions(node, draft.layout)).wanted if replaced else ()
+    numbering = number_regions(node, draft.layout) if replaced else Numbering({}, ())
+    wanted = resolve(node, draft.layout, numbering).wanted if replaced else ()
     for region in replaced:
         for namespace in region.namespaces:
             binding = next((w for w in wanted if w.namespace == namespace), None)
             why, otherwise = goals.reasons.get(region.dev, _FOR_A_GOAL)
             clear_away(draft, region, namespace, why, binding=binding, stage="regions", otherwise=otherwise)
-    note_removals(draft, "regions", wanted)
+    note_removals(draft, "regions", numbering, wanted)
     _drop_traces_of(draft, "regions", [known for known in node.record.regions if known.key in goals.given_up])
     draft.add("regions", *(action for action in goals.actions if not action.effects().reveals))
     record = with_successors(node.record, goals.successors)
@@ -117,7 +118,7 @@ def _plan_storage(draft: Draft, goals: RegionPlan) -> None:
     marks.reveal_marks(draft, resolution.wanted)
     marks.refuse_unproven(draft, present)
     plan_ram(draft, present, bool(numbering.missing), goals.ram)
-    note_removals(draft, "namespaces", resolution.wanted)
+    note_removals(draft, "namespaces", numbering, resolution.wanted)
     plan_filesystems(draft, sorted(present, key=lambda w: (numbering.indexes[w.region.dev], w.name)))
     marks.plan_marks(draft, present, numbering)
     check_renumbering(draft)

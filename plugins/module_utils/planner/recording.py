@@ -33,7 +33,7 @@ def require_layout(draft: Draft) -> None:
         draft.refuse("layout-missing", found, remedy)
 
 
-def note_removals(draft: Draft, stage: Stage, wanted: Sequence[Binding]) -> None:
+def note_removals(draft: Draft, stage: Stage, numbering: Numbering, wanted: Sequence[Binding]) -> None:
     """Puts the note first in the stage."""
     destroyed = [s.action for s in draft.steps if s.stage == stage and isinstance(s.action, Destroy)]
     removing = {lasting_id(d.region, d.namespace): d.permit.consent for d in destroyed if d.permit.consent}
@@ -43,7 +43,13 @@ def note_removals(draft: Draft, stage: Stage, wanted: Sequence[Binding]) -> None
     record = draft.node.record
     if not removing.items() <= record.removing.items():
         adopted = _adopted([w for w in wanted if not w.guessed])
-        note = NoteRemovals({**record.removing, **removing}, {**record.adopted, **adopted})
+        # It also takes the mark, which may be all that gives the region its index.
+        regions = {known.key: known for known in record.regions}
+        for w in wanted:
+            if w.region.key in removing and w.region.labels != "present":
+                known = KnownRegion(w.region.key, numbering.indexes[w.region.dev], w.region.socket, (w.name,))
+                regions.setdefault(known.key, known)
+        note = NoteRemovals({**record.removing, **removing}, {**record.adopted, **adopted}, tuple(regions.values()))
         draft.steps.insert(0, Step(stage, note, draft.estimated))
 
 

@@ -79,7 +79,14 @@ class MountOracle:
         """To be given to meddled_with."""
         node = self.node
         labels = {
-            label: (label.name, label.enabled, label.users, node.mounts_of(label), node.contents(label)[:4])
+            label: (
+                label.name,
+                label.enabled,
+                label.users,
+                node.mounts_of(label),
+                node.contents(label)[:4],
+                node.info(label),
+            )
             for label in node.visible_labels()
         }
         return node.fstab, labels

@@ -151,3 +151,10 @@ def test_ram_that_is_no_longer_declared_ends_with_a_power_cut(release):
     history = in_service(release, layout="data and RAM")
     history.run_with_fault(("declare", "half"), ALL, ("power cut", "systemctl", 2))
     assert not any(label.is_online for label in history.node.all_labels())
+
+
+def test_a_killed_teardown_is_finished_on_a_region_that_only_its_erased_mark_had_placed(release):
+    history = in_service(release, regions=("virtio",), layout="first region")
+    history.meddle(("add_module", "labelled", True))
+    history.run_with_fault(("tear_down", None, None), NO_CONSENT, ("kill", "ndctl", 1))
+    assert "DESTROY namespace solo" in history.story

@@ -32,6 +32,7 @@ class NoteRemovals(NamedTuple):
 
     removing: Mapping[str, str]
     adopted: Mapping[str, str]
+    regions: tuple[KnownRegion, ...]
 
     def describe(self) -> str:
         return "record which namespaces are being removed, in case this run is interrupted"
