@@ -92,6 +92,9 @@ class Consent:
     def names_of(self, label):
         return self._names_in_this_run[label] | self._given_names[label] | {label.name} - {""}
 
+    def former_uuids(self, label):
+        return self._uuids[label] - {label.uuid, self.node.stored_info(label).uuid}
+
     def run_ended(self, result):
         request = self.request
         if (request.provisions or request.playbook == "retire") and result.outcome != "refused":

@@ -94,7 +94,7 @@ class DataOracle:
 
     def may_ask_for_consent(self):
         standing = self._hard_to_judge.intersection(self.node.all_labels())
-        return any(not self.consent.items_covering(label) for label in standing)
+        return any(self.consent.items_covering(label) <= self.consent.former_uuids(label) for label in standing)
 
     # What others do.
 
@@ -155,7 +155,8 @@ class DataOracle:
         if verb != "erase" and not self.consent.request.may_erase_everything:
             self.ram.passing_on(verb, label)
         self._unused.add(label)
-        if verb == "convert" and self._is_for_ram(label):
+        # Without a label, it doesn't have the entry's name yet.
+        if verb == "convert" and any(entry.get("mode") == "system-ram" for entry in self.consent.request.entries):
             self._hard_to_judge.add(label)
         if consent or verb == "convert":
             self._lose(verb, label, self.protected_in(label))
