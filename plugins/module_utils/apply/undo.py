@@ -7,6 +7,8 @@ from typing import Callable, Collection, TypeVar
 from ..adapters.host.usage import Usage
 from ..adapters.mounts import fstab, mounts
 from ..base.errors import NodeError
+from ..layout.mount_options import is_harmless, made_harmless
+from ..model.node import FstabLine
 from ..planner.mounts.mount_actions import LineChange, MountAt, Unmount
 from .gate import require_nobody_holds
 
@@ -43,7 +45,7 @@ class MountUndo:
         return " ".join(said)
 
     def _restore_lines(self, lines: list[LineChange]) -> None:
-        fstab.write_changes([(change.new, None if change.name in self.erased else change.old) for change in lines])
+        fstab.write_changes([(change.new, self._line_before(change)) for change in lines])
         old_paths = {change.old.path for change in self.lines if change.old}
         for change in lines:
             if change.new and change.new.path not in old_paths:
@@ -51,6 +53,11 @@ class MountUndo:
             if change.old and change.name not in self.erased:
                 mounts.seal_mount_point(change.old.path)
         fstab.tell_systemd()
+
+    def _line_before(self, change: LineChange) -> FstabLine | None:
+        """With `nofail`, even if somebody had taken that out: whatever has failed the run may fail the boot too."""
+        old = None if change.name in self.erased else change.old
+        return old._replace(options=made_harmless(old.options)) if old and not is_harmless(old.options) else old
 
 
 def _mount_again(unmount: Unmount) -> None:
