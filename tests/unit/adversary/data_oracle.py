@@ -18,6 +18,7 @@ Allowances, each of which follows from what a program can know:
 5. A byte inside the 64-byte pieces that daxready's unfinished mkfs writes can't be told from mkfs's own, and nobody can
    tell how far a killed mkfs got. The device's first piece is protected all the same.
 6. daxready may give its name to a namespace that it made and, by the record, hasn't finished. That loses no byte.
+   Nor does zeroing it again, if it is all zero.
 """
 
 from typing import NamedTuple
@@ -251,7 +252,11 @@ class DataOracle:
     def _require_ground(self, verb, label):
         """Returns the consent that covers the namespace."""
         consent = self.consent.items_covering(label)
-        if not consent and label not in self._unused and not self._is_empty(label):
+        is_zero_and_unfinished = label in self._unfinished and not self.node.contents(
+            label, self.node.stored_info(label)
+        )
+        is_harmless = label in self._unused or (verb == "erase" and is_zero_and_unfinished)
+        if not consent and not is_harmless and not self._is_empty(label):
             self.complain("data", f"daxready went to {verb} {_title(label)} on none of the three grounds")
         return consent
 

@@ -158,3 +158,21 @@ def test_a_killed_teardown_is_finished_on_a_region_that_only_its_erased_mark_had
     history.meddle(("add_module", "labelled", True))
     history.run_with_fault(("tear_down", None, None), NO_CONSENT, ("kill", "ndctl", 1))
     assert "DESTROY namespace solo" in history.story
+
+
+@pytest.mark.parametrize("region", ["labelled", "label-less"])
+def test_a_rule_from_before_a_reinstall_does_not_lead_to_a_later_filesystem(release, region):
+    history = in_service(release, regions=(region,), layout="application")
+    history.run()
+    history.meddle(("reinstall",))
+    history.run(("declare", "default"), ALL)
+    history.meddle(("restore_root_disk", 1))
+    history.run()
+    assert "make XFS on data0" in history.story
+
+
+def test_a_line_that_is_put_back_after_a_failure_cannot_stop_the_boot(release):
+    history = in_service(release)
+    history.meddle(("drop_option", 0, "nofail"))
+    history.run_with_meddling(("set", 0, "filesystem", "ext4"), ALL, 1, ("zero_start", 0, 4096))
+    assert "could not be restored" in history.story and "nofail" in history.node.fstab

@@ -93,7 +93,7 @@ def _plan_format(
     draft.refusals.extend(obstacles)
     replaces = None if namespace.planned else contents_of(namespace)
     _make_lines_harmless(draft, w, namespace)
-    ends_application = kind != "none" and claims.is_for_application(draft.node, w.region, namespace, w)
+    ends_application = kind != "none" and claims.may_have_had_link(draft.node, w.region, namespace, w)
     changes_uuid = ends_application and claims.can_change_info_uuid(namespace) and w.entry.uuid != namespace.info_uuid
     formatting = Format(w.region, namespace, w.name, kind, permit, replaces, changes_uuid)
     draft.add(STAGE, *unmounts_of(w.name, namespace), formatting)

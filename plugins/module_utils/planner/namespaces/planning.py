@@ -103,7 +103,7 @@ def _is_taken_from_application(draft: Draft, w: Binding, namespace: Namespace, w
         return False
     if claims.can_change_info_uuid(namespace):  # then formatting does that, in place
         return False
-    was_applications = claims.is_for_application(node, w.region, namespace, w) and not shared_with_others(w, wanted)
+    was_applications = claims.may_have_had_link(node, w.region, namespace, w) and not shared_with_others(w, wanted)
     return was_applications and draft.permits.consent_for(w.region, namespace, w) is not None
 
 

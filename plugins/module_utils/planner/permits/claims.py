@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...matching.binding import Binding
 from ...matching.intent import last_declared
 from ...model.identity import filesystem_uuid, lasting_id
+from ...model.marks import is_marked_as
 from ...model.node import Namespace, Node, Region, Volume
 from ...model.record import Record
 
@@ -33,6 +34,16 @@ def is_for_application(node: Node, region: Region, namespace: Namespace, binding
         return False
     entries = (binding.entry, last_declared(binding, node))
     return any(entry and entry.filesystem == "none" for entry in entries)
+
+
+def may_have_had_link(node: Node, region: Region, namespace: Namespace, binding: Binding) -> bool:
+    """After a reinstall, only this is left to show it: it bears the entry's name, and has no trace of a filesystem."""
+    if is_for_application(node, region, namespace, binding):
+        return True
+    is_named = namespace.name == binding.name or is_marked_as(namespace, binding.name)
+    is_known = lasting_id(region, namespace) in (*node.record.created, *node.record.formatting) or namespace.planned
+    has_filesystem = any(v.signature for v in namespace.volumes) or had_filesystem(node, region, namespace, binding)
+    return is_named and not is_known and not has_filesystem
 
 
 def can_change_info_uuid(namespace: Namespace) -> bool:
