@@ -183,7 +183,8 @@ class Entry(NamedTuple):
     )
     adopt: bool = setting(
         values.boolean,
-        "With C(true), daxready keeps and mounts a filesystem that it finds on the namespace and did not make.",
+        """With C(true), daxready keeps and mounts a filesystem that it finds on the namespace and did not make. After
+        a reinstall, it also keeps the contents of a devdax that has been system RAM.""",
         default=False,
     )
     absent: bool = setting(

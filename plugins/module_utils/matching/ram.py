@@ -29,6 +29,12 @@ def holds_pages(node: Node, region: Region, namespace: Namespace) -> bool:
     return namespace.system_ram or is_marked or listed_for(node, region, namespace) is not None
 
 
+def can_be_adopted(node: Node, namespace: Namespace) -> bool:
+    """A devdax whose mark alone says that it was RAM. Somebody may have taken it back by hand, and stored data."""
+    is_marked = mark_in(namespace.info_uuid) == "ram" and not namespace.system_ram
+    return is_marked and not listed_for(node, node.region_of(namespace), namespace)
+
+
 def is_being_zeroed(node: Node, region: Region, namespace: Namespace) -> bool:
     """It shows as raw meanwhile."""
     is_begun = namespace.uuid in node.record.formatting and holds_pages(node, region, namespace)

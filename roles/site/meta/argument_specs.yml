@@ -153,7 +153,8 @@ argument_specs:
             type: bool
             default: false
             description:
-              - With C(true), daxready keeps and mounts a filesystem that it finds on the namespace and did not make.
+              - With C(true), daxready keeps and mounts a filesystem that it finds on the namespace and did not make. After a reinstall,
+                it also keeps the contents of a devdax that has been system RAM.
           state:
             type: str
             choices:

@@ -5,6 +5,7 @@ import uuid
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import mark_in, with_mark
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.export.describing import export_node
 from support.machine import GIB
 from support.simulated_node import BOOT_SETTINGS, RAM_UNIT
 from support.stories import UNSAMPLED, killed_in, refusal
@@ -191,6 +192,21 @@ def test_old_pages_reach_nobody_after_a_reinstall(node, is_from_1_1):
     assert node.links and not node.holds_pages(tier(node))
     node.reinstall()
     assert not node.provision(namespaces=DEVDAX)
+
+
+def test_data_that_was_stored_after_taking_it_back_is_exported_and_kept_after_a_reinstall(node):
+    assert not node.provision(namespaces=RAM)
+    planted = take_back_and_store(node)
+    adopting = [{**DEVDAX[0], "adopt": True}]
+    assert "adopt" not in refusal(node, "needs-consent", namespaces=adopting)  # the root disk knows that it was RAM
+    node.reinstall()
+    assert "keep that with adopt: true" in refusal(node, "needs-consent", namespaces=DEVDAX)
+    exported = export_node(node.read(node.layout(namespaces=[])))
+    assert "may still hold programs' pages" in exported.notes[0]
+    assert not node.provision(namespaces=exported.variables["pmem_namespaces"])
+    node.reboot()
+    assert node.links and node.planted() == planted
+    assert not node.plan(namespaces=exported.variables["pmem_namespaces"]).steps
 
 
 def test_an_entry_and_consent_may_name_it_by_the_uuid_that_it_had_at_first(small):

@@ -17,6 +17,7 @@ from ...layout.recipe import DAX_FILESYSTEMS, extra_options
 from ...layout.values import mount_option, mount_point
 from ...matching.binding import lines_for, paths_of
 from ...matching.numbering import number_regions
+from ...matching.ram import can_be_adopted
 from ...model import options
 from ...model.contents import looks_blank
 from ...model.node import Namespace, Node, Region, Volume, asks_for_dax
@@ -55,7 +56,13 @@ def export_node(node: Node) -> Export:
     has_ram = any(device.is_ram for device in node.memory.devices)
     if node.boot.ram.demotion or (node.memory.demotion and has_ram and last_layout(node).demotion is not False):
         variables["pmem_demotion"] = True
-    return Export(variables, left_out, wishes.notes)
+    were_ram = [
+        f"{node.title_of(namespace)} has been system RAM, and may still hold programs' pages. If nobody has stored "
+        "data on it since, remove its adopt: true, so that it is zeroed before it gets an owner."
+        for namespace in node.namespaces
+        if can_be_adopted(node, namespace)
+    ]
+    return Export(variables, left_out, [*wishes.notes, *were_ram])
 
 
 def _is_online(node: Node, namespace: Namespace) -> bool:
@@ -176,6 +183,7 @@ def _application(node: Node, namespace: Namespace) -> dict[str, Any]:
     if namespace.system_ram and device:
         return {"mode": SYSTEM_RAM, **({} if device.movable_blocks else {"movable": False})}
     described: dict[str, Any] = {} if namespace.mode == "devdax" else {"filesystem": "none"}
+    described.update({"adopt": True} if can_be_adopted(node, namespace) else {})
     rule = next((rule for rule in node.rules if rule.uuid in (namespace.info_uuid, namespace.label_uuid)), None)
     # `filesystem: none` alone would end the measuring of what is, or should be, mounted from it.
     if any(volume.signature or volume.devices_above or lines_for(volume, node) for volume in namespace.volumes):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...matching.ram import can_be_adopted
 from ...model.ram import RamChange
 from ...model.refusal import Refusal
 from ..draft import Draft
@@ -59,6 +60,8 @@ def plan_as_devdax(draft: Draft, stage: Stage, use: DaxUse) -> None:
             state = "is" if device and device.is_ram else "has been"
             found = f"{dax.name} {state} system RAM, so it is zeroed before a program may use it as a devdax."
             remedy = f"To allow that, {_how_to_consent(draft, use)}. To keep it as RAM, set mode: system-ram."
+            if dax.contents.namespace and can_be_adopted(draft.node, dax.contents.namespace):
+                remedy += " If a program has stored data on it since, keep that with adopt: true."
             draft.refuse("needs-consent", found, remedy)
             return
         draft.refusals.extend(_obstacles(draft, use))

@@ -27,7 +27,8 @@ def is_going_back(draft: Draft, w: Binding, namespace: Namespace) -> bool:
     """Of a devdax that isn't meant as RAM. With no mode declared, RAM that somebody else set up is left alone."""
     is_listed = ram.listed_for(draft.node, w.region, namespace) is not None
     is_others = namespace.system_ram and w.entry.mode != "devdax" and not is_listed
-    return ram.holds_pages(draft.node, w.region, namespace) and not is_others
+    is_adopted = w.entry.adopt and ram.can_be_adopted(draft.node, namespace)
+    return ram.holds_pages(draft.node, w.region, namespace) and not is_others and not is_adopted
 
 
 def leavers_in_plan(draft: Draft) -> list[Leaver]:
