@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Iterable
 
 if TYPE_CHECKING:  # whose readers use this module
     from .namespace_keys import Entry
@@ -37,6 +37,19 @@ def index_in(entry: Entry, name: str) -> int | None:
 
 def could_give(entry: Entry, name: str) -> bool:
     return _match(entry, name) is not None
+
+
+class Givers:
+    """Finds the entries that could give a name, without trying each one."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._by_start: dict[str, list[Entry]] = {}
+        for entry in entries:
+            self._by_start.setdefault(name_template(entry).partition("{")[0], []).append(entry)
+
+    def of(self, name: str) -> list[Entry]:
+        starts = (name[:length] for length in range(len(name) + 1))
+        return [entry for start in starts for entry in self._by_start.get(start, ()) if could_give(entry, name)]
 
 
 def _match(entry: Entry, name: str) -> re.Match[str] | None:

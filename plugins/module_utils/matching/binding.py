@@ -150,11 +150,16 @@ def _can_be_renamed(namespace: Namespace, entry: Entry) -> bool:
 def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Binding, ...]:
     """Each round gives the still unmatched a weaker kind of evidence."""
 
+    named: dict[str, list[Namespace]] = defaultdict(list)
+    for namespace in node.namespaces:
+        named[namespace.name].append(namespace)
+    homes = {namespace.dev: region for region in node.regions for namespace in region.namespaces}
+
     def nameless(w: Binding) -> list[Namespace]:
         return [namespace for namespace in w.region.namespaces if not namespace.name]
 
     def by_name(w: Binding) -> list[Namespace]:
-        return [namespace for namespace in node.namespaces if namespace.name == w.name]
+        return named[w.name]
 
     def by_mark_here(w: Binding) -> list[Namespace]:
         return [namespace for namespace in w.region.namespaces if is_marked_as(namespace, w.name)]
@@ -221,7 +226,7 @@ def _bind(wanted: list[Binding], node: Node, warnings: list[str]) -> tuple[Bindi
             match = None if w.namespace else next((n for n in candidates(w) if n.dev not in taken), None)
             if match:
                 taken.add(match.dev)
-                home = node.region_of(match)
+                home = homes[match.dev]
                 if home.dev != w.region.dev:
                     warnings.append(f"{w.name} is on {home.dev}, not on {w.region.dev} as declared; it stays there.")
                 wanted[position] = w._replace(namespace=match, region=home, guessed=guessed)

@@ -6,6 +6,7 @@ those, it keeps the index in the node record. Any other region gets the lowest f
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import count
 from typing import Mapping, NamedTuple
 
@@ -77,9 +78,9 @@ def given_names(namespace: Namespace, node: Node) -> list[str]:
 
 def _index_from_names(names: list[str], layout: Layout, spelt_out: bool = True) -> int | None:
     entries = [e for e in layout.entries if not e.uuid and ("{index}" in naming.name_template(e)) == spelt_out]
-    implied = [naming.index_in(entry, name) for name in names if name for entry in entries]
-    votes = [index for index in implied if index is not None]
-    return min(votes, key=lambda index: (-votes.count(index), index)) if votes else None
+    givers = naming.Givers(entries)
+    votes = Counter(naming.index_in(entry, name) for name in names if name for entry in givers.of(name))
+    return min((index for index in votes if index is not None), key=lambda index: (-votes[index], index), default=None)
 
 
 def _implied_missing(node: Node, layout: Layout, indexes: Mapping[str, int]) -> list[KnownRegion]:

@@ -5,6 +5,7 @@ Offsets count from the first byte of the namespace's device. Its own metadata li
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from typing import Iterable, Literal, Mapping, NamedTuple, Sequence, get_args
 
 from ..base.units import KIB, format_size, round_down, round_up
@@ -50,12 +51,20 @@ def inside(spans: Iterable[Span], limits: Sequence[Span]) -> list[Span]:
 
 def outside(spans: Iterable[Span], holes: Iterable[Span]) -> list[Span]:
     """What is left of the spans without the holes."""
-    left = list(spans)
-    for hole in merged(holes):
-        before = [Span(span.start, min(span.end, hole.start)) for span in left]
-        after = [Span(max(span.start, hole.end), span.end) for span in left]
-        left = [span for span in before + after if span.length > 0]
+    left, holes = [], merged(holes)
+    for span in spans:
+        touching = holes[around(holes, span)]
+        starts, ends = [span.start, *(hole.end for hole in touching)], [*(hole.start for hole in touching), span.end]
+        left += [Span(start, end) for start, end in zip(starts, ends) if start < end]
     return sorted(left)
+
+
+def around(spans: Sequence[Span], limit: Span) -> slice:
+    """Where those are that reach into the limit. The spans are sorted, and don't overlap."""
+    first = bisect_left(spans, (limit.start,))
+    if first and spans[first - 1].end > limit.start:
+        first -= 1
+    return slice(first, max(first, bisect_left(spans, (limit.end,))))
 
 
 class Hit(NamedTuple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import re
 from typing import Iterable
 
@@ -15,8 +16,6 @@ _REST_AT, _VERSION_AT, _STAMP_AT, _CHECK_AT = 3, 6, 9, 12  # a stamp lies around
 
 
 def digest(content: bytes) -> bytes:
-    import hashlib  # slow to import, and most validator runs never get here
-
     return hashlib.sha256(content).digest()
 
 
@@ -72,8 +71,8 @@ def lasting_id(region: Region, namespace: Namespace) -> str:
     return namespace.uuid or region.key
 
 
-def index_at_boot(region: Region, start: int, all_starts: Iterable[int]) -> int:
-    """The Y of namespaceX.Y after a boot.
+def indexes_at_boot(region: Region, starts: Iterable[int]) -> dict[int, int]:
+    """For each start, the Y of namespaceX.Y after a boot.
 
     The kernel compares addresses from their least significant byte up (cmp_dpa), so this isn't their order in memory.
     """
@@ -81,4 +80,4 @@ def index_at_boot(region: Region, start: int, all_starts: Iterable[int]) -> int:
     def sort_key(offset: int) -> bytes:
         return ((region.address or 0) + offset).to_bytes(8, "little")
 
-    return sum(sort_key(other) < sort_key(start) for other in all_starts)
+    return {start: index for index, start in reversed(list(enumerate(sorted(starts, key=sort_key))))}

@@ -11,7 +11,7 @@ import time
 from contextlib import contextmanager, suppress
 from typing import Iterable, Iterator, Sequence
 
-from ...model.damage import Hit, Span, inside, outside
+from ...model.damage import Hit, Span, around, inside, outside
 from ...model.node import Mount
 from ..mounts import paths
 from . import extents
@@ -26,7 +26,7 @@ class _Stopped(Exception):
 
 
 def search(mount: Mount, spans: Sequence[Span], mount_table: Sequence[Mount], deadline: float) -> list[Hit]:
-    """Every byte of the spans is in a hit. `deadline` is on the clock of time.monotonic."""
+    """Every byte of the spans, which don't overlap, is in a hit. `deadline` is on the clock of time.monotonic."""
     walk = _Search(mount, spans, mount_table, deadline)
     try:
         why = walk.run()
@@ -40,8 +40,8 @@ def search(mount: Mount, spans: Sequence[Span], mount_table: Sequence[Mount], de
 class _Search:
     def __init__(self, mount: Mount, spans: Sequence[Span], mount_table: Sequence[Mount], deadline: float) -> None:
         self.hits: list[Hit] = []
-        self.unexplained = list(spans)
-        self._mount, self._spans, self._deadline = mount, spans, deadline
+        self.unexplained = sorted(spans)
+        self._mount, self._spans, self._deadline = mount, sorted(spans), deadline
         self._mount_table = mount_table
         self._mount_points = {other.path for other in mount_table}
         self._device = os.makedev(*map(int, mount.device_number.split(":")))
@@ -98,12 +98,13 @@ class _Search:
 
     def _note_owners(self, owned: Iterable[tuple[Span, str]]) -> None:
         for span, owner in owned:
-            for part in inside(self.unexplained, [span]):
+            for part in _parts_in(self.unexplained, span):
                 self._note(Hit(part, "free") if owner == extents.FREE else Hit(part, "metadata", owner))
 
     def _note(self, hit: Hit) -> None:
         self.hits.append(hit)
-        self.unexplained = outside(self.unexplained, [hit.span])
+        near = around(self.unexplained, hit.span)
+        self.unexplained[near] = outside(self.unexplained[near], [hit.span])
 
     def _search_directory(self, path: str) -> list[str]:
         """Returns the directories in it."""
@@ -130,14 +131,14 @@ class _Search:
     def _note_damaged_directory(self, directory: int, path: str) -> bool:
         """Returns whether it is damaged."""
         listed = extents.of_xfs_directory(directory) if self._xfs else extents.of_file(directory)
-        damaged = inside(self._spans, [extent.span for extent in listed])
+        damaged = [part for extent in listed for part in _parts_in(self._spans, extent.span)]
         for span in damaged:
             self._note(Hit(span, "metadata", "the directory", _as_text(path)))
         return bool(damaged)
 
     def _note_damaged_inode(self, inode: int, path: str) -> bool:
         """Returns whether it is damaged."""
-        damaged = inside(self._spans, [self._xfs.inodes_around(inode)]) if self._xfs else []
+        damaged = _parts_in(self._spans, self._xfs.inodes_around(inode)) if self._xfs else []
         for span in damaged:
             self._note(Hit(span, "metadata", "the inode of", _as_text(path)))
             self._may_have_more_names = True
@@ -149,7 +150,7 @@ class _Search:
                 status = os.fstat(file)
                 for extent in extents.of_file(file) if stat.S_ISREG(status.st_mode) else ():
                     self._keep_time()
-                    for span in inside(self._spans, [extent.span]):
+                    for span in _parts_in(self._spans, extent.span):
                         self._note_file(span, extent, status.st_size, _as_text(path))
                         self._may_have_more_names |= extent.shared or status.st_nlink > 1
         except OSError:
@@ -162,6 +163,11 @@ class _Search:
             self._note(Hit(part, "file", path=path, file_offset=part.start - file_start))
         for part in outside([span], with_data):
             self._note(Hit(part, "unwritten", path=path, file_offset=part.start - file_start))
+
+
+def _parts_in(spans: Sequence[Span], limit: Span) -> list[Span]:
+    near = spans[around(spans, limit)]
+    return inside(near, [limit]) if near else []
 
 
 def _as_text(path: str) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...model.identity import index_at_boot
+from ...model.identity import indexes_at_boot
 from ...model.node import Namespace, Region
 from ..draft import Draft
 from .space import planned_starts
@@ -24,10 +24,6 @@ def check_renumbering(draft: Draft) -> None:
 
 def _renumbered(draft: Draft, region: Region) -> list[Namespace]:
     staying = [namespace for namespace in region.namespaces if namespace.dev not in draft.removed]
-    before = [namespace.start or 0 for namespace in region.namespaces]
-    after = [*(namespace.start or 0 for namespace in staying), *planned_starts(draft, region).values()]
-    return [
-        namespace
-        for namespace in staying
-        if index_at_boot(region, namespace.start or 0, before) != index_at_boot(region, namespace.start or 0, after)
-    ]
+    before = indexes_at_boot(region, [namespace.start or 0 for namespace in region.namespaces])
+    after = indexes_at_boot(region, [*(n.start or 0 for n in staying), *planned_starts(draft, region).values()])
+    return [namespace for namespace in staying if before[namespace.start or 0] != after[namespace.start or 0]]

@@ -14,7 +14,7 @@ from .....plugins.module_utils.base.quoting import for_shell
 from .....plugins.module_utils.base.units import HUGE_PAGE
 from .....plugins.module_utils.contracts.checks import Result
 from .....plugins.module_utils.matching.shortfalls import RUN_SITE
-from .....plugins.module_utils.model.identity import index_at_boot
+from .....plugins.module_utils.model.identity import indexes_at_boot
 from .....plugins.module_utils.model.node import Node
 from ... import mappings
 from ...facts import Facts
@@ -72,7 +72,7 @@ def _gets_another_number(device: str, node: Node) -> bool:
         starts = [namespace.start for namespace in region.namespaces if namespace.start is not None]
         for namespace in region.namespaces:
             if namespace.start is not None and any(volume.device == device for volume in namespace.volumes):
-                return int(namespace.dev.rpartition(".")[2]) != index_at_boot(region, namespace.start, starts)
+                return int(namespace.dev.rpartition(".")[2]) != indexes_at_boot(region, starts)[namespace.start]
     return False
 
 
