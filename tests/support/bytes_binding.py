@@ -12,10 +12,15 @@ BLOCK, HEAD = 64 * KIB, 8 * KIB
 class OpenDevice:
     """It scans the runs of the media, since reading gigabytes of zeros would be slow."""
 
+    cpus = frozenset()
+
     def __init__(self, release, label):
         self.release, self.node, self.label = release, release.node, label
         self.size = self.node.data_area(label)[1]
         self.Stretch = release.module("adapters.devices").Stretch
+
+    def guarded(self, work):
+        return work()
 
     def scan(self, start, end, ignored=()):
         try:
@@ -61,7 +66,7 @@ class BytesBinding:
                 "write_zeroing_notice": self.write_zeroing_notice,
             },
             "adapters.write_counter": {"marking_at_any_end": self.marking_at_any_end, "last_mark": self.last_mark},
-            "apply.sweep": {"PIECE": 1 << 50, "_MOST_SEARCHES": 0},
+            "apply.sweep": {"PIECE": 1 << 50, "LEAST_PIECE": 1 << 50, "_MOST_SEARCHES": 0},
         }
 
     @contextmanager

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Collection, NamedTuple
 
-from ...plugins.module_utils.adapters.nvdimm.sysfs import NUMA_NODES
 from ...plugins.module_utils.base.files import list_directory, read_attribute
 from ...plugins.module_utils.base.units import KIB
+from ...plugins.module_utils.model.paths import NUMA_NODES
 from ...plugins.module_utils.model.ram import Memory
 
 OWN_STATUS = "/proc/self/status"

@@ -141,8 +141,10 @@ def _shows_no_data(region: Region, devdax: Namespace) -> bool:
     if not devdax.device or region.is_damaged_in(devdax):
         return False
     with devices.open_dax(devdax.device, devdax.usable) as device:
-        volume = Volume(devdax.device, devdax.usable, written_samples=blocks.written_samples(device))
-    return claims.shows_no_data(state.RECORD.read(), region, volume)
+        written = device.guarded(lambda: blocks.written_samples(device))
+    return claims.shows_no_data(
+        state.RECORD.read(), region, Volume(devdax.device, devdax.usable, written_samples=written)
+    )
 
 
 def enable(action: Enable) -> None:

@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+import errno
+import math
 import os
 from contextlib import suppress
 from typing import Callable, Iterator, Sequence
 
 from ..adapters.block.devices import Device, Stretch, pieces
 from ..base.threads import map_in_threads
-from ..base.units import MIB, SMALL_PAGE
+from ..base.units import HUGE_PAGE, MIB, SMALL_PAGE, round_up
 
-PIECE = 512 * MIB  # what one thread does in one round
+PIECE = 512 * MIB  # the most that one thread does in one round
+LEAST_PIECE = HUGE_PAGE
 _ROUND_SECONDS = 1800
 _MOST_SEARCHES = 256  # for the bad pages within a stretch; a dead region would otherwise take days
 
@@ -18,7 +21,7 @@ _MOST_SEARCHES = 256  # for the bad pages within a stretch; a dead region would 
 class Scan:
     """A pass over one device that stops at the first thing that isn't zero."""
 
-    most_threads = 16
+    most_threads = 16  # on each socket
 
     def __init__(self, device: Device, start: int = 0, ignored: Sequence[tuple[int, int]] = ()) -> None:
         self.device, self.position, self._ignored = device, start, ignored
@@ -77,17 +80,44 @@ class Zeroing(Scan):
 def rounds(passes: Sequence[Scan]) -> Iterator[None]:
     """Does the next few pieces of each pass, side by side, and yields. No thread is at work in between."""
     while going := [each for each in passes if not each.is_over]:
-        threads = min(going[0].most_threads, max(os.cpu_count() or 1, len(going)))
-        span = max(1, threads // len(going)) * PIECE
-        work = [
-            (each, start, end)
-            for each in going
-            for start, end in pieces(each.position, min(each.position + span, each.device.size), PIECE)
-        ]
-        results = map_in_threads(lambda piece: piece[0].do_piece(*piece[1:]), work, threads, _ROUND_SECONDS)
-        for (each, _start, end), not_zero in zip(work, results):
-            each.note_piece(end, not_zero)
+        sockets: dict[frozenset[int], list[Scan]] = {}
+        for each in going:
+            sockets.setdefault(_cpus_for(each.device), []).append(each)
+        map_in_threads(lambda socket: _round_on(*socket), list(sockets.items()), len(sockets))
         yield
+
+
+def _cpus_for(device: Device) -> frozenset[int]:
+    """Those of its own socket, unless they are so few that the others help more than their distance costs."""
+    allowed = frozenset(os.sched_getaffinity(0))
+    return device.cpus & allowed if len(device.cpus & allowed) >= Zeroing.most_threads else allowed
+
+
+def _round_on(cpus: frozenset[int], passes: Sequence[Scan]) -> None:
+    os.sched_setaffinity(0, cpus)  # of this thread, and of those that it starts
+    threads = min(passes[0].most_threads, len(cpus))
+    work = [(each, *piece) for each in passes for piece in _next_pieces(each, math.ceil(threads / len(passes)))]
+    results = map_in_threads(lambda piece: _do_guarded(*piece), work, threads, _ROUND_SECONDS * len(passes))
+    for (each, _start, end), not_zero in zip(work, results):
+        each.note_piece(end, not_zero)
+
+
+def _next_pieces(each: Scan, count: int) -> Iterator[tuple[int, int]]:
+    end = min(each.position + count * PIECE, each.device.size)
+    share = round_up(math.ceil((end - each.position) / count), LEAST_PIECE)
+    return pieces(each.position, end, min(share, PIECE))
+
+
+def _do_guarded(each: Scan, start: int, end: int) -> list[Stretch]:
+    """After a media error in a mapped device, it goes over the piece again, a huge page at a time."""
+    try:
+        return each.device.guarded(lambda: each.do_piece(start, end))
+    except OSError as error:
+        if error.errno != errno.EIO:
+            raise
+    if end - start <= HUGE_PAGE:
+        return [Stretch(start, end, None)]
+    return [found for page in pieces(start, end, HUGE_PAGE) for found in _do_guarded(each, *page)]
 
 
 def is_zero(device: Device, advance: Callable[[int], None] = lambda _position: None) -> bool:

@@ -6,15 +6,12 @@ open: the node's lock, and the output that Ansible waits for. So the asking is d
 
 from __future__ import annotations
 
-import os
-import select
-import signal
 import threading
 import time
 from collections import deque
-from typing import Callable, Hashable, NoReturn, Sequence, TypeVar
+from typing import Callable, Hashable, Sequence, TypeVar
 
-from .errors import NodeError
+from .child import in_child
 
 Q = TypeVar("Q", bound=Hashable)
 A = TypeVar("A")
@@ -28,45 +25,10 @@ def answers_in_time(ask: Callable[[Q], A], questions: Sequence[Q], seconds: floa
     """The answer to each question, without those still open after `seconds` in which none was answered."""
     if not questions:
         return {}
-    import pickle  # slow to import, and most validator runs have no question
-
-    reading, writing = os.pipe()
-    with open(reading, "rb") as pipe:
-        try:
-            child = os.fork()
-            if not child:
-                _serve(writing, lambda: pickle.dumps(_ask_all(ask, questions, seconds)))
-        except OSError as error:
-            raise NodeError(f"a child process could not be started: {error.strerror}") from error
-        finally:
-            os.close(writing)
-        waiting = select.poll()
-        waiting.register(pipe, select.POLLIN)
-        reply = pipe.read() if waiting.poll((seconds + _CHILD_SECONDS) * 1000) else b""
-    os.kill(child, signal.SIGKILL)
-    threading.Thread(target=os.waitpid, args=(child, 0), daemon=True).start()
-    if not reply:
-        raise NodeError("a child process ended without an answer")
-    answers: dict[Q, A] | Exception = pickle.loads(reply)
-    if isinstance(answers, Exception):
-        raise answers
-    return answers
+    return in_child(lambda: _ask_all(ask, questions, seconds), seconds + _CHILD_SECONDS, keeps_files=False)
 
 
-def _serve(writing: int, work: Callable[[], bytes]) -> NoReturn:
-    try:
-        os.closerange(0, writing)
-        for descriptor in map(int, os.listdir("/proc/self/fd")):
-            if descriptor > writing:
-                os.closerange(descriptor, descriptor + 1)
-        os.chdir("/")
-        with open(writing, "wb") as pipe:
-            pipe.write(work())
-    finally:
-        os._exit(0)
-
-
-def _ask_all(ask: Callable[[Q], A], questions: Sequence[Q], seconds: float) -> dict[Q, A] | Exception:
+def _ask_all(ask: Callable[[Q], A], questions: Sequence[Q], seconds: float) -> dict[Q, A]:
     waiting = deque(set(questions))
     total = len(waiting)
     answers: dict[Q, A] = {}
@@ -96,4 +58,6 @@ def _ask_all(ask: Callable[[Q], A], questions: Sequence[Q], seconds: float) -> d
         for _thread in range(min(threads, len(waiting), _MOST_THREADS - threads)):
             threading.Thread(target=ask_in_turn, daemon=True).start()
             threads += 1
-    return errors[0] if errors else dict(answers)
+    if errors:
+        raise errors[0]
+    return dict(answers)

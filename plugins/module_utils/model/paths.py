@@ -1,4 +1,4 @@
-"""The files on a node that daxready writes."""
+"""The files on a node that daxready writes, and those that several adapters read."""
 
 FSTAB = "/etc/fstab"
 UDEV_RULES = "/etc/udev/rules.d/90-daxready.rules"
@@ -6,8 +6,12 @@ STATE_DIRECTORY = "/var/lib/daxready"
 RECORD = f"{STATE_DIRECTORY}/layout.json"
 DAMAGE_NOTES = f"{STATE_DIRECTORY}/damage.json"
 BOOT_SETTINGS = "/etc/daxready/boot.json"  # not in /var, which may be mounted only after the CXL regions are needed
+# Copies of the one program, which does what its name says. Not links: another release would write through those.
+VALIDATOR = "/usr/sbin/pmem-validate"
+BENCH = "/usr/sbin/pmem-bench"
 BOOT_PROGRAM = "/usr/sbin/daxready-boot"
 UNIT_DIRECTORY = "/etc/systemd/system"
+NUMA_NODES = "/sys/devices/system/node"
 
 
 def is_within(path: str, directory: str) -> bool:

@@ -23,7 +23,9 @@ def made(small, monkeypatch):
 
     def make(number=1, cpus=1):
         monkeypatch.setattr(sweep, "PIECE", PIECE)
-        monkeypatch.setattr(sweep, "os", SimpleNamespace(cpu_count=lambda: cpus))
+        monkeypatch.setattr(
+            sweep, "os", SimpleNamespace(sched_getaffinity=lambda _: range(cpus), sched_setaffinity=lambda *_: None)
+        )
         monkeypatch.setattr(full_read, "time", SimpleNamespace(monotonic=count(100).__next__))
         return [small.by_hand(0, 64 * MIB, name=f"n{n}", plant=False) for n in range(number)]
 
@@ -36,12 +38,12 @@ def outcomes(namespaces, apart_from_mkfs=None, **limits):
     return [found[read] for read in reads]
 
 
-@pytest.mark.parametrize("cpus", [None, 3, 64])
+@pytest.mark.parametrize("cpus", [1, 3, 64])
 def test_every_byte_is_read_once(made, monkeypatch, cpus):
     (namespace,) = made(cpus=cpus)
     read = calls_of(monkeypatch, OpenDevice, "scan")
     assert outcomes([namespace]) == [Outcome(None, True)]
-    assert [call[1:3] for call in read] == [(at, min(at + PIECE, SIZE)) for at in range(0, SIZE, PIECE)]
+    assert sorted(call[1:3] for call in read) == [(at, min(at + PIECE, SIZE)) for at in range(0, SIZE, PIECE)]
 
 
 @pytest.mark.parametrize("cpus", [1, 3])
@@ -69,13 +71,13 @@ def test_a_device_that_cannot_be_read_is_not_zero(small, made):
 
 
 @pytest.mark.parametrize(
-    ("devices", "cpus", "pieces", "threads"), [(1, None, 1, 1), (2, 1, 2, 2), (2, 5, 4, 5), (17, 64, 17, 16)]
+    ("devices", "cpus", "pieces", "threads"), [(1, 1, 1, 1), (2, 1, 2, 1), (2, 5, 6, 5), (17, 64, 17, 16)]
 )
 def test_devices_are_read_side_by_side_and_within_a_time_limit(made, monkeypatch, devices, cpus, pieces, threads):
     namespaces = made(devices, cpus)
     rounds = calls_of(monkeypatch, sweep, "map_in_threads")
     outcomes(namespaces)
-    _, first_pieces, most_threads, seconds = rounds[0]
+    _, first_pieces, most_threads, seconds = rounds[1]  # the first is that of the sockets
     assert (len(first_pieces), most_threads) == (pieces, threads) and seconds > 0
 
 

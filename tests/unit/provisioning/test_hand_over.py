@@ -58,7 +58,7 @@ def pausing(monkeypatch):
 
     def pause(machine):
         monkeypatch.setattr(sweep, "PIECE", 8 * GIB)
-        monkeypatch.setattr(sweep, "os", SimpleNamespace(cpu_count=lambda: 1))
+        monkeypatch.setattr(sweep.Zeroing, "most_threads", 1)
         monkeypatch.setattr(zeroing, "time", SimpleNamespace(monotonic=count(step=1000).__next__))
         machine.release.pause_after = 60
         return calls_of(monkeypatch, zeroing, "Paused", zeroing.Paused)

@@ -48,7 +48,7 @@ def test_one_byte_anywhere_is_found(tmp_path, offset):
 
 def test_a_device_that_ends_early_is_not_zero(tmp_path):
     with devices.open_block(sparse(tmp_path / "device", MIB)) as device:
-        assert list(device.scan(0, 2 * MIB)) == [devices.Stretch(0, 2 * MIB, None)]
+        assert list(device.scan(0, 2 * MIB)) == [devices.Stretch(MIB, 2 * MIB, None)]
 
 
 @pytest.mark.parametrize(("filesystem", "size"), [("xfs", 520 * MIB), ("ext4", 200 * MIB)])

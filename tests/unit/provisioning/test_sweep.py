@@ -1,6 +1,7 @@
 """The engine that scans and zeroes, on real files."""
 
 import errno
+import mmap
 import os
 import signal
 import subprocess
@@ -41,6 +42,7 @@ def is_zero(path):
 def test_only_what_is_not_zero_is_written(path, monkeypatch, is_mapped):
     poke(path, 0, BLOCK, 8 * MIB - 1, SIZE - 1)
     with devices.open_dax(path, SIZE, True) if is_mapped else devices.open_block(path, True) as device:
+        monkeypatch.setattr(device, "guarded", lambda work: work())  # the calls in a child can't be counted
         writes, positions = calls_of(monkeypatch, device, "zero"), []
         assert blocks.written_samples(device) == (0, BLOCK, SIZE - BLOCK)
         assert not sweep.is_zero(device)
@@ -48,6 +50,57 @@ def test_only_what_is_not_zero_is_written(path, monkeypatch, is_mapped):
         assert sweep.is_zero(device)
     assert sorted(writes) == [(0, 2 * BLOCK), (8 * MIB - BLOCK, BLOCK), (SIZE - BLOCK, BLOCK)]
     assert positions[-1] == SIZE and is_zero(path)
+
+
+class Poisoned(devices.DaxDevice):
+    """Touching its bad page brings SIGBUS, as a machine check does."""
+
+    def read(self, offset, length):
+        if offset <= 11 * MIB < offset + length:
+            signal.signal(signal.SIGBUS, signal.SIG_DFL)
+            signal.raise_signal(signal.SIGBUS)
+        return super().read(offset, length)
+
+
+def test_a_media_error_in_a_mapped_device_is_a_finding_and_the_rest_is_zeroed(path):
+    poke(path, 9 * MIB, 12 * MIB, SIZE - 1)
+    with open(path, "r+b") as file:
+        device = Poisoned(file.fileno(), SIZE, mmap.ACCESS_WRITE)
+        assert sweep.zero(device) == [(10 * MIB, 2 * MIB)]
+        assert is_zero(path) and not sweep.is_zero(device)
+        with pytest.raises(OSError, match="media error"):
+            device.guarded(lambda: device.read(11 * MIB, PAGE))
+
+
+def test_a_mapped_device_is_zeroed_across_the_borders_of_its_mappings(path, monkeypatch):
+    monkeypatch.setattr(devices, "GIB", 3 * MIB // 2)
+    poke(path, *range(0, SIZE, BLOCK), SIZE - 1)
+    with devices.open_dax(path, SIZE, writable=True) as device:
+        assert not sweep.zero(device)
+    assert is_zero(path)
+
+
+def test_each_socket_has_its_own_threads_on_its_own_cpus(path, monkeypatch):
+    sockets, pinned = [frozenset(range(20)), frozenset(range(20, 40))], []
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _process: set(range(40)))
+    monkeypatch.setattr(os, "sched_setaffinity", lambda _process, cpus: pinned.append(cpus))
+    monkeypatch.setattr(sweep, "PIECE", 2 * MIB)
+    with devices.open_block(path) as first, devices.open_block(path) as second:
+        first.cpus, second.cpus = sockets
+        passes = [sweep.Zeroing(first), sweep.Zeroing(second)]
+        next(sweep.rounds(passes))
+    assert set(pinned) == set(sockets)
+    assert [each.position for each in passes] == [4 * sweep.PIECE] * 2
+
+
+def test_a_devices_cpus_are_those_of_its_numa_node(path, tmp_path, monkeypatch):
+    for name in ("dev/block/0:0/device", "node1/cpu4", "node1/cpu12", "node1/cpulist", "node0/cpu0"):
+        (tmp_path / name).mkdir(parents=True)
+    (tmp_path / "dev/block/0:0/device/numa_node").write_text("1\n")
+    monkeypatch.setattr(devices, "DEVICE_NUMBERS", str(tmp_path / "dev"))
+    monkeypatch.setattr(devices, "NUMA_NODES", str(tmp_path))
+    with devices.open_block(path) as device:
+        assert device.cpus == {4, 12}
 
 
 class Faulty(devices.BlockDevice):

@@ -3,19 +3,30 @@
 from __future__ import annotations
 
 import bisect
+import ctypes
 import errno
 import mmap
 import os
+import re
+import signal
+import stat
 import threading
 from abc import ABC, abstractmethod
-from contextlib import contextmanager
-from typing import Iterator, NamedTuple, Sequence
+from contextlib import contextmanager, suppress
+from functools import lru_cache
+from typing import Callable, Iterator, NamedTuple, Sequence, TypeVar
 
-from ...base.units import KIB, MIB
+from ...base.child import NoAnswer, in_child
+from ...base.files import list_directory, read_attribute
+from ...base.units import GIB, HUGE_PAGE, KIB, MIB, round_down, round_up
+from ...model.paths import NUMA_NODES
 
-LARGEST_TRANSFER = 8 * MIB
+DEVICE_NUMBERS = "/sys/dev"
+LARGEST_TRANSFER = MIB  # so that what is read is still in the CPU's own cache when it is compared
 _BLOCK = 64 * KIB  # the least that a scan reports, and so the least that is written
 _ZEROS = bytes(LARGEST_TRANSFER)
+_CHILD_SECONDS = 1800
+R = TypeVar("R")
 
 
 class Stretch(NamedTuple):
@@ -35,10 +46,11 @@ class Device(ABC):
     """Several threads may use it at once. Offsets and lengths are multiples of the sector size."""
 
     size: int
+    cpus: frozenset[int] = frozenset()  # those of its own NUMA node, if that is known
 
     @abstractmethod
     def read(self, offset: int, length: int) -> memoryview:
-        """At most LARGEST_TRANSFER. The bytes are a copy, which holds until this thread's next call."""
+        """At most LARGEST_TRANSFER. The bytes hold until this thread's next call."""
 
     @abstractmethod
     def zero(self, offset: int, length: int) -> None:
@@ -46,6 +58,10 @@ class Device(ABC):
 
     @abstractmethod
     def flush(self) -> None: ...
+
+    def guarded(self, work: Callable[[], R]) -> R:
+        """Reads and writes belong in such work. Then a media error is an OSError, and kills nobody."""
+        return work()
 
     def scan(self, start: int, end: int, ignored: Sequence[tuple[int, int]] = ()) -> Iterator[Stretch]:
         """None is longer than LARGEST_TRANSFER. The sorted (start, end) ranges in `ignored` count as zero."""
@@ -55,22 +71,23 @@ class Device(ABC):
             except OSError:
                 yield Stretch(offset, stop, None)
                 continue
-            _blank_out(chunk, offset, ignored)
             if not _is_zero(chunk):
-                yield from _stretches_in(chunk, offset)
+                yield from _stretches_in(_without(ignored, chunk, offset), offset)
 
 
 def _is_zero(chunk: memoryview) -> bool:
     return _ZEROS.startswith(chunk)  # a memcmp without a copy; == on a memoryview goes byte by byte
 
 
-def _blank_out(chunk: memoryview, offset: int, ranges: Sequence[tuple[int, int]]) -> None:
+def _without(ranges: Sequence[tuple[int, int]], chunk: memoryview, offset: int) -> memoryview:
     first = max(0, bisect.bisect_left(ranges, (offset,)) - 1)
-    last = bisect.bisect_left(ranges, (offset + len(chunk),))
-    for start, end in ranges[first:last]:
+    near = ranges[first : bisect.bisect_left(ranges, (offset + len(chunk),))]
+    chunk = memoryview(bytearray(chunk)) if near else chunk
+    for start, end in near:
         low, high = max(start - offset, 0), min(end - offset, len(chunk))
         if low < high:
             chunk[low:high] = bytes(high - low)
+    return chunk
 
 
 def _stretches_in(chunk: memoryview, offset: int) -> list[Stretch]:
@@ -92,6 +109,7 @@ class BlockDevice(Device):
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
         self.size = os.lseek(descriptor, 0, os.SEEK_END)
+        self.cpus = _cpus_near(descriptor)
         self._zeros, self._of_thread = _aligned_buffer(), threading.local()
 
     def read(self, offset: int, length: int) -> memoryview:
@@ -118,7 +136,22 @@ class BlockDevice(Device):
 
 
 def _aligned_buffer() -> memoryview:
-    return memoryview(mmap.mmap(-1, LARGEST_TRANSFER, flags=mmap.MAP_PRIVATE))
+    """A huge page if there is one, since the kernel pins every page of a buffer for each transfer."""
+    memory = mmap.mmap(-1, 2 * HUGE_PAGE, flags=mmap.MAP_PRIVATE)
+    with suppress(OSError):
+        memory.madvise(mmap.MADV_HUGEPAGE)
+    start = -ctypes.addressof(ctypes.c_char.from_buffer(memory)) % HUGE_PAGE
+    return memoryview(memory)[start : start + LARGEST_TRANSFER]
+
+
+def _cpus_near(descriptor: int) -> frozenset[int]:
+    status = os.fstat(descriptor)
+    number = f"{os.major(status.st_rdev)}:{os.minor(status.st_rdev)}"
+    device = (
+        f"{DEVICE_NUMBERS}/char/{number}" if stat.S_ISCHR(status.st_mode) else f"{DEVICE_NUMBERS}/block/{number}/device"
+    )
+    names = list_directory(f"{NUMA_NODES}/node{read_attribute(f'{device}/numa_node')}")
+    return frozenset(int(name[3:]) for name in names if re.fullmatch(r"cpu\d+", name))
 
 
 def _require_whole(transferred: int, length: int) -> None:
@@ -127,20 +160,37 @@ def _require_whole(transferred: int, length: int) -> None:
 
 
 class DaxDevice(Device):
-    """It has no read or write call, so it is mapped. A media error in it kills the process."""
+    """It has no read or write call, so it is mapped.
 
-    def __init__(self, contents: mmap.mmap) -> None:
-        self._contents, self.size = contents, len(contents)
+    A media error kills every process that maps the page. So only a child maps it, and only the GiB that it works on.
+    """
+
+    def __init__(self, descriptor: int, size: int, access: int) -> None:
+        self._descriptor, self.size, self._access = descriptor, size, access
+        self.cpus = _cpus_near(descriptor)
+        self._window = lru_cache(maxsize=1)(self._map)
+
+    def guarded(self, work: Callable[[], R]) -> R:
+        try:
+            return in_child(work, _CHILD_SECONDS)
+        except NoAnswer as error:
+            if error.killed_by != signal.SIGBUS:
+                raise
+        raise OSError(errno.EIO, "a media error")
 
     def read(self, offset: int, length: int) -> memoryview:
-        with memoryview(self._contents) as whole:
-            return memoryview(bytearray(whole[offset : offset + length]))
+        start = round_down(offset, GIB)  # a mapping has to follow the device's alignment, and this is the largest
+        return self._window(start, min(round_up(offset + length, GIB), self.size))[offset - start :][:length]
 
     def write(self, offset: int, data: bytes) -> None:
-        self._contents[offset : offset + len(data)] = data
+        self.read(offset, len(data))[:] = data
 
     def zero(self, offset: int, length: int) -> None:
-        self._contents[offset : offset + length] = memoryview(_ZEROS)[:length]
+        """The C library's memset fills whole cache lines without reading them."""
+        ctypes.memset(ctypes.byref(ctypes.c_char.from_buffer(self.read(offset, length))), 0, length)
+
+    def _map(self, start: int, end: int) -> memoryview:
+        return memoryview(mmap.mmap(self._descriptor, end - start, access=self._access, offset=start))
 
     def flush(self) -> None:
         """Nothing flushes the CPU's caches for a mapping. So persistent memory is zeroed as a block device."""
@@ -158,10 +208,8 @@ def open_block(path: str, writable: bool = False) -> Iterator[BlockDevice]:
 
 @contextmanager
 def open_dax(path: str, size: int, writable: bool = False) -> Iterator[DaxDevice]:
-    """All of it is mapped, because a part would have to be a multiple of the device's alignment."""
     descriptor = os.open(path, os.O_RDWR if writable else os.O_RDONLY)
     try:
-        with mmap.mmap(descriptor, size, access=mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ) as contents:
-            yield DaxDevice(contents)
+        yield DaxDevice(descriptor, size, mmap.ACCESS_WRITE if writable else mmap.ACCESS_READ)
     finally:
         os.close(descriptor)

@@ -44,9 +44,9 @@ def _has_room(device: DaxDevice) -> bool:
 
 def _first_page(device: DaxDevice) -> bytes:
     with devices.open_dax(f"/dev/{device.dev}", device.size) as opened:
-        return bytes(opened.read(0, len(SEAL)))
+        return opened.guarded(lambda: bytes(opened.read(0, len(SEAL))))
 
 
 def _write(device: DaxDevice, offset: int, content: bytes) -> None:
     with devices.open_dax(f"/dev/{device.dev}", device.size, writable=True) as opened:
-        opened.write(offset, content)
+        opened.guarded(lambda: opened.write(offset, content))

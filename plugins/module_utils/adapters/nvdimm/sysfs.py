@@ -10,13 +10,13 @@ from ...base.errors import NodeError
 from ...base.files import list_directory, read_attribute
 from ...model.firmware import OPTANE_KINDS
 from ...model.node import BadRange, Module, Namespace, Region
+from ...model.paths import NUMA_NODES
 from ..block import blocks
 from ..memory import memory_blocks
 from ..memory.memory_blocks import DAX_DEVICES
 from .ndctl import SECTOR, Listing
 
 DEVICES = "/sys/bus/nd/devices"
-NUMA_NODES = "/sys/devices/system/node"
 _OPTANE_VENDORS = ("0x8980", "0x8089")  # Intel's JEDEC code, in both byte orders
 _LABEL_LESS = "4"
 _PERSISTENT_REGION = "DEVTYPE=nd_pmem"
