@@ -29,6 +29,7 @@ build_ignore:
   - reports
   - scripts/check-tarball
   - scripts/find-python
+  - scripts/full_test.py
   - scripts/mutants
   - scripts/reference
   - tests

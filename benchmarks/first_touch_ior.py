@@ -86,7 +86,7 @@ def main() -> None:
     options = parser.parse_args()
     options.cpu = max(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as built:
-        subprocess.run([sys.executable, ROOT / "validation" / "build.py", "--output", built, "pmem-bench"], check=True)
+        subprocess.run([sys.executable, ROOT / "validation" / "build.py", "--output", built], check=True)
         options.probe = f"{built}/work/probe"
         print(
             "| IOR's API | operation | block, B | probe's best, GB/s | IOR's best | ratio | median ratio | quartiles |"

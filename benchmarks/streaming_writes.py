@@ -84,7 +84,7 @@ def compare(case: Case, rival: Callable[[Case], float], aim: float | None, repea
 
 
 def build(directory: Path) -> None:
-    subprocess.run([sys.executable, ROOT / "validation" / "build.py", "--output", directory, "pmem-bench"], check=True)
+    subprocess.run([sys.executable, ROOT / "validation" / "build.py", "--output", directory], check=True)
     flags = ["-std=c11", "-D_GNU_SOURCE", "-O2", "-Wall", "-Wextra", "-Werror", "-pthread"]
     files = [f"-o{directory / 'loop'}", str(ROOT / "benchmarks" / "pmem_memcpy_loop.c"), "-lpmem"]
     subprocess.run([*shlex.split(os.environ.get("CC") or "cc"), *flags, *files], check=True)

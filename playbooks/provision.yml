@@ -6,22 +6,8 @@
   gather_facts: false
   ignore_unreachable: true
   vars:
-    __pmem_report_files: false
+    __pmem_report_files: false # and so nothing is certified
   tasks:
-    - name: Clear the results of earlier plays
-      ansible.builtin.import_tasks: ../roles/_common/tasks/begin.yml
-
-    - name: Provision
-      block:
-        - name: Plan and apply the changes
-          ansible.builtin.import_role:
-            name: daxready.pmem.site
-            tasks_from: provision
-      rescue:
-        - name: Record the failure for the report
-          ansible.builtin.import_tasks: ../roles/_common/tasks/record_failure.yml
-
-    - name: Report
+    - name: Plan and apply the changes
       ansible.builtin.import_role:
-        name: daxready.pmem.report
-      tags: always
+        name: daxready.pmem.site

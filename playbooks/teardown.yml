@@ -6,23 +6,9 @@
   gather_facts: false
   ignore_unreachable: true
   vars:
-    __pmem_report_files: false
+    __pmem_report_files: false # and so nothing is certified
     __pmem_teardown: true
   tasks:
-    - name: Clear the results of earlier plays
-      ansible.builtin.import_tasks: ../roles/_common/tasks/begin.yml
-
     - name: Remove the namespaces and their mounts
-      block:
-        - name: Plan and apply the changes
-          ansible.builtin.import_role:
-            name: daxready.pmem.site
-            tasks_from: provision
-      rescue:
-        - name: Record the failure for the report
-          ansible.builtin.import_tasks: ../roles/_common/tasks/record_failure.yml
-
-    - name: Report
       ansible.builtin.import_role:
-        name: daxready.pmem.report
-      tags: always
+        name: daxready.pmem.site

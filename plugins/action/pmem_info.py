@@ -1,4 +1,4 @@
-"""Runs the module of the same name on a node."""
+"""Has the program on a node do the work of the module of the same name."""
 
 from ..plugin_utils.on_node import ActionModule
 

@@ -5,21 +5,22 @@ The same cause, such as a BIOS that hangs on a goal, would probably stop the nex
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import Any
 
-from ansible import constants
 from ansible.plugins.action.reboot import ActionModule as Reboot
+
+from ..plugin_utils import run_notes
+from ..plugin_utils.module_arguments import checked
+from ..plugin_utils.node_calls import NodeCalls
 
 _FOR_THE_NODE = ("variables", "operation")
 
 
-class ActionModule(Reboot):  # type: ignore[misc]
+class ActionModule(NodeCalls, Reboot):  # type: ignore[misc]
     _VALID_ARGS = Reboot._VALID_ARGS | set(_FOR_THE_NODE)
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        # Each host has a process of its own, and sees no other's result. They all share this run's directory.
-        lost_nodes = Path(constants.DEFAULT_LOCAL_TMP) / "daxready-lost-nodes"
+        lost_nodes = run_notes.path("lost-nodes")
         if lost_nodes.exists():
             names = ", ".join(lost_nodes.read_text(encoding="utf-8").splitlines()) or "another node"
             message = f"this node was not rebooted, because {names} did not come back from a reboot"
@@ -39,6 +40,4 @@ class ActionModule(Reboot):  # type: ignore[misc]
         if self._task.check_mode:
             return {}
         arguments = {name: value for name, value in self._task.args.items() if name in _FOR_THE_NODE}
-        return dict(
-            self._execute_module("daxready.pmem.pmem_reboot", {**arguments, "cancel": cancel}, task_vars=task_vars)
-        )
+        return self.call_once("pmem_reboot", checked("pmem_reboot", {**arguments, "cancel": cancel}), task_vars or {})

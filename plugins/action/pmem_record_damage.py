@@ -9,12 +9,7 @@ from ansible.plugins.action import ActionBase
 
 from ..plugin_utils import damage_record
 from ..plugin_utils.failures import said_once
-
-_ARGUMENTS = {
-    "directory": {"type": "path", "default": "reports"},
-    "event": {"type": "str", "choices": ["found", "cleared"], "default": "found"},
-    "damage": {"type": "dict", "required": True},
-}
+from ..plugin_utils.module_arguments import checked
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
@@ -22,7 +17,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
         super().run(tmp, task_vars)
-        arguments = self.validate_argument_spec(_ARGUMENTS)[1]
+        arguments = checked("pmem_record_damage", self._task.args)
         host, damage = str(task_vars["inventory_hostname"]), json.loads(json.dumps(arguments["damage"]))
         path = damage_record.path_of(arguments["directory"], host)
         try:

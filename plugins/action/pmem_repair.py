@@ -1,4 +1,4 @@
-"""Runs the module of the same name. A module can't print progress, so a long wait is split into many calls."""
+"""Runs a step of a repair on a node. A node can't print progress, so a long wait is split into many calls."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ..module_utils.layout.role_settings import RoleSettings
 from ..plugin_utils import on_node, polling
 
 
@@ -17,9 +16,7 @@ class ActionModule(on_node.ActionModule):
 
         def ask() -> dict[str, Any]:
             answer, seconds = self.call_once(name, arguments, task_vars), time.monotonic() - started
-            if answer.get("progress") and seconds >= float(
-                arguments.get("scrub_timeout", RoleSettings().scrub_timeout)
-            ):
+            if answer.get("progress") and seconds >= arguments["scrub_timeout"]:
                 message = (
                     f"The scrub is still running after {seconds / 60:.0f} min. Nothing was cleared. Run again to "
                     "continue waiting, or raise pmem_scrub_timeout."

@@ -10,10 +10,10 @@ from ansible.plugins.action import ActionBase
 from ansible.utils.display import Display
 
 from ...validation.common.text import printable, printable_lines, timestamp
-from ..module_utils.layout.role_settings import RoleSettings
 from ..module_utils.layout.variables import read_report_keep
-from ..plugin_utils.controller_settings import ControllerSettings
+from ..plugin_utils import run_notes
 from ..plugin_utils.failures import failure_of, said_once
+from ..plugin_utils.module_arguments import checked
 from ..plugin_utils.play_hosts import PlayHosts, play_hosts
 from ..plugin_utils.report.files import PAGE, file_stem, write_report
 from ..plugin_utils.report.history.changes import change_lines
@@ -22,14 +22,6 @@ from ..plugin_utils.report.outcomes.from_facts import FACTS, judge_fleet
 from ..plugin_utils.report.outcomes.outcome import Outcome, drift_outcome, in_words, uncertified_outcome
 from ..plugin_utils.report.summary import summarise
 
-_ARGUMENTS = {
-    "directory": {"type": "path", "default": ControllerSettings().report_dir},
-    "keep": {"type": "raw", "default": RoleSettings().report_keep},
-    "write_files": {"type": "bool", "default": True},
-    "drift": {"type": "bool", "default": False},
-    "only_after_failure": {"type": "bool", "default": False},
-    "enforce": {"type": "str"},
-}
 _DRIFT_DIRECTORY = "drift"  # a separate directory, so that a drift run doesn't replace any certificate
 _KEEP_EVERY_RUN = 10_000
 Facts = Mapping[str, Mapping[str, Any]]
@@ -39,13 +31,13 @@ class ActionModule(ActionBase):  # type: ignore[misc]
     _requires_connection = False
 
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
-        _checked, arguments = self.validate_argument_spec(_ARGUMENTS)
+        arguments = checked("pmem_report", self._task.args)
         if arguments["enforce"]:
-            return _enforce(task_vars[arguments["enforce"]], task_vars["inventory_hostname"], task_vars)
+            return self._conclude(task_vars[arguments["enforce"]], arguments, task_vars)
         hosts = play_hosts(self._task.get_play()._uuid, task_vars)
-        facts = {host: _facts(task_vars["hostvars"], host, host in hosts.removed) for host in hosts.reached}
         if not arguments["only_after_failure"]:
-            return self._report(hosts, facts, arguments, task_vars)
+            return self._report_batch(hosts, arguments, task_vars)
+        facts = _facts_of(hosts.reached, hosts, task_vars)
         # A play without the role report starts no report, but it corrects one that is there.
         failed = [host for host, own in facts.items() if own["pmem_failure"]]
         is_outdated = any(Path(arguments["directory"], f"{file_stem(host)}.json").exists() for host in failed)
@@ -57,8 +49,49 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             Display().warning(result["msg"])
         return {"changed": False, "page": result.get("page")}
 
+    def _report_batch(self, hosts: PlayHosts, arguments: Mapping[str, Any], task_vars: Any) -> dict[str, Any]:
+        """Under `serial`, the whole report is made only when the play may end, or has come twice as far."""
+        note = f"reported-{hosts.run}"
+        if hosts.not_reached and len(hosts.reached) < 2 * run_notes.read(note, 0):
+            facts = _facts_of(hosts.batch, hosts, task_vars)
+            outcomes = _outcomes(facts, arguments["drift"], self._may_write(arguments))
+            if not any(outcome.fails_the_play or outcome.benchmark for outcome in outcomes):
+                summary = summarise(Fleet(outcomes, timestamp(), set(), arguments["drift"], hosts.run, []))
+                summary.append("That is this batch alone. A later batch will report on all nodes so far.")
+                return {"changed": False, "summary": summary, **_judged(outcomes, task_vars)}
+        run_notes.write(note, len(hosts.reached))
+        result = self._report(hosts, _facts_of(hosts.reached, hosts, task_vars), arguments, task_vars)
+        return {
+            **result,
+            "ansible_stats": {"data": {"pmem_verdicts": result["verdicts"]}, "per_host": False, "aggregate": False},
+        }
+
+    def _conclude(self, report: Mapping[str, Any], arguments: Mapping[str, Any], task_vars: Any) -> dict[str, Any]:
+        """For each host. One of them shows the summary."""
+        host, result = task_vars["inventory_hostname"], {}
+        if report.get("skipped"):  # run_once heeds only the first host's `when`, and that has left the role out
+            hosts = play_hosts(self._task.get_play()._uuid, task_vars)
+            note = f"report-{self._task._uuid}-{len(hosts.reached)}"
+            report = run_notes.once(note, lambda: self._report_batch(hosts, arguments, task_vars))
+            if report.get("failed"):
+                return dict(report)
+            result = {key: report[key] for key in ("ansible_stats",) if key in report and host == report["speaker"]}
+        shown = (
+            {"_ansible_verbose_always": True, "summary": list(report["summary"])} if host == report["speaker"] else {}
+        )
+        reason = report["failures"].get(host)
+        if not reason:
+            return {**result, "changed": False, **shown} if shown else {"skipped": True}
+        verdict = report["verdicts"][host]
+        if (task_vars.get("__pmem_result") or {}).get("failed"):
+            reason = f"{in_words(verdict).capitalize()}. The reason is in the failed task above, and in the summary."
+        return said_once({"failed": True, "outcome": verdict, "msg": reason, **shown})
+
+    def _may_write(self, arguments: Mapping[str, Any]) -> bool:
+        return bool(arguments["write_files"] and not self._task.check_mode)
+
     def _report(self, hosts: PlayHosts, facts: Facts, arguments: Mapping[str, Any], task_vars: Any) -> dict[str, Any]:
-        may_write = arguments["write_files"] and not self._task.check_mode
+        may_write = self._may_write(arguments)
         outcomes = _outcomes(facts, arguments["drift"], may_write)
         # A node of which a run has neither a certificate nor a failure keeps the files that it has.
         filed = [outcome for outcome in outcomes if may_write and (arguments["drift"] or outcome.verdict != "ok")]
@@ -72,8 +105,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         result: dict[str, Any] = {
             "changed": False,  # writing the report doesn't count as a change
             "summary": summarise(fleet),
-            "verdicts": {outcome.host: outcome.verdict for outcome in outcomes},
-            "failures": {outcome.host: _reason(outcome) for outcome in outcomes if outcome.fails_the_play},
+            **_judged(outcomes, task_vars),
         }
         if self._task.check_mode:
             result["summary"].append("This was a preview (--check). Nothing was changed, and nothing was certified.")
@@ -131,15 +163,16 @@ def _reason(outcome: Outcome) -> str:
     return printable_lines(f"{in_words(outcome.verdict).capitalize()}. {outcome.reason}")
 
 
-def _enforce(report: Mapping[str, Any], host: str, task_vars: Mapping[str, Any]) -> dict[str, Any]:
-    """A `when` would template all hosts' failures for each host, and in ansible-core 2.16 the host's name too."""
-    reason = report["failures"].get(host)
-    if not reason:
-        return {"skipped": True}
-    verdict = report["verdicts"][host]
-    if (task_vars.get("__pmem_result") or {}).get("failed"):
-        reason = f"{in_words(verdict).capitalize()}. The reason is in the failed task above, and in the summary."
-    return said_once({"failed": True, "outcome": verdict, "msg": reason})
+def _judged(outcomes: list[Outcome], task_vars: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        "verdicts": {outcome.host: outcome.verdict for outcome in outcomes},
+        "failures": {outcome.host: _reason(outcome) for outcome in outcomes if outcome.fails_the_play},
+        "speaker": str(task_vars["inventory_hostname"]),  # no other host is sure to pass the role's `when`
+    }
+
+
+def _facts_of(names: list[str], hosts: PlayHosts, task_vars: Mapping[str, Any]) -> Facts:
+    return {host: _facts(task_vars["hostvars"], host, host in hosts.removed) for host in names}
 
 
 def _facts(hostvars: Any, host: str, is_removed: bool) -> Mapping[str, Any]:

@@ -1,4 +1,4 @@
-"""Runs the module of the same name, shows an erasure's progress, and keeps its record on the controller."""
+"""Plans or starts an erasure on a node, shows its progress, and keeps its record on the controller."""
 
 from __future__ import annotations
 
@@ -7,17 +7,11 @@ from typing import Any
 
 from ansible.utils.display import Display
 
-from ..module_utils.base.errors import InputError
-from ..module_utils.contracts.refusals import bad_input, refused
+from ..module_utils.contracts.refusals import refused
 from ..module_utils.layout.variables import parse
 from ..module_utils.model.refusal import Refusal
 from ..plugin_utils import erasure_records, on_node, polling
 
-_ARGUMENTS = {
-    "step": {"type": "str", "required": True, "choices": ["plan", "start", "follow"]},
-    "variables": {"type": "dict", "default": {}},
-    "directory": {"type": "path", "default": "reports"},
-}
 _RECONNECT_SECONDS = 600
 _GOES_ON = "The erasure continues on the node without the connection. Run retire.yml again to see its result."
 
@@ -30,7 +24,6 @@ class ActionModule(on_node.ActionModule):
     _supports_async = False  # the erasure runs in the background by itself
 
     def call(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        _checked, arguments = self.validate_argument_spec(_ARGUMENTS)
         self._name, self._task_vars = name, task_vars
         self._host, self._directory = task_vars["inventory_hostname"], Path(arguments["directory"]).absolute()
         if self._task.delegate_to:
@@ -39,17 +32,14 @@ class ActionModule(on_node.ActionModule):
             return {"changed": False, "skipped": True, "msg": "In check mode, the erasure is only planned."}
         if arguments["step"] == "follow":
             return self._follow()
-        try:
-            parse(arguments["variables"])
-        except InputError as error:
-            return bad_input(error)
+        parse(arguments["variables"])
         problem = erasure_records.problem_with(self._directory, self._host)
         if problem:
             found = f"The erasure record can't be saved on the controller: {problem}."
             return refused([Refusal("unwritable", found, "Fix that, or set pmem_report_dir.")])
         sent = {"step": arguments["step"], "variables": arguments["variables"], "host": self._host}
         result = self.call_once(name, sent, task_vars)
-        self._show_new_warnings(result, task_vars)
+        on_node.show_new_warnings(result, task_vars)
         return self._keep_record(result)
 
     def _follow(self) -> dict[str, Any]:

@@ -11,39 +11,24 @@ from typing import Any, Mapping
 from ansible.utils.display import Display
 
 from ...validation.common.text import printable
-from ..lookup.pmem_program import describe
 from ..module_utils.base.errors import InputError
 from ..module_utils.contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, STACKS
 from ..module_utils.contracts.benchmark_wording import conclusions
-from ..module_utils.contracts.refusals import bad_input
 from ..plugin_utils import benchmark_settings, controller_files, on_node, polling
 from ..plugin_utils.report.files import file_stem
 
-_ARGUMENTS = {
-    "settings": {"type": "dict", "required": True},
-    "directory": {"type": "path", "default": "reports"},
-    "install_packages": {"type": "bool", "default": True},
-    "variables": {"type": "dict", "default": {}},
-    "start_only": {"type": "bool", "default": False},
-}
 _ADVICE = "If the benchmark had started, it continues on the node. Run the playbook again to collect its results."
 
 
 class ActionModule(on_node.ActionModule):
     def call(self, name: str, arguments: dict[str, Any], task_vars: dict[str, Any]) -> dict[str, Any]:
-        arguments = self.validate_argument_spec(_ARGUMENTS)[1]
         if self.is_async:
-            return bad_input(InputError(["The benchmark runs in the background by itself. Remove `async`."]))
-        try:
-            settings = benchmark_settings.parse(arguments["settings"])
-        except InputError as error:
-            return bad_input(error)
+            raise InputError(["The benchmark runs in the background by itself. Remove `async`."])
+        settings = benchmark_settings.parse(arguments["settings"])
         host = str(task_vars["inventory_hostname"])
-        program = describe("pmem-bench", with_content=True)
         request = {
             "run": f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}-{os.urandom(3).hex()}",
-            "program": None if self._task.check_mode else program["content"],
-            "program_sha256": program["sources_sha256"],
+            "may_start": True,
             "install_packages": arguments["install_packages"],
             "variables": arguments["variables"],
             "wait": 0 if arguments["start_only"] else settings.progress_seconds,
@@ -76,7 +61,7 @@ class ActionModule(on_node.ActionModule):
                 Display().warning(printable(f"{host}: {note}"))
             if "run" not in answer or answer["ended"] or not request["wait"] or self._task.check_mode:
                 return {**answer, "progress": None}
-            request.update(run=answer["run"], program=None)
+            request.update(run=answer["run"], may_start=False)
             return {**answer, "progress": {"activity": "measuring", **(answer["progress"] or {"done": 0, "total": 0})}}
 
         return polling.follow(host, ask, patience, _ADVICE)

@@ -11,20 +11,14 @@ from ..module_utils.contracts.refusals import refused
 from ..module_utils.model.refusal import Refusal
 from ..module_utils.planner.plan import STAGES
 from ..plugin_utils.failures import said_once
-
-_ARGUMENTS = {
-    "plan": {"type": "dict", "required": True},
-    "stage": {"type": "str", "required": True, "choices": list(STAGES)},
-    "previewed": {"type": "list", "elements": "str", "default": []},
-    "quiet": {"type": "bool", "default": False},
-}
+from ..plugin_utils.module_arguments import checked
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
     _requires_connection = False
 
     def run(self, tmp: None = None, task_vars: Any = None) -> dict[str, Any]:
-        _checked, arguments = self.validate_argument_spec(_ARGUMENTS)
+        arguments = checked("pmem_steps", self._task.args)
         stage, steps_of_stage = arguments["stage"], arguments["plan"]["steps_of_stage"]
         steps = list(steps_of_stage[stage])
         if not steps:

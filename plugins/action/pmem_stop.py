@@ -7,13 +7,11 @@ from typing import Any
 from ansible.plugins.action import ActionBase
 
 from ..plugin_utils.failures import said_once
+from ..plugin_utils.module_arguments import checked
 
 
 class ActionModule(ActionBase):  # type: ignore[misc]
     _requires_connection = False
 
     def run(self, tmp: None = None, task_vars: dict[str, Any] | None = None) -> dict[str, Any]:
-        required = {"type": "str", "required": True}
-        codes = {"type": "list", "elements": "str", "default": []}
-        _checked, arguments = self.validate_argument_spec({"outcome": required, "msg": required, "codes": codes})
-        return said_once({"failed": True, **arguments})
+        return said_once({"failed": True, **checked("pmem_stop", self._task.args)})

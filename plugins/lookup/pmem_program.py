@@ -7,8 +7,9 @@ DOCUMENTATION = """
 name: pmem_program
 short_description: The built pmem-validate or pmem-bench, on the controller
 description:
-  - The collection's tarball carries both programs. A checkout or a git install builds them on first use, with the C
-    compiler that E(CC) names, in the collection's C(build) directory or, if that is read-only, in C(~/.cache/daxready).
+  - The collection's tarball carries the program under both names. A checkout or a git install builds it on first use,
+    with the C compiler that E(CC) names, in the collection's C(build) directory or, if that is read-only, in
+    C(~/.cache/daxready).
 author: The daxready maintainers (!UNKNOWN)
 options:
   _terms:
@@ -38,14 +39,13 @@ _raw:
 
 import base64
 import hashlib
-import os
-from pathlib import Path
 from typing import Any
 
 from ansible.errors import AnsibleLookupError
 from ansible.plugins.lookup import LookupBase
 
-from ...validation import sources
+from ...validation.build import NAMES, BuildError
+from ..plugin_utils import built_program
 
 
 class LookupModule(LookupBase):  # type: ignore[misc]
@@ -55,39 +55,13 @@ class LookupModule(LookupBase):  # type: ignore[misc]
 
 
 def describe(name: str, with_content: bool) -> dict[str, str]:
-    if name not in sources.PROGRAMS:
-        raise AnsibleLookupError(f"There is no program {name!r}: choose {' or '.join(sources.PROGRAMS)}.")
+    if name not in NAMES:
+        raise AnsibleLookupError(f"There is no program {name!r}: choose {' or '.join(NAMES)}.")
     try:
-        fingerprint = sources.fingerprint_of(name)
-        path = _find_built(name, fingerprint) or _build(name, fingerprint)
-        program = path.read_bytes()
-    except OSError as error:
-        raise _not_built(name, error) from None
-    found = {"path": str(path), "sha256": hashlib.sha256(program).hexdigest(), "sources_sha256": fingerprint}
+        path = built_program.find().with_name(name)
+    except BuildError as error:
+        raise AnsibleLookupError(str(error)) from None
+    program = path.read_bytes()
+    checksums = {"sha256": hashlib.sha256(program).hexdigest(), "sources_sha256": built_program.fingerprint()}
+    found = {"path": str(path), **checksums}
     return {**found, "content": base64.b64encode(program).decode()} if with_content else found
-
-
-def _find_built(name: str, fingerprint: str) -> Path | None:
-    paths = (sources.ROOT / "build" / name, _cache_for(fingerprint) / name)
-    return next((path for path in paths if sources.is_built_from(fingerprint, path)), None)
-
-
-def _build(name: str, fingerprint: str) -> Path:
-    from ...validation import build  # Ansible compiles each import again for every host, and few of them need this
-
-    own = sources.ROOT / "build"
-    places = [path for path in (own / "work" / "lock", own / "work", own) if path.exists()] or [sources.ROOT]
-    is_writable = all(os.access(place, os.W_OK) for place in places)
-    try:
-        return build.build(name, own if is_writable else _cache_for(fingerprint))
-    except build.BuildError as error:
-        raise _not_built(name, error) from None
-
-
-def _cache_for(fingerprint: str) -> Path:
-    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return Path(cache, "daxready", "programs", fingerprint[:16])
-
-
-def _not_built(name: str, error: Exception) -> AnsibleLookupError:
-    return AnsibleLookupError(f"{name} could not be built on the controller. {error}")

@@ -1,7 +1,5 @@
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Stores the patterns that an acceptance test looks for after the reboot."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
 module: pmem_acceptance
@@ -13,7 +11,7 @@ description:
   - If the node has rebooted since an earlier call, nothing is stored, and no consent is needed.
     M(daxready.pmem.pmem_validate) then finishes that test.
   - If what that test was about has been made again or changed since, a new test begins instead.
-  - If the installed C(pmem-validate) differs and O(content) is not given, nothing is run and RV(current) is false.
+  - Installs C(pmem-validate) if need be.
 author: The daxready maintainers (!UNKNOWN)
 attributes:
   check_mode:
@@ -26,9 +24,10 @@ options:
     type: dict
     default: {}
   sha256:
-    description: The checksum of C(pmem-validate), from the lookup P(daxready.pmem.pmem_program#lookup).
+    description:
+      - A checksum from the lookup P(daxready.pmem.pmem_program#lookup). Usually left out.
+      - With it and without O(content), a node that lacks the program isn't sent it. Then RV(current) is false.
     type: str
-    required: true
   content:
     description: The program in base64, from the same lookup.
     type: str
@@ -55,7 +54,6 @@ EXAMPLES = r"""
   daxready.pmem.pmem_acceptance:
     variables:
       pmem_allow_reboot: deferred
-    sha256: "{{ validator.sha256 }}"
     content: "{{ validator.content }}"
   vars:
     validator: "{{ lookup('daxready.pmem.pmem_program', 'pmem-validate', content=true) }}"
@@ -85,30 +83,3 @@ outcome:
   returned: failure
   type: str
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.operations.acceptance import command as acceptance
-
-
-def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "variables": {"type": "dict", "default": {}},
-            "sha256": {"type": "str", "required": True},
-            "content": {"type": "str", "no_log": True},  # no secret, but far too long for the system's log
-            "scratch": {"type": "list", "elements": "str", "default": []},
-            "timeout": {"type": "float", "default": 120},
-            "discard": {"type": "bool", "default": False},
-            "controller_boot_id": {"type": "str"},
-        },
-        supports_check_mode=True,
-    )
-    result = acceptance.take_step(module.params, module.check_mode)
-    for message in result.get("left_behind", ()):
-        module.warn(message)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,5 @@
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Carries out one stage of a node's plan."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
 module: pmem_apply
@@ -44,23 +42,3 @@ devices:
   returned: success
   type: list
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.base import payload
-
-payload.compile_sources_once()
-
-from ..module_utils.operations.provision import applying, provisioning
-from ..module_utils.planner.plan import STAGES
-
-
-def main() -> None:
-    arguments = {**provisioning.ARGUMENTS, "stage": {"required": True, "choices": list(STAGES)}}
-    module = AnsibleModule(arguments, supports_check_mode=True)
-    result = applying.preview_stage(module.params) if module.check_mode else applying.apply_stage(module.params)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
-
-
-if __name__ == "__main__":
-    main()

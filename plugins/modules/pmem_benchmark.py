@@ -1,8 +1,5 @@
-#!/usr/bin/python
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Starts pmem-bench on a node, waits for it, and returns what it measured."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = """
 module: pmem_benchmark
@@ -20,10 +17,10 @@ options:
     type: str
     required: true
   program:
-    description: C(pmem-bench) in base64. Needed only to start a run.
+    description: C(pmem-bench) in base64. Without it, no run is started.
     type: str
   program_sha256:
-    description: The checksum of the program or of its sources. With it, the program is also installed.
+    description: Has no effect, since the collection's own program is always installed.
     type: str
   profile:
     description: How long to measure, and how many variations.
@@ -89,33 +86,3 @@ measured:
   type: dict
   returned: when the run has ended
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.contracts.benchmark import PROFILES
-from ..module_utils.operations.benchmark.command import benchmark
-
-ARGUMENTS = {
-    "run": {"type": "str", "required": True},
-    "program": {"type": "str", "no_log": True},  # no secret, but too long for the node's log
-    "program_sha256": {"type": "str"},
-    "profile": {"type": "str", "choices": PROFILES, "default": "quick"},
-    "suites": {"type": "list", "elements": "str", "default": []},
-    "seconds": {"type": "float"},
-    "scratch": {"type": "list", "elements": "str", "default": []},
-    "targets": {"type": "list", "elements": "str", "default": []},
-    "compare": {"type": "list", "elements": "str", "default": []},
-    "install_packages": {"type": "bool", "default": True},
-    "variables": {"type": "dict", "default": {}},
-    "wait": {"type": "float", "default": 120},
-}
-
-
-def main() -> None:
-    module = AnsibleModule(ARGUMENTS, supports_check_mode=True)
-    result = benchmark(module.params, module.check_mode)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,8 +1,5 @@
-#!/usr/bin/python
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Describes a node's persistent memory."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
 module: pmem_info
@@ -90,24 +87,3 @@ unknown:
   type: list
   elements: str
 """
-
-import os
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.operations.info import describe
-from ..module_utils.operations.reading import read_node
-
-
-def main() -> None:
-    module = AnsibleModule(argument_spec={}, supports_check_mode=True)
-    if os.geteuid():
-        module.fail_json(msg="Only root can read DIMMs and namespaces: set `become: true`.")
-    info = describe(read_node(find_users=False))
-    for sentence in info["unknown"]:
-        module.warn(sentence)
-    module.exit_json(changed=False, **info)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,5 @@
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Lists the declared namespaces that a node has."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
 module: pmem_list_devices
@@ -32,17 +30,3 @@ devices:
   type: list
   elements: dict
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.operations.listing import list_devices
-
-
-def main() -> None:
-    module = AnsibleModule({"layout": {"type": "dict"}}, supports_check_mode=True)
-    result = list_devices(module.params["layout"])
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,5 @@
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Reads a node and plans it."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
 module: pmem_plan
@@ -9,6 +7,22 @@ short_description: Plan the steps that give a node the declared layout
 description:
   - Reads the node and changes nothing. If the layout can't be reached safely, it fails and gives every reason.
   - In check mode it reports a change when the plan has steps, and C(--diff) shows them.
+options:
+  install:
+    description:
+      - If the plan isn't refused, install daxready's program on the node, so that later calls need not send it.
+      - Check mode installs nothing.
+    type: bool
+    default: false
+  certify:
+    description:
+      - With V(if-converged), a node whose plan has no steps is certified in the same call, as by
+        M(daxready.pmem.pmem_validate) with these O(variables).
+      - With that or with V(later), the task fails if the validator can't be built. So no node is changed that can't
+        be certified afterwards.
+    type: str
+    choices: [never, later, if-converged]
+    default: never
 extends_documentation_fragment: daxready.pmem.layout
 author: The daxready maintainers (!UNKNOWN)
 """
@@ -33,6 +47,18 @@ devices:
   description: The declared namespaces that exist, as in the fact C(pmem_devices).
   returned: success
   type: list
+is_done:
+  description: The plan has no steps and, unless O(certify=never), the node is certified.
+  returned: success, except with C(async)
+  type: bool
+installed:
+  description: Whether the program had to be installed.
+  returned: with O(install)
+  type: bool
+certificate:
+  description: As M(daxready.pmem.pmem_validate) returns it.
+  returned: if the node was certified in this call
+  type: dict
 outcome:
   description: C(refused), C(unreachable) or C(error).
   returned: failure
@@ -48,21 +74,3 @@ msg_lengths:
   type: list
   elements: int
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.base import payload
-
-payload.compile_sources_once()
-
-from ..module_utils.operations.provision import planning, provisioning
-
-
-def main() -> None:
-    module = AnsibleModule(provisioning.ARGUMENTS, supports_check_mode=True)
-    result = planning.plan_node(module.params, module.check_mode)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
-
-
-if __name__ == "__main__":
-    main()

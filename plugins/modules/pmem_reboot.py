@@ -1,7 +1,5 @@
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Makes way for a reboot. The action plugin of the same name then reboots the node."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
 module: pmem_reboot
@@ -57,25 +55,3 @@ held_back:
   returned: when the node was held back
   type: bool
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.operations.reboot.command import announce
-
-
-def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "reboot_command": {"type": "str"},
-            "reboot_timeout": {"type": "int", "default": 600},
-            "variables": {"type": "dict", "default": {}},
-            "operation": {"type": "str", "choices": ["provision", "acceptance"], "default": "provision"},
-            "cancel": {"type": "bool", "default": False},
-        }
-    )
-    result = announce(module.params)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
-
-
-if __name__ == "__main__":
-    main()

@@ -1,7 +1,5 @@
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Runs one step of the repair of media errors."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
 module: pmem_repair
@@ -86,31 +84,3 @@ done:
   returned: except from wait
   type: list
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.base import payload
-
-payload.compile_sources_once()
-
-from ..module_utils.layout.role_settings import RoleSettings
-from ..module_utils.operations.repair import command as repair
-
-
-def main() -> None:
-    module = AnsibleModule(
-        argument_spec={
-            "step": {"type": "str", "required": True, "choices": ["scrub", "wait", "examine", "clear"]},
-            "variables": {"type": "dict", "default": {}},
-            "scrub_timeout": {"type": "float", "default": RoleSettings().scrub_timeout},
-            "search_timeout": {"type": "float", "default": RoleSettings().search_timeout},
-            "recorded": {"type": "list", "elements": "dict", "default": []},
-        },
-        supports_check_mode=True,
-    )
-    result = repair.run_step(module.params, module.check_mode)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
-
-
-if __name__ == "__main__":
-    main()

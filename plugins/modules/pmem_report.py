@@ -8,7 +8,9 @@ description:
   - Reads the facts C(pmem_certificate), C(pmem_failure) and C(pmem_benchmark) of every host in the play, and decides
     each host's verdict.
   - Writes C(HOST.json) for each of them, C(index.html) and C(junit.xml) on the controller. It contacts no node.
-  - Call it with C(run_once), as the role C(daxready.pmem.report) does.
+  - Call it with C(run_once), as the role C(daxready.pmem.report) does. It publishes the statistic C(pmem_verdicts).
+  - Under C(serial), it covers all batches so far after the last batch, after a batch with a failure, and whenever the
+    number of hosts reached has doubled. In between it writes nothing, and judges only the batch.
 options:
   directory:
     description: Where the files go. A relative path starts from the directory that Ansible was started in.
@@ -39,7 +41,8 @@ options:
   enforce:
     description:
       - For a second call, on every host, after the report is written. Give the name of the variable that the first call
-        was registered in. The task writes nothing, and fails on each host in the first call's RV(failures).
+        was registered in. The task shows the summary, and fails on each host in the first call's RV(failures).
+      - If the first call was skipped, this one writes the report.
     type: str
 author:
   - The daxready maintainers (!UNKNOWN)
@@ -72,6 +75,10 @@ summary:
   returned: always
   type: list
   elements: str
+speaker:
+  description: The host on which the second call shows the summary.
+  returned: success
+  type: str
 page:
   description: The absolute path of C(index.html).
   returned: when files were written

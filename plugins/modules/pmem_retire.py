@@ -1,7 +1,5 @@
 # GNU General Public License v3.0 or later (see LICENSE)
-"""Erases all of a node's persistent memory."""
-
-from __future__ import annotations
+"""Documentation of the action plugin of the same name."""
 
 DOCUMENTATION = r"""
 module: pmem_retire
@@ -27,9 +25,6 @@ options:
     description: Where on the controller C(HOST.erasure.json) goes.
     type: path
     default: reports
-  host:
-    description: The host's name in the inventory. The action plugin sets it; a task can't.
-    type: str
 author: The daxready maintainers (!UNKNOWN)
 """
 
@@ -54,35 +49,3 @@ path:
   returned: once an erasure has begun
   type: str
 """
-
-from ansible.module_utils.basic import AnsibleModule
-
-from ..module_utils.base import payload
-
-payload.compile_sources_once()
-
-_PROGRESS_SECONDS = 30
-
-
-def main() -> None:
-    arguments = {
-        "step": {"type": "str", "required": True, "choices": ["plan", "start", "follow"]},
-        "variables": {"type": "dict", "default": {}},
-        "directory": {"type": "path", "default": "reports"},
-        "host": {"type": "str"},
-    }
-    module = AnsibleModule(arguments, supports_check_mode=True)
-    # Following is called again and again, and need not compile the planner each time.
-    if module.params["step"] == "follow":
-        from ..module_utils.operations.retire import following
-
-        result = following.follow(_PROGRESS_SECONDS)
-    else:
-        from ..module_utils.operations.retire import command
-
-        result = command.retire(module.params, module.check_mode)
-    (module.fail_json if result.get("failed") else module.exit_json)(**result)
-
-
-if __name__ == "__main__":
-    main()

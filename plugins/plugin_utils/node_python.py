@@ -16,17 +16,17 @@ def refusal_for(action: Any, result: Mapping[str, Any], task_vars: Mapping[str, 
     """`result` is what a module returned to `action`. The node is asked only if the module broke."""
     if not result.get("failed") or "outcome" in result:
         return None
-    interpreter, oldest = _interpreter(action, result, task_vars), _oldest_supported()
+    interpreter = _interpreter(action, result, task_vars)
     asked = action._low_level_execute_command(f'{interpreter} -c "{_VERSION}"', sudoable=False)
     version = re.search(r"version (\d+)\.(\d+)", asked["stdout"])
-    if version and (int(version[1]), int(version[2])) < oldest:
+    if version and (int(version[1]), int(version[2])) < OLDEST:
         found = f"This node's {interpreter} is Python {version[1]}.{version[2]}"
     elif asked["rc"] == _NOT_FOUND:
         found = f"This node has no {interpreter}"
     else:
         return None
-    needed = f"daxready with this ansible-core needs Python {oldest[0]}.{oldest[1]} or later"
-    return Refusal("python-version", f"{found}, and {needed}.", _remedy(action, oldest))
+    needed = f"daxready needs Python {OLDEST[0]}.{OLDEST[1]} or later"
+    return Refusal("python-version", f"{found}, and {needed}.", _remedy(action))
 
 
 def _interpreter(action: Any, result: Mapping[str, Any], task_vars: Mapping[str, Any]) -> str:
@@ -37,15 +37,8 @@ def _interpreter(action: Any, result: Mapping[str, Any], task_vars: Mapping[str,
     return str(facts.get("discovered_interpreter_python") or "/usr/bin/python3")
 
 
-def _oldest_supported() -> tuple[int, ...]:
-    from ansible.module_utils import basic  # slow to import, and only needed after a failure
-
-    of_ansible = getattr(basic, "_PY_MIN", None)  # in ansible-core 2.16, this is no version
-    return max(OLDEST, of_ansible) if isinstance(of_ansible, tuple) else OLDEST
-
-
-def _remedy(action: Any, oldest: tuple[int, ...]) -> str:
-    names = [f"python3.{minor}" for minor in range(oldest[1], 21)]
+def _remedy(action: Any) -> str:
+    names = [f"python3.{minor}" for minor in range(OLDEST[1], 21)]
     search = "; ".join(f"{name} -c pass && command -v {name}" for name in names)
     newer = re.search(r"^/\S+", action._low_level_execute_command(search, sudoable=False)["stdout"], re.MULTILINE)
     if newer:

@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 import hashlib
-import json
-from pathlib import Path
 from typing import Any, Mapping, NamedTuple
 
-from ansible import constants
-
-from ..module_utils.base.atomic import replace_file
+from . import run_notes
 
 
 class PlayHosts(NamedTuple):
     run: str  # the same for every batch of one play
+    batch: list[str]
     reached: list[str]
     not_reached: list[str]
     removed: set[str]  # by Ansible, after a failure or `meta: end_host`
@@ -23,13 +20,12 @@ def play_hosts(play_id: str, task_vars: Mapping[str, Any]) -> PlayHosts:
     everyone = [str(host) for host in task_vars["ansible_play_hosts_all"]]
     removed = set(everyone).difference(task_vars["ansible_play_hosts"])
     run = hashlib.sha256(play_id.encode()).hexdigest()[:16]
-    # Ansible keeps no list of earlier batches. All its workers share this directory, and it is gone after the run.
-    note = Path(constants.DEFAULT_LOCAL_TMP) / f"daxready-reached-{run}"
-    earlier = json.loads(note.read_text()) if note.exists() else []
-    reached = {*earlier, *map(str, task_vars["ansible_play_batch"]), *removed}
-    replace_file(str(note), json.dumps(sorted(reached)).encode(), durable=False)
+    batch = [str(host) for host in task_vars["ansible_play_batch"]]
+    reached = {*run_notes.read(f"reached-{run}", []), *batch, *removed}  # Ansible keeps no list of earlier batches
+    run_notes.write(f"reached-{run}", sorted(reached))
     return PlayHosts(
         run,
+        batch,
         reached=[host for host in everyone if host in reached],
         not_reached=[host for host in everyone if host not in reached],
         removed=removed,

@@ -45,7 +45,7 @@ box.close()
 @pytest.fixture(scope="module", autouse=True)
 def program():
     assert os.geteuid() == 0, "these tests need root"
-    return build.build("pmem-bench", build.ROOT / "build")
+    return build.build(build.ROOT / "build").with_name("pmem-bench")
 
 
 @pytest.fixture

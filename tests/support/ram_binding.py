@@ -4,7 +4,6 @@ from contextlib import contextmanager
 from types import SimpleNamespace
 from typing import NamedTuple
 
-from support.simulated_node import BOOT_PROGRAM
 from support.simulated_ram import BLOCK
 
 POLICY_NOTE = "/run/daxready-online-policy"
@@ -44,10 +43,10 @@ class RamBinding:
             "adapters.taken_back": {"os": self.release.os()},
             "operations.boot.ram_job": {"_POLL_SECONDS": 0},
             "adapters.boot.jobs": {"os": self.release.os()},
-            "adapters.boot.program": {
-                "is_current": lambda: self.node.files.get(BOOT_PROGRAM) == _PROGRAM_TEXT,
-                "install": lambda: replace_file(BOOT_PROGRAM, _PROGRAM_TEXT),
-                "remove": lambda: replace_file(BOOT_PROGRAM, None),
+            "adapters.host.program": {
+                "is_current": lambda path, is_compiled=False: self.node.files.get(path) == _PROGRAM_TEXT,
+                "install": lambda path: replace_file(path, _PROGRAM_TEXT),
+                "remove": lambda path: replace_file(path, None),
             },
             "operations.boot.command": {"sys": SimpleNamespace(stderr=SimpleNamespace(writelines=list))},
         }

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from ansible_collections.daxready.pmem.validation import build
 
 
 @pytest.fixture
@@ -11,3 +12,12 @@ def captures():
     if not directory:
         pytest.skip("DAXREADY_CAPTURES is not set")
     return Path(directory)
+
+
+@pytest.fixture(scope="session")
+def program():
+    """The built pmem-validate. Building it also puts the probe where the package looks for it in a checkout."""
+    built = build.build(build.ROOT / "build")
+    if not (build.ROOT / build.PROBE).exists():
+        build.build(build.ROOT / "build", force=True)
+    return built

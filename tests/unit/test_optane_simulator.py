@@ -12,6 +12,8 @@ from lab.optane import host, programs
 from lab.optane.hardware import GIB, Module, Platform, Slot, populate
 from lab.optane.server import Server
 
+pytestmark = pytest.mark.slow
+
 SLOT = Slot(socket=0, controller=0, channel=1)
 
 

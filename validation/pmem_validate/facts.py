@@ -6,13 +6,12 @@ import os
 import sys
 from contextlib import suppress
 from functools import partial
-from typing import Mapping, NamedTuple
+from typing import Any, Mapping, NamedTuple
 
 from ...plugins.module_utils.adapters import state
 from ...plugins.module_utils.adapters.block import blocks
 from ...plugins.module_utils.adapters.host import host
 from ...plugins.module_utils.adapters.mounts import paths
-from ...plugins.module_utils.adapters.nvdimm import sysfs
 from ...plugins.module_utils.base.errors import InputError, NodeError
 from ...plugins.module_utils.base.files import list_directory, read_attribute
 from ...plugins.module_utils.base.json_text import parse_json
@@ -21,6 +20,7 @@ from ...plugins.module_utils.layout.declared import Layout
 from ...plugins.module_utils.matching.audit import Audit, audit
 from ...plugins.module_utils.matching.intent import stored_layout
 from ...plugins.module_utils.model.node import Module, Node, Signature
+from ...plugins.module_utils.model.paths import NUMA_NODES
 from ...plugins.module_utils.operations.reading import read_node, with_surroundings
 from ...plugins.module_utils.regions import health
 from ..common.surroundings import has_dram_as_pmem
@@ -63,7 +63,7 @@ class Facts(NamedTuple):
 
 
 def gather(options: Options) -> Facts:
-    given = None if options.layout is None else read_layout(options.layout)
+    given = None if options.layout is None else read_layout(options.layout, options.declared)
     try:
         facts = within(options.timeout, lambda: _read_against(given, options))
     except Exception as error:
@@ -73,19 +73,13 @@ def gather(options: Options) -> Facts:
         cpu=probe.read_cpu(options.timeout),
         history=with_losses(history)._replace(acknowledged=options.acknowledge),
         privileged=os.geteuid() == 0,
-        numa_nodes=sum(name[4:].isdigit() for name in list_directory(sysfs.NUMA_NODES)),
+        numa_nodes=sum(name[4:].isdigit() for name in list_directory(NUMA_NODES)),
         dram_as_pmem=has_dram_as_pmem(),
     )
 
 
-def read_layout(path: str) -> Layout:
-    try:
-        with open(sys.stdin.fileno() if path == "-" else path, "rb") as file:
-            stored = parse_json(file.read())
-    except OSError as error:
-        raise UsageError(f"--layout: {path} can't be read: {error.strerror}") from None
-    except ValueError as error:
-        raise UsageError(f"--layout: {path} is not JSON: {error}") from None
+def read_layout(path: str, given: Mapping[str, Any] | None = None) -> Layout:
+    stored = given or _read_json(path)
     is_record = isinstance(stored, dict) and "format" in stored
     declared = stored.get("declared") if is_record else stored
     if not isinstance(declared, dict) or (declared and not any(name.startswith("pmem_") for name in declared)):
@@ -94,6 +88,16 @@ def read_layout(path: str) -> Layout:
         return variables.parse(declared)
     except InputError as error:
         raise UsageError(f"--layout: {error}") from None
+
+
+def _read_json(path: str) -> Any:
+    try:
+        with open(sys.stdin.fileno() if path == "-" else path, "rb") as file:
+            return parse_json(file.read())
+    except OSError as error:
+        raise UsageError(f"--layout: {path} can't be read: {error.strerror}") from None
+    except ValueError as error:
+        raise UsageError(f"--layout: {path} is not JSON: {error}") from None
 
 
 def _read_against(layout: Layout | None, options: Options) -> Facts:

@@ -7,7 +7,9 @@ from typing import Callable, Mapping
 
 from ...plugins.module_utils.contracts.certificate import Certificate
 from ...plugins.module_utils.contracts.checks import BLOCKING_STATUSES
+from ..common import junit
 from ..common.text import printable
+from . import metrics
 from .text import gap_lines, summary_of
 
 
@@ -33,8 +35,6 @@ def as_tap(certificate: Certificate) -> str:
 
 
 def as_junit(certificate: Certificate) -> str:
-    from ..common import junit  # too slow to import for every format
-
     properties = [("verdict", certificate["verdict"]), ("memory", certificate["memory"]["kind"])]
     gaps = [("unmeasured", f"{gap['mount']}: {gap['reason']}") for gap in certificate["unmeasured"]]
     cases = []
@@ -51,8 +51,6 @@ def as_junit(certificate: Certificate) -> str:
 
 
 def as_prometheus(certificate: Certificate) -> str:
-    from . import metrics  # too slow to import for every format
-
     return metrics.as_text(certificate)
 
 

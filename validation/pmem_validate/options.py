@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
-from functools import partial
-from typing import Any, Callable, NamedTuple, Sequence, TypeVar
+from typing import Any, Callable, Mapping, NamedTuple, Sequence, TypeVar
 
 from ...plugins.module_utils.contracts.acceptance import STEPS, Step
 from ...plugins.module_utils.contracts.causes import LASTING
@@ -32,6 +31,7 @@ class Options(NamedTuple):
     waive: tuple[str, ...] = ()
     passive: bool = False
     layout: str | None = None
+    declared: Mapping[str, Any] | None = None  # what a playbook gives in place of that file's contents
     scratch: tuple[str, ...] = ()
     thresholds: Thresholds = Thresholds()
     min_firmware: MinimumFirmware = MinimumFirmware()
@@ -92,7 +92,6 @@ def _parser() -> argparse.ArgumentParser:
             "certified, 1 failed, 2 wrong usage, 3 incomplete (a check could not run)."
         ),
         allow_abbrev=False,
-        formatter_class=partial(argparse.HelpFormatter, width=100),  # asking the terminal is a slow import
     )
     defaults = ", ".join(f"{name}={value}" for name, value in Thresholds()._asdict().items())
     limits = f"change the limit at which a check fails (defaults: {defaults})"

@@ -9,6 +9,7 @@ from contextlib import ExitStack
 
 from ...plugins.module_utils.base.errors import NodeError, TimedOut
 from ...plugins.module_utils.contracts.certificate import EXIT_STATUS, Certificate
+from ...plugins.module_utils.contracts.checks import RECIPE_CHECKS
 from ...plugins.module_utils.contracts.exit_statuses import INCOMPLETE
 from ...plugins.module_utils.model.refusal import Refusal, Refused
 from ...plugins.module_utils.model.unfinished import Unfinished
@@ -17,27 +18,37 @@ from . import certificate, formats, output
 from .acceptance import steps as acceptance
 from .checks.recipe_run import RecipeRun
 from .facts import KEPT_CERTIFICATE, gather
-from .options import Options
+from .options import Options, UsageError
 from .schedule import run_checks
 from .setting_names import choose_names, named
 from .text import as_text
 
 
-def run(options: Options, recipe: RecipeRun) -> int:
+def run(options: Options) -> int:
     """Returns the exit status."""
-    choose_names(options.for_ansible)
-    if options.acceptance:
-        acceptance.wait_for_boot(options)
+    _begin(options)
     if options.acceptance and options.acceptance != "verify":
         return acceptance.take_step(options.acceptance, options)
     with ExitStack() as held:
-        asked = time.monotonic()
-        locked_out = _take_lock(options, held)
-        if time.monotonic() - asked > 1:
-            recipe.dismiss()  # the wait has used up some of its time limit, so it starts anew
-        result = certify(options, recipe, locked_out)
+        result = certify(options, _take_lock(options, held))
         status = EXIT_STATUS[result["verdict"]]
         return status if _deliver(result, options) else status or INCOMPLETE
+
+
+def under_lock(options: Options) -> Certificate:
+    """For a caller that holds the node's lock."""
+    _begin(options)
+    return certify(options)
+
+
+def keep(result: Certificate) -> bool:
+    return output.write(KEPT_CERTIFICATE, formats.as_json(result))
+
+
+def _begin(options: Options) -> None:
+    choose_names(options.for_ansible)
+    if options.acceptance:
+        acceptance.wait_for_boot(options)
 
 
 def _take_lock(options: Options, held: ExitStack) -> Refusal | None:
@@ -57,8 +68,19 @@ def _take_lock(options: Options, held: ExitStack) -> Refusal | None:
     return None
 
 
-def certify(options: Options, recipe: RecipeRun, locked_out: Refusal | None = None) -> Certificate:
+def certify(options: Options, locked_out: Refusal | None = None) -> Certificate:
     """Without the lock, the checks that only read still run."""
+    recipe = RecipeRun(options.timeout)
+    if any(map(options.wants, RECIPE_CHECKS)) and not (options.passive or options.acceptance):
+        recipe.start()
+    try:
+        return _certify(options, recipe, locked_out)
+    except UsageError:
+        recipe.dismiss()
+        raise
+
+
+def _certify(options: Options, recipe: RecipeRun, locked_out: Refusal | None) -> Certificate:
     started = time.time()
     facts = gather(options)
     if locked_out:
@@ -76,7 +98,7 @@ def certify(options: Options, recipe: RecipeRun, locked_out: Refusal | None = No
 
 
 def _deliver(result: Certificate, options: Options) -> bool:
-    kept = not options.keep or output.write(KEPT_CERTIFICATE, formats.as_json(result))
+    kept = not options.keep or keep(result)
     colour = not options.output and output.takes_colour()
     text = (
         as_text(result, colour, options.verbose)

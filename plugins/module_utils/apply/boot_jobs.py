@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
-from ..adapters.boot import jobs, program
+from ..adapters.boot import jobs
+from ..adapters.host import program
 from ..model.boot import BootJob
+from ..model.paths import BOOT_PROGRAM
 
 
 def store(job: BootJob, settings: Any, wait: int) -> None:
@@ -14,7 +16,7 @@ def store(job: BootJob, settings: Any, wait: int) -> None:
         remove(job)
         return
     jobs.write_settings(job, settings)
-    program.install()
+    program.install(BOOT_PROGRAM)
     jobs.install(job, wait)
 
 
@@ -22,5 +24,5 @@ def remove(job: BootJob, kept: Any = None) -> None:
     """`kept` are notes that ask nothing of a boot."""
     jobs.remove(job)
     if set(jobs.read_settings()) <= {job}:
-        program.remove()
+        program.remove(BOOT_PROGRAM)
     jobs.write_settings(job, kept)

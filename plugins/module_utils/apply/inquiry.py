@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Mapping, Sequence
 
+from ..adapters.boot import boot_needs
 from ..adapters.mounts import mount_trial, writability
 from ..base.errors import NodeError
 from ..layout.declared import Layout
@@ -51,8 +52,6 @@ def with_quick_answers(node: Node, questions: Questions) -> Node:
     )
     if not questions.boot_needs:
         return node._replace(findings=findings)
-    from ..adapters.boot import boot_needs  # large, and a converged node need not compile it
-
     try:
         return node._replace(findings=findings._replace(boot_needs=boot_needs.read(node)))
     except NodeError as error:

@@ -8,6 +8,7 @@ import stat
 from contextlib import suppress
 
 _MOST_LINKS = 40
+_TEMPORARY = ".daxready."
 _DIRECTORY = getattr(os, "O_PATH", os.O_RDONLY) | os.O_DIRECTORY | os.O_NOFOLLOW  # a controller may be a Mac
 # Not security.capability, which grants privileges as the set-user-ID bit does.
 _KEPT_ATTRIBUTES = ("security.selinux", "system.posix_acl_access", "user.")
@@ -37,6 +38,13 @@ def remove_file(path: str) -> None:
         _sync_directory(directory)
     finally:
         os.close(directory)
+
+
+def remove_leftovers(directory: str) -> None:
+    """Of replacements that were killed. Only for a directory in which no other can be going on."""
+    for name in os.listdir(directory):
+        if name.startswith(_TEMPORARY):
+            os.unlink(os.path.join(directory, name))
 
 
 def _open_parent(path: str) -> tuple[int, str]:
@@ -98,7 +106,7 @@ def _enter(directory: int, name: str) -> int:
 
 
 def _replace_in(directory: int, name: str, content: bytes, mode: int | None, durable: bool) -> None:
-    temporary = f".daxready.{os.urandom(8).hex()}"
+    temporary = _TEMPORARY + os.urandom(8).hex()
     descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600, dir_fd=directory)
     try:
         with open(descriptor, "wb") as file:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 import subprocess
 from contextlib import contextmanager, suppress
 from typing import Iterator, NamedTuple, Sequence
@@ -28,9 +29,7 @@ def search_path() -> str:
 
 
 def find_tool(name: str) -> str | None:
-    """Not shutil.which: importing shutil slows every start."""
-    paths = (os.path.join(directory, name) for directory in search_path().split(os.pathsep) if directory)
-    return next((path for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)), None)
+    return shutil.which(name, path=search_path())
 
 
 def attempt(

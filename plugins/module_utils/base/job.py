@@ -29,10 +29,7 @@ class Job(NamedTuple):
         return False
 
     def start(self, work: Callable[[], None]) -> int:
-        """Returns the process ID. If the caller holds the node's lock, that passes to the new process.
-
-        Ansible deletes a module's code when its call ends, so `work` can import nothing of daxready's.
-        """
+        """Returns the process ID. If the caller holds the node's lock, that passes to the new process."""
         descriptor = os.open(self.pid_file, os.O_WRONLY | os.O_CREAT, 0o600)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)

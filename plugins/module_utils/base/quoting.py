@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from typing import Any
 
 
@@ -19,6 +20,4 @@ def quoted(value: Any) -> str:
 
 def for_shell(word: str) -> str:
     """For a command that a message tells the operator to run."""
-    import shlex  # only on the way to a failure
-
     return shlex.quote(word)

@@ -11,7 +11,6 @@ Step = Literal["status", "store", "store-deferred", "verify", "discard", "tidy"]
 STEPS: tuple[Step, ...] = get_args(Step)
 # stored: the patterns wait for a reboot. rebooted: the node has booted since, and only the certificate is left to do.
 State = Literal["idle", "stored", "rebooted", "refused"]
-VALIDATOR = "/usr/sbin/pmem-validate"
 NOTES = f"{STATE_DIRECTORY}/acceptance.json"  # there while a test is unfinished, or some of its scratch is left
 
 

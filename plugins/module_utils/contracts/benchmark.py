@@ -12,7 +12,6 @@ FigureName = Literal["read_gb_s", "write_gb_s", "read_latency_ns", "write_latenc
 
 FORMAT = 1
 PROFILES: tuple[ProfileName, ...] = get_args(ProfileName)
-PROGRAM = "/usr/sbin/pmem-bench"
 RUNS = "/var/lib/daxready/benchmarks"
 RESULTS_JSON = "results.json"
 RESULTS_CSV = "results.csv"

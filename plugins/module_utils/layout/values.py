@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import difflib
 import os
 import re
 from contextlib import suppress
@@ -45,8 +46,6 @@ class Size(NamedTuple):
 
 
 def suggestion(word: str, choices: Iterable[str], cutoff: float = 0.6) -> str | None:
-    import difflib  # only on the way to an error
-
     return next(iter(difflib.get_close_matches(word[:200].lower(), list(choices), 1, cutoff)), None)
 
 

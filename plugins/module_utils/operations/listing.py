@@ -11,8 +11,9 @@ from .export.last_declared import last_layout
 from .reading import read_node, with_surroundings
 
 
-def list_devices(variables: Mapping[str, Any] | None) -> dict[str, Any]:
+def list_devices(parameters: Mapping[str, Any], check_mode: bool = False) -> dict[str, Any]:
     """Unlike a plan, it takes no lock, and doesn't refuse a node that differs from its layout."""
+    variables = parameters["layout"]
 
     def look(declared: Layout) -> dict[str, Any]:
         node = read_node(find_users=False, with_sensors=False)

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Callable, ContextManager, Hashable, Iterable, Mapping, NamedTuple
+from typing import Any, Callable, ContextManager, Hashable, Iterable, Mapping, NamedTuple
 
+from ..apply.gate import Gate
 from ..contracts.checks import Result
 from ..contracts.module_reading import DeclaredRam, ModuleReading, RunningRegion
 from ..layout.declared import Layout
 from ..model.erasure import Erasable
 from ..model.node import Module, Node
 from ..model.refusal import Refusal
-
-if TYPE_CHECKING:
-    from ..apply.gate import Gate
-    from ..planner.permits.consent import Permits
-    from ..planner.plan import RegionPlan
+from ..planner.permits.consent import Permits
+from ..planner.plan import RegionPlan
 
 
 class BootWork(NamedTuple):
@@ -38,11 +36,11 @@ class Backend(NamedTuple):
     # Takes the picture and whether to read sensors. It never raises, and adds its unfinished work to the picture.
     read: Callable[[Node, bool], Node]
 
-    # Changing regions. Each of these imports its code when it is called, so a program that only looks holds none of it.
+    # Changing regions.
     plan: Callable[[Node, Layout, Permits], RegionPlan]
     answer: Callable[[Node, frozenset[Hashable]], Node]
-    handlers: Callable[[], Mapping[type, Callable[[Any, Node], None]]]  # the code for each of its actions
-    boot: Callable[[], BootWork] | None = None  # for regions that the kernel forgets
+    handlers: Mapping[type, Callable[[Any, Node], None]]  # the code for each of its actions
+    boot: BootWork | None = None  # for regions that the kernel forgets
     tools: Callable[[Node], frozenset[str]] = lambda _node: frozenset()  # without which its hardware can't be read
 
     # Health.

@@ -18,7 +18,6 @@
     - name: Remove the test patterns if the node was not rebooted
       daxready.pmem.pmem_acceptance:
         variables: "{{ lookup('daxready.pmem.pmem_variables') }}"
-        sha256: "{{ lookup('daxready.pmem.pmem_program', 'pmem-validate').sources_sha256 }}"
         timeout: "{{ pmem_validate_timeout }}"
         discard: true
       when: __pmem_reboot is not unreachable and not __pmem_reboot.rebooted | default(false)

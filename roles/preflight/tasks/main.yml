@@ -3,7 +3,9 @@
   tags: preflight
   block:
     - name: Plan the changes
-      ansible.builtin.import_tasks: plan.yml
+      ansible.builtin.import_tasks: ../../_common/tasks/plan.yml
+      vars:
+        __pmem_certifies: "{{ 'daxready.pmem.validate' in ansible_role_names }}"
 
     - name: Show the plan, and install the tools that it needs
       ansible.builtin.import_tasks: prepare.yml

@@ -1,9 +1,18 @@
 ---
-# Included, not imported: with run_once, a `when` on the role would be evaluated for the play's first host only.
 - name: Report on all nodes
-  ansible.builtin.include_tasks: write.yml
-
-- name: Fail the nodes that need attention
-  daxready.pmem.pmem_report:
-    enforce: __pmem_report
   become: false
+  module_defaults:
+    daxready.pmem.pmem_report:
+      directory: "{{ pmem_report_dir }}"
+      keep: "{{ pmem_report_keep }}"
+      write_files: "{{ __pmem_report_files | default(true) }}"
+      drift: "{{ __pmem_report_drift | default(false) }}"
+  block:
+    - name: Write the report
+      daxready.pmem.pmem_report:
+      run_once: true # noqa: run-once[task] the playbooks use the linear strategy
+      register: __pmem_report
+
+    - name: Show the summary, and fail the nodes that need attention
+      daxready.pmem.pmem_report:
+        enforce: __pmem_report

@@ -67,7 +67,7 @@ class Guest:
             self.lab("nfit-test", self.name)
         elif not {"--virtio-pmem", "--no-labels"} & set(batch.machine):
             self.lab("blank", "--labelled", self.name)
-        subprocess.run([sys.executable, ROOT / "validation/build.py", "pmem-validate"], check=True, capture_output=True)
+        subprocess.run([sys.executable, ROOT / "validation/build.py"], check=True, capture_output=True)
         program = (ROOT / "build/pmem-validate").read_bytes()
         self.lab("shell", self.name, "install -m 755 /dev/stdin /usr/sbin/pmem-validate", stdin=program)
 

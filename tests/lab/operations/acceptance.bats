@@ -6,7 +6,6 @@ load ../support/helpers
 
 setup_file() {
   labelled_node
-  on_node 'rm -f /usr/sbin/pmem-validate'
   declare_variables <<'YAML'
 pmem_namespaces:
   - {name: data, size: 640MiB, owner: tester, permissions: "0750"}
@@ -15,6 +14,7 @@ pmem_validate_scratch: heap0
 pmem_validate_timeout: 300
 YAML
   playbook provision
+  on_node 'rm /usr/sbin/pmem-validate'
   store_unsynced /dev/daxready/heap0 precious
 }
 

@@ -20,7 +20,7 @@ pmem_validate_timeout: 300
 YAML
   playbook provision
   install_validator
-  python3 "$ROOT/validation/build.py" pmem-bench
+  python3 "$ROOT/validation/build.py"
   lab shell "$NODE" 'install -m 755 /dev/stdin /usr/sbin/pmem-bench' <"$ROOT/build/pmem-bench"
   store_unsynced /dev/daxready/precious precious
   store_unsynced /dev/daxready/spare secret

@@ -23,20 +23,20 @@ expect_layout() {
   [ "${lines[-1]}" = 6 ]
 }
 
-@test "all three modes are provisioned and certified in at most 12 remote calls" {
+@test "all three modes are provisioned and certified in at most 5 remote calls" {
   run playbook site -vvv
   expect_status 0
-  expect_remote_calls_at_most 12
+  expect_remote_calls_at_most 5
   expect_certified
   expect_layout
 }
 
-@test "a second run changes nothing, in at most 5 remote calls" {
+@test "a second run changes nothing, in one remote call" {
   plant /mnt/data1/planted
   run playbook site -vvv
   expect_status 0
   expect_text "changed=0"
-  expect_remote_calls_at_most 5
+  expect_remote_calls_at_most 1
 }
 
 @test "a store through DAX survives a power cut, and one through the page cache does not" {

@@ -14,7 +14,7 @@ setup_file() {
 
 store_secret() {
   declare_variables <<<"$FILESYSTEM"
-  playbook provision "$@"
+  playbook provision
   on_node "umask 077; head -c 800M <(yes $SECRET) >/mnt/data/secret; sync"
 }
 

@@ -5,7 +5,7 @@ CERTIFICATE=$BATS_FILE_TMPDIR/certificate.json
 FAST_PATH=page-cache-bypass,huge-pages,nt-store
 
 install_validator() {
-  python3 "$ROOT/validation/build.py" pmem-validate
+  python3 "$ROOT/validation/build.py"
   lab shell "$NODE" 'install -m 755 /dev/stdin /usr/sbin/pmem-validate && rm -rf /etc/daxready' <"$ROOT/build/pmem-validate"
 }
 

@@ -5,12 +5,11 @@ import signal
 import subprocess
 import sys
 import time
-import zipfile
 from pathlib import Path
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import devices
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import jobs, program
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import jobs
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.memory import memory_blocks, seal
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import dax_lookup
 from ansible_collections.daxready.pmem.plugins.module_utils.model.ram import MemoryBlock
@@ -135,14 +134,6 @@ def test_the_policy_is_restored_also_when_the_whole_process_group_is_killed(tmp_
     while note.exists() and time.monotonic() < deadline:
         time.sleep(0.05)
     assert policy.read_text().strip() == "online" and not note.exists()
-
-
-def test_the_boot_program_runs_by_itself_and_holds_no_planner(tmp_path):
-    built = tmp_path / "daxready-boot"
-    built.write_bytes(program.build())
-    assert built.read_bytes() == program.build()
-    assert "--wait SECONDS" in subprocess.check_output([sys.executable, "-I", built, "--help"], text=True)
-    assert not [name for name in zipfile.ZipFile(built).namelist() if name.endswith("/node_plan.py")]
 
 
 @pytest.mark.parametrize("job", ["ram", "cxl"])

@@ -5,6 +5,8 @@ from collections import Counter
 import pytest
 from adversary.history import KEEP, NO_CONSENT, History
 
+pytestmark = pytest.mark.slow
+
 WRITE = ("write_everywhere", "between samples")
 
 

@@ -9,6 +9,8 @@ from collections import Counter
 import pytest
 from adversary import generation
 
+pytestmark = pytest.mark.slow
+
 HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "200"))
 SEED = int(os.environ.get("DAXREADY_SEED", "0"))
 # A daxready that refused everything would break no promise. These are about half of what is usual.

@@ -13,6 +13,8 @@ from adversary.inventory import LAYOUTS
 from adversary.operations import OPERATIONS, PLAYBOOKS
 from support.formats import Data
 
+pytestmark = pytest.mark.slow
+
 MOMENTS = int(os.environ.get("DAXREADY_MOMENTS", "3"))
 ALL = ("all",)
 EDITS = {

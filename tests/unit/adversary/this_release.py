@@ -60,8 +60,7 @@ class ThisRelease(CurrentRelease):
         return Result.of(ended, started["done"], 2)._replace(answer=ended.get("record"))
 
     def run_export(self):
-        export = self.module("plugins.modules.pmem_export").export
-        returned = self.module("operations.entry").enter("export", {"variables": {"pmem_namespaces": []}}, export)
+        returned = self.module("operations.export.command").export({})
         return Result.of(returned, ())._replace(answer=returned.get("variables"))
 
     def _options(self, words, **more):

@@ -24,7 +24,7 @@ SANITIZED = ("-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize-recover
 @pytest.fixture(scope="module", params=["shipped", "sanitized"])
 def probe(request, tmp_path_factory):
     if request.param == "shipped":
-        with zipfile.ZipFile(build.build("pmem-bench", build.ROOT / "build")) as program:
+        with zipfile.ZipFile(build.build(build.ROOT / "build")) as program:
             path = Path(program.extract(f"{build.PACKAGE}/{build.PROBE}", tmp_path_factory.mktemp("load")))
         path.chmod(0o755)
     else:

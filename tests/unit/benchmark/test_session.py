@@ -1,6 +1,7 @@
 import json
 import os
 import signal
+import sys
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base import job, lock
@@ -11,7 +12,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.operations.locking i
 from ansible_collections.daxready.pmem.validation.pmem_bench import cli
 
 # Plays pmem-bench: it reports progress, and finishes once the file `go` appears.
-PROGRAM = b"""
+PROGRAM = """
 import json, os, sys, time
 os.chdir(sys.argv[1].split("=", 1)[1])
 def save(state):
@@ -27,11 +28,25 @@ save("finished")
 QUICK = ["--profile=quick"]
 
 
+@pytest.fixture(autouse=True)
+def bench(tmp_path_factory, monkeypatch):
+    """Returns a function that replaces the installed program."""
+    path = tmp_path_factory.mktemp("sbin") / "pmem-bench"
+    monkeypatch.setattr(session, "BENCH", str(path))
+
+    def install(source):
+        path.write_text(f"#!{sys.executable}\n{source}")
+        path.chmod(0o755)
+
+    install(PROGRAM)
+    return install
+
+
 @pytest.fixture
 def running(tmp_path, monkeypatch):
     monkeypatch.setattr(job, "_POLL_SECONDS", 0.01)
     run = session.find("first", QUICK, str(tmp_path))
-    run.start(PROGRAM, QUICK, {"changed": True})
+    run.start(QUICK, {"changed": True})
     yield run
     finish(run)
 
@@ -89,7 +104,7 @@ def test_a_running_benchmark_is_named_to_other_settings_and_to_other_operations(
 def test_the_lock_passes_to_the_program_and_ends_with_it(own_run_directory, tmp_path):
     run = session.Session("first", str(tmp_path))
     with locked("benchmark", 0):
-        run.start(PROGRAM, QUICK, {})
+        run.start(QUICK, {})
     try:
         with pytest.raises(NodeError, match="has held"), locked("provision", 0):
             pass
@@ -112,10 +127,11 @@ def test_a_killed_run_is_interrupted_and_not_taken_over(running, tmp_path):
     assert session.find("second", QUICK, str(tmp_path)).name == "second"
 
 
-def test_a_program_that_does_not_start_is_quoted_and_its_refusals_keep_their_codes(tmp_path):
+def test_a_program_that_does_not_start_is_quoted_and_its_refusals_keep_their_codes(tmp_path, bench):
+    bench("print('the cause'); exit(3)")
     run = session.Session("first", str(tmp_path))
     with pytest.raises(NodeError, match="the cause"):
-        run.start(b"print('the cause'); exit(3)", QUICK, {})
+        run.start(QUICK, {})
     refusal = Refusal("device-number", "It is a number.", "Give the name.")
     session.Session(run.directory, runs="").note_refusals([refusal])
     with pytest.raises(Refused) as raised:

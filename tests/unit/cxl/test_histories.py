@@ -20,6 +20,8 @@ from support.simulated_memory import CommandFailed, Killed
 from support.simulated_node import BOOT_SETTINGS
 from support.stories import DEFAULT
 
+pytestmark = pytest.mark.slow
+
 HISTORIES = int(os.environ.get("DAXREADY_HISTORIES", "100"))
 SEED = int(os.environ.get("DAXREADY_SEED", "0"))
 # A daxready that refused everything would break no promise. These are about half of what is usual.

@@ -3,10 +3,9 @@
 import pytest
 from ansible.module_utils.common.validation import check_type_list
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import parse
-from ansible_collections.daxready.pmem.plugins.modules import pmem_validate
 from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_settings
 from ansible_collections.daxready.pmem.validation.pmem_bench import cli
-from ansible_collections.daxready.pmem.validation.pmem_validate import options
+from ansible_collections.daxready.pmem.validation.pmem_validate import for_ansible, options
 
 SETTINGS = {"profile": "quick", "suites": [], "scratch": [], "floors": {}, "tolerance": 15, "seconds": None}
 SETTINGS.update(progress_seconds=1, reconnect_seconds=1)
@@ -36,6 +35,6 @@ def test_the_validate_roles_variables(spelling):
     lists = {"waive": spelling.format("numa", "health"), "scratch": spelling.format("a", "b")}
     params = {name: check_type_list(typed) for name, typed in lists.items()}
     read = options.parse(
-        pmem_validate.arguments_for({**params, "timeout": 1, "thresholds": {}, "passive": False, "layout": None})
+        for_ansible.arguments_for({**params, "timeout": 1, "thresholds": {}, "passive": False, "layout": None})
     )
     assert (read.waive, read.scratch) == (("numa", "health"), ("a", "b"))

@@ -16,6 +16,8 @@ from ansible_collections.daxready.pmem.plugins.plugin_utils import benchmark_set
 from ansible_collections.daxready.pmem.validation.pmem_validate import facts
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import UsageError
 
+pytestmark = pytest.mark.slow
+
 CYCLE = []
 CYCLE += [CYCLE] * 9
 BAD_JSON = {

@@ -4,8 +4,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from ansible.module_utils import basic
-from ansible_collections.daxready.pmem.plugins.plugin_utils import node_python
+
+pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).resolve().parents[3]
 OLD_PYTHON = """#!/bin/sh
@@ -27,15 +27,15 @@ def unbuilt(tmp_path, monkeypatch):
 
 
 def test_without_a_compiler_site_touches_no_node(controller, unbuilt):
-    run = controller.run("a b", unbuilt / "site.yml", "-e", "pmem_hosts=db")
-    assert (run.failed, run.calls) == ({"a", "b"}, [])
+    run = controller.run("new1 new2", unbuilt / "site.yml", "-e", "pmem_hosts=db")
+    assert (run.failed, run.calls) == ({"new1", "new2"}, [])
     assert "no-such-cc" in run.said and "Install gcc" in run.said
 
 
 def test_provisioning_needs_no_compiler(controller, unbuilt):
-    run = controller.run("a", unbuilt / "provision.yml", "-e", "pmem_hosts=db")
+    run = controller.run("new", unbuilt / "provision.yml", "-e", "pmem_hosts=db")
     assert run.returncode == 0
-    assert "a pmem_apply filesystems data" in run.calls
+    assert "new pmem_apply filesystems data" in run.calls
 
 
 def test_an_old_python_is_named_with_the_way_forward(controller, tmp_path):
@@ -45,9 +45,3 @@ def test_an_old_python_is_named_with_the_way_forward(controller, tmp_path):
     run = controller.playbook("a", "site", "-e", f"ansible_connection=local ansible_python_interpreter={python}")
     assert controller.verdicts == {"a": "refused"}
     assert "is Python 3.6" in run.said and "ansible_python_interpreter" in run.said
-
-
-@pytest.mark.parametrize(("of_ansible", "oldest"), [(True, (3, 8)), ((3, 7), (3, 8)), ((3, 9), (3, 9))])
-def test_the_oldest_python_is_daxreadys_or_ansibles(monkeypatch, of_ansible, oldest):
-    monkeypatch.setattr(basic, "_PY_MIN", of_ansible)
-    assert node_python._oldest_supported() == oldest

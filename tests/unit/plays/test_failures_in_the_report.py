@@ -1,6 +1,10 @@
 """However a play is put together, a failing node fails, and no earlier report passes for this one."""
 
+import re
+
 import pytest
+
+pytestmark = pytest.mark.slow
 
 SITE = ["daxready.pmem.site"]
 APPLICATION = {"debug": {"msg": "deploying to {{ inventory_hostname }}"}}
@@ -95,3 +99,38 @@ def test_several_refusals_are_each_said_once_and_reach_the_report_with_their_cod
     failed_task = run.said.partition("fatal:")[0] + run.said.partition("fatal:")[2].partition("TASK [")[0]
     assert failed_task.count("pmem_lock_timeout: ") == 1
     assert "bad-input" in controller.page
+
+
+def test_a_node_that_needs_no_change_and_is_not_certified_fails_after_one_call(controller):
+    controller.playbook("failing", "provision")
+    run = controller.playbook("failing", "site")
+    assert (run.calls, run.failed, controller.verdicts) == (["failing pmem_plan"], {"failing"}, {"failing": "failed"})
+    assert "Not certified: failed" in run.said
+
+
+def test_an_earlier_plays_certificate_does_not_outlive_a_refusal(controller):
+    refuse = {"import_role": {"name": "daxready.pmem.site"}, "vars": {"pmem_wipe": "never"}}
+    show = {"debug": {"msg": "certificate: {{ pmem_certificate is none }}"}}
+    run = controller.play("n1", roles=SITE, tasks=[{"block": [refuse], "always": [show]}])
+    assert (run.failed, controller.verdicts) == ({"n1"}, {"n1": "refused"})
+    assert "certificate: True" in run.said
+
+
+def test_one_host_at_a_time_rebuilds_the_report_only_when_the_play_has_come_twice_as_far(controller):
+    hosts = [f"n{number}" for number in range(6)]
+    controller.playbook(" ".join(hosts), "provision")
+    run = controller.play(" ".join(hosts), serial=1, roles=SITE)
+    assert re.findall(r"(\d) nodes? - \d certified - (?:'?Not reached|The report is at)", run.said) == [
+        "1",
+        "2",
+        "4",
+        "6",
+    ]
+    assert controller.verdicts == dict.fromkeys(hosts, "certified")
+
+
+@pytest.mark.parametrize("hosts", ["failing", "good failing"])
+def test_the_verdicts_are_a_statistic_even_if_every_node_fails(controller, monkeypatch, hosts):
+    monkeypatch.setenv("ANSIBLE_SHOW_CUSTOM_STATS", "true")
+    statistics = controller.playbook(hosts, "site").said.partition("CUSTOM STATS")[2]
+    assert "pmem_verdicts:" in statistics and "failing: failed" in statistics

@@ -2,6 +2,8 @@
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 SHOW_DEVICES = {"debug": {"msg": "devices: {{ pmem_devices | map(attribute='name') | join }}"}}
 
 
@@ -17,15 +19,16 @@ def changes(run):
     return [call for call in run.calls if "pmem_apply" in call]
 
 
-def test_site_makes_each_stage_once_and_then_takes_two_calls(controller):
+def test_site_makes_each_stage_once_and_then_takes_one_call_and_five_tasks(controller, monkeypatch):
     first = controller.playbook("n1", "site")
     assert changes(first) == ["n1 pmem_apply namespaces data", "n1 pmem_apply filesystems data"]
     assert len(first.calls) == 4
     assert "daxready.pmem.namespaces : Create, change and remove namespaces" in first.said
     assert "_common :" not in first.said
 
+    monkeypatch.setenv("ANSIBLE_DISPLAY_SKIPPED_HOSTS", "true")
     second = controller.playbook("n1", "site")
-    assert second.calls == ["n1 pmem_plan", "n1 pmem_validate"]
+    assert (second.calls, second.said.count("TASK [")) == (["n1 pmem_plan"], 5)
     assert (second.returncode, controller.verdicts) == (0, {"n1": "certified"})
     assert "changed=0" in second.said
 

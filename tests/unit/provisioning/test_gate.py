@@ -31,7 +31,7 @@ def test_every_action_declares_its_effects_and_has_its_code():
     classes = {kind for module in modules for _, kind in inspect.getmembers(module, inspect.isclass)}
     declared = {kind for kind in classes if issubclass(kind, tuple) and hasattr(kind, "effects")}
     handled = {kind for module in modules for kind in getattr(module, "HANDLERS", ())}
-    handled |= {*Performer(Node(), print, print, {}).handlers, *changing.handlers()}
+    handled |= {*Performer(Node(), print, print, {}).handlers, *changing.HANDLERS}
     assert len(declared) > 30 and all(hasattr(kind, "describe") for kind in declared)
     # Those of an operation may be carried out by the operation itself, once the gate has admitted them.
     assert {kind for kind in declared - handled if ".operations." not in kind.__module__} == set()

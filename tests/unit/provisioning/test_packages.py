@@ -4,7 +4,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.host import fio_engines, packages
 from ansible_collections.daxready.pmem.plugins.module_utils.base import commands
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError
-from ansible_collections.daxready.pmem.plugins.modules.pmem_packages import provide, provide_all
+from ansible_collections.daxready.pmem.plugins.module_utils.operations.tools import provide, provide_all
 
 FIO = """#!/bin/sh
 case $1 in

@@ -1,6 +1,8 @@
 """The action plugin calls a module again for as long as it pauses its reading."""
 
-from ansible_collections.daxready.pmem.plugins.plugin_utils.on_node import ActionModule
+from types import SimpleNamespace
+
+from ansible_collections.daxready.pmem.plugins.action.pmem_apply import ActionModule
 
 TIB = 1 << 40
 
@@ -12,8 +14,8 @@ def calls_for(*answers):
         calls.append(dict(arguments))
         return waiting.pop(0)
 
-    action.call_once = execute
-    return calls, action._call_until_done("pmem_apply", {"pause_after": 60}, {"inventory_hostname": "n7"})
+    action.call_once, action._task = execute, SimpleNamespace(async_val=0, args={})
+    return calls, action.call("pmem_apply", {"pause_after": None}, {"inventory_hostname": "n7"})
 
 
 def paused(done, steps=()):

@@ -10,6 +10,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.planner.mounts impor
 from ansible_collections.daxready.pmem.plugins.module_utils.planner.namespaces import actions
 from support.machine import GIB, Killed
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(60)
 
 

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 import yaml
 from ansible.module_utils.common.arg_spec import ArgumentSpecValidator
+from ansible_collections.daxready.pmem.plugins.action.pmem_validate import arguments_from
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import InputError
 from ansible_collections.daxready.pmem.plugins.module_utils.contracts.causes import LASTING
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.certifying import Thresholds
@@ -17,6 +18,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.layout.cxl_regions i
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.declaration import declarations_of
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.namespace_keys import Entry
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.variables import VARIABLES, parse
+from ansible_collections.daxready.pmem.validation.pmem_validate.for_ansible import arguments_for
 
 from scripts.reference.options import DECLARED
 
@@ -116,8 +118,15 @@ def test_a_module_argument_has_the_default_of_the_variable_that_a_role_gives_it(
         for argument, variable in re.findall(rf'^{indent}  (\w+): "{{{{ (pmem_\w+) ', arguments, re.MULTILINE):
             if "default" in options.get(argument, {}) and variable in DECLARED and module != "pmem_reboot":  # Ansible's
                 compared[module, argument] = options[argument]["default"] == DECLARED[variable].default
-    assert ("pmem_validate", "timeout") in compared
+    assert ("pmem_acceptance", "timeout") in compared
     assert [argument for argument, agrees in compared.items() if not agrees] == []
+
+
+def test_the_validators_arguments_are_the_same_without_the_variables_as_with_their_defaults():
+    given = arguments_from(
+        {name: option["default"] for name, option in SPECS["validate"].items() if "default" in option}
+    )
+    assert arguments_for(given) == arguments_for(arguments_from({}))
 
 
 def test_a_documented_default_means_the_same_as_leaving_the_variable_out():

@@ -4,7 +4,7 @@ from optane_server import PAIR, Server
 from lab.optane.host import VERSIONS
 
 
-@pytest.fixture(params=VERSIONS, ids="ipmctl{}".format)
+@pytest.fixture(params=[pytest.param(each, marks=pytest.mark.slow) for each in VERSIONS], ids="ipmctl{}".format)
 def version(request):
     return request.param
 

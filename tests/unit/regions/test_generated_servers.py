@@ -18,6 +18,8 @@ from optane_server import APART, GIB, Server, is_converged, layout, writes
 
 from lab.optane.host import VERSIONS
 
+pytestmark = pytest.mark.slow
+
 FIRST_SEED = int(os.environ.get("DAXREADY_SEED", "0"))
 SERVERS = int(os.environ.get("DAXREADY_SERVERS", "36"))
 SIZES = (128, 256, 512)

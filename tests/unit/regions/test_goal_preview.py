@@ -11,6 +11,7 @@ from ansible_collections.daxready.pmem.plugins.module_utils.base import lock
 from ansible_collections.daxready.pmem.plugins.module_utils.operations.provision import planning, provisioning
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl_goals
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import SocketGoal
+from ansible_collections.daxready.pmem.plugins.plugin_utils.module_arguments import checked
 from optane_server import APART, GIB, PAIR, is_converged, layout, refusal, warnings, writes
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -46,7 +47,7 @@ def test_check_mode_leaves_configuration_and_labels_byte_for_byte(server, monkey
     monkeypatch.setattr(provisioning, "read", lambda _layout: server.node())
     monkeypatch.setattr(lock, "LOCK", str(tmp_path / "lock"))
     variables = {**CHANGE, "pmem_reserved_percent": 10}
-    parameters = {name: argument.get("default") for name, argument in provisioning.ARGUMENTS.items()}
+    parameters = checked("pmem_plan", {})
     before = server.hardware.snapshot()
     result = planning.plan_node({**parameters, "variables": variables}, check_mode=True)
     assert sum("write a goal" in step for step in result["plan"]["steps"]) == 2

@@ -13,6 +13,8 @@ from benchmark_results import generated
 
 from benchmarks.generated_nodes import facts
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[3]
 PLAYBOOK = os.environ.get("DAXREADY_ANSIBLE_PLAYBOOK") or Path(sys.executable).with_name("ansible-playbook")
 JINJA = "{{ 6 * 7000 }}"

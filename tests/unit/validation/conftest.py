@@ -1,15 +1,5 @@
 import pytest
-from ansible_collections.daxready.pmem.validation import build
 from ansible_collections.daxready.pmem.validation.pmem_validate import geometry
-
-
-@pytest.fixture(scope="session")
-def program():
-    """The built pmem-validate. Building it also puts the probe where the package looks for it in a checkout."""
-    built = build.build("pmem-validate", build.ROOT / "build")
-    if not (build.ROOT / build.PROBE).exists():
-        build.build("pmem-validate", build.ROOT / "build", force=True)
-    return built
 
 
 @pytest.fixture

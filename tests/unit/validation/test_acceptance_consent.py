@@ -26,13 +26,13 @@ def take_step(tmp_path, monkeypatch):
         if state:
             NOTES.write(Notes(Trial("boot", 0, False, {}, Snapshot([], [], {}))))
         monkeypatch.setattr(acceptance, "_ask_validator", ask)
-        usual = {"variables": variables, "sha256": "", "content": None, "discard": False, "controller_boot_id": "x"}
+        usual = {"variables": variables, "discard": False, "controller_boot_id": "x"}
         return acceptance.take_step({**usual, **parameters}, check_mode).get("outcome"), asked
 
     monkeypatch.setattr(os, "geteuid", lambda: 0)
     monkeypatch.setattr(NOTES, "path", str(tmp_path / "notes"))
     monkeypatch.setattr(lock, "LOCK", str(tmp_path / "lock"))
-    monkeypatch.setattr(acceptance.program, "is_installed", lambda path, sha256: True)
+    monkeypatch.setattr(acceptance.installing, "install", acceptance.installing.Installation)
     return take
 
 

@@ -4,12 +4,11 @@ import json
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.boot import scripts, units
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.mounts import mount_trial, option_parser
 from ansible_collections.daxready.pmem.plugins.module_utils.matching.audit import Audit, Expectation
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import FstabLine
 from ansible_collections.daxready.pmem.plugins.module_utils.model.questions import TrialResult
 from ansible_collections.daxready.pmem.validation.pmem_validate import mappings
-from ansible_collections.daxready.pmem.validation.pmem_validate.checks.boot import configuration, devices
+from ansible_collections.daxready.pmem.validation.pmem_validate.checks.boot import configuration, devices, mount_options
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
 from pictured_node import GIB, HOST, MOUNT, NAMESPACE, REGION, UUID, VOLUME, facts
@@ -114,8 +113,8 @@ def test_a_unit_counts_once_it_is_enabled(etc):
     ],
 )
 def test_an_option_that_is_not_in_effect_is_put_to_the_kernel(etc, monkeypatch, parsed, tried, passive, status):
-    monkeypatch.setattr(option_parser, "parse_options", lambda *_: TrialResult(parsed))
-    monkeypatch.setattr(mount_trial, "try_options", lambda _: TrialResult(tried) if tried else 1 / 0)
+    monkeypatch.setattr(mount_options, "parse_options", lambda *_: TrialResult(parsed))
+    monkeypatch.setattr(mount_options, "try_options", lambda _: TrialResult(tried) if tried else 1 / 0)
     assert judged(with_options("largeio"), passive=passive).status == status
 
 

@@ -7,8 +7,8 @@ from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm impo
 from ansible_collections.daxready.pmem.plugins.module_utils.layout.certifying import min_firmware
 from ansible_collections.daxready.pmem.plugins.module_utils.model.firmware import is_older
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule
-from ansible_collections.daxready.pmem.plugins.modules.pmem_validate import arguments_for
 from ansible_collections.daxready.pmem.validation.pmem_validate.certificate import assemble
+from ansible_collections.daxready.pmem.validation.pmem_validate.for_ansible import arguments_for
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import UsageError, parse
 from ansible_collections.daxready.pmem.validation.pmem_validate.schedule import run_checks
 from optane_server import PAIR, Server

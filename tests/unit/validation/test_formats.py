@@ -127,6 +127,6 @@ def test_remedies_name_variables_when_ansible_runs_the_check(monkeypatch, for_an
 
 def test_no_check_spells_out_an_option_that_has_a_variable():
     package = build.ROOT / "validation/pmem_validate"
-    sources = [path for path in package.rglob("*.py") if path.stem not in ("options", "setting_names")]
+    sources = [path for path in package.rglob("*.py") if path.stem not in ("options", "setting_names", "for_ansible")]
     options = "|".join((*get_args(setting_names.Option), "--acknowledge"))
     assert [path.name for path in sources if re.search(rf"(?<!named\(['\"])({options})", path.read_text())] == []

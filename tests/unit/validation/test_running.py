@@ -20,6 +20,8 @@ from ansible_collections.daxready.pmem.validation.pmem_validate.result import Co
 from ansible_collections.daxready.pmem.validation.pmem_validate.targets import Target
 from pictured_node import MOUNT, NAMESPACE, VOLUME
 
+pytestmark = pytest.mark.slow
+
 SITE = """
 @test "fine" { echo "$BATS_TMPDIR" >"$BATS_TEST_DIRNAME/scratch"; }
 @test "elsewhere" { skip "not here"; }

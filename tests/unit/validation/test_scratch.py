@@ -15,7 +15,6 @@ from ansible_collections.daxready.pmem.plugins.module_utils.model.unfinished imp
 from ansible_collections.daxready.pmem.plugins.module_utils.operations import scratch
 from ansible_collections.daxready.pmem.validation.pmem_bench import workspaces
 from ansible_collections.daxready.pmem.validation.pmem_validate import probe, run, targets
-from ansible_collections.daxready.pmem.validation.pmem_validate.checks.recipe_run import RecipeRun
 from ansible_collections.daxready.pmem.validation.pmem_validate.options import Options
 from pictured_gate import show_to_gate
 from pictured_node import NAMESPACE, REGION, UUID, facts, unmounted
@@ -109,7 +108,7 @@ def test_the_validator_writes_only_under_the_lock(monkeypatch, tmp_path, options
     chosen = Options(only=("nt-store",), format="json", output=str(tmp_path / "out"), **{"timeout": 1, **options})
     with open(lock.LOCK, "w") as other_run:
         fcntl.flock(other_run, fcntl.LOCK_EX if is_taken else fcntl.LOCK_UN)
-        run.run(chosen, RecipeRun(1))
+        run.run(chosen)
     (check,) = json.loads((tmp_path / "out").read_text())["checks"]
     assert (check["status"], check["cause"]) == expected
 

@@ -10,7 +10,7 @@ import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.adapters.nvdimm import ndctl, smbios
 from ansible_collections.daxready.pmem.plugins.module_utils.base.commands import Completed
 from ansible_collections.daxready.pmem.plugins.module_utils.model.node import BadRange, Mount, Node
-from ansible_collections.daxready.pmem.plugins.module_utils.operations import status_links
+from ansible_collections.daxready.pmem.plugins.module_utils.operations import installing
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane import ipmctl
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.optane.model import Optane, OptaneModule
 from ansible_collections.daxready.pmem.validation import build
@@ -169,8 +169,8 @@ def test_a_node_that_cannot_be_read_is_not_shown_as_empty(monkeypatch, capfd):
 def test_links_are_made_once_and_replace_nothing(tmp_path, monkeypatch):
     ours, theirs, unwritable = tmp_path / "ours", tmp_path / "theirs", tmp_path / "absent/link"
     theirs.write_text("another program")
-    monkeypatch.setattr(status_links, "LINKS", (str(ours), str(theirs), str(unwritable)))
-    assert status_links.install(check_mode=True)[0] and not ours.is_symlink()
-    assert [status_links.install()[0], status_links.install()[0]] == [True, False]
-    assert (os.readlink(ours), theirs.read_text()) == (status_links.VALIDATOR, "another program")
-    assert len(status_links.install()[1]) == 2
+    monkeypatch.setattr(installing, "STATUS_LINKS", (str(ours), str(theirs), str(unwritable)))
+    assert installing.link_status(check_mode=True)[0] and not ours.is_symlink()
+    assert [installing.link_status()[0], installing.link_status()[0]] == [True, False]
+    assert (os.readlink(ours), theirs.read_text()) == (installing.VALIDATOR, "another program")
+    assert len(installing.link_status()[1]) == 2

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Iterator, Sequence
 
+from ....plugins.module_utils.adapters.damage import damage
 from ....plugins.module_utils.base.units import format_size
 from ....plugins.module_utils.contracts.checks import Result
 from ....plugins.module_utils.contracts.damage import hit_to_json
@@ -39,8 +40,6 @@ def judge(region: Region, facts: Facts, search_seconds: float) -> Result:
 
 
 def _media_errors(region: Region, facts: Facts, seconds: float) -> Result:
-    from ....plugins.module_utils.adapters.damage import damage  # a healthy node doesn't need the search
-
     hits = _worst_first(damage.locate(facts.node, region.namespaces, seconds))
     said = [found.describe(hit) for found, hit in hits]
     said += [

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import stat
 import struct
@@ -40,8 +41,6 @@ def birth_of(mount: Mount) -> float | None:
 
 
 def _cached_status(path: str, wanted: int, fields: struct.Struct) -> tuple[int, ...] | None:
-    import ctypes  # slow to import, and most validator runs never get here
-
     status, statx = ctypes.create_string_buffer(fields.size), _find_statx()
     flags = _AT_NO_AUTOMOUNT | _AT_STATX_DONT_SYNC
     if statx and statx(_AT_FDCWD, os.fsencode(path), flags, wanted, status) == 0:
@@ -51,8 +50,6 @@ def _cached_status(path: str, wanted: int, fields: struct.Struct) -> tuple[int, 
 
 @lru_cache(maxsize=None)
 def _find_statx() -> Any:
-    import ctypes
-
     return getattr(ctypes.CDLL(None), "statx", None)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import uuid
 from typing import Any, NamedTuple, Sequence
 
 from ...base.commands import attempt, run
@@ -188,8 +189,6 @@ def create_namespace(
 
 
 def new_uuid() -> str:
-    import uuid  # slow to import, and needed only here
-
     return str(uuid.uuid4())
 
 

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import json
-import sys
 from functools import partial
 from typing import Any, Mapping
 
 from ...base.commands import attempt
 from ...base.errors import InputError, NodeError
 from ...base.json_text import parse_json
-from ...contracts.acceptance import VALIDATOR, Answer, Step
+from ...contracts.acceptance import Answer, Step
 from ...contracts.exit_statuses import WRONG_USAGE
 from ...layout import values
 from ...layout.declared import Layout
+from ...model.paths import VALIDATOR
 from ...model.refusal import Refusal, Refused
-from .. import program
+from .. import installing
 from ..entry import Result, enter, enter_unlocked
 from .notes import NOTES
 
@@ -42,22 +42,19 @@ def _preview(parameters: Mapping[str, Any], layout: Layout) -> Result:
 
 def _take_step(parameters: Mapping[str, Any], layout: Layout) -> Result:
     step = _choose_step(parameters, layout)
-    is_current = program.is_installed(VALIDATOR, parameters["sha256"])
-    if not (is_current or parameters["content"]):
-        return {"changed": False, "current": False, "state": "idle"}
-    if not is_current:
-        program.install(VALIDATOR, parameters["sha256"], parameters["content"])
+    installed = installing.install()
     answer = _ask_validator(step, parameters)
     if answer["refusals"]:
         raise Refused(*(Refusal(*each) for each in answer["refusals"]))
     if step == "status" and answer["state"] != "rebooted":
         raise Refused(_NO_CONSENT)
     return {
-        "changed": answer["changed"] or not is_current,
+        "changed": answer["changed"] or installed.changed,
         "current": True,
         "state": answer["state"],
         "deferred": step == "store-deferred",
         "left_behind": answer["messages"],
+        "warnings": answer["messages"],
     }
 
 
@@ -81,8 +78,7 @@ def _ask_validator(step: Step, parameters: Mapping[str, Any]) -> Answer:
         *([f"--scratch={scratch}"] if scratch else []),
         *([] if namespaces is None else ["--layout=-"]),
     ]
-    command = [sys.executable, "-I", "-S", VALIDATOR, *arguments]
-    completed = attempt(command, _LONGEST_RUN, json.dumps({"pmem_namespaces": namespaces}))
+    completed = attempt([VALIDATOR, *arguments], _LONGEST_RUN, json.dumps({"pmem_namespaces": namespaces}))
     said = completed.stderr.strip()
     if completed.status == WRONG_USAGE:
         raise InputError([said])

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from ...adapters.boot import jobs
 from ...base.commands import run
-from ...contracts.acceptance import VALIDATOR
+from ...model.paths import VALIDATOR
 
 _TIMER, _SERVICE = "daxready-acceptance.timer", "daxready-acceptance.service"
 # It looks as soon as the node has booted, before anybody mends a mount. Nothing waits for it, not even the boot's end.
@@ -23,13 +22,13 @@ OnUnitActiveSec=1h
 [Install]
 WantedBy=multi-user.target
 """
-_SERVICE_TEXT = """[Unit]
+_SERVICE_TEXT = f"""[Unit]
 Description=Read and clear away the patterns of daxready's acceptance test
 
 [Service]
 Type=simple
 RuntimeMaxSec=50min
-ExecStart="{python}" -I -S {validator} --acceptance=tidy
+ExecStart={VALIDATOR} --acceptance=tidy
 """
 
 
@@ -39,8 +38,7 @@ def has_systemd() -> bool:
 
 def install() -> None:
     if has_systemd():
-        service = _SERVICE_TEXT.format(python=sys.executable, validator=VALIDATOR)
-        jobs.install_units({_TIMER: _TIMER_TEXT, _SERVICE: service})
+        jobs.install_units({_TIMER: _TIMER_TEXT, _SERVICE: _SERVICE_TEXT})
         run(["systemctl", "start", _TIMER])
 
 

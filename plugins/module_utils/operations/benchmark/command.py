@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import base64
 import re
 from functools import partial
 from typing import Any, Mapping
 
 from ...adapters.host import fio_engines
 from ...base.errors import InputError, NodeError
-from ...contracts.benchmark import PROGRAM
 from ...contracts.benchmark_suites import DEFAULT_SUITES
 from ...layout.declared import Layout
 from ...model.node import Node
 from ...model.refusal import Refused
-from .. import program
+from .. import installing
 from ..entry import Result, enter_unlocked
 from ..locking import locked
 from . import session as sessions
@@ -35,15 +33,15 @@ def _benchmark(parameters: Mapping[str, Any], check_mode: bool, layout: Layout) 
         raise Refused(other.refusal._replace(found="A benchmark with other settings is running."))
     answer: Result = {"changed": False, "run": session.name, "ended": False}
     if check_mode:
-        changed = _lacks_program(parameters) or bool(parameters["scratch"])
+        changed = installing.install(check_mode=True).changed or bool(parameters["scratch"])
         return {**answer, "changed": changed, "msg": f"Would run pmem-bench {' '.join(arguments)}"}
     if not session.exists:
-        if not parameters["program"]:
+        if not parameters["may_start"]:
             raise NodeError(f"The benchmark's directory {session.directory} is gone.")
         with locked("benchmark", layout.lock_timeout):
             preparation = _prepare(parameters)
             try:
-                session.start(base64.b64decode(parameters["program"]), arguments, preparation)
+                session.start(arguments, preparation)
             finally:
                 sessions.prune()
     if parameters["wait"]:
@@ -53,14 +51,8 @@ def _benchmark(parameters: Mapping[str, Any], check_mode: bool, layout: Layout) 
     return {**answer, **session.status}
 
 
-def _lacks_program(parameters: Mapping[str, Any]) -> bool:
-    return bool(parameters["program_sha256"]) and not program.is_installed(PROGRAM, parameters["program_sha256"])
-
-
 def _prepare(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    lacks_program = _lacks_program(parameters)
-    if lacks_program:
-        program.install(PROGRAM, parameters["program_sha256"], parameters["program"])
+    installed = installing.install()
     installs_fio = parameters["install_packages"] and fio_engines.are_needed(parameters["suites"] or DEFAULT_SUITES)
     changed, notes = fio_engines.install_missing() if installs_fio else (False, [])
-    return {"changed": changed or lacks_program, "notes": notes}
+    return {"changed": changed or installed.changed, "notes": notes}

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 import shutil
-import sys
 import time
 from contextlib import suppress
 from typing import Any, Mapping, NamedTuple, Sequence
 
-from ...base.atomic import replace_file, replace_text
+from ...base.atomic import replace_text
 from ...base.errors import NodeError
 from ...base.fields import Fields
 from ...base.files import BOOT_ID, list_directory, read_attribute, read_text
@@ -17,6 +16,7 @@ from ...base.job import Job
 from ...base.json_text import of_type, parse_json
 from ...base.stored import StoredFile
 from ...contracts.benchmark import JOBS, RESULTS_CSV, RESULTS_JSON, RUNS
+from ...model.paths import BENCH
 from ...model.refusal import Refusal, Refused
 
 FRESH_SECONDS = 24 * 3600  # uncollected results that are older are not passed off as the node's present speed
@@ -99,13 +99,11 @@ class Session:
         """None for a directory that no playbook started. A run's name can be anything, so it tells nothing."""
         return os.path.getmtime(self._request.path) if self.exists and not os.path.islink(self.directory) else None
 
-    def start(self, program: bytes, arguments: Sequence[str], preparation: Mapping[str, Any]) -> None:
+    def start(self, arguments: Sequence[str], preparation: Mapping[str, Any]) -> None:
         """Returns once pmem-bench has accepted the arguments. The node's lock passes to it."""
         os.makedirs(self.directory, mode=0o755)
-        replace_file(self._path("pmem-bench"), program, durable=False)
         self._request.write(Request(tuple(arguments), read_attribute(BOOT_ID), preparation))
-        command = [sys.executable, self._path("pmem-bench"), f"--output={self.directory}", *arguments]
-        self._job.start(lambda: os.execv(command[0], command))
+        self._job.start(lambda: os.execv(BENCH, [BENCH, f"--output={self.directory}", *arguments]))
         deadline = time.monotonic() + _START_SECONDS
         while not (self._results() or self._job.has_ended_within(0.1)) and time.monotonic() < deadline:
             continue
@@ -131,14 +129,8 @@ class Session:
 
     def mark_collected(self) -> None:
         replace_text(self._path("collected"), "")
-        self._remove_program()
-
-    def _remove_program(self) -> None:
-        with suppress(FileNotFoundError):
-            os.unlink(self._path("pmem-bench"))
 
     def _why_it_ended(self) -> NodeError:
-        self._remove_program()
         refusals, said = self._request.read().refusals, read_text(self._path("log")).strip()[-2000:]
         return Refused(*refusals) if refusals else NodeError(said or "pmem-bench ended without results or a message.")
 

@@ -47,7 +47,7 @@ def _run(job: str, wait: int, stop: bool) -> list[str]:
     if settings is None:
         return []
     of_backend = next((backend.boot for backend in BACKENDS if backend.name == job), None)
-    work = of_backend() if of_backend else BootWork(ram_job.start, ram_job.stop)
+    work = of_backend or BootWork(ram_job.start, ram_job.stop)
     if not stop:
         return work.start(settings, wait, _turn)
     work.stop(_turn)

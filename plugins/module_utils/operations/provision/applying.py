@@ -13,8 +13,10 @@ from . import provisioning
 from .planning import plan_node
 
 
-def apply_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
-    work = Work("provision", changing.handlers() if parameters["stage"] == "regions" else {})
+def apply_stage(parameters: Mapping[str, Any], check_mode: bool = False) -> dict[str, Any]:
+    if check_mode:
+        return _preview(parameters)
+    work = Work("provision", changing.HANDLERS if parameters["stage"] == "regions" else {})
 
     def apply(layout: Layout) -> dict[str, Any]:
         limits = provisioning.read_limits(parameters)
@@ -28,7 +30,7 @@ def apply_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
     return work.added_to(provisioning.under_lock(parameters, apply))
 
 
-def preview_stage(parameters: Mapping[str, Any]) -> dict[str, Any]:
+def _preview(parameters: Mapping[str, Any]) -> dict[str, Any]:
     result = plan_node(parameters, check_mode=True)
     if "plan" not in result:
         return result

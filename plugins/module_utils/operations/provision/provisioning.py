@@ -2,31 +2,20 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Callable, Mapping
+from typing import Any, Callable, Mapping
 
-from ...adapters.boot import program
+from ...adapters.host import program
 from ...apply.full_read import ReadLimits
 from ...base.errors import NeedsReboot
 from ...contracts.refusals import refused
 from ...layout.declared import Layout
 from ...matching.devices import devices
 from ...model.node import Node
+from ...model.paths import BOOT_PROGRAM
 from ...model.refusal import Refusal, Refused
 from ...planner.plan import STAGES, Plan, Stage
 from ..entry import enter
 from ..reading import read_node, with_surroundings
-
-if TYPE_CHECKING:
-    # Ansible sends a node only the sources that are imported, and the boot program is made from these.
-    from ..boot import command as boot  # noqa: F401  # pylint: disable=unused-import
-
-ARGUMENTS = {
-    "variables": {"type": "dict", "default": {}},
-    "teardown": {"type": "bool", "default": False},
-    "controller_boot_id": {"type": "str"},
-    "pause_after": {"type": "float"},
-    "resumes": {"type": "bool", "default": False},
-}
 
 
 def under_lock(parameters: Mapping[str, Any], work: Callable[[Layout], dict[str, Any]]) -> dict[str, Any]:
@@ -60,7 +49,7 @@ def read_limits(parameters: Mapping[str, Any], check_mode: bool = False) -> Read
 def read(layout: Layout) -> Node:
     node = with_surroundings(read_node(with_sensors=False), layout)
     if node.boot.ready:
-        node = node._replace(boot=node.boot._replace(program_is_stale=not program.is_current()))
+        node = node._replace(boot=node.boot._replace(program_is_stale=not program.is_current(BOOT_PROGRAM)))
     return node
 
 

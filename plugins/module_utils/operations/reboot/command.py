@@ -22,7 +22,7 @@ class Reboot(NamedTuple):
         return Effects(reboots=True)
 
 
-def announce(parameters: Mapping[str, Any]) -> Result:
+def announce(parameters: Mapping[str, Any], check_mode: bool = False) -> Result:
     """Waits for any other run. From then on none can start, so the reboot cuts off nobody's work."""
 
     def admit(_layout: Layout) -> Result:

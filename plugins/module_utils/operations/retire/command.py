@@ -1,4 +1,4 @@
-"""What the module pmem_retire does to plan an erasure, and to start it."""
+"""What the module pmem_retire does: it plans an erasure, starts it and follows it."""
 
 from __future__ import annotations
 
@@ -30,13 +30,17 @@ from ..reading import read_node
 from ..repair.unfinished import forget_everything
 from . import notes
 from .actions import Disable, Enable, LoadKeys, Sanitize, Unlock
+from .following import follow
 from .planning import Situation, plan_retirement, record_after
 from .sanitizing import Erasure
 
+_PROGRESS_SECONDS = 30
 _FOLLOW = "wait for the erasure that is running on the node"
 
 
 def retire(parameters: Mapping[str, Any], check_mode: bool) -> dict[str, Any]:
+    if parameters["step"] == "follow":
+        return follow(_PROGRESS_SECONDS)
     work, starts = Work("retire", _HANDLERS), parameters["step"] == "start" and not check_mode
 
     def run(layout: Layout) -> dict[str, Any]:

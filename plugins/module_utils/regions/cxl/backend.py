@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Callable, Hashable, Mapping
+from typing import Hashable
 
 from ...layout.declared import Layout
 from ...model.cxl import BACKEND, cxl_of
 from ...model.node import Node
+from ...planner.permits.consent import Permits
+from ...planner.plan import RegionPlan
 from ..interface import Backend, BootWork
 from . import describing, device_health, erasing, exporting, reading
-
-if TYPE_CHECKING:
-    from ...planner.permits.consent import Permits
-    from ...planner.plan import RegionPlan
+from .answering import with_answers
+from .boot_job import start, stop
+from .performing import HANDLERS
+from .planning import plan_regions
 
 
 def plan(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
-    from ...planner.plan import RegionPlan
-
     if BACKEND not in node.backends and not layout.cxl_regions:
         return RegionPlan()
-    from .planning import plan_regions
-
     has_pmem = any(device.pmem_size for device in cxl_of(node).devices)
     advice = "To use its persistent CXL devices, list them in pmem_cxl_regions." if has_pmem else ""
     return plan_regions(node, layout, permits)._replace(how_to_get_regions=advice)
@@ -30,21 +28,7 @@ def plan(node: Node, layout: Layout, permits: Permits) -> RegionPlan:
 def answer(node: Node, questions: frozenset[Hashable]) -> Node:
     if BACKEND not in node.backends:
         return node
-    from .answering import with_answers
-
     return with_answers(node, questions)
-
-
-def handlers() -> Mapping[type, Callable[[Any, Node], None]]:
-    from .performing import HANDLERS
-
-    return HANDLERS
-
-
-def boot() -> BootWork:
-    from .boot_job import start, stop
-
-    return BootWork(start, stop)
 
 
 CXL = Backend(
@@ -52,8 +36,8 @@ CXL = Backend(
     reading.read,
     plan,
     answer,
-    handlers,
-    boot,
+    HANDLERS,
+    BootWork(start, stop),
     complete_reading=device_health.add_to,
     volatile_modules=device_health.volatile_modules,
     shortfalls=device_health.region_shortfalls,

@@ -10,6 +10,7 @@ from ...layout.declared import Layout
 from ...layout.namespace_keys import SYSTEM_RAM
 from ...model.cxl import BACKEND, Cxl, CxlDevice, cxl_of, format_serials
 from ...model.node import Module, Node
+from . import region_checks
 
 _SILENT = Result(
     "error",
@@ -74,6 +75,4 @@ def declared_ram(node: Node, layout: Layout) -> Iterator[DeclaredRam]:
 
 def region_shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
     if BACKEND in node.backends or layout.cxl_regions:
-        from . import region_checks  # only a node with CXL pays for compiling this
-
         yield from region_checks.shortfalls(node, layout)

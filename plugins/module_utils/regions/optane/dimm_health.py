@@ -9,6 +9,7 @@ from ...contracts.module_reading import RESEAT_MODULE, UNHEALTHY_STATES, ModuleR
 from ...layout.declared import Layout
 from ...model.firmware import number_of
 from ...model.node import Health, Module, Node
+from . import socket_checks
 from .model import Optane, OptaneModule, Sensors, ipmctl_module_for, kernel_name, optane_of
 
 Number = TypeVar("Number", int, float)
@@ -110,15 +111,11 @@ def unseen_by_kernel(node: Node) -> Iterator[tuple[str, Result]]:
 
 def interleave(node: Node, layout: Layout) -> Iterator[tuple[str, list[Result]]]:
     if _has_optane(node):
-        from . import socket_checks  # only a node with such modules pays for compiling this
-
         yield from socket_checks.interleave(node, layout)
 
 
 def region_shortfalls(node: Node, layout: Layout) -> Iterator[tuple[str, Result]]:
     if _has_optane(node):
-        from . import socket_checks
-
         yield from socket_checks.shortfalls(node, layout)
 
 

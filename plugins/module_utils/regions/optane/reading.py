@@ -5,6 +5,7 @@ from __future__ import annotations
 from ...base.commands import find_tool
 from ...model.identity import in_order
 from ...model.node import Node
+from . import ipmctl
 from .model import BACKEND
 from .unfinished import pending_goals
 
@@ -12,8 +13,6 @@ from .unfinished import pending_goals
 def read(node: Node, with_sensors: bool) -> Node:
     if not find_tool("ipmctl"):
         return node
-    from . import ipmctl  # only a node that has the tool pays for compiling this
-
     optane = ipmctl.read(with_sensors)
     return node._replace(
         host=node.host._replace(tools=node.host.tools | {"ipmctl"}),

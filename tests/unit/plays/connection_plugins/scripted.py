@@ -1,7 +1,8 @@
 """A connection to nowhere. It answers daxready's modules as a node would that has one step in each stage.
 
-A host's name says how it behaves: one that starts with `refusing`, `failing` or `off` does that. One that starts
-with `dying` is lost after Ansible has made its temporary directory, which Ansible does only without pipelining.
+A host's name says how it behaves: one that starts with `refusing`, `failing` or `off` does that, and one
+with `new` lacks the program. One that starts with `dying` is lost after Ansible has made its temporary directory,
+which Ansible does only without pipelining.
 """
 
 import json
@@ -36,10 +37,11 @@ class Connection(ConnectionBase):
                 return 0, b"/root", b""
             raise AnsibleConnectionFailure("connection reset")
         payload = in_data.decode()
-        module = re.search(r"plugins\.modules\.(pmem_\w+)", payload)[1]
-        start = payload.index('{"ANSIBLE_MODULE_ARGS"')
-        arguments = json.JSONDecoder().raw_decode(payload[start:])[0]["ANSIBLE_MODULE_ARGS"]
-        return 0, json.dumps(Node(host, arguments).answer(module)).encode(), b""
+        request = json.JSONDecoder().raw_decode(payload.partition('REQUEST = r"""')[2])[0]
+        if host.startswith("new") and not request.get("program"):
+            return 0, b'{"lacks_program": true}', b""
+        arguments = {**request["arguments"], "_ansible_check_mode": request["_ansible_check_mode"]}
+        return 0, json.dumps(Node(host, arguments).answer(request["module"])).encode(), b""
 
     def _connect(self):
         return self
@@ -73,7 +75,10 @@ class Node:
             return {"changed": True, "plan": {"steps": ["erase nmem0"], "warnings": [], "missing_tools": []}}
         if self.host.startswith("refusing"):
             return {"failed": True, "outcome": "refused", "msg": REFUSAL, "codes": ["needs-consent"]}
-        return {"changed": bool(stage), "plan": self.plan(), "devices": self.devices}
+        result = {"changed": bool(stage), "plan": self.plan(), "devices": self.devices}
+        if self.arguments.get("validator") and not result["plan"]["steps"] and self.certificate():
+            result["certificate"] = self.certificate()
+        return result
 
     def plan(self):
         calls = self.log.read_text().splitlines()

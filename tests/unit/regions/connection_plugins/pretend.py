@@ -60,5 +60,6 @@ def _append(log, event):
 def _answer_of_any_module(host):
     system = dict.fromkeys(("ansible_distribution", "ansible_distribution_version", "ansible_os_family"), "pretend")
     plan = {"stages": {"regions": 0}, "needs_reboot": host == "forgetful", "dry_run": False}
+    plan.update(steps=[], missing_tools=[])
     trial = {"current": True, "state": "rebooted" if host == "finishing" else "stored", "deferred": host == "deferred"}
     return {"ansible_facts": system, "files": [{"path": "/sbin/reboot"}], "plan": plan, "devices": [], **trial}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cached_property
 from typing import Mapping, NamedTuple
 
-from .....plugins.module_utils.adapters.boot import units
+from .....plugins.module_utils.adapters.boot import scripts, units
 from .....plugins.module_utils.adapters.boot.demands import starts_at_boot
 from .....plugins.module_utils.adapters.boot.unit_names import mount_unit_of
 from .....plugins.module_utils.adapters.mounts import fstab
@@ -37,8 +37,6 @@ class BootConfiguration:
 
     @cached_property
     def scripts(self) -> list[str]:
-        from .....plugins.module_utils.adapters.boot import scripts  # only device-mapper needs it
-
         return scripts.read(self.started, self._node.mounts)
 
     def entry_for(self, path: str, listed: FstabLine | None) -> BootEntry | None:

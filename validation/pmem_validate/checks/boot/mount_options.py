@@ -7,6 +7,8 @@ from typing import Iterator
 
 from .....plugins.module_utils.adapters.boot.demands import required_units
 from .....plugins.module_utils.adapters.mounts import fstab
+from .....plugins.module_utils.adapters.mounts.mount_trial import try_options
+from .....plugins.module_utils.adapters.mounts.option_parser import parse_options
 from .....plugins.module_utils.contracts.checks import Result
 from .....plugins.module_utils.layout.mount_options import boot_problem
 from .....plugins.module_utils.matching import mountable
@@ -135,10 +137,6 @@ def _of_other_devices(mount: Mount, entry: BootEntry, node: Node) -> Iterator[Re
 
 
 def _try(signature: Signature, entry: BootEntry, doubtful: list[str], passive: bool) -> TrialResult:
-    # Most runs have no option in doubt, and these take long to import.
-    from .....plugins.module_utils.adapters.mounts.mount_trial import try_options
-    from .....plugins.module_utils.adapters.mounts.option_parser import parse_options
-
     parsed = parse_options(signature.type, doubtful)
     if parsed.outcome == "rejected":
         return parsed
