@@ -9,8 +9,8 @@ C_SOURCES = $(shell find validation tests benchmarks lab -name '*.[ch]')
 
 TARBALL = build/daxready-pmem-$(shell sed -n 's/^version: //p' galaxy.yml).tar.gz
 
-.PHONY: help demo test test-full test-lab test-adversary test-goals test-applications check lint unit unit-provisioning \
-	unit-others publishable reference mutants status validate bench build programs tools lab-tools optane-tools clean
+.PHONY: help demo test test-full test-adversary test-goals test-applications check lint unit unit-all \
+	publishable reference mutants status validate bench build programs tools lab-tools optane-tools clean
 
 help:
 	@echo 'Try daxready:'
@@ -25,11 +25,12 @@ help:
 	@echo '  make clean      remove build/, reports/ and the virtual environments'
 	@echo 'Test:'
 	@echo '  make tools      install Ansible, pytest and the linters in .venv; the other targets do that when they need it'
-	@echo '  make check      run the linters, the unit tests and the checks that Galaxy runs; starts no guest'
+	@echo '  make unit       run the unit tests that are quick'
+	@echo '  make check      run the linters, all unit and browser tests and the checks that Galaxy runs; starts no guest'
 	@echo '  make test       run make check, and the main scenarios on QEMU guests'
 	@echo '  make test-full  run the long tests: 10,000 adversary histories, 500 Optane servers, the database benchmarks,'
-	@echo '                  and every scenario on Debian 11, 12 and 13'
-	@echo '                  (for a part: GROUP=adversary, goals, applications or a scenario, and DEBIAN=12)'
+	@echo '                  the mutants, and every scenario on Debian 11, 12 and 13. Run it again, and it does what is missing'
+	@echo '                  (for a part: GROUP=adversary, goals, applications, mutants or a scenario, and DEBIAN=12)'
 	@echo '  make mutants    list the changes to the safety code that no unit test notices (ARGS=--help)'
 
 demo: lab-tools
@@ -41,15 +42,9 @@ test: check lab-tools
 GROUP ?= all
 DEBIAN ?= 11 12 13
 JOBS ?= $(shell nproc)
-HOST_GROUPS := adversary goals applications
-LAB_GROUPS = $(filter-out $(HOST_GROUPS),$(GROUP))
-test-full: $(addprefix test-,$(filter $(HOST_GROUPS),$(GROUP:all=$(HOST_GROUPS)))) $(if $(LAB_GROUPS),test-lab)
-
-test-lab: lab-tools
+test-full: lab-tools optane-tools
 	@scripts/install-packages test
-	status=0; for release in $(DEBIAN); do \
-		DAXREADY_DEBIAN=$$release tests/lab/run $(LAB_GROUPS) || status=1; \
-	done; exit $$status
+	@$(BIN)/python -m scripts.full_test --debian $(DEBIAN) --groups $(GROUP) $(ARGS)
 
 # 10,000 histories: 500 for each seed, in JOBS processes at a time.
 test-adversary: tools
@@ -67,7 +62,7 @@ test-applications: tools
 
 check: optane-tools .venv/sanity-installed
 	@scripts/install-packages test
-	$(MAKE) --no-print-directory --jobs=2 --output-sync --keep-going unit-provisioning unit-others lint publishable
+	$(MAKE) --no-print-directory --jobs=2 --output-sync --keep-going unit-all lint publishable
 
 lint: export PATH := $(CURDIR)/$(BIN):$(PATH)
 lint: tools
@@ -80,17 +75,12 @@ lint: tools
 	clang-format --dry-run --Werror $(C_SOURCES)
 	ansible-lint --offline
 
-unit unit-provisioning unit-others: export PATH := $(CURDIR)/$(BIN):$(PATH)
-unit: optane-tools
-	pytest
+unit unit-all: export PATH := $(CURDIR)/$(BIN):$(PATH)
+unit: tools
+	pytest --numprocesses $(JOBS) -m 'not slow' tests/unit
 
-# The same tests in two parts, which `make check` runs side by side.
-PROVISIONING_TESTS := tests/unit/provisioning tests/unit/adversary
-unit-provisioning: optane-tools
-	pytest $(PROVISIONING_TESTS)
-
-unit-others: optane-tools
-	pytest $(addprefix --ignore=,$(PROVISIONING_TESTS))
+unit-all: optane-tools
+	pytest --numprocesses $(JOBS) --dist worksteal
 
 publishable: build .venv/sanity-installed
 	scripts/check-tarball $(TARBALL) $(ARGS)
