@@ -10,6 +10,7 @@ author: The daxready maintainers
 """
 
 import os
+import re
 from pathlib import Path
 
 from ansible.plugins.connection import ConnectionBase
@@ -25,7 +26,7 @@ class Connection(ConnectionBase):  # type: ignore[misc]
 
     def exec_command(self, cmd: str, in_data: bytes | None = None, sudoable: bool = True) -> tuple[int, bytes, bytes]:
         for result in Path(os.environ["REPLAY_DIRECTORY"]).glob("*.json"):
-            if f".modules.{result.stem}".encode() in (in_data or b""):
+            if re.search(rf'(\.modules\.|"module": "){result.stem}'.encode(), in_data or b""):
                 return 0, result.read_bytes(), b""
         return 1, b"", f"nothing was recorded for {cmd}".encode()
 

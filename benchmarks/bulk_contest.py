@@ -1,0 +1,94 @@
+"""Times scanning and zeroing one device against the usual tools, and prints rows of a table. It overwrites the device.
+
+bulk_speed.py runs this, here and on a guest. Usage: bulk_contest.py PROGRAM block|mapped DEVICE BYTES REPEATS
+"""
+
+from __future__ import annotations
+
+import mmap
+import os
+import stat
+import statistics
+import subprocess
+import sys
+import time
+from importlib import import_module
+from typing import Any, Callable
+
+_MIB = 1 << 20
+
+
+class Contest:
+    def __init__(self, kind: str, path: str, size: int) -> None:
+        self._devices = import_module("daxready.plugins.module_utils.adapters.block.devices")
+        self._sweep = import_module("daxready.plugins.module_utils.apply.sweep")
+        self._is_mapped, self._path, self._size = kind == "mapped", path, size
+
+    def _open(self) -> Any:
+        if self._is_mapped:
+            return self._devices.open_dax(self._path, self._size, writable=True)
+        return self._devices.open_block(self._path, writable=True)
+
+    def scan(self) -> None:
+        with self._open() as device:
+            if not self._sweep.is_zero(device):
+                raise SystemExit(f"{self._path} is not zero")
+
+    def zero(self) -> None:
+        with self._open() as device:
+            if self._sweep.zero(device):
+                raise SystemExit(f"{self._path} could not be zeroed")
+
+    def fill(self) -> None:
+        data = b"x" * _MIB
+        with open(self._path, "r+b", buffering=0) as file:
+            target: Any = mmap.mmap(file.fileno(), self._size) if self._is_mapped else file
+            for _piece in range(self._size // _MIB):
+                target.write(data)
+            if not self._is_mapped:
+                os.fsync(file.fileno())
+
+    def rivals(self, is_scan: bool) -> dict[str, str]:
+        """`dd` only reads, and none of them reads back what it has written."""
+        mode, dd = os.stat(self._path).st_mode, f"dd bs=1M count={self._size // _MIB} status=none"
+        if stat.S_ISCHR(mode):
+            daxio = f"daxio -i {self._path} -o /dev/null" if is_scan else f"daxio -z -o {self._path}"
+            return {"daxio": f"{daxio} -l {self._size}"}
+        if is_scan:
+            return {
+                "cmp": f"cmp -n {self._size} {self._path} /dev/zero",
+                "dd": f"{dd} if={self._path} iflag=direct of=/dev/null",
+            }
+        discard = {"blkdiscard -z": f"blkdiscard -f -z {self._path}"} if stat.S_ISBLK(mode) else {}
+        return {"dd": f"{dd} if=/dev/zero of={self._path} oflag=direct conv=notrunc", **discard}
+
+
+def seconds_of(work: Callable[[], object] | str, prepare: Callable[[], object]) -> float:
+    prepare()
+    started = time.perf_counter()
+    if isinstance(work, str):
+        subprocess.run(work.split(), check=True, capture_output=True)
+    else:
+        work()
+    return time.perf_counter() - started
+
+
+def main(program: str, kind: str, path: str, size: str, repeats: str) -> None:
+    sys.path.insert(0, program)
+    contest = Contest(kind, path, int(size))
+    contest.fill()
+    for work, ours, prepare in (
+        ("zero what is full", contest.zero, contest.fill),
+        ("zero what is zero", contest.zero, lambda: None),
+        ("scan", contest.scan, lambda: None),
+    ):
+        entrants: dict[str, Callable[[], object] | str] = {"daxready": ours, **contest.rivals(work == "scan")}
+        rounds = [{name: seconds_of(each, prepare) for name, each in entrants.items()} for _ in range(int(repeats))]
+        speeds = {name: int(size) / 1e9 / statistics.median(each[name] for each in rounds) for name in entrants}
+        own = speeds.pop("daxready")
+        others = ", ".join(f"{name} {speed:.1f}" for name, speed in speeds.items())
+        print(f"{kind} | {work} | {own:.1f} | {others} | {own / max(speeds.values()):.1f} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
