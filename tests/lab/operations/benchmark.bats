@@ -119,7 +119,7 @@ until_node() {
 
   run playbook benchmark --check -e pmem_benchmark_suites=nuna
   expect_status 2
-  expect_text "Did you mean numa?"
+  expect_words "did you mean numa?"
 }
 
 @test "a run changes the node only if it overwrites a device, and old runs are pruned" {
