@@ -16,7 +16,9 @@ def fingerprint() -> str:
 def find(needs_probe: bool = True) -> Path:
     """Raises BuildError. Provisioning needs no probe, and so no C compiler."""
     own, without_probe = sources.ROOT / "build", run_notes.path("without-probe")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "daxready/programs", fingerprint()[:16])
+    cache = Path(
+        os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "daxready/programs", fingerprint()[:16]
+    )
     for directory in (own, cache) if needs_probe else (own, cache, without_probe):
         if build.is_built(directory, fingerprint()):
             return directory / build.NAMES[0]

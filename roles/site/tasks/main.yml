@@ -25,7 +25,7 @@
             pmem_failure: null
             pmem_benchmark: null
             __pmem_plan: "{{ __pmem_first_call.plan | default(none) }}"
-            __pmem_result: {failed: "{{ __pmem_first_call.failed | default(false) }}"}
+            __pmem_result: "{{ __pmem_first_call if __pmem_first_call.failed | default(false) else {} }}"
             __pmem_previewed: []
             __pmem_is_done: "{{ __pmem_first_call.is_done | default(false) }}"
             __pmem_first_call: {}
