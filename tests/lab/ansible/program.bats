@@ -31,7 +31,7 @@ expect_ram_online() {
 }
 
 @test "a run that may change nothing installs nothing" {
-  for arguments in 'site --check' drift "export -e pmem_export_dir=$BATS_TEST_TMPDIR"; do
+  for arguments in 'site --check' drift "export -e pmem_export_dir=$BATS_TEST_TMPDIR -e ansible_python_interpreter=python3"; do
     # shellcheck disable=SC2086
     run playbook $arguments
     expect_no_text 'Traceback'
@@ -77,7 +77,9 @@ expect_ram_online() {
       register: applied
     - {daxready.pmem.pmem_validate: {}, async: 600, poll: 2, register: validated}
     - assert:
-        that: [applied.done == [], applied.plan.steps == [], validated.current, "validated.certificate.verdict == 'certified'"]
+        that:
+          - applied.done == [] and applied.plan.steps == []
+          - validated.current and validated.certificate.verdict == 'certified'
 YAML
   run ansible-playbook -i "$BATS_FILE_TMPDIR/inventory.json" -e "@$BATS_FILE_TMPDIR/variables.yml" "$BATS_TEST_TMPDIR/async.yml"
   expect_status 0
