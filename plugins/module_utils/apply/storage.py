@@ -140,6 +140,7 @@ def _close_if_unused(region: Region, made: Namespace) -> None:
 def _shows_no_data(region: Region, devdax: Namespace) -> bool:
     if not devdax.device or region.is_damaged_in(devdax):
         return False
+    udev.settle()  # for a node's first devdax, udev has yet to load the driver
     with devices.open_dax(devdax.device, devdax.usable) as device:
         written = device.guarded(lambda: blocks.written_samples(device))
     return claims.shows_no_data(
