@@ -3,8 +3,8 @@
 - name: Plan the changes
   ansible.builtin.import_tasks: plan.yml
   vars:
-    __pmem_keeps_readings: "{{ __pmem_plan | default(none) is not none }}"
-  when: not (__pmem_shares_plan | default(false) and __pmem_plan | default(none) is not none)
+    __pmem_keeps_readings: "{{ __pmem_plan | default(none) is truthy }}"
+  when: not (__pmem_shares_plan | default(false) and __pmem_plan | default(none) is truthy)
 
 - name: Show the steps that this role will take
   daxready.pmem.pmem_steps:

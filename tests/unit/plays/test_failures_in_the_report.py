@@ -110,7 +110,7 @@ def test_a_node_that_needs_no_change_and_is_not_certified_fails_after_one_call(c
 
 def test_an_earlier_plays_certificate_does_not_outlive_a_refusal(controller):
     refuse = {"import_role": {"name": "daxready.pmem.site"}, "vars": {"pmem_wipe": "never"}}
-    show = {"debug": {"msg": "certificate: {{ pmem_certificate is none }}"}}
+    show = {"debug": {"msg": "certificate: {{ pmem_certificate is falsy }}"}}
     run = controller.play("n1", roles=SITE, tasks=[{"block": [refuse], "always": [show]}])
     assert (run.failed, controller.verdicts) == ({"n1"}, {"n1": "refused"})
     assert "certificate: True" in run.said
