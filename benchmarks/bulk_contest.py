@@ -62,12 +62,22 @@ class Contest:
         discard = {"blkdiscard -z": f"blkdiscard -f -z {self._path}"} if stat.S_ISBLK(mode) else {}
         return {"dd": f"{dd} if=/dev/zero of={self._path} oflag=direct conv=notrunc", **discard}
 
+    def bandwidth(self, is_scan: bool) -> str:
+        """Two dd side by side, each on one half."""
+        half = self._size // _MIB // 2
+        ends = (
+            f"if={self._path} iflag=direct of=/dev/null skip"
+            if is_scan
+            else f"if=/dev/zero of={self._path} oflag=direct conv=notrunc seek"
+        )
+        return f"for at in 0 {half}; do dd bs=1M count={half} status=none {ends}=$at & done; wait"
+
 
 def seconds_of(work: Callable[[], object] | str, prepare: Callable[[], object]) -> float:
     prepare()
     started = time.perf_counter()
     if isinstance(work, str):
-        subprocess.run(work.split(), check=True, capture_output=True)
+        subprocess.run(work, shell=True, check=True, capture_output=True)
     else:
         work()
     return time.perf_counter() - started
@@ -83,11 +93,13 @@ def main(program: str, kind: str, path: str, size: str, repeats: str) -> None:
         ("scan", contest.scan, lambda: None),
     ):
         entrants: dict[str, Callable[[], object] | str] = {"daxready": ours, **contest.rivals(work == "scan")}
+        if not stat.S_ISCHR(os.stat(path).st_mode):
+            entrants["two dd"] = contest.bandwidth(work == "scan")
         rounds = [{name: seconds_of(each, prepare) for name, each in entrants.items()} for _ in range(int(repeats))]
         speeds = {name: int(size) / 1e9 / statistics.median(each[name] for each in rounds) for name in entrants}
-        own = speeds.pop("daxready")
+        own, limit = speeds.pop("daxready"), f"{speeds.pop('two dd'):.1f}" if "two dd" in speeds else ""
         others = ", ".join(f"{name} {speed:.1f}" for name, speed in speeds.items())
-        print(f"{kind} | {work} | {own:.1f} | {others} | {own / max(speeds.values()):.1f} |", flush=True)
+        print(f"{kind} | {work} | {own:.1f} | {others} | {own / max(speeds.values()):.1f} | {limit} |", flush=True)
 
 
 if __name__ == "__main__":

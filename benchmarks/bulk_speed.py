@@ -41,7 +41,8 @@ def main() -> None:
     parser.add_argument("--only", choices=("host", "guest"))
     options = parser.parse_args()
     output_of(sys.executable, str(ROOT / "validation/build.py"))
-    print("| where | device | work | daxready, GB/s | others, GB/s | times the fastest |\n|---|---|---|---|---|---|")
+    print("| where | device | work | daxready, GB/s | others, GB/s | times the fastest | two dd, GB/s |")
+    print("|---|---|---|---|---|---|---|")
     for where, measure in (("host", on_host), ("guest", on_guest)):
         for row in "".join(measure(options.repeats)).splitlines() if options.only in (None, where) else ():
             print(f"| {where} | {row}", flush=True)
