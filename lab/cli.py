@@ -20,6 +20,8 @@ ON_EACH_NODE = {
     "reinstall": ("boot nodes from a new root disk, keeping what is on their persistent memory", Node.reinstall),
     "nfit-test": ("replace the DIMMs with the kernel's simulator until the next boot", Node.load_simulator),
 }
+# On an emulated CPU, logging in takes longer than most commands.
+_SHARED_LOGIN = "-o ControlMaster=auto -o ControlPath=ssh-%r -o ControlPersist=120"
 
 
 def main() -> int:
@@ -189,8 +191,10 @@ def _inventory(options: argparse.Namespace) -> None:
 
 
 def _shell(options: argparse.Namespace) -> None:
-    command = Node(options.name).ssh_command(*options.command, user=options.user)
-    os.execvp(command[0], command)
+    node = Node(options.name)
+    program, *arguments = node.ssh_command(*options.command, user=options.user)
+    os.chdir(node.directory)  # a socket's path has to be short
+    os.execvp(program, [program, *_SHARED_LOGIN.split(), *arguments])
 
 
 def _list(_options: argparse.Namespace) -> None:
