@@ -29,7 +29,7 @@ from typing import Sequence
 import pytest
 
 from .catalogue import Mutant, idle_explanations, mutants_of
-from .trials import Reach, killer_of, measure
+from .trials import MOST_CPU_SECONDS, Reach, killer_of, measure
 
 # Which test killed each mutant last time. That test goes first.
 KILLERS = Path("build/mutants.json")
@@ -92,6 +92,8 @@ class Campaign:
         alike: Counter[frozenset[int]] = Counter()
         for test, reach in self._reaches.items():
             lines = reach.lines[mutant.path]
+            if reach.seconds >= MOST_CPU_SECONDS:
+                continue  # it would run out of time, and so seem to notice every mutant
             if not mutant.statement or lines.intersection(mutant.statement):
                 alike[lines] += 1
                 costs[test] = 0 if test.path.name == f"test_{mutant.path.name}" else reach.seconds * alike[lines]

@@ -18,7 +18,7 @@ from .catalogue import Mutant
 
 T = TypeVar("T")
 _COLLECTION = "ansible_collections.daxready.pmem"
-_MOST_CPU_SECONDS = 2  # for one test; a mutant that takes longer is in an endless loop
+MOST_CPU_SECONDS = 2  # for one test; a mutant that takes longer is in an endless loop
 _MOST_SECONDS = 120
 
 
@@ -49,7 +49,7 @@ def killer_of(mutant: Mutant, tests: Sequence[pytest.Item]) -> pytest.Item | Non
         _install(mutant.path, mutant.source)
         yield True
         for test in tests:
-            signal.setitimer(signal.ITIMER_PROF, _MOST_CPU_SECONDS)
+            signal.setitimer(signal.ITIMER_PROF, MOST_CPU_SECONDS)
             if not _passes(test):
                 return
             yield True

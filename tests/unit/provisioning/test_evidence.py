@@ -111,3 +111,48 @@ def test_a_node_that_needs_no_change_is_not_written_to(in_service):
     in_service.clear_faults()
     assert not in_service.provision()
     assert not in_service.tools_run
+
+
+def zero_until(machine, namespace, offset, is_unused=True):
+    with evidence.zeroing(namespace, is_unused):
+        machine.zero(namespace.dev)
+        evidence.note_zeroed_until(namespace, offset)
+
+
+@pytest.mark.parametrize(("is_unused", "history"), [(True, "untouched"), (False, None)])
+def test_daxreadys_own_zeroing_keeps_a_new_namespace_untouched_and_no_other(small, namespace, is_unused, history):
+    assert evidence.zeroed_until(namespace) == 0
+    zero_until(small, namespace, 4096, is_unused)
+    evidence.void(namespace)
+    assert (evidence.history_of(namespace), evidence.zeroed_until(namespace)) == (history, 4096)
+    with evidence.zeroing(namespace, is_unused):
+        pass
+    assert evidence.zeroed_until(namespace) == 4096
+
+
+def test_zeroing_begins_again_after_anothers_write_and_in_a_new_run(small, namespace):
+    zero_until(small, namespace, 4096)
+    small.plant("a")
+    assert (evidence.history_of(namespace), evidence.zeroed_until(namespace)) == ("written", 0)
+    with evidence.zeroing(namespace, is_unused=True):
+        pass
+    assert evidence.zeroed_until(namespace) == 0
+    zero_until(small, namespace, 4096)
+    evidence.forget_readings()
+    assert evidence.zeroed_until(namespace) == 0
+
+
+def test_zeroing_keeps_its_place_where_the_kernel_cannot_count(small, namespace):
+    small.can_count_writes = False
+    zero_until(small, namespace, 4096)
+    assert (evidence.history_of(namespace), evidence.zeroed_until(namespace)) == (None, 4096)
+
+
+@pytest.mark.parametrize("driver", ["device_dax", "kmem"])
+def test_a_devdax_is_untouched_only_while_it_has_no_driver(small, driver):
+    devdax = small.by_hand(0, GIB, "devdax", "a", plant=False)
+    closed = devdax._replace(lacks_driver=True)
+    evidence.note_closed(devdax)
+    evidence.void(devdax)
+    assert evidence.history_of(closed) == "untouched"
+    assert evidence.history_of(closed._replace(system_ram=True) if driver == "kmem" else devdax) is None

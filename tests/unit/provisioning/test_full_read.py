@@ -4,7 +4,8 @@ from itertools import count
 from types import SimpleNamespace
 
 import pytest
-from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import mkfs_footprint
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.block import devices, mkfs_footprint
+from ansible_collections.daxready.pmem.plugins.module_utils.adapters.memory import seal
 from ansible_collections.daxready.pmem.plugins.module_utils.apply import full_read, sweep
 from ansible_collections.daxready.pmem.plugins.module_utils.apply.full_read import Outcome, ReadLimits
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NodeError, Paused
@@ -71,10 +72,10 @@ def test_a_device_that_cannot_be_read_is_not_zero(small, made):
 
 
 @pytest.mark.parametrize(
-    ("devices", "cpus", "pieces", "threads"), [(1, 1, 1, 1), (2, 1, 2, 1), (2, 5, 6, 5), (17, 64, 17, 16)]
+    ("number", "cpus", "pieces", "threads"), [(1, 1, 1, 1), (2, 1, 2, 1), (2, 5, 6, 5), (17, 64, 17, 16)]
 )
-def test_devices_are_read_side_by_side_and_within_a_time_limit(made, monkeypatch, devices, cpus, pieces, threads):
-    namespaces = made(devices, cpus)
+def test_devices_are_read_side_by_side_and_within_a_time_limit(made, monkeypatch, number, cpus, pieces, threads):
+    namespaces = made(number, cpus)
     rounds = calls_of(monkeypatch, sweep, "map_in_threads")
     outcomes(namespaces)
     _, first_pieces, most_threads, seconds = rounds[1]  # the first is that of the sockets
@@ -87,6 +88,7 @@ def test_a_long_reading_pauses_to_show_progress_and_reads_nothing_twice(small, m
     small.clear_faults()
     with pytest.raises(Paused) as pause:
         outcomes(namespaces, pause_after=2)
+    assert pause.value.activity.startswith("reading every byte")
     assert (pause.value.done, pause.value.total) == (SIZE + 2 * PIECE, 2 * SIZE)
     assert outcomes(namespaces[:1], pause_after=2) == [Outcome()]
     assert small.looks.count("read") == 1 + 4
@@ -126,3 +128,22 @@ def test_progress_leaves_out_what_need_not_be_read_any_more(small, made):
     with pytest.raises(Paused) as pause:
         outcomes(namespaces, pause_after=0)
     assert pause.value.total - pause.value.done == SIZE - PIECE
+
+
+@pytest.mark.parametrize("mishap", ["gone", "resized"])
+def test_a_device_that_is_not_as_it_was_listed_is_not_zero_and_the_others_are_read(made, mishap):
+    listed, other = made(2)
+    resized = (listed.volumes[0]._replace(size=SIZE + MIB),)
+    changed = listed._replace(device="/dev/gone") if mishap == "gone" else listed._replace(volumes=resized)
+    assert outcomes([changed, other]) == [Outcome(None, readable=False), Outcome()]
+    assert not full_read.is_zero_now(changed, FullRead(changed.dev))
+
+
+def test_a_devdax_is_mapped_and_its_seal_is_nobodys_data(small, monkeypatch):
+    devdax = small.by_hand(0, 512 * MIB, "devdax", plant=False)._replace(volumes=())
+    seal.put_on(devdax.dev)
+    mapped = calls_of(monkeypatch, devices, "open_dax")
+    assert outcomes([devdax]) == [Outcome()]
+    assert set(mapped) == {(devdax.device, devdax.usable)}
+    small.plant(devdax.dev, len(seal.SEAL))
+    assert not full_read.is_zero_now(devdax, FullRead(devdax.dev))
