@@ -24,7 +24,7 @@ _HOST_TARGETS = {
     "applications": "test-applications",
     "mutants": "mutants",
 }
-_CXL_DEBIAN = "13"  # a CXL node always runs it
+_OWN_RELEASES = {"cxl": "13", "local": "12"}  # by the first word of a group whose node always runs that release
 _NEED_THE_MACHINE = ("fleet",)  # they start several guests
 
 
@@ -93,13 +93,11 @@ def jobs_for(groups: Sequence[str], releases: Sequence[str]) -> Iterator[Job]:
         if group not in ("all", *_HOST_TARGETS, *scenarios):
             raise SystemExit(f"There is no group {group}. The groups are: {' '.join((*_HOST_TARGETS, *scenarios))}")
     yield from (Job(group, HOST) for group in _HOST_TARGETS if {group, "all"} & set(groups))
-    for release in releases:
-        for group in scenarios:
-            if not group.startswith("cxl") and {group, "all"} & set(groups):
-                yield Job(group, release)
-    for group in scenarios:
-        if group.startswith("cxl") and (group in groups or ("all" in groups and _CXL_DEBIAN in releases)):
-            yield Job(group, _CXL_DEBIAN)
+    own = {group: _OWN_RELEASES.get(group.partition("-")[0]) for group in scenarios if {group, "all"} & set(groups)}
+    yield from (Job(group, release) for release in releases for group in own if not own[group])
+    yield from (
+        Job(group, release) for group, release in own.items() if release and (group in groups or release in releases)
+    )
 
 
 def table(jobs: Sequence[Job], results: Results) -> Iterator[str]:

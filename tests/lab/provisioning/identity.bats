@@ -15,27 +15,10 @@ teardown_file() {
   lab stop "$NODE"
 }
 
-reinstall() {
+@test "with fstab and daxready's files gone, a run restores the mounts" {
   on_node 'umount /mnt/pmem?; chattr -i /mnt/pmem?; rm -r /mnt/pmem? /var/lib/daxready
     sed -i /pmem/d /etc/fstab; systemctl daemon-reload'
-}
-
-@test "with fstab and daxready's files gone, a run restores the mounts" {
-  reinstall
   run playbook provision
-  expect_status 0
-  expect_planted /mnt/pmem0/zero
-  expect_planted /mnt/pmem1/one
-}
-
-@test "the same, started on the node itself with a local connection" {
-  reinstall
-  packages=("$ROOT"/.venv/lib/python*/site-packages)
-  (cd "${packages[0]}" && tar -c ansible ansible_core-* jinja2* markupsafe* yaml packaging) |
-    lab shell "$NODE" 'mkdir -p /opt/ansible; tar -xC /opt/ansible'
-  git -C "$ROOT" ls-files -z | tar -cC "$ROOT" --null -T - | lab shell "$NODE" 'mkdir -p /opt/daxready; tar -xC /opt/daxready'
-  run on_node 'cd /opt/daxready
-    LANG=C.UTF-8 PYTHONPATH=/opt/ansible python3 -m ansible.cli.playbook -i inventory/local.yml playbooks/provision.yml 2>&1 | cat'
   expect_status 0
   expect_planted /mnt/pmem0/zero
   expect_planted /mnt/pmem1/one
