@@ -51,9 +51,10 @@ class Contest:
     def rivals(self, is_scan: bool) -> dict[str, str]:
         """`dd` only reads, and none of them reads back what it has written."""
         mode, dd = os.stat(self._path).st_mode, f"dd bs=1M count={self._size // _MIB} status=none"
+        if stat.S_ISCHR(mode) and is_scan:  # into /dev/null, daxio would touch no byte
+            return {"daxio into cmp": f"daxio -i {self._path} -l {self._size} | cmp -n {self._size} - /dev/zero"}
         if stat.S_ISCHR(mode):
-            daxio = f"daxio -i {self._path} -o /dev/null" if is_scan else f"daxio -z -o {self._path}"
-            return {"daxio": f"{daxio} -l {self._size}"}
+            return {"daxio": f"daxio -z -o {self._path} -l {self._size}"}
         if is_scan:
             return {
                 "cmp": f"cmp -n {self._size} {self._path} /dev/zero",

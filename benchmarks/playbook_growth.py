@@ -17,7 +17,7 @@ def measure(guest: Guest, count: int) -> dict[str, float]:
     def playbook(name: str, **more: object) -> Callable[[], object]:
         return partial(guest.play, f"playbooks/{name}.yml", pmem_namespaces=layout, **more)
 
-    works = {
+    works: dict[str, Callable[[], object]] = {
         "`provision.yml`, first run": playbook("provision"),
         "`provision.yml`": playbook("provision"),
         "`site.yml`": playbook("site"),
