@@ -40,7 +40,7 @@ teardown_file() {
   lab start --without-module 0 "$NODE"
   expect_planted /mnt/pmem1/one
   run ! on_node 'touch /mnt/pmem0/stray'
-  run playbook site
+  run playbook site -e "@exported/$NODE.yml"
   expect_status 2
   expect_words "Region 0 on socket 0, which held data0, is missing"
   grep -q '"verdict": "failed"' "$BATS_FILE_TMPDIR/reports/$NODE.json"
