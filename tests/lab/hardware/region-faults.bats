@@ -32,7 +32,8 @@ teardown_file() {
 @test "once the cause is mended, the documented remedy ends certified" {
   lab optane "$NODE" --bios apply
   on_node 'rm /var/lib/daxready/goal.json'
-  run playbook site -e '{"pmem_region_mode": "appdirect", "pmem_allow_destroy": ["socket:0", "socket:1"]}'
+  declare_variables <<<'{pmem_allow_reboot: true, pmem_region_mode: appdirect}'
+  run playbook site -e '{"pmem_allow_destroy": ["socket:0", "socket:1"]}'
   expect_status 0
   expect_certified
   expect_regions 0:4 1:4
@@ -60,8 +61,7 @@ teardown_file() {
 
 @test "with consent the new module gets its region and mount, and the other socket keeps its data" {
   # QEMU's spare has a slot number of its own, so the old slot looks empty. On a real server it would not.
-  run playbook site -e '{"pmem_region_mode": "appdirect", "pmem_allow_destroy": ["socket:1"]}' \
-    -e pmem_acknowledge=module-missing
+  run playbook site -e '{"pmem_allow_destroy": ["socket:1"]}' -e pmem_acknowledge=module-missing
   expect_status 0
   expect_certified
   expect_regions 0:4 1:4
