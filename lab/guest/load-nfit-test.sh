@@ -3,12 +3,13 @@
 set -eu
 udevadm settle
 udevadm control --stop-exec-queue
-for module in nfit_test dax_pmem nd_pmem nd_btt kmem device_dax nd_e820 nfit libnvdimm nfit_test_iomap; do
+for module in nfit_test dax_pmem{_compat,,_core} nd_pmem nd_blk nd_btt kmem device_dax nd_e820 nfit libnvdimm nfit_test_iomap; do
   [ ! -d "/sys/module/$module" ] || rmmod "$module"
 done
 modprobe -a encrypted-keys 2>/dev/null || true
-for module in nfit_test_iomap libnvdimm nfit nd_btt nd_pmem device_dax dax_pmem; do
-  insmod "/opt/nfit_test/$module.ko"
+for module in nfit_test_iomap libnvdimm nfit nd_btt nd_pmem device_dax dax_pmem{_core,}; do
+  # Only Debian 11 has dax_pmem_core.
+  [ ! -e "/opt/nfit_test/$module.ko" ] || insmod "/opt/nfit_test/$module.ko"
 done
 echo ACPI0012:00 >/sys/bus/acpi/drivers/nfit/unbind
 insmod /opt/nfit_test/nfit_test.ko
