@@ -43,9 +43,9 @@ teardown_file() {
   expect_planted /mnt/pmem1/survivor
 }
 
-# Prints the index that daxready gives the region with a size, on the simulator.
+# Prints the index that daxready gives the region with a size, on the simulator. Block windows have no address.
 index_of_region() {
-  on_node 'cd /sys/bus/nd/devices; for region in region*; do echo "$(($(cat $region/resource))) $(cat $region/size $region/mappings | xargs)"; done' |
+  on_node 'cd /sys/bus/nd/devices; for region in $(dirname region*/resource); do echo "$(($(cat $region/resource))) $(cat $region/size $region/mappings | xargs)"; done' |
     sort -n | awk -v size="$1" -v ways="$2" '$2 == size && $3 == ways { print NR - 1; exit }'
 }
 

@@ -22,9 +22,9 @@ first_module() {
   on_node 'basename $(dirname $(dirname $(grep -lx "0x0\|0" /sys/bus/nd/devices/nmem*/nfit/handle)))'
 }
 
-# Leaves each region as one raw namespace.
+# Leaves each region as one raw namespace. Debian 11's block windows, which have no address, are no such regions.
 open_regions() {
-  on_node 'ndctl enable-region all; cd /sys/bus/nd/devices; for region in region*; do
+  on_node 'ndctl enable-region all; cd /sys/bus/nd/devices; for region in $(dirname region*/resource); do
     grep -qvx 0 $region/namespace*.*/size || ndctl create-namespace -r $region -m raw -s $(cat $region/size); done
     udevadm settle' >/dev/null 2>&1
 }
