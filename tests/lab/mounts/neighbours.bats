@@ -26,8 +26,9 @@ start_container() {
   on_node "mkdir -p /run/container
     setsid unshare --mount --propagation slave sh -ec '
       mount -t tmpfs root /run/container; cd /run/container
-      mkdir usr old proc .$3; ln -s usr/bin usr/lib usr/lib64 .
-      mount --bind /usr usr; mount -t proc proc proc; mount --rbind $2 .$3
+      mkdir usr bin lib lib64 old proc .$3
+      for system in usr bin lib lib64; do mount --bind /\$system \$system; done
+      mount -t proc proc proc; mount --rbind $2 .$3
       pivot_root . old; umount --lazy /old; cd ${4:-/}; exec sleep 3600' >/dev/null 2>&1 &
     echo \$! >/run/$1.pid
     until [ \"\$(cat /proc/\$!/comm)\" = sleep ]; do kill -0 \$!; sleep 0.2; done"

@@ -146,7 +146,7 @@ print(mmap.mmap(os.open(\"$1\", os.O_RDWR), 2 << 20)[:16].rstrip(bytes(1)).decod
 
 # Starts a process on the node that keeps the value of a Python expression, such as an open file, until stop_holder.
 start_holder() {
-  on_node "setsid python3 -c 'import mmap, os, time
+  on_node "setsid python3 -Ic 'import mmap, os, time
 held = $1
 open(\"/run/holder\", \"w\").write(str(os.getpid())); time.sleep(3600)' >/dev/null 2>&1 &
     for _ in \$(seq 120); do [ -s /run/holder ] && exit; sleep 0.5; done; exit 1"
