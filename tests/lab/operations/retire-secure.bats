@@ -64,8 +64,9 @@ set_passphrase() {
 @test "an overwrite is waited for, also after a kill, and a disabled module is erased too" {
   on_node 'ndctl disable-region all; ndctl init-labels --force all' 2>/dev/null
   plant_markers
+  # During an overwrite, the state can't be read, or says so. That depends on the kernel.
   on_node "ndctl disable-region all; ndctl disable-dimm $(first_module)
-    setsid sh -c 'while cat /sys/bus/nd/devices/nmem*/security; do sleep 0.1; done
+    setsid sh -c 'while cat /sys/bus/nd/devices/nmem*/security >/run/states && ! grep overwrite /run/states; do sleep 0.1; done
       kill -9 \$(cat /run/daxready-erasure.pid)' >/dev/null 2>&1 &"
   run retire -e pmem_sanitize=overwrite
   expect_status 2
