@@ -131,7 +131,7 @@ print(hashlib.sha256(mmap.mmap(0, 2 << 20, prot=mmap.PROT_READ)).hexdigest())" <
     pmem-validate --passive --verbose || echo \"exit \$?\"
     diff <(echo \"\$before\") <($state) && echo unchanged"
   on_node 'for name in good bad; do fsfreeze --unfreeze /mnt/$name; done'
-  expect_text 'exit 1' unchanged 'mounted without dax' '--passive writes nothing and measures nothing'
+  expect_text 'exit 1' unchanged 'mounted without dax' 'a passive run writes nothing and measures nothing'
   expect_no_text ERROR
 }
 
