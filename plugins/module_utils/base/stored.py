@@ -30,6 +30,7 @@ class StoredFile(Generic[T]):
         """`remedy` says what to do about a file that can't be read. With None, such a file counts as empty."""
         self.path, self.version, self.empty = path, version, empty
         self._decode, self._encode, self._remedy, self._mode = decode, encode, remedy, mode
+        self._is_lasting = not path.startswith("/run/")
 
     def read(self) -> T:
         text = read_text(self.path)
@@ -44,8 +45,7 @@ class StoredFile(Generic[T]):
     def write(self, value: T) -> None:
         try:
             if value != self.empty:
-                is_lasting = not self.path.startswith("/run/")
-                replace_text(self.path, json.dumps(self.to_json(value), indent=2) + "\n", self._mode, is_lasting)
+                replace_text(self.path, json.dumps(self.to_json(value), indent=2) + "\n", self._mode, self._is_lasting)
             elif read_text(self.path):
                 remove_file(self.path)
         except OSError as error:
@@ -62,6 +62,7 @@ class StoredFile(Generic[T]):
 
     def from_json(self, stored: Any) -> T:
         fields = Fields(stored, "the file")
-        if fields.number("format") != self.version:
-            raise ValueError(f"it has format {stored['format']}, and this release reads format {self.version}")
+        version = fields.number("format") if self._is_lasting or "format" in stored else 1  # 1.1.0 left it out in /run
+        if version != self.version:
+            raise ValueError(f"it has format {version}, and this release reads format {self.version}")
         return self._decode(fields)

@@ -1,10 +1,12 @@
 """Volatile CXL regions, one story at a time."""
 
+import json
 from itertools import count
 
 import pytest
 from ansible_collections.daxready.pmem.plugins.module_utils.base.errors import NeedsReboot, NodeError
 from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl.actions import TakeApart
+from ansible_collections.daxready.pmem.plugins.module_utils.regions.cxl.picture import BEGUN
 from cxl.cards import Card
 from cxl.stories import converges, ram
 from support.formats import GIB, MIB
@@ -185,3 +187,11 @@ def test_a_removal_declares_its_loss_whether_or_not_it_has_consent(machine):
     steps = machine.plan(**only(ram(state="absent"), allow_destroy="tier")).steps
     (removal,) = (step.action for step in steps if isinstance(step.action, TakeApart))
     assert removal._replace(consent=None).effects().destroys == removal.effects().destroys != ()
+
+
+def test_a_region_that_release_1_1_assembled_in_this_boot_is_still_daxreadys(machine):
+    converges(machine, **only(ram()))
+    note = json.loads(machine.files[BEGUN.path])
+    machine.files[BEGUN.path] = json.dumps({"regions": note["regions"]})  # it had no format number
+    converges(machine, **only(ram(state="absent"), allow_destroy="all"))
+    assert not machine.read(machine.layout(namespaces=[])).backends["cxl"].regions
