@@ -62,7 +62,8 @@ class StoredFile(Generic[T]):
 
     def from_json(self, stored: Any) -> T:
         fields = Fields(stored, "the file")
-        version = fields.number("format") if self._is_lasting or "format" in stored else 1  # 1.1.0 left it out in /run
+        numbered = fields if self._is_lasting else fields.with_defaults(format=1)  # 1.1.0 left it out in /run
+        version = numbered.number("format")
         if version != self.version:
             raise ValueError(f"it has format {version}, and this release reads format {self.version}")
         return self._decode(fields)
