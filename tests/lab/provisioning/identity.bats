@@ -16,8 +16,7 @@ teardown_file() {
 }
 
 @test "with fstab and daxready's files gone, a run restores the mounts" {
-  on_node 'umount /mnt/pmem?; chattr -i /mnt/pmem?; rm -r /mnt/pmem? /var/lib/daxready
-    sed -i /pmem/d /etc/fstab; systemctl daemon-reload'
+  forget_default_mounts
   run playbook provision
   expect_status 0
   expect_planted /mnt/pmem0/zero

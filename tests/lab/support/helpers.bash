@@ -37,6 +37,12 @@ labelled_node() {
   lab blank --labelled "$NODE"
 }
 
+# Removes the default layout's mounts, fstab lines and record, as a reinstall would.
+forget_default_mounts() {
+  on_node 'umount /mnt/pmem?; chattr -i /mnt/pmem?; rm -r /mnt/pmem? /var/lib/daxready
+    sed -i /pmem/d /etc/fstab; systemctl daemon-reload'
+}
+
 # Sets the variables for the rest of the file, from YAML on standard input.
 declare_variables() {
   cat >"$BATS_FILE_TMPDIR/variables.yml"
