@@ -7,9 +7,10 @@ for module in nfit_test dax_pmem{_compat,,_core} nd_pmem nd_blk nd_btt kmem devi
   [ ! -d "/sys/module/$module" ] || rmmod "$module"
 done
 modprobe -a encrypted-keys 2>/dev/null || true
-for module in nfit_test_iomap libnvdimm nfit nd_btt nd_pmem device_dax dax_pmem{_core,}; do
-  # Only Debian 11 has dax_pmem_core.
-  [ ! -e "/opt/nfit_test/$module.ko" ] || insmod "/opt/nfit_test/$module.ko"
+modules=(nfit_test_iomap libnvdimm nfit nd_btt nd_pmem device_dax)
+[ ! -e /opt/nfit_test/dax_pmem_core.ko ] || modules+=(dax_pmem_core) # only Debian 11 has it
+for module in "${modules[@]}" dax_pmem; do
+  insmod "/opt/nfit_test/$module.ko"
 done
 echo ACPI0012:00 >/sys/bus/acpi/drivers/nfit/unbind
 insmod /opt/nfit_test/nfit_test.ko
