@@ -23,6 +23,8 @@ class Contest:
         self._devices = import_module("daxready.plugins.module_utils.adapters.block.devices")
         self._sweep = import_module("daxready.plugins.module_utils.apply.sweep")
         self._is_mapped, self._path, self._size = kind == "mapped", path, size
+        self._dd_reads = f"if={path} iflag=direct of=/dev/null"
+        self._dd_zeroes = f"if=/dev/zero of={path} oflag=direct conv=notrunc"
 
     def _open(self) -> Any:
         if self._is_mapped:
@@ -58,19 +60,15 @@ class Contest:
         if is_scan:
             return {
                 "cmp": f"cmp -n {self._size} {self._path} /dev/zero",
-                "dd": f"{dd} if={self._path} iflag=direct of=/dev/null",
+                "dd": f"{dd} {self._dd_reads}",
             }
         discard = {"blkdiscard -z": f"blkdiscard -f -z {self._path}"} if stat.S_ISBLK(mode) else {}
-        return {"dd": f"{dd} if=/dev/zero of={self._path} oflag=direct conv=notrunc", **discard}
+        return {"dd": f"{dd} {self._dd_zeroes}", **discard}
 
     def bandwidth(self, is_scan: bool) -> str:
         """Two dd side by side, each on one half."""
         half = self._size // _MIB // 2
-        ends = (
-            f"if={self._path} iflag=direct of=/dev/null skip"
-            if is_scan
-            else f"if=/dev/zero of={self._path} oflag=direct conv=notrunc seek"
-        )
+        ends = f"{self._dd_reads} skip" if is_scan else f"{self._dd_zeroes} seek"
         return f"for at in 0 {half}; do dd bs=1M count={half} status=none {ends}=$at & done; wait"
 
 
